@@ -1,0 +1,56 @@
+/* What the benchmark programs share. */
+#include "harness.h"
+
+#include "report/terminal.h"
+
+enum { FEATURES = 10 };
+
+lineal_error bench_error;
+
+void check(lineal_status status) {
+    if (!status)
+        return;
+    fprintf(stderr, "%s\n", bench_error.message);
+    exit(EXIT_FAILURE);
+}
+
+lineal_table *bench_table(size_t rows, size_t features) {
+    lineal_table *table;
+    check(lineal_table_generate(rows, features, &table, &bench_error));
+    return table;
+}
+
+lineal_settings bench_settings(const char *pairs) {
+    lineal_settings settings = settings_or_defaults(NULL);
+    check(settings_apply(&settings, pairs, &bench_error));
+    return settings;
+}
+
+const Race *bench_race(size_t rows, const char *settings, size_t repeats, const char *const *arms) {
+    static Race race;
+    static lineal_settings common;
+    lineal_table *table = bench_table(rows, FEATURES);
+    common = bench_settings(settings);
+    race = (Race){.table = table, .settings = &common, .repeats = repeats};
+    for (; *arms; arms++)
+        race_add_arm(&race, "%s", *arms);
+    check(race_run(&race, &bench_error));
+    lineal_table_destroy(table);
+    race.table = NULL;
+    return &race;
+}
+
+void print_race(const Race *race) {
+    for (size_t index = 0; index < race->arm_count; index++) {
+        const Arm *arm = &race->arms[index];
+        double seconds = race_seconds(race, index).value;
+        Estimate speedup = race_speedup(race, 0, index);
+        printf("  %-44s %8s  %6.2f G/s executed (%5.1f%% of nominal)", arm->settings,
+               phrase_seconds(seconds).text, (double)arm->work.executed / seconds * 1e-9,
+               100 * (double)arm->work.executed / (double)arm->work.nominal);
+        if (index)
+            printf("  %5.2fx [%.2f, %.2f]", speedup.value, speedup.low, speedup.high);
+        putchar('\n');
+    }
+    fflush(stdout);
+}

@@ -1,0 +1,21 @@
+/* What the benchmark programs share. They stop at the first error. */
+#pragma once
+
+#include "study/race.h"
+
+/* Arithmetic programs with every kind of reuse off. */
+#define PLAIN "ops add,sub,mul,div cache off memo off skip-introns off "
+
+extern lineal_error bench_error;
+
+/* Exits with the message in bench_error unless `status` is LINEAL_OK. */
+void check(lineal_status status);
+
+lineal_table *bench_table(size_t rows, size_t features);
+lineal_settings bench_settings(const char *pairs);
+
+/* Races `arms`, which end with NULL, on generated data. The result lasts until the next call. */
+const Race *bench_race(size_t rows, const char *settings, size_t repeats, const char *const *arms);
+
+/* A line for each arm: its time, its rates, and its speed against the first. */
+void print_race(const Race *race);

@@ -1,0 +1,66 @@
+/* Scores populations that the caller breeds, one after another, on every core. */
+#ifndef LINEAL_EVALUATOR_H
+#define LINEAL_EVALUATOR_H
+
+#include "program.h"
+#include "table.h"
+#include "work.h"
+
+typedef struct lineal_evaluator lineal_evaluator;
+
+/* Starts the workers, under the LINEAL_GROUP_SCORING and LINEAL_GROUP_SPEED settings. `table` must
+ * outlive the evaluator or its replacement by lineal_evaluator_set_table. */
+LINEAL_API lineal_status lineal_evaluator_create(const lineal_table *table,
+                                                 const lineal_settings *settings,
+                                                 lineal_evaluator **evaluator, lineal_error *error);
+LINEAL_API void lineal_evaluator_destroy(lineal_evaluator *evaluator);
+
+/* Scores `count` programs: program p is instructions[offsets[p]] up to instructions[offsets[p +
+ * 1]].
+ *
+ * `parents` is NULL, or gives for each program the index of a relative in the previous call, or -1.
+ * It is a hint for speed: a wrong parent changes no result. The caller may reuse all its arrays as
+ * soon as the call returns.
+ *
+ * Each of these is NULL or receives, for the rows in use:
+ *   losses[p]                             the mean loss, or infinity if that is not finite
+ *   outputs[(p * width + o) * rows + r]   output register o; width is the class count, or 1
+ *   errors[p * rows + r]                  the loss of one row, or infinity
+ *
+ * Fails with LINEAL_BAD_DATA, naming the program and instruction, before it writes anything. */
+LINEAL_API lineal_status lineal_evaluate(lineal_evaluator *evaluator,
+                                         const lineal_instruction *instructions,
+                                         const size_t *offsets, size_t count,
+                                         const int32_t *parents, double *losses, float *outputs,
+                                         float *errors, lineal_error *error);
+
+/* Each of the next five changes what a program scores, so it drops the traces and the memo. One
+ * that fails leaves the evaluator as it was. */
+
+/* Uses all rows of another table. Output registers return to the first ones. */
+LINEAL_API lineal_status lineal_evaluator_set_table(lineal_evaluator *evaluator,
+                                                    const lineal_table *table, lineal_error *error);
+/* Uses these rows, counted from 0, in this order; they may repeat. NULL means all rows. */
+LINEAL_API lineal_status lineal_evaluator_set_rows(lineal_evaluator *evaluator, const size_t *rows,
+                                                   size_t count, lineal_error *error);
+/* Takes a value of the setting "loss". */
+LINEAL_API lineal_status lineal_evaluator_set_loss(lineal_evaluator *evaluator, const char *loss,
+                                                   lineal_error *error);
+/* Starts the first `count` registers at these finite values, and the rest at 0. */
+LINEAL_API lineal_status lineal_evaluator_set_initial_registers(lineal_evaluator *evaluator,
+                                                                const float *values, size_t count,
+                                                                lineal_error *error);
+/* Reads results from these registers: one for regression, otherwise one for each class. */
+LINEAL_API lineal_status lineal_evaluator_set_output_registers(lineal_evaluator *evaluator,
+                                                               const uint32_t *registers,
+                                                               size_t count, lineal_error *error);
+
+LINEAL_API const lineal_work *lineal_evaluator_work(lineal_evaluator *evaluator);
+/* The settings with every automatic choice that stays fixed filled in. */
+LINEAL_API const lineal_settings *lineal_evaluator_settings(const lineal_evaluator *evaluator);
+
+/* The class that outputs[0], outputs[stride], ... vote for: the largest, the first on a tie, and
+ * never a NaN unless all are. */
+LINEAL_API size_t lineal_winning_class(const float *outputs, size_t classes, size_t stride);
+
+#endif

@@ -1,0 +1,17 @@
+/* The whole public API. Objects are opaque handles, and the library keeps no state outside them.
+ * A handle may be used from one thread at a time. Structs that the library returns by pointer
+ * belong to their handle and only ever gain fields at the end. */
+#ifndef LINEAL_H
+#define LINEAL_H
+
+#include "evaluator.h"
+#include "machine.h"
+#include "program.h"
+#include "run.h"
+#include "settings.h"
+#include "status.h"
+#include "table.h"
+#include "trace.h"
+#include "work.h"
+
+#endif

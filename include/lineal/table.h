@@ -1,0 +1,47 @@
+/* Tables: float32 features and one target a row. A table never changes once made. */
+#ifndef LINEAL_TABLE_H
+#define LINEAL_TABLE_H
+
+#include "settings.h"
+#include <stdint.h>
+
+typedef struct lineal_table lineal_table;
+
+/* Reads delimited UTF-8 text, "-" being standard input, under the LINEAL_GROUP_TABLE settings.
+ * Unless `like` is NULL, the result has its task, feature order and class numbers, so that it can
+ * test what `like` trained. Fails with LINEAL_SYSTEM, LINEAL_BAD_DATA or LINEAL_BAD_SETTING. */
+LINEAL_API lineal_status lineal_table_read(const char *path, const lineal_settings *settings,
+                                           const lineal_table *like, lineal_table **table,
+                                           lineal_error *error);
+
+/* Copies `values`, which holds one row after another, and `targets`. With `classes` 0 the targets
+ * are finite numbers; otherwise they are class numbers from 0. Fails with LINEAL_BAD_DATA. */
+LINEAL_API lineal_status lineal_table_create(const float *values, const float *targets, size_t rows,
+                                             size_t features, size_t classes, lineal_table **table,
+                                             lineal_error *error);
+
+/* A regression problem that depends on its shape alone: features uniform in [-1, 1), and
+ * y = f1 * f2 + f3 * f4 * f5 - f1 + 0.5, feature numbers wrapping around. */
+LINEAL_API lineal_status lineal_table_generate(size_t rows, size_t features, lineal_table **table,
+                                               lineal_error *error);
+
+/* Deals the rows at random into two new tables, `fraction` of them to `held_out`. Fails with
+ * LINEAL_BAD_SETTING if either would be empty. */
+LINEAL_API lineal_status lineal_table_split(const lineal_table *table, double fraction,
+                                            uint64_t seed, lineal_table **kept,
+                                            lineal_table **held_out, lineal_error *error);
+
+LINEAL_API void lineal_table_destroy(lineal_table *table);
+
+LINEAL_API size_t lineal_table_rows(const lineal_table *table);
+LINEAL_API size_t lineal_table_features(const lineal_table *table);
+/* 0 for regression. */
+LINEAL_API size_t lineal_table_classes(const lineal_table *table);
+/* Names count from 0, and are NULL out of range. Labels are in sorted order. */
+LINEAL_API const char *lineal_table_feature_name(const lineal_table *table, size_t feature);
+LINEAL_API const char *lineal_table_label(const lineal_table *table, size_t class_number);
+LINEAL_API const char *lineal_table_target_name(const lineal_table *table);
+/* Where the table came from: for a file, how it was read and what was left out. */
+LINEAL_API const char *lineal_table_origin(const lineal_table *table);
+
+#endif

@@ -1,0 +1,26 @@
+/* What an evaluator or a run has done so far, and what it avoided. */
+#ifndef LINEAL_WORK_H
+#define LINEAL_WORK_H
+
+#include <stdint.h>
+
+typedef struct lineal_work {
+    /* Seconds, summed over workers. */
+    double interpret, copy, select, wait, other;
+
+    /* Instructions times rows. Nominal is the sum of the five that follow it. */
+    uint64_t nominal, executed, saved_by_introns, saved_by_memo, saved_by_traces, saved_by_sharing;
+
+    uint64_t programs;
+    uint64_t memo_hits, memo_evictions;
+    uint64_t trace_hits;         /* programs that resumed from a snapshot */
+    uint64_t snapshots_stored;   /* ever */
+    uint64_t snapshots_evicted;  /* overwritten once no program descended from them */
+    uint64_t snapshots_declined; /* not stored, because the arena was full */
+    uint64_t snapshot_bytes_saved, snapshot_bytes_restored;
+    uint64_t arena_bytes; /* the most in use, summed over workers */
+    uint64_t memo_bytes;
+    uint64_t steals;
+} lineal_work;
+
+#endif

@@ -1,0 +1,47 @@
+/* Choosing a back end for the settings and the processor. */
+#include "backend/backend.h"
+
+#include "backend/scalar/scalar.h"
+#include "backend/vector/vector.h"
+#include "base/error.h"
+
+/* Registers, features and target of a typical program then just fit a 32 KiB L1 cache. */
+enum { DEFAULT_TILE_ROWS = 512 };
+
+static const Backend *const vector_backends[] = {
+    [ISA_BASELINE] = &vector_baseline,
+#ifdef __x86_64__
+    [ISA_AVX2] = &vector_avx2,
+    [ISA_AVX512] = &vector_avx512,
+#endif
+};
+
+int64_t widest_isa(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f"))
+        return ISA_AVX512;
+    if (__builtin_cpu_supports("avx2"))
+        return ISA_AVX2;
+#endif
+    return ISA_BASELINE;
+}
+
+lineal_status backend_resolve(lineal_settings *settings, lineal_error *error) {
+    if (settings->isa > widest_isa()) {
+        char name[16];
+        lineal_settings_get(settings, "isa", name, sizeof name);
+        return FAIL(error, LINEAL_SYSTEM, "--isa: this processor does not have %s", name);
+    }
+    if (settings->isa == AUTO)
+        settings->isa = widest_isa();
+    if (settings->backend == AUTO)
+        settings->backend = BACKEND_VECTOR;
+    if (settings->tile == AUTO)
+        settings->tile = DEFAULT_TILE_ROWS;
+    settings->tile = MIN(roundup(settings->tile, ROW_GRAIN), SEGMENT_ROWS);
+    return LINEAL_OK;
+}
+
+const Backend *backend_for(const lineal_settings *resolved) {
+    return resolved->backend == BACKEND_SCALAR ? &scalar_backend : vector_backends[resolved->isa];
+}

@@ -1,0 +1,92 @@
+/* What every back end takes and gives. Each gives the bits of the scalar one. */
+#pragma once
+
+#include "data/columns.h"
+#include "program/operators.h"
+#include "settings/settings.h"
+
+/* The one order of summation. Within a segment, row r adds its loss, in double, to lane r % 16.
+ * A segment's lanes are then added in order, and so are the segments. */
+enum { LOSS_LANES = 16, SEGMENT_ROWS = 4096 };
+
+typedef struct {
+    _Alignas(64) double lanes[LOSS_LANES];
+} Tally;
+
+/* A trace cache speaks to a back end through two more instructions, whose operands hold the address
+ * of a column with a value for every row. */
+enum {
+    OP_RESTORE = OPERATOR_COUNT, /* destination = column[row] */
+    OP_SAVE                      /* column[row] = destination */
+};
+
+static inline lineal_instruction column_instruction(unsigned op, unsigned index, float *column) {
+    lineal_instruction instruction = {op, index, {LINEAL_CONSTANT, LINEAL_CONSTANT}, {{0}, {0}}};
+    memcpy(instruction.operands, &column, sizeof column);
+    return instruction;
+}
+
+static inline float *instruction_column(const lineal_instruction *instruction) {
+    float *column;
+    memcpy(&column, instruction->operands, sizeof column);
+    return column;
+}
+
+/* How programs are scored. */
+typedef struct {
+    int64_t loss;
+    uint32_t registers;
+    uint32_t width; /* output registers: 1, or one for each class */
+    uint8_t outputs[LINEAL_MAX_REGISTERS];
+    float initial[LINEAL_MAX_REGISTERS];
+} Scoring;
+
+typedef struct {
+    const lineal_instruction *code; /* canonical */
+    uint32_t length;
+    uint32_t slot; /* the program's index in its population */
+} Job;
+
+/* Programs that run over the same rows together. */
+typedef struct {
+    const Scoring *scoring;
+    const Columns *columns;
+    const Job *jobs;
+    Tally *tallies; /* one a job, added to */
+    uint32_t count;
+    uint32_t tile;           /* rows; a multiple of ROW_GRAIN */
+    float *outputs, *errors; /* NULL, or as lineal_evaluate lays them out */
+
+    /* Memory in which values may wait for other programs of the batch. With none, the programs run
+     * independently. */
+    void *shared;
+    size_t shared_bytes;
+} Batch;
+
+/* The largest batch that a workspace must hold. */
+typedef struct {
+    uint32_t jobs, instructions, registers, width;
+} BatchLimits;
+
+typedef struct {
+    bool fits;           /* if not, the batch needs more shared memory than it has */
+    uint32_t shared;     /* instructions that need not run, because another gives their value */
+    size_t shared_bytes; /* in use */
+} Compiled;
+
+typedef struct {
+    bool can_share;
+
+    /* A worker's private state, in memory from `region`. NULL if region->failed. */
+    void *(*open)(BatchLimits limits, Region *region, int node);
+    Compiled (*compile)(void *workspace, const Batch *batch);
+    /* Runs the compiled batch on `rows` rows from `first`, the start of a segment. */
+    void (*run)(void *workspace, const Batch *batch, size_t first, size_t rows);
+} Backend;
+
+/* The widest ISA_ constant that this processor runs. */
+int64_t widest_isa(void);
+
+/* Replaces AUTO in the settings backend, isa and tile. Fails if the processor lacks the isa. */
+lineal_status backend_resolve(lineal_settings *settings, lineal_error *error);
+const Backend *backend_for(const lineal_settings *resolved);

@@ -1,0 +1,137 @@
+/* The reference back end: one instruction on one row at a time. Registers, the row's features and
+ * the constants share one array, so that fetching an operand takes no branch. */
+#include "backend/scalar/scalar.h"
+
+#include "backend/results.h"
+#include "backend/scalar/kernels.h"
+
+typedef struct {
+    uint32_t op, destination, a, b; /* the last three index Machine.values */
+} Decoded;
+
+typedef struct {
+    uint32_t feature, value;
+} Input;
+
+typedef struct {
+    Decoded *code;
+    float *values; /* the registers come first */
+    Input *inputs;
+    uint32_t value_count, input_count;
+} Machine;
+
+static uint32_t decode_operand(Machine *machine, unsigned kind, lineal_operand operand) {
+    if (kind == LINEAL_REGISTER)
+        return operand.index;
+    if (kind == LINEAL_CONSTANT) {
+        machine->values[machine->value_count] = operand.constant;
+        return machine->value_count++;
+    }
+    for (uint32_t i = 0; i < machine->input_count; i++)
+        if (machine->inputs[i].feature == operand.index)
+            return machine->inputs[i].value;
+    machine->inputs[machine->input_count++] = (Input){operand.index, machine->value_count};
+    return machine->value_count++;
+}
+
+static void decode(Machine *machine, const Job *job, uint32_t registers) {
+    machine->value_count = registers;
+    machine->input_count = 0;
+    for (uint32_t i = 0; i < job->length; i++) {
+        const lineal_instruction *from = &job->code[i];
+        Decoded *to = &machine->code[i];
+        *to = (Decoded){.op = from->op, .destination = from->destination};
+        to->a = decode_operand(machine, from->kinds[0], from->operands[0]);
+        to->b = decode_operand(machine, from->kinds[1], from->operands[1]);
+    }
+}
+
+#define OPERATE(op, name, ...)                                                                     \
+    case op:                                                                                       \
+        return scalar_##name(a, b);
+
+float scalar_operate(unsigned op, float a, float b) {
+    switch (op) {
+        ASSIGNMENT_OPERATORS(OPERATE)
+        CONDITION_OPERATORS(OPERATE)
+    default:
+        return a;
+    }
+}
+
+#define ASSIGN(op, name, ...)                                                                      \
+    case op:                                                                                       \
+        values[at->destination] = scalar_##name(a, b);                                             \
+        continue;
+#define TEST(op, name, ...)                                                                        \
+    case op:                                                                                       \
+        if (scalar_##name(a, b) != 0)                                                              \
+            continue;                                                                              \
+        break;
+
+static void execute(const Decoded *code, const Job *job, float *values, size_t row) {
+    for (const Decoded *at = code, *end = code + job->length; at < end; at++) {
+        float a = values[at->a], b = values[at->b];
+        switch (at->op) {
+            ASSIGNMENT_OPERATORS(ASSIGN)
+            CONDITION_OPERATORS(TEST)
+        case OP_RESTORE:
+            values[at->destination] = instruction_column(&job->code[at - code])[row];
+            continue;
+        case OP_SAVE:
+            instruction_column(&job->code[at - code])[row] = values[at->destination];
+            continue;
+        default:
+            __builtin_unreachable();
+        }
+        /* A condition failed: stop on the assignment that it guards, and let the loop pass it. */
+        while (at + 1 < end && is_condition(at->op))
+            at++;
+    }
+}
+
+static void run_row(const Machine *machine, const Batch *batch, uint32_t job, size_t row) {
+    const Scoring *scoring = batch->scoring;
+    const Columns *columns = batch->columns;
+    float *values = machine->values, outputs[LINEAL_MAX_REGISTERS];
+    for (uint32_t r = 0; r < scoring->registers; r++)
+        values[r] = scoring->initial[r];
+    for (const Input *input = machine->inputs; input < machine->inputs + machine->input_count;
+         input++)
+        values[input->value] = columns->values[input->feature * columns->stride + row];
+
+    execute(machine->code, &batch->jobs[job], values, row);
+
+    for (uint32_t output = 0; output < scoring->width; output++)
+        outputs[output] = values[scoring->outputs[output]];
+    batch->tallies[job].lanes[row % LOSS_LANES] +=
+        row_loss(scoring, outputs, column_targets(columns)[row]);
+    if (batch->outputs || batch->errors)
+        deliver_row(batch, batch->jobs[job].slot, row, outputs);
+}
+
+static void run(void *machine, const Batch *batch, size_t first, size_t rows) {
+    for (uint32_t job = 0; job < batch->count; job++) {
+        decode(machine, &batch->jobs[job], batch->scoring->registers);
+        for (size_t row = first; row < first + rows; row++)
+            run_row(machine, batch, job, row);
+    }
+}
+
+static void *open_machine(BatchLimits limits, Region *region, int node) {
+    size_t operands = 2 * (size_t)limits.instructions;
+    Machine *machine = region_take(region, node, 1, sizeof *machine);
+    if (!machine)
+        return NULL;
+    machine->code = region_take(region, node, limits.instructions, sizeof *machine->code);
+    machine->values = region_take(region, node, limits.registers + operands, sizeof(float));
+    machine->inputs = region_take(region, node, operands, sizeof *machine->inputs);
+    return region->failed ? NULL : machine;
+}
+
+static Compiled compile_nothing(void *machine, const Batch *batch) {
+    (void)machine, (void)batch;
+    return (Compiled){.fits = true};
+}
+
+const Backend scalar_backend = {.open = open_machine, .compile = compile_nothing, .run = run};

@@ -1,0 +1,43 @@
+/* The operators on vectors, lane for lane those of scalar/kernels.h. Needs an instruction set's
+ * primitives, as listed in interpreter.h. */
+#pragma once
+
+#define BINARY(name, result)                                                                       \
+    ALWAYS_INLINE Vector vector_##name(Vector a, Vector b) {                                       \
+        return result;                                                                             \
+    }
+#define UNARY(name, result) BINARY(name, ((void)b, result))
+
+typedef uint32_t Bits __attribute__((vector_size(sizeof(Vector))));
+
+ALWAYS_INLINE Vector magnitude(Vector a) {
+    return (Vector)((Bits)a & 0x7fffffffU);
+}
+
+ALWAYS_INLINE Vector protected_power(Vector a, Vector b) {
+    Vector power = MATH(pow, u10)(magnitude(a), b);
+    return pick(equal(a, splat(0)), pick(less(b, splat(0)), splat(1), power), power);
+}
+
+/* clang-format off */
+BINARY(add,     a + b)
+BINARY(sub,     a - b)
+BINARY(mul,     a * b)
+BINARY(div,     pick(equal(b, splat(0)), splat(1), a / b))
+BINARY(aq,      a / root(splat(1) + b * b))
+BINARY(min,     pick(less(a, b), a, b))
+BINARY(max,     pick(less(b, a), a, b))
+BINARY(pow,     protected_power(a, b))
+BINARY(less,    pick(less(a, b), splat(1), splat(0)))
+BINARY(greater, pick(less(b, a), splat(1), splat(0)))
+UNARY(abs,      magnitude(a))
+UNARY(neg,      -a)
+UNARY(square,   a * a)
+UNARY(sqrt,     root(magnitude(a)))
+UNARY(exp,      MATH(exp, u10)(a))
+UNARY(log,      pick(equal(a, splat(0)), splat(0), MATH(log, u35)(magnitude(a))))
+UNARY(sin,      MATH(sin, u35)(a))
+UNARY(cos,      MATH(cos, u35)(a))
+UNARY(tanh,     MATH(tanh, u35)(a))
+UNARY(copy,     a)
+/* clang-format on */

@@ -1,0 +1,76 @@
+/* Losses over a tile, in the order that backend.h fixes. Needs an instruction set's primitives. */
+#pragma once
+
+#include "backend/results.h"
+#include "backend/vector/plan.h"
+
+enum { WIDE_LANES = sizeof(Wide) / sizeof(double), WIDES = LOSS_LANES / WIDE_LANES };
+
+typedef uint64_t WideBits __attribute__((vector_size(sizeof(Wide))));
+
+ALWAYS_INLINE void tally_regression(Tally *tally, int64_t loss, const float *outputs,
+                                    const float *targets, size_t rows) {
+    Wide sums[WIDES];
+    memcpy(sums, tally->lanes, sizeof sums);
+    size_t row = 0;
+    for (; row + LOSS_LANES <= rows; row += LOSS_LANES)
+#pragma GCC unroll 8
+        for (size_t part = 0; part < WIDES; part++) {
+            size_t at = row + part * WIDE_LANES;
+            Wide difference = widen(outputs + at) - widen(targets + at);
+            if (loss == LOSS_SQUARED)
+                sums[part] += difference * difference;
+            else
+                sums[part] += (Wide)((WideBits)difference & INT64_MAX);
+        }
+    memcpy(tally->lanes, sums, sizeof sums);
+    for (; row < rows; row++)
+        tally->lanes[row % LOSS_LANES] += regression_loss(loss, outputs[row], targets[row]);
+}
+
+/* Counts are exact in any order. It counts the right answers, since padding never has one. */
+static void tally_classes(Tally *tally, const Place *outputs, uint32_t classes,
+                          const float *targets, size_t first, size_t rows) {
+    Vector right = splat(0);
+    for (size_t i = 0; i < howmany(rows, LANES); i++) {
+        Vector best = ((const Vector *)place_address(outputs[0], first))[i], winner = splat(0);
+        for (uint32_t rival = 1; rival < classes; rival++) {
+            Vector output = ((const Vector *)place_address(outputs[rival], first))[i];
+            Mask wins =
+                either(less(best, output), but_not(equal(output, output), equal(best, best)));
+            best = pick(wins, output, best);
+            winner = pick(wins, splat((float)rival), winner);
+        }
+        right += pick(equal(winner, ((const Vector *)targets)[i]), splat(1), splat(0));
+    }
+    double wrong = (double)rows;
+    for (size_t lane = 0; lane < LANES; lane++)
+        wrong -= right[lane];
+    tally->lanes[0] += wrong;
+}
+
+static void deliver_tile(const Batch *batch, uint32_t job, const Place *outputs, size_t first,
+                         size_t rows) {
+    float values[LINEAL_MAX_REGISTERS];
+    for (size_t row = 0; row < rows; row++) {
+        for (uint32_t output = 0; output < batch->scoring->width; output++)
+            values[output] = place_address(outputs[output], first)[row];
+        deliver_row(batch, batch->jobs[job].slot, first + row, values);
+    }
+}
+
+static void finish_tile(const Plan *plan, const Batch *batch, uint32_t job, size_t first,
+                        size_t rows) {
+    const Scoring *scoring = batch->scoring;
+    const Place *outputs = plan->outputs + (size_t)job * scoring->width;
+    const float *targets = column_targets(batch->columns) + first;
+    Tally *tally = &batch->tallies[job];
+    if (scoring->loss == LOSS_SQUARED)
+        tally_regression(tally, LOSS_SQUARED, place_address(outputs[0], first), targets, rows);
+    else if (scoring->loss == LOSS_ABSOLUTE)
+        tally_regression(tally, LOSS_ABSOLUTE, place_address(outputs[0], first), targets, rows);
+    else
+        tally_classes(tally, outputs, scoring->width, targets, first, rows);
+    if (batch->outputs || batch->errors)
+        deliver_tile(batch, job, outputs, first, rows);
+}

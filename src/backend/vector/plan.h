@@ -1,0 +1,49 @@
+/* A batch of programs as one list of steps over tiles, the same for every instruction set. */
+#pragma once
+
+#include "backend/backend.h"
+
+/* Where an operand is, in one word with a tag in its low two bits:
+ *
+ *   PLACE_TILE      | address of a tile of scratch                      |00|
+ *   PLACE_COLUMN    | address of a column, to which the row is added    |01|
+ *   PLACE_CONSTANT  | the constant's 32 bits  |                         |10|
+ */
+typedef uint64_t Place;
+enum { PLACE_TILE, PLACE_COLUMN, PLACE_CONSTANT, PLACE_TAG = 3 };
+
+static inline float *place_address(Place place, size_t row) {
+    return (float *)(place & ~(Place)PLACE_TAG) + (row & -(place & PLACE_COLUMN));
+}
+
+static inline float place_constant(Place place) {
+    return (lineal_operand){.index = (uint32_t)(place >> 32)}.constant;
+}
+
+/* Besides the operators, where a condition gives 1 or 0: */
+enum {
+    STEP_SELECT = OPERATOR_COUNT, /* to = condition ? a : b */
+    STEP_FINISH                   /* tallies job number `job` */
+};
+
+/* Which operands are constants. Each operator has a loop for each form. */
+enum { CONSTANT_A = 1, CONSTANT_B = 2, FORMS = 4 };
+
+typedef struct {
+    uint32_t code; /* operator * FORMS + form */
+    uint32_t job;
+    Place to, a, b, condition;
+} Step;
+
+typedef struct Sharing Sharing;
+
+typedef struct {
+    Step *steps;
+    uint32_t count;
+    Place *outputs; /* scoring->width for each job; never constants */
+    float *tiles;   /* one for each register, and a few to spare */
+    Sharing *sharing;
+} Plan;
+
+void *plan_open(BatchLimits limits, Region *region, int node);
+Compiled plan_compile(void *plan, const Batch *batch);

@@ -1,0 +1,17 @@
+/* Opening the text files that users name. */
+#pragma once
+
+#include <lineal/status.h>
+#include <stdio.h>
+
+/* "-" is standard input. */
+lineal_status input_open(const char *path, FILE **stream, lineal_error *error);
+
+/* Closes the stream. Returns a read error if there was one, and otherwise `status`. */
+lineal_status input_close(FILE *stream, const char *path, lineal_status status,
+                          lineal_error *error);
+
+/* What messages call the file. */
+const char *input_name(const char *path);
+
+const char *skip_byte_order_mark(const char *text);

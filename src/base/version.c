@@ -1,0 +1,6 @@
+/* The release number, which meson.build holds. */
+#include <lineal/status.h>
+
+const char *lineal_version(void) {
+    return LINEAL_VERSION;
+}

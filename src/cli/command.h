@@ -1,0 +1,57 @@
+/* What a command declares, and what it is called with. */
+#pragma once
+
+#include <lineal/lineal.h>
+
+enum { EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
+
+/* Flags that belong to the command line. All others are the library's settings. */
+typedef enum {
+    FLAG_RANDOM,
+    FLAG_TEST,
+    FLAG_HOLDOUT,
+    FLAG_ROW,
+    FLAG_OUTPUTS,
+    FLAG_HISTORY,
+    FLAG_JSON,
+    FLAG_QUIET,
+    FLAG_COUNT
+} Flag;
+
+#define TAKES(flag) (1U << (flag))
+#define WORKLOAD_FLAGS (TAKES(FLAG_RANDOM) | TAKES(FLAG_TEST) | TAKES(FLAG_HOLDOUT))
+#define ALL_GROUPS                                                                                 \
+    (LINEAL_GROUP_TABLE | LINEAL_GROUP_SCORING | LINEAL_GROUP_SEARCH | LINEAL_GROUP_SPEED)
+
+typedef struct Invocation Invocation;
+
+typedef struct {
+    const char *name, *arguments, *summary, *examples;
+    int least_arguments, most_arguments;
+    unsigned groups; /* of settings */
+    unsigned flags;  /* besides --json and --quiet */
+    lineal_status (*run)(Invocation *invocation, lineal_error *error);
+} Command;
+
+typedef struct {
+    const char *name, *value; /* NULL for a flag that takes none */
+} GivenFlag;
+
+struct Invocation {
+    const Command *command;
+    lineal_settings *settings;
+    const char *arguments[2];      /* NULL where left out */
+    const char *flags[FLAG_COUNT]; /* likewise; "" for a flag that takes no value */
+    GivenFlag *given;              /* flags and settings in their order, to replay them */
+    size_t given_count;
+};
+
+extern const Command run_command, eval_command, trace_command, topology_command;
+
+/* argv[0] is the command's name. Exits after --help, and on bad usage. */
+void invocation_parse(Invocation *invocation, const Command *command, int argc, char **argv);
+void invocation_clear(Invocation *invocation);
+
+/* Reads a flag that is a whole number from 1, leaving `value` alone if it was not given. */
+lineal_status flag_count(const Invocation *invocation, Flag flag, size_t *value,
+                         lineal_error *error);

@@ -1,0 +1,131 @@
+/* lineal eval: score a population that the user wrote. */
+#include "base/common.h"
+#include "base/error.h"
+#include "base/number.h"
+#include "cli/output.h"
+#include "cli/workload.h"
+#include "report/terminal.h"
+#include <causal.h>
+#include <csv.h>
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    Workload workload;
+    lineal_programs *programs;
+    lineal_evaluator *evaluator;
+    double *losses;
+    float *outputs;
+    double seconds;
+} Evaluation;
+
+static void write_prediction(FILE *stream, const lineal_table *table, const float *outputs) {
+    size_t classes = lineal_table_classes(table);
+    if (!classes) {
+        fputs(number_format_float(*outputs).text, stream);
+        return;
+    }
+    const char *label =
+        lineal_table_label(table, lineal_winning_class(outputs, classes, lineal_table_rows(table)));
+    if (strpbrk(label, ",\"\r\n"))
+        csv_fwrite(stream, label, strlen(label));
+    else
+        fputs(label, stream);
+}
+
+static void write_outputs(FILE *stream, const Evaluation *evaluation) {
+    const lineal_table *table = evaluation->workload.train;
+    size_t count = evaluation->programs->count, rows = lineal_table_rows(table);
+    size_t width = MAX(lineal_table_classes(table), 1);
+    for (size_t program = 0; program < count; program++)
+        fprintf(stream, "program_%zu%c", program + 1, program + 1 < count ? ',' : '\n');
+    for (size_t row = 0; row < rows; row++)
+        for (size_t program = 0; program < count; program++) {
+            write_prediction(stream, table, evaluation->outputs + program * width * rows + row);
+            fputc(program + 1 < count ? ',' : '\n', stream);
+        }
+}
+
+static lineal_status evaluate(Evaluation *evaluation, bool with_outputs, lineal_error *error) {
+    const lineal_programs *programs = evaluation->programs;
+    const lineal_table *table = evaluation->workload.train;
+    size_t values = lineal_table_rows(table) * MAX(lineal_table_classes(table), 1);
+    evaluation->losses = calloc(programs->count, sizeof(double));
+    evaluation->outputs = with_outputs ? calloc(programs->count, values * sizeof(float)) : NULL;
+    if (!evaluation->losses || (with_outputs && !evaluation->outputs))
+        return OUT_OF_MEMORY(error);
+    uint64_t start = causal_now();
+    lineal_status status = lineal_evaluate(evaluation->evaluator, programs->instructions,
+                                           programs->offsets, programs->count, NULL,
+                                           evaluation->losses, evaluation->outputs, NULL, error);
+    evaluation->seconds = (double)(causal_now() - start) * 1e-9;
+    return status;
+}
+
+static void print_losses(const Evaluation *evaluation) {
+    const lineal_settings *settings = lineal_evaluator_settings(evaluation->evaluator);
+    const lineal_programs *programs = evaluation->programs;
+    print_table(stdout, evaluation->workload.name, evaluation->workload.train);
+    printf("%zu program%s in %s (", programs->count, plural(programs->count),
+           phrase_seconds(evaluation->seconds).text);
+    print_speed_settings(stdout, settings);
+    printf(")\n\nprogram  length  loss (%s)\n", phrase_setting(settings, "loss").text);
+    for (size_t p = 0; p < programs->count; p++) {
+        printf("%7zu %7zu  ", p + 1, programs->offsets[p + 1] - programs->offsets[p]);
+        if (isfinite(evaluation->losses[p]))
+            printf("%.9g\n", evaluation->losses[p]);
+        else
+            puts("not finite");
+    }
+}
+
+static json_t *json_of_evaluation(const Evaluation *evaluation) {
+    json_t *body = json_pack(
+        "{sf s[f] so so so}", "seconds", evaluation->seconds, "samples", evaluation->seconds,
+        "losses", json_series(evaluation->losses, evaluation->programs->count), "settings",
+        json_of_settings(lineal_evaluator_settings(evaluation->evaluator),
+                         LINEAL_GROUP_SCORING | LINEAL_GROUP_SPEED),
+        "data", json_of_table(evaluation->workload.train));
+    json_object_update_new(body, json_of_work(lineal_evaluator_work(evaluation->evaluator)));
+    return body;
+}
+
+static lineal_status command(Invocation *invocation, lineal_error *error) {
+    Evaluation evaluation = {0};
+    Output outputs = {0};
+    lineal_status status =
+        workload_load_programs(&evaluation.workload, invocation, &evaluation.programs, error);
+    if (!status)
+        status = lineal_evaluator_create(evaluation.workload.train, invocation->settings,
+                                         &evaluation.evaluator, error);
+    if (!status)
+        status = output_open(&outputs, invocation, FLAG_OUTPUTS, error);
+    if (!status)
+        status = evaluate(&evaluation, outputs.stream, error);
+    if (!status && outputs.stream)
+        write_outputs(outputs.stream, &evaluation);
+    status = output_close(&outputs, status, error);
+    if (!status && invocation->flags[FLAG_JSON])
+        status = print_json(invocation, -1, json_of_evaluation(&evaluation), error);
+    else if (!status)
+        print_losses(&evaluation);
+    free(evaluation.losses);
+    free(evaluation.outputs);
+    lineal_evaluator_destroy(evaluation.evaluator);
+    lineal_programs_destroy(evaluation.programs);
+    workload_clear(&evaluation.workload);
+    return status;
+}
+
+const Command eval_command = {
+    .name = "eval",
+    .arguments = "PROGRAMS DATA",
+    .summary = "Score the programs in a file on a table",
+    .examples = "  lineal eval programs.txt data.csv\n"
+                "  lineal eval programs.txt data.csv --outputs outputs.csv --json\n"
+                "  echo 'r[1] = f1 * f2' | lineal eval - --random 1000x2",
+    .least_arguments = 2,
+    .most_arguments = 2,
+    .groups = LINEAL_GROUP_TABLE | LINEAL_GROUP_SCORING | LINEAL_GROUP_SPEED,
+    .flags = TAKES(FLAG_RANDOM) | TAKES(FLAG_OUTPUTS),
+    .run = command};

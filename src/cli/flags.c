@@ -1,0 +1,143 @@
+/* Parsing a command line with argp, and its --help. */
+#include "base/common.h"
+#include "base/error.h"
+#include "base/number.h"
+#include "cli/command.h"
+#include <argp.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Sections of --help, in order. A setting's section follows from its group. */
+enum { SECTION_DATA = 1, SECTION_SCORING, SECTION_SEARCH, SECTION_SPEED, SECTION_OUTPUT };
+enum { FIRST_FLAG_KEY = 0x100, FIRST_SETTING_KEY = 0x200, MOST_OPTIONS = 96, HELP_SIZE = 256 };
+
+static const char *const section_titles[] = {[SECTION_DATA] = "Data:",
+                                             [SECTION_SCORING] = "Scoring:",
+                                             [SECTION_SEARCH] = "Search:",
+                                             [SECTION_SPEED] =
+                                                 "Speed, which never changes a result:",
+                                             [SECTION_OUTPUT] = "Output:"};
+
+#define OPTION(flag, name, value, section, help)                                                   \
+    [flag] = {name, FIRST_FLAG_KEY + (flag), value, 0, help, section}
+
+static const struct argp_option flag_options[FLAG_COUNT] = {
+    OPTION(FLAG_RANDOM, "random", "ROWSxFEATURES", SECTION_DATA,
+           "Generated regression data in place of DATA"),
+    OPTION(FLAG_TEST, "test", "FILE", SECTION_DATA, "A second table to score the result on"),
+    OPTION(FLAG_HOLDOUT, "holdout", "FRACTION", SECTION_DATA,
+           "Keep this share of the rows from the search, to test on (default 0)"),
+    OPTION(FLAG_ROW, "row", "N", SECTION_DATA, "The row to trace, counted from 1 (default 1)"),
+    OPTION(FLAG_OUTPUTS, "outputs", "FILE", SECTION_OUTPUT,
+           "Write a CSV file with a column for each program and a line for each row"),
+    OPTION(FLAG_HISTORY, "history", "FILE.csv", SECTION_OUTPUT,
+           "Write the best loss after each generation"),
+    OPTION(FLAG_JSON, "json", NULL, SECTION_OUTPUT, "Print one JSON object"),
+    OPTION(FLAG_QUIET, "quiet", NULL, SECTION_OUTPUT, "Show no progress"),
+};
+
+typedef struct {
+    struct argp_option options[MOST_OPTIONS];
+    char help[MOST_OPTIONS][HELP_SIZE];
+    size_t count;
+    bool titled[SECTION_OUTPUT + 1];
+} OptionList;
+
+static void add_option(OptionList *list, struct argp_option option) {
+    if (!list->titled[option.group])
+        list->options[list->count++] =
+            (struct argp_option){.doc = section_titles[option.group], .group = option.group};
+    list->titled[option.group] = true;
+    list->options[list->count++] = option;
+}
+
+static void list_options(OptionList *list, const Command *command) {
+    const lineal_setting_info *info;
+    for (int index = 0; (info = lineal_setting_at(index)); index++) {
+        char *help = list->help[index];
+        bool plain = !*info->initial || !strcmp(info->initial, "auto");
+        snprintf(help, HELP_SIZE, plain ? "%s" : "%s (default %s)", info->help, info->initial);
+        if (info->group & command->groups)
+            add_option(list,
+                       (struct argp_option){info->name, FIRST_SETTING_KEY + index, info->values, 0,
+                                            help, SECTION_DATA + __builtin_ctz(info->group)});
+    }
+    for (int flag = 0; flag < FLAG_COUNT; flag++)
+        if ((command->flags | TAKES(FLAG_JSON) | TAKES(FLAG_QUIET)) & TAKES(flag))
+            add_option(list, flag_options[flag]);
+}
+
+static void take_setting(Invocation *invocation, const char *name, const char *value,
+                         struct argp_state *state) {
+    lineal_error error;
+    if (lineal_settings_set(invocation->settings, name, value, &error))
+        argp_error(state, "%s", error.message);
+    invocation->given[invocation->given_count++] = (GivenFlag){name, value};
+}
+
+static error_t take(int key, char *value, struct argp_state *state) {
+    Invocation *invocation = state->input;
+    const Command *command = invocation->command;
+    if (key == ARGP_KEY_ARG) {
+        if ((int)state->arg_num >= command->most_arguments)
+            argp_error(state, "'%s' is one argument too many", value);
+        invocation->arguments[state->arg_num] = value;
+    } else if (key == ARGP_KEY_END) {
+        if ((int)state->arg_num + (invocation->flags[FLAG_RANDOM] != NULL) <
+            command->least_arguments)
+            argp_error(state, "it needs %s", command->arguments);
+    } else if (key >= FIRST_FLAG_KEY && key < FIRST_FLAG_KEY + FLAG_COUNT) {
+        GivenFlag given = {flag_options[key - FIRST_FLAG_KEY].name, value};
+        if (value && !*value)
+            argp_error(state, "--%s: the value is empty", given.name);
+        invocation->flags[key - FIRST_FLAG_KEY] = value ? value : "";
+        invocation->given[invocation->given_count++] = given;
+    } else if (key >= FIRST_SETTING_KEY && key < FIRST_SETTING_KEY + MOST_OPTIONS) {
+        take_setting(invocation, lineal_setting_at(key - FIRST_SETTING_KEY)->name, value, state);
+    } else {
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+void invocation_parse(Invocation *invocation, const Command *command, int argc, char **argv) {
+    static OptionList list;
+    static char name[32], description[2048];
+    *invocation = (Invocation){.command = command,
+                               .settings = lineal_settings_create(NULL),
+                               .given = calloc(argc, sizeof *invocation->given)};
+    list_options(&list, command);
+    snprintf(name, sizeof name, "lineal %s", command->name);
+    snprintf(description, sizeof description, "%s.\vExamples:\n%s", command->summary,
+             command->examples);
+    argv[0] = name;
+    argp_err_exit_status = EXIT_USAGE;
+    const struct argp parser = {.options = list.options,
+                                .parser = take,
+                                .args_doc = command->arguments,
+                                .doc = description};
+    if (!invocation->settings || !invocation->given ||
+        argp_parse(&parser, argc, argv, 0, NULL, invocation)) {
+        fputs("lineal: out of memory\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+}
+
+void invocation_clear(Invocation *invocation) {
+    lineal_settings_destroy(invocation->settings);
+    free(invocation->given);
+}
+
+lineal_status flag_count(const Invocation *invocation, Flag flag, size_t *value,
+                         lineal_error *error) {
+    const char *text = invocation->flags[flag];
+    int64_t count;
+    if (!text)
+        return LINEAL_OK;
+    if (!number_parse_count(text, &count) || count < 1)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--%s: cannot use '%s'; it takes a whole number from 1",
+                    flag_options[flag].name, text);
+    *value = (size_t)count;
+    return LINEAL_OK;
+}

@@ -1,0 +1,65 @@
+/* The lineal command: picks a subcommand, and turns its outcome into an exit status. */
+#include "base/common.h"
+#include "base/error.h"
+#include "cli/command.h"
+#include "report/terminal.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const Command *const commands[] = {&run_command, &eval_command, &trace_command,
+                                          &topology_command};
+
+static void print_usage(FILE *stream) {
+    fputs("Usage: lineal COMMAND [OPTION...]\n"
+          "Evaluates and evolves linear genetic programs on every core.\n\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nExamples:\n"
+          "  lineal run                           evolve a built-in problem\n"
+          "  lineal run data.csv --holdout 0.25   fit the last column, and test\n"
+          "  lineal run --help                    a command's options\n",
+          stream);
+}
+
+static int exit_status(lineal_status status, lineal_error *error) {
+    if (fflush(stdout) || ferror(stdout))
+        status = FAIL(error, LINEAL_SYSTEM, "cannot write the output: %s", strerror(errno));
+    if (!status)
+        return EXIT_SUCCESS;
+    fputs("lineal: ", stderr);
+    print_text(stderr, error->message);
+    fputc('\n', stderr);
+    if (status == LINEAL_INTERRUPTED)
+        return EXIT_INTERRUPTED;
+    return status == LINEAL_BAD_SETTING ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+static lineal_status dispatch(int argc, char **argv, lineal_error *error) {
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (!strcmp(argv[0], commands[i]->name)) {
+            Invocation invocation;
+            invocation_parse(&invocation, commands[i], argc, argv);
+            lineal_status status = commands[i]->run(&invocation, error);
+            invocation_clear(&invocation);
+            return status;
+        }
+    if (!strcmp(argv[0], "--version"))
+        printf("lineal %s\n", lineal_version());
+    else if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help"))
+        print_usage(stdout);
+    else
+        return FAIL(error, LINEAL_BAD_SETTING, "'%s' is not a command; see 'lineal --help'",
+                    argv[0]);
+    return LINEAL_OK;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    lineal_error error = {0};
+    return exit_status(dispatch(argc - 1, argv + 1, &error), &error);
+}

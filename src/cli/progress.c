@@ -1,0 +1,46 @@
+/* Progress on standard error, and the signals that stop it. */
+#include "cli/progress.h"
+
+#include "base/common.h"
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 20 };
+static const double seconds_between_bars = 0.05, seconds_between_lines = 5;
+
+ProgressBar progress_open(const Invocation *invocation) {
+    return (ProgressBar){.quiet = invocation->flags[FLAG_QUIET], .live = isatty(STDERR_FILENO)};
+}
+
+void progress_show(ProgressBar *bar, double done, double seconds, const char *format, ...) {
+    if (bar->quiet ||
+        seconds - bar->shown_at < (bar->live ? seconds_between_bars : seconds_between_lines))
+        return;
+    char note[52]; /* the whole bar fits 80 columns */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, sizeof note, format, arguments);
+    va_end(arguments);
+    done = MIN(done, 1);
+    if (bar->live)
+        fprintf(stderr, "\r[%-*.*s] %3.0f%% %s\033[K", BAR_WIDTH, (int)(done * BAR_WIDTH),
+                "####################", 100 * done, note);
+    else
+        fprintf(stderr, "%3.0f%% %s\n", 100 * done, note);
+    bar->drawn = bar->live;
+    bar->shown_at = seconds;
+}
+
+void progress_close(ProgressBar *bar) {
+    if (bar->drawn)
+        fputs("\r\033[K", stderr);
+    bar->drawn = false;
+}
+
+void on_interrupt(void (*handler)(int)) {
+    const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}

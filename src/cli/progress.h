@@ -1,0 +1,19 @@
+/* Progress on standard error: a live bar on a terminal, and otherwise a line now and then. */
+#pragma once
+
+#include "cli/command.h"
+
+typedef struct {
+    bool quiet, live, drawn;
+    double shown_at; /* seconds */
+} ProgressBar;
+
+ProgressBar progress_open(const Invocation *invocation);
+
+/* `done` is from 0 to 1, and `seconds` is the time since the start. */
+void progress_show(ProgressBar *bar, double done, double seconds, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+void progress_close(ProgressBar *bar);
+
+/* Calls `handler` on the first SIGINT or SIGTERM. A second one ends the process. */
+void on_interrupt(void (*handler)(int));

@@ -1,0 +1,63 @@
+/* lineal topology: the machine, and where workers would run. */
+#include "cli/output.h"
+#include "report/terminal.h"
+
+static void print_machine(const lineal_machine *machine) {
+    printf("Processor  %s%s, up to %s\n", machine->processor,
+           machine->simulated ? " (simulated)" : "", machine->isa);
+    printf("Allowed    %u package%s, %u NUMA node%s, %u core%s, %u CPU%s", machine->packages,
+           plural(machine->packages), machine->nodes, plural(machine->nodes), machine->cores,
+           plural(machine->cores), machine->cpus, plural(machine->cpus));
+    if (machine->cpu_quota > 0)
+        printf(", under a quota of %.3g CPUs", machine->cpu_quota);
+    printf("\nMemory     %s", phrase_bytes((double)machine->memory).text);
+    for (int level = 0; level < 3; level++)
+        if (machine->cache_bytes[level])
+            printf(", L%d %s", level + 1, phrase_bytes((double)machine->cache_bytes[level]).text);
+    putchar('\n');
+}
+
+static void print_workers(const lineal_machine *machine) {
+    printf("Workers    %zu, %s%s\n\nworker     cpu    core package    node\n",
+           machine->worker_count, machine->pinned ? "pinned" : "not pinned",
+           machine->oversubscribed ? ", oversubscribed" : "");
+    for (size_t i = 0; i < machine->worker_count; i++) {
+        const lineal_worker_place *place = &machine->workers[i];
+        printf("%6zu%8u%8u%8u%8u\n", i, place->cpu, place->core, place->package, place->node);
+    }
+}
+
+static json_t *json_of_workers(const lineal_machine *machine) {
+    json_t *workers = json_array();
+    for (size_t i = 0; i < machine->worker_count; i++) {
+        const lineal_worker_place *place = &machine->workers[i];
+        json_array_append_new(workers,
+                              json_pack("{si si si si}", "cpu", place->cpu, "node", place->node,
+                                        "core", place->core, "package", place->package));
+    }
+    return json_pack("{so sb sb}", "workers", workers, "pinned", machine->pinned, "oversubscribed",
+                     machine->oversubscribed);
+}
+
+static lineal_status command(Invocation *invocation, lineal_error *error) {
+    lineal_machine *machine;
+    lineal_status status = lineal_machine_describe(invocation->settings, &machine, error);
+    if (status)
+        return status;
+    if (invocation->flags[FLAG_JSON]) {
+        status = print_json(invocation, -1, json_of_workers(machine), error);
+    } else {
+        print_machine(machine);
+        print_workers(machine);
+    }
+    lineal_machine_destroy(machine);
+    return status;
+}
+
+const Command topology_command = {
+    .name = "topology",
+    .summary = "Show the machine, and where workers would run",
+    .examples = "  lineal topology --threads 8 --placement compact\n"
+                "  HWLOC_SYNTHETIC='pack:2 numa:1 core:4 pu:2' lineal topology",
+    .groups = LINEAL_GROUP_SPEED,
+    .run = command};

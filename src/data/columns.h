@@ -1,0 +1,21 @@
+/* The copy of a table that programs run on: one for each NUMA node, padded to whole tiles. */
+#pragma once
+
+#include "data/table.h"
+#include "pool/pool.h"
+#include "pool/region.h"
+
+/* Tiles are multiples of this many rows: four of the widest vectors. */
+enum { ROW_GRAIN = 64 };
+
+/* Column c starts at values + c * stride, so a tile of any size is one run of memory. The target
+ * follows the features. Padding rows have features 0 and the target NO_CLASS. */
+typedef struct {
+    const float *values;
+    size_t rows, features, stride;
+} Columns;
+
+/* Copies `count` chosen rows, or all for NULL, into `region`. Fills in one Columns for each worker.
+ * Where a copy for each node would not fit, there is one, interleaved. */
+lineal_status columns_copy(const lineal_table *table, const size_t *rows, size_t count, Pool *pool,
+                           Region *region, Columns *by_worker, lineal_error *error);

@@ -1,0 +1,132 @@
+/* Tables that come from arrays, from a formula or from another table. */
+#include "base/error.h"
+#include "base/float_mode.h"
+#include "base/random.h"
+#include "data/table.h"
+#include "pool/cgroup.h"
+#include <lineal/program.h>
+#include <math.h>
+
+/* With plain names and labels, and its values still to be written. */
+static lineal_status make_blank(size_t rows, size_t features, size_t classes, const char *origin,
+                                lineal_table **result, lineal_error *error) {
+    *result = NULL;
+    if (!rows || !features)
+        return FAIL(error, LINEAL_BAD_DATA, "a table needs at least one row and one feature");
+    double bytes = (double)rows * ((double)features + 1) * sizeof(float);
+    double memory = (double)memory_available(cgroup_limits(""));
+    if (bytes > memory)
+        return FAIL(error, LINEAL_NO_MEMORY,
+                    "%zu rows of %zu features need %.1f GiB, and there are %.1f", rows, features,
+                    bytes / 0x1p30, memory / 0x1p30);
+
+    lineal_table *table = table_new(features);
+    bool made = table && table_reserve(table, rows) && table_print(&table->origin, "%s", origin) &&
+                table_print(&table->names[features], "y");
+    for (size_t feature = 0; made && feature < features; feature++)
+        made = table_print(&table->names[feature], "f%zu", feature + 1);
+    for (size_t label = 0; made && label < classes; label++)
+        made = table_print(&table->labels[label], "%zu", label);
+    if (made) {
+        table->rows = rows;
+        table->classes = classes;
+    }
+    return table_deliver(table, made ? LINEAL_OK : OUT_OF_MEMORY(error), result);
+}
+
+static lineal_status check_targets(const float *targets, size_t rows, size_t classes,
+                                   lineal_error *error) {
+    if (classes > LINEAL_MAX_REGISTERS)
+        return FAIL(error, LINEAL_BAD_DATA, "%zu classes are more than the limit of %d", classes,
+                    LINEAL_MAX_REGISTERS);
+    for (size_t row = 0; row < rows; row++) {
+        float target = targets[row];
+        if (!isfinite(target))
+            return FAIL(error, LINEAL_BAD_DATA, "targets[%zu] is not finite", row);
+        if (classes && (target < 0 || target >= (float)classes || target != floorf(target)))
+            return FAIL(error, LINEAL_BAD_DATA, "targets[%zu] is not a class number below %zu", row,
+                        classes);
+    }
+    return LINEAL_OK;
+}
+
+lineal_status lineal_table_create(const float *values, const float *targets, size_t rows,
+                                  size_t features, size_t classes, lineal_table **table,
+                                  lineal_error *error) {
+    *table = NULL;
+    lineal_status status = check_targets(targets, rows, classes, error);
+    if (!status)
+        status = make_blank(rows, features, classes, "arrays", table, error);
+    for (size_t row = 0; !status && row < rows; row++) {
+        for (size_t feature = 0; feature < features; feature++)
+            (*table)->columns[feature][row] = flush_denormal(values[row * features + feature]);
+        (*table)->columns[features][row] = flush_denormal(targets[row]);
+    }
+    return status;
+}
+
+lineal_status lineal_table_generate(size_t rows, size_t features, lineal_table **table,
+                                    lineal_error *error) {
+    lineal_status status = make_blank(rows, features, 0, "generated", table, error);
+    if (status)
+        return status;
+    float **columns = (*table)->columns;
+    for (size_t feature = 0; feature < features; feature++) {
+        Random random = random_branch((Random){0}, feature);
+        for (size_t row = 0; row < rows; row++)
+            columns[feature][row] = (float)random_below(&random, 1U << 24) * 0x1p-23F - 1;
+    }
+    const float *f[5];
+    for (size_t i = 0; i < 5; i++)
+        f[i] = i < features ? columns[i] : f[i - features];
+    for (size_t row = 0; row < rows; row++)
+        columns[features][row] =
+            f[0][row] * f[1][row] + f[2][row] * f[3][row] * f[4][row] - f[0][row] + 0.5F;
+    return LINEAL_OK;
+}
+
+/* Room for `rows` rows like those of `table`, none of them filled. */
+static lineal_status make_part(const lineal_table *table, size_t rows, lineal_table **result,
+                               lineal_error *error) {
+    lineal_table *part;
+    lineal_status status =
+        make_blank(rows, table->features, table->classes, table->origin, &part, error);
+    if (status)
+        return status;
+    bool made = true;
+    for (size_t column = 0; made && column <= table->features; column++)
+        made = table_print(&part->names[column], "%s", table->names[column]);
+    for (size_t label = 0; made && label < table->classes; label++)
+        made = table_print(&part->labels[label], "%s", table->labels[label]);
+    part->named = table->named;
+    part->rows = 0;
+    return table_deliver(part, made ? LINEAL_OK : OUT_OF_MEMORY(error), result);
+}
+
+lineal_status lineal_table_split(const lineal_table *table, double fraction, uint64_t seed,
+                                 lineal_table **kept, lineal_table **held_out,
+                                 lineal_error *error) {
+    *kept = *held_out = NULL;
+    double wanted = ceil(fraction * (double)table->rows - 1e-9);
+    if (!(wanted >= 1 && wanted < (double)table->rows))
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--holdout: that share of %zu row%s leaves none to %s", table->rows,
+                    table->rows == 1 ? "" : "s", wanted >= 1 ? "train on" : "test on");
+    size_t to_hold = (size_t)wanted;
+    lineal_status status = make_part(table, table->rows - to_hold, kept, error);
+    if (!status)
+        status = make_part(table, to_hold, held_out, error);
+    if (status)
+        return table_deliver(*kept, status, kept);
+
+    Random random = random_branch((Random){seed}, UINT64_MAX); /* no island has this name */
+    for (size_t row = 0; row < table->rows; row++) {
+        bool hold = random_unit(&random) * (double)(table->rows - row) < (double)to_hold;
+        lineal_table *part = hold ? *held_out : *kept;
+        for (size_t column = 0; column <= table->features; column++)
+            part->columns[column][part->rows] = table->columns[column][row];
+        part->rows++;
+        to_hold -= hold;
+    }
+    return LINEAL_OK;
+}

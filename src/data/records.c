@@ -1,0 +1,107 @@
+/* Delimited text to records, through libcsv, with line numbers. */
+#include "data/records.h"
+
+#include "base/error.h"
+#include <string.h>
+
+static const char *const no_break_space = "\xc2\xa0";
+
+/* libcsv trims outside quotes only, and spreadsheets also pad with no-break spaces. */
+static char *copy_trimmed(const char *text, size_t size) {
+    for (size_t before = 0; before != size;) {
+        before = size;
+        size_t lead = size && *text == ' '                           ? 1
+                      : size > 1 && !memcmp(text, no_break_space, 2) ? 2
+                                                                     : 0;
+        text += lead;
+        size -= lead;
+        size -= size && text[size - 1] == ' ';
+        size -= size > 1 && !memcmp(text + size - 2, no_break_space, 2) ? 2 : 0;
+    }
+    return strndup(text, size);
+}
+
+static void on_cell(void *text, size_t size, void *context) {
+    RecordReader *reader = context;
+    Record *record = &reader->record;
+    if (reader->status || (!size && csv_get_delim(&reader->parser) == ' '))
+        return;
+    if (record->count == reader->capacity) {
+        char **grown = reallocarray(record->cells, 2 * reader->capacity + 16, sizeof *grown);
+        if (!grown) {
+            reader->status = OUT_OF_MEMORY(reader->error);
+            return;
+        }
+        record->cells = grown;
+        reader->capacity = 2 * reader->capacity + 16;
+    }
+    record->cells[record->count] = copy_trimmed(size ? text : "", size);
+    if (record->cells[record->count])
+        record->count++;
+    else
+        reader->status = OUT_OF_MEMORY(reader->error);
+}
+
+static void on_record(int terminator, void *context) {
+    (void)terminator;
+    RecordReader *reader = context;
+    Record *record = &reader->record;
+    while (record->count && !*record->cells[record->count - 1])
+        free(record->cells[--record->count]);
+    if (record->count && !reader->status) {
+        reader->status = reader->sink(record, reader->context, reader->error);
+        if (reader->status)
+            error_prefix(reader->error, "%zu: ", record->line);
+    }
+    while (record->count)
+        free(record->cells[--record->count]);
+    record->line = reader->line;
+}
+
+void records_open(RecordReader *reader, char delimiter, RecordSink *sink, void *context,
+                  lineal_error *error) {
+    *reader = (RecordReader){
+        .sink = sink, .context = context, .error = error, .line = 1, .record.line = 1};
+    csv_init(&reader->parser, CSV_REPALL_NL);
+    csv_set_delim(&reader->parser, (unsigned char)delimiter);
+}
+
+static void parse(RecordReader *reader, const char *text, size_t size) {
+    if (csv_parse(&reader->parser, text, size, on_cell, on_record, reader) != size)
+        reader->status = OUT_OF_MEMORY(reader->error);
+}
+
+/* Hands libcsv one line at a time, so that each record knows where it starts. */
+lineal_status records_feed(RecordReader *reader, const char *text, size_t size) {
+    bool spaced = csv_get_delim(&reader->parser) == ' ';
+    const char *start = text, *end = text + size;
+    for (const char *at = text; at < end && !reader->status; at++) {
+        bool ends_line = *at == '\r' || *at == '\n';
+        reader->line += ends_line && !(*at == '\n' && reader->after_return);
+        reader->after_return = *at == '\r';
+        if (ends_line || (spaced && *at == '\t')) {
+            parse(reader, start, (size_t)(at - start));
+            parse(reader, ends_line ? at : " ", 1);
+            start = at + 1;
+        } else if (!*at) {
+            reader->status =
+                FAIL(reader->error, LINEAL_BAD_DATA,
+                     "%zu: there is a NUL byte; save the table as UTF-8 text", reader->line);
+        }
+    }
+    if (!reader->status)
+        parse(reader, start, (size_t)(end - start));
+    return reader->status;
+}
+
+lineal_status records_close(RecordReader *reader, bool complete) {
+    csv_set_opts(&reader->parser, CSV_STRICT | CSV_STRICT_FINI);
+    if (complete && !reader->status && csv_fini(&reader->parser, on_cell, on_record, reader))
+        reader->status = FAIL(reader->error, LINEAL_BAD_DATA, "%zu: a quote is never closed",
+                              reader->record.line);
+    while (reader->record.count)
+        free(reader->record.cells[--reader->record.count]);
+    free(reader->record.cells);
+    csv_free(&reader->parser);
+    return reader->status;
+}

@@ -1,0 +1,38 @@
+/* Delimited text to records, through libcsv, with line numbers. */
+#pragma once
+
+#include <csv.h>
+#include <lineal/status.h>
+#include <stdbool.h>
+
+/* Cells are trimmed and unquoted. Empty ones at the end are dropped, and so are empty records. */
+typedef struct {
+    char **cells;
+    size_t count;
+    size_t line; /* where it starts, from 1 */
+} Record;
+
+/* The record is valid during the call. A failure ends the reading. */
+typedef lineal_status RecordSink(const Record *record, void *context, lineal_error *error);
+
+typedef struct {
+    struct csv_parser parser;
+    RecordSink *sink;
+    void *context;
+    lineal_error *error;
+    lineal_status status;
+    Record record;
+    size_t capacity; /* of record.cells */
+    size_t line;
+    bool after_return; /* the last byte was CR, so a LF ends no further line */
+} RecordReader;
+
+/* A delimiter of ' ' means any run of spaces and tabs. */
+void records_open(RecordReader *reader, char delimiter, RecordSink *sink, void *context,
+                  lineal_error *error);
+
+/* Takes the text in pieces of any size. A failure's message starts with the line number. */
+lineal_status records_feed(RecordReader *reader, const char *text, size_t size);
+
+/* Frees the reader, and returns its status. If the text is `complete`, the last record is read. */
+lineal_status records_close(RecordReader *reader, bool complete);

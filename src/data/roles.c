@@ -1,0 +1,99 @@
+/* Which columns of a file are features, and which is the target. */
+#include "data/roles.h"
+
+#include "base/error.h"
+#include "base/number.h"
+#include <string.h>
+
+static size_t count_named(const Layout *layout, const char *name, size_t *column) {
+    size_t matches = 0;
+    for (size_t i = 0; layout->header && i < layout->header->count; i++)
+        if (!strcmp(layout->header->cells[i], name)) {
+            *column = i;
+            matches++;
+        }
+    return matches;
+}
+
+/* A name beats a number. */
+static lineal_status find_column(const Layout *layout, const char *flag, const char *name,
+                                 size_t *column, lineal_error *error) {
+    size_t matches = count_named(layout, name, column), width = layout->sample.width;
+    if (matches > 1)
+        return FAIL(error, LINEAL_BAD_SETTING, "%s: %zu columns are called '%s'; give a number",
+                    flag, matches, name);
+    int64_t number;
+    if (matches)
+        return LINEAL_OK;
+    if (number_parse_count(name, &number) && number >= 1 && (size_t)number <= width) {
+        *column = (size_t)number - 1;
+        return LINEAL_OK;
+    }
+    char names[400] = "";
+    size_t used = 0;
+    for (size_t i = 0; layout->header && i < layout->header->count && used < sizeof names; i++)
+        used += snprintf(names + used, sizeof names - used, "%s%s", i ? ", " : ": ",
+                         layout->header->cells[i]);
+    return FAIL(error, LINEAL_BAD_SETTING,
+                "%s: there is no column '%s'; the columns are 1 to %zu%s", flag, name, width,
+                names);
+}
+
+static lineal_status mark_ignored(const Layout *layout, const char *list, bool *ignored,
+                                  lineal_error *error) {
+    size_t column = 0;
+    if (*list && count_named(layout, list, &column) == 1) { /* one name with a comma in it */
+        ignored[column] = true;
+        return LINEAL_OK;
+    }
+    char copy[SETTING_TEXT_SIZE], *rest = copy, *name;
+    snprintf(copy, sizeof copy, "%s", list);
+    while ((name = strsep(&rest, ","))) {
+        name += strspn(name, " ");
+        if (!*name)
+            continue;
+        lineal_status status = find_column(layout, "--ignore", name, &column, error);
+        if (status)
+            return status;
+        ignored[column] = true;
+    }
+    return LINEAL_OK;
+}
+
+static lineal_status assign(Roles *roles, const Layout *layout, const lineal_settings *settings,
+                            bool *ignored, lineal_error *error) {
+    size_t width = layout->sample.width, target = width - 1;
+    lineal_status status = mark_ignored(layout, settings->ignore, ignored, error);
+    while (target > 0 && ignored[target])
+        target--;
+    roles->has_target =
+        strcmp(settings->target, "none") != 0 || count_named(layout, "none", &target);
+    if (!status && roles->has_target && *settings->target)
+        status = find_column(layout, "--target", settings->target, &target, error);
+    if (status)
+        return status;
+    if (roles->has_target && *settings->target && ignored[target])
+        return FAIL(error, LINEAL_BAD_SETTING, "--ignore names the target, '%s'", settings->target);
+
+    /* pandas and R write their row numbers under an empty name. */
+    roles->skipped_index = layout->header && !*layout->header->cells[0] && !ignored[0] && target;
+    for (size_t column = roles->skipped_index; column < width; column++)
+        if (!ignored[column] && !(roles->has_target && column == target))
+            roles->sources[roles->features++] = column;
+    roles->sources[roles->features] = target;
+    if (!roles->features)
+        return FAIL(error, LINEAL_BAD_DATA, "no feature is left beside the target (%zu column%s)",
+                    width, width == 1 ? "" : "s");
+    return LINEAL_OK;
+}
+
+lineal_status roles_assign(Roles *roles, const Layout *layout, const lineal_settings *settings,
+                           lineal_error *error) {
+    *roles = (Roles){.sources = calloc(layout->sample.width + 1, sizeof *roles->sources)};
+    bool *ignored = calloc(layout->sample.width, sizeof *ignored);
+    lineal_status status = roles->sources && ignored
+                               ? assign(roles, layout, settings, ignored, error)
+                               : OUT_OF_MEMORY(error);
+    free(ignored);
+    return status;
+}

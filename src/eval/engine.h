@@ -1,0 +1,122 @@
+/* The population evaluator that runs and library callers share. A generation goes:
+ *
+ *   engine_begin    one thread
+ *   engine_admit    any worker, once for each program
+ *   engine_score    all workers together
+ */
+#pragma once
+
+#include "backend/backend.h"
+#include "cache/memo.h"
+#include "cache/trace.h"
+
+/* A batch closes when it reaches either. */
+enum { BATCH_JOBS = 256, BATCH_INSTRUCTIONS = 2048 };
+
+/* With fewer programs than this for each worker, the rows may be split instead. */
+enum { FEW_PROGRAMS = 8 };
+
+typedef struct {
+    const lineal_instruction *code, *effective; /* the client's */
+    uint32_t length, effective_length;
+    MemoKey key;
+    Trace trace;
+} Entry;
+
+/* One generation's programs. */
+typedef struct {
+    uint32_t count;
+    Entry *entries;
+    double *losses;
+    uint32_t *ranks; /* in an order that keeps relatives together */
+} Cohort;
+
+/* What one worker has to itself, on its own node. */
+typedef struct {
+    _Alignas(CACHE_LINE_PAIR) lineal_work work;
+    lineal_work settled; /* `work` after the last finished generation */
+    void *memory;        /* the arena's */
+    Arena arena;
+    void *workspace; /* the back end's */
+    Job *jobs;
+    Tally *tallies;
+    double *sums;               /* one a job */
+    lineal_instruction *traced; /* limits.instructions, and a program's length of scratch */
+} Desk;
+
+/* Which programs are left to run, and how they are dealt out. */
+typedef struct {
+    uint32_t *costs;  /* by slot: about how many instructions to run; 0 if the loss is known */
+    int32_t *parents; /* by slot; -1 for none */
+    uint32_t *order;  /* the slots to run */
+    uint32_t *bins;   /* scratch for sorting by parent */
+    uint32_t pending, grain;
+    bool by_rows;     /* slices hold segments of rows, and not programs */
+    double *partials; /* by_rows: a sum for each pending program and segment */
+} Schedule;
+
+typedef struct {
+    lineal_settings settings; /* resolved */
+    Pool *pool;
+    const Backend *backend;
+    Scoring scoring;
+    TraceRules rules;
+
+    Region data;
+    Columns *columns; /* by worker */
+    uint32_t segments;
+
+    Region region; /* all that depends on the capacities */
+    uint32_t most_programs, most_length;
+    BatchLimits limits;
+    size_t arena_bytes; /* for each worker */
+    Desk *desks;
+    Memo memo;
+    Schedule schedule;
+    Cohort current, previous;
+
+    float *outputs, *errors; /* NULL, or where this generation's rows go */
+    uint64_t deadline;       /* of causal_now; 0 for none */
+    atomic_bool interrupted, abandoned;
+    lineal_work total;
+} Engine;
+
+/* `engine` starts from zero. Call engine_close after a failure too. */
+lineal_status engine_open(Engine *engine, const lineal_table *table,
+                          const lineal_settings *settings, lineal_error *error);
+void engine_close(Engine *engine);
+
+/* Copies `count` chosen rows of a table, or all for NULL. Changes nothing if it fails. */
+lineal_status engine_load(Engine *engine, const lineal_table *table, const size_t *rows,
+                          size_t count, lineal_error *error);
+
+/* Sets the loss, which may be AUTO, and the output registers that go with `classes`. */
+lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, lineal_error *error);
+
+/* Makes room for such a population. It allocates, and forgets, only if it must grow. */
+lineal_status engine_reserve(Engine *engine, uint32_t programs, uint32_t length, uint32_t registers,
+                             lineal_error *error);
+
+/* Drops all that is known of earlier generations. Call it after any change to the scoring. */
+void engine_forget(Engine *engine);
+
+void engine_begin(Engine *engine, uint32_t count);
+
+/* `code` is canonical, and stays as it is through the next generation. `spare` has room for
+ * `length` instructions, and is the engine's through this one. `parent` is a slot of the previous
+ * generation, or anything else for none. */
+void engine_admit(Engine *engine, const Worker *worker, uint32_t slot,
+                  const lineal_instruction *code, uint32_t length, lineal_instruction *spare,
+                  int32_t parent);
+
+/* Fills in current.losses. Returns false, in every worker, if an interrupt or the deadline cut the
+ * generation short; `current` is then the generation before. */
+bool engine_score(Engine *engine, Worker *worker);
+
+const lineal_work *engine_work(Engine *engine);
+
+/* Steps of engine_score. */
+void schedule_generation(Engine *engine);
+void interpret_claims(Engine *engine, Worker *worker);
+void engine_plan_trace(Engine *engine, Desk *desk, uint32_t slot);
+void engine_record_loss(Engine *engine, Desk *desk, uint32_t slot, double sum);

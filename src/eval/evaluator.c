@@ -1,0 +1,132 @@
+/* The public evaluator: making one, and changing what it scores against. */
+#include "eval/evaluator.h"
+
+#include "base/error.h"
+#include "base/float_mode.h"
+#include <math.h>
+
+lineal_status lineal_evaluator_create(const lineal_table *table, const lineal_settings *settings,
+                                      lineal_evaluator **result, lineal_error *error) {
+    lineal_evaluator *evaluator = *result = calloc(1, sizeof *evaluator);
+    if (!evaluator)
+        return OUT_OF_MEMORY(error);
+    evaluator->table = table;
+    evaluator->loss_setting = settings ? settings->loss : AUTO;
+    lineal_status status = engine_open(&evaluator->engine, table, settings, error);
+    if (!status) {
+        evaluator->inspections = aligned_alloc(
+            _Alignof(Inspection), pool_size(evaluator->engine.pool) * sizeof(Inspection));
+        status = evaluator->inspections ? LINEAL_OK : OUT_OF_MEMORY(error);
+    }
+    if (status) {
+        lineal_evaluator_destroy(evaluator);
+        *result = NULL;
+    }
+    return status;
+}
+
+void lineal_evaluator_destroy(lineal_evaluator *evaluator) {
+    if (!evaluator)
+        return;
+    engine_close(&evaluator->engine);
+    free(evaluator->current.code);
+    free(evaluator->previous.code);
+    free(evaluator->inspections);
+    free(evaluator);
+}
+
+static lineal_status adopt(lineal_evaluator *evaluator, const Scoring *scoring) {
+    evaluator->engine.scoring = *scoring;
+    evaluator->engine.settings.loss = scoring->loss;
+    engine_forget(&evaluator->engine);
+    return LINEAL_OK;
+}
+
+static lineal_status check_registers(const lineal_evaluator *evaluator, size_t needed,
+                                     lineal_error *error) {
+    int64_t setting = evaluator->engine.settings.registers;
+    size_t registers = setting == AUTO ? LINEAL_MAX_REGISTERS : (size_t)setting;
+    if (needed > registers)
+        return FAIL(error, LINEAL_BAD_SETTING, "that takes %zu registers, and there are %zu",
+                    needed, registers);
+    return LINEAL_OK;
+}
+
+lineal_status lineal_evaluator_set_table(lineal_evaluator *evaluator, const lineal_table *table,
+                                         lineal_error *error) {
+    Scoring scoring = evaluator->engine.scoring;
+    lineal_status status = scoring_for(&scoring, evaluator->loss_setting, table->classes, error);
+    if (!status)
+        status = check_registers(evaluator, scoring.width, error);
+    if (!status)
+        status = engine_load(&evaluator->engine, table, NULL, table->rows, error);
+    if (status)
+        return status;
+    evaluator->table = table;
+    return adopt(evaluator, &scoring);
+}
+
+lineal_status lineal_evaluator_set_rows(lineal_evaluator *evaluator, const size_t *rows,
+                                        size_t count, lineal_error *error) {
+    const lineal_table *table = evaluator->table;
+    if (rows && !count)
+        return FAIL(error, LINEAL_BAD_SETTING, "a subset needs at least one row");
+    for (size_t i = 0; rows && i < count; i++)
+        if (rows[i] >= table->rows)
+            return FAIL(error, LINEAL_BAD_SETTING, "rows[%zu] is %zu, and the table has %zu rows",
+                        i, rows[i], table->rows);
+    return engine_load(&evaluator->engine, table, rows, rows ? count : table->rows, error);
+}
+
+lineal_status lineal_evaluator_set_loss(lineal_evaluator *evaluator, const char *loss,
+                                        lineal_error *error) {
+    lineal_settings settings = evaluator->engine.settings;
+    Scoring fresh, scoring = evaluator->engine.scoring;
+    lineal_status status = lineal_settings_set(&settings, "loss", loss, error);
+    if (!status)
+        status = scoring_for(&fresh, settings.loss, evaluator->table->classes, error);
+    if (status)
+        return status;
+    evaluator->loss_setting = settings.loss;
+    scoring.loss = fresh.loss;
+    return adopt(evaluator, &scoring);
+}
+
+lineal_status lineal_evaluator_set_initial_registers(lineal_evaluator *evaluator,
+                                                     const float *values, size_t count,
+                                                     lineal_error *error) {
+    lineal_status status = check_registers(evaluator, count, error);
+    if (status)
+        return status;
+    Scoring scoring = evaluator->engine.scoring;
+    for (size_t r = 0; r < LINEAL_MAX_REGISTERS; r++) {
+        scoring.initial[r] = r < count ? flush_denormal(values[r]) : 0;
+        if (!isfinite(scoring.initial[r]))
+            return FAIL(error, LINEAL_BAD_SETTING, "values[%zu] is not finite", r);
+    }
+    return adopt(evaluator, &scoring);
+}
+
+lineal_status lineal_evaluator_set_output_registers(lineal_evaluator *evaluator,
+                                                    const uint32_t *registers, size_t count,
+                                                    lineal_error *error) {
+    Scoring scoring = evaluator->engine.scoring;
+    if (count != scoring.width)
+        return FAIL(error, LINEAL_BAD_SETTING, "this table takes %u output register%s, not %zu",
+                    scoring.width, scoring.width == 1 ? "" : "s", count);
+    for (size_t output = 0; output < count; output++) {
+        lineal_status status = check_registers(evaluator, (size_t)registers[output] + 1, error);
+        if (status)
+            return status;
+        scoring.outputs[output] = registers[output];
+    }
+    return adopt(evaluator, &scoring);
+}
+
+const lineal_work *lineal_evaluator_work(lineal_evaluator *evaluator) {
+    return engine_work(&evaluator->engine);
+}
+
+const lineal_settings *lineal_evaluator_settings(const lineal_evaluator *evaluator) {
+    return &evaluator->engine.settings;
+}

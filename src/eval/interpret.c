@@ -1,0 +1,119 @@
+/* One worker's interpret phase: claim work, gather it into batches, and run them. */
+#include "eval/engine.h"
+
+#include "backend/results.h"
+
+/* A rectangle of the work. */
+typedef struct {
+    Engine *engine;
+    Desk *desk;
+    Range programs; /* in schedule.order */
+    Range segments;
+    uint64_t rows; /* in those segments */
+} Claim;
+
+void engine_plan_trace(Engine *engine, Desk *desk, uint32_t slot) {
+    Entry *entry = &engine->current.entries[slot];
+    trace_plan(&entry->trace, &engine->rules, entry->code, entry->length, &desk->arena,
+               desk->traced + engine->limits.instructions, &desk->work);
+}
+
+void engine_record_loss(Engine *engine, Desk *desk, uint32_t slot, double sum) {
+    double loss = finite_or_worst(sum / (double)engine->columns->rows);
+    engine->current.losses[slot] = loss;
+    memo_store(&engine->memo, engine->current.entries[slot].key, loss, engine->rules.generation,
+               &desk->work);
+}
+
+/* `used` instructions at the end of desk->traced belong to earlier jobs of the batch. */
+static Job make_job(const Claim *claim, uint32_t slot, uint32_t used) {
+    Engine *engine = claim->engine;
+    Desk *desk = claim->desk;
+    const Entry *entry = &engine->current.entries[slot];
+    if (!engine->rules.points) {
+        desk->work.executed += entry->effective_length * claim->rows;
+        return (Job){entry->effective, entry->effective_length, slot};
+    }
+    if (!engine->schedule.by_rows)
+        engine_plan_trace(engine, desk, slot);
+    TracedCode traced = trace_write(&entry->trace, &engine->rules, entry->code, entry->length,
+                                    desk->traced + engine->limits.instructions - used);
+    uint32_t executed = traced.length - traced.restores - traced.saves;
+    desk->work.executed += executed * claim->rows;
+    desk->work.saved_by_traces += (entry->effective_length - executed) * claim->rows;
+    desk->work.snapshot_bytes_saved += traced.saves * claim->rows * sizeof(float);
+    desk->work.snapshot_bytes_restored += traced.restores * claim->rows * sizeof(float);
+    return (Job){traced.code, traced.length, slot};
+}
+
+static uint32_t gather_jobs(const Claim *claim, uint32_t first) {
+    const uint32_t *order = claim->engine->schedule.order;
+    uint32_t count = 0, most = MIN(BATCH_JOBS, claim->programs.end - first);
+    for (uint32_t used = 0; count < most && used < BATCH_INSTRUCTIONS; count++) {
+        claim->desk->jobs[count] = make_job(claim, order[first + count], used);
+        used += claim->desk->jobs[count].length;
+    }
+    return count;
+}
+
+static bool must_stop(Engine *engine) {
+    if (engine->interrupted || (engine->deadline && causal_now() >= engine->deadline))
+        engine->abandoned = true;
+    return engine->abandoned;
+}
+
+/* Adds up the lanes in order, and empties them. */
+static double drain(Tally *tally) {
+    double sum = 0;
+    for (int lane = 0; lane < LOSS_LANES; lane++)
+        sum += tally->lanes[lane];
+    *tally = (Tally){0};
+    return sum;
+}
+
+/* The batch's jobs are those of schedule.order from `first`. */
+static void run_batch(const Claim *claim, const Batch *batch, uint32_t first) {
+    Engine *engine = claim->engine;
+    Desk *desk = claim->desk;
+    const Schedule *schedule = &engine->schedule;
+    engine->backend->compile(desk->workspace, batch);
+    memset(desk->sums, 0, batch->count * sizeof *desk->sums);
+    for (size_t segment = claim->segments.begin; segment < claim->segments.end; segment++) {
+        if (must_stop(engine))
+            return;
+        size_t row = segment * SEGMENT_ROWS;
+        engine->backend->run(desk->workspace, batch, row,
+                             MIN(SEGMENT_ROWS, batch->columns->rows - row));
+        for (size_t job = 0; job < batch->count; job++) {
+            double sum = drain(&batch->tallies[job]);
+            desk->sums[job] += sum;
+            if (schedule->by_rows)
+                schedule->partials[(first + job) * engine->segments + segment] = sum;
+        }
+    }
+    for (uint32_t job = 0; !schedule->by_rows && job < batch->count; job++)
+        engine_record_loss(engine, desk, batch->jobs[job].slot, desk->sums[job]);
+}
+
+void interpret_claims(Engine *engine, Worker *worker) {
+    const Schedule *schedule = &engine->schedule;
+    Desk *desk = &engine->desks[worker->index];
+    Batch batch = {.scoring = &engine->scoring,
+                   .columns = &engine->columns[worker->index],
+                   .jobs = desk->jobs,
+                   .tallies = desk->tallies,
+                   .tile = (uint32_t)engine->settings.tile,
+                   .outputs = engine->outputs,
+                   .errors = engine->errors};
+    Claim claim = {engine, desk, {0, schedule->pending}, {0, engine->segments}, 0};
+    Range *claimed = schedule->by_rows ? &claim.segments : &claim.programs;
+    while (!must_stop(engine) && pool_claim(worker, schedule->grain, claimed, &desk->work.steals)) {
+        claim.rows = MIN((size_t)claim.segments.end * SEGMENT_ROWS, batch.columns->rows) -
+                     (size_t)claim.segments.begin * SEGMENT_ROWS;
+        for (uint32_t first = claim.programs.begin;
+             first < claim.programs.end && !engine->abandoned; first += batch.count) {
+            batch.count = gather_jobs(&claim, first);
+            run_batch(&claim, &batch, first);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+/* Scoring a population from outside: check it, copy it, and hand it to the engine. */
+#include "eval/evaluator.h"
+
+#include "base/error.h"
+#include "program/instruction.h"
+
+typedef struct {
+    lineal_evaluator *evaluator;
+    const lineal_instruction *instructions;
+    const size_t *offsets;
+    const int32_t *parents;
+    uint32_t count, longest;
+    lineal_status status;
+    lineal_error *error;
+} Call;
+
+static lineal_status measure(Call *call) {
+    for (size_t p = 0; p < call->count; p++) {
+        size_t length = call->offsets[p + 1] - call->offsets[p];
+        if (call->offsets[p + 1] < call->offsets[p])
+            return FAIL(call->error, LINEAL_BAD_DATA, "offsets[%zu] is below offsets[%zu]", p + 1,
+                        p);
+        if (length > LINEAL_MAX_LENGTH)
+            return FAIL(call->error, LINEAL_BAD_DATA,
+                        "program %zu has %zu instructions, and the limit is %d", p + 1, length,
+                        LINEAL_MAX_LENGTH);
+        call->longest = MAX(call->longest, length);
+    }
+    return LINEAL_OK;
+}
+
+/* Grows by doubling, so that a population that creeps up allocates only now and then. */
+static lineal_status make_room(Submission *submission, size_t instructions, lineal_error *error) {
+    if (submission->code && instructions <= submission->capacity)
+        return LINEAL_OK;
+    size_t capacity = MAX(instructions + 1, 2 * submission->capacity);
+    lineal_instruction *code = calloc(2 * capacity, sizeof *code);
+    if (!code)
+        return OUT_OF_MEMORY(error);
+    free(submission->code);
+    *submission = (Submission){code, code + capacity, capacity};
+    return LINEAL_OK;
+}
+
+static uint32_t grown(uint32_t needed, uint32_t capacity) {
+    return needed <= capacity ? capacity : MAX(needed, 2 * capacity);
+}
+
+/* Copies into the buffer of the population before last, which nothing needs any more. */
+static void inspect(const Call *call, Range share, Inspection *inspection) {
+    lineal_evaluator *evaluator = call->evaluator;
+    int64_t setting = evaluator->engine.settings.registers;
+    inspection->registers = 1;
+    inspection->error.status = LINEAL_OK;
+    for (uint32_t p = share.begin; p < share.end; p++)
+        if (program_import(call->instructions + call->offsets[p],
+                           call->offsets[p + 1] - call->offsets[p], evaluator->table->features,
+                           setting == AUTO ? LINEAL_MAX_REGISTERS : (size_t)setting,
+                           evaluator->previous.code + (call->offsets[p] - call->offsets[0]),
+                           &inspection->registers, &inspection->error)) {
+            error_prefix(&inspection->error, "program %u, ", p + 1);
+            return;
+        }
+}
+
+static void accept(Worker *worker, void *context) {
+    causal_phase(worker->clock, CAUSAL_OTHER);
+    Call *call = context;
+    lineal_evaluator *evaluator = call->evaluator;
+    Engine *engine = &evaluator->engine;
+    size_t registers = MAX(engine->settings.registers, 1);
+    for (uint32_t index = 0; index < pool_size(engine->pool); index++) {
+        const Inspection *inspection = &evaluator->inspections[index];
+        if (inspection->error.status) {
+            call->status = FAIL(call->error, LINEAL_BAD_DATA, "%s", inspection->error.message);
+            return;
+        }
+        registers = MAX(registers, inspection->registers);
+    }
+    for (uint32_t output = 0; output < engine->scoring.width; output++)
+        registers = MAX(registers, engine->scoring.outputs[output] + 1U);
+    call->status =
+        engine_reserve(engine, grown(call->count, engine->most_programs),
+                       grown(call->longest, engine->most_length), registers, call->error);
+    if (call->status)
+        return;
+    Submission accepted = evaluator->previous;
+    evaluator->previous = evaluator->current;
+    evaluator->current = accepted;
+    engine_begin(engine, call->count);
+}
+
+static void evaluate(Worker *worker, void *context) {
+    Call *call = context;
+    lineal_evaluator *evaluator = call->evaluator;
+    Range share = pool_share(worker, call->count);
+    causal_phase(worker->clock, PHASE_COPY);
+    inspect(call, share, &evaluator->inspections[worker->index]);
+    pool_sync(worker, accept, call);
+    if (call->status)
+        return;
+    causal_phase(worker->clock, PHASE_COPY);
+    for (uint32_t p = share.begin; p < share.end; p++) {
+        size_t start = call->offsets[p] - call->offsets[0];
+        engine_admit(&evaluator->engine, worker, p, evaluator->current.code + start,
+                     (uint32_t)(call->offsets[p + 1] - call->offsets[p]),
+                     evaluator->current.spare + start, call->parents ? call->parents[p] : -1);
+    }
+    engine_score(&evaluator->engine, worker);
+}
+
+lineal_status lineal_evaluate(lineal_evaluator *evaluator, const lineal_instruction *instructions,
+                              const size_t *offsets, size_t count, const int32_t *parents,
+                              double *losses, float *outputs, float *errors, lineal_error *error) {
+    if (count > MAX_POPULATION)
+        return FAIL(error, LINEAL_BAD_DATA, "%zu programs are more than the limit of %d", count,
+                    MAX_POPULATION);
+    if (!count)
+        return LINEAL_OK;
+    Call call = {evaluator, instructions, offsets, parents, (uint32_t)count, 0, LINEAL_OK, error};
+    lineal_status status = measure(&call);
+    if (!status)
+        status = make_room(&evaluator->previous, offsets[count] - offsets[0], error);
+    if (status)
+        return status;
+    Engine *engine = &evaluator->engine;
+    engine->outputs = outputs;
+    engine->errors = errors;
+    pool_run(engine->pool, evaluate, &call);
+    if (!call.status && losses)
+        memcpy(losses, engine->current.losses, count * sizeof *losses);
+    return call.status;
+}

@@ -1,0 +1,35 @@
+/* Adding up what the workers did. */
+#include "eval/engine.h"
+
+static void add_work(lineal_work *total, const lineal_work *part) {
+    total->nominal += part->nominal;
+    total->executed += part->executed;
+    total->saved_by_introns += part->saved_by_introns;
+    total->saved_by_memo += part->saved_by_memo;
+    total->saved_by_traces += part->saved_by_traces;
+    total->saved_by_sharing += part->saved_by_sharing;
+    total->programs += part->programs;
+    total->memo_hits += part->memo_hits;
+    total->memo_evictions += part->memo_evictions;
+    total->trace_hits += part->trace_hits;
+    total->snapshots_stored += part->snapshots_stored;
+    total->snapshots_evicted += part->snapshots_evicted;
+    total->snapshots_declined += part->snapshots_declined;
+    total->snapshot_bytes_saved += part->snapshot_bytes_saved;
+    total->snapshot_bytes_restored += part->snapshot_bytes_restored;
+    total->arena_bytes += part->arena_bytes;
+    total->steals += part->steals;
+}
+
+const lineal_work *engine_work(Engine *engine) {
+    const causal_profiler *profiler = pool_profiler(engine->pool);
+    engine->total = (lineal_work){.interpret = causal_seconds(profiler, -1, PHASE_INTERPRET),
+                                  .copy = causal_seconds(profiler, -1, PHASE_COPY),
+                                  .select = causal_seconds(profiler, -1, PHASE_SELECT),
+                                  .wait = causal_seconds(profiler, -1, CAUSAL_WAIT),
+                                  .other = causal_seconds(profiler, -1, CAUSAL_OTHER),
+                                  .memo_bytes = engine->memo.count * sizeof(MemoEntry)};
+    for (uint32_t index = 0; index < pool_size(engine->pool); index++)
+        add_work(&engine->total, &engine->desks[index].settled);
+    return &engine->total;
+}

@@ -1,0 +1,82 @@
+public_include = include_directories('../include')
+includes = [public_include, causal_include, include_directories('.')]
+libraries = [
+  threads,
+  libm,
+  dependency('hwloc', version: '>= 2.0'),
+  dependency('sleef', version: '>= 3.5'),
+  dependency('jansson', version: '>= 2.13'),
+  dependency('libxxhash', version: '>= 0.8').partial_dependency(compile_args: true, includes: true),
+  cc.find_library('csv', has_headers: 'csv.h'),
+]
+
+# Only these files are compiled for more than the baseline, and the library picks one at run time.
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets = {'sse2': [], 'avx2': ['-mavx2'], 'avx512': ['-mavx512f']}
+else
+  instruction_sets = {'neon': []}
+endif
+interpreters = []
+foreach name, flags : instruction_sets
+  interpreters += static_library(
+    'vector-' + name, 'backend/vector' / name + '.c',
+    # A tree of branches learns a long sequence of steps; one indirect jump does not.
+    c_args: flags + ['-fno-jump-tables'],
+    include_directories: includes,
+    dependencies: libraries,
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach
+
+library_sources = files(
+  'backend/backend.c', 'backend/results.c', 'backend/scalar/scalar.c', 'backend/vector/plan.c',
+  'base/error.c', 'base/input.c', 'base/number.c', 'base/version.c',
+  'cache/arena.c', 'cache/memo.c', 'cache/trace.c',
+  'data/align.c', 'data/cell.c', 'data/columns.c', 'data/labels.c', 'data/layout.c', 'data/make.c',
+  'data/read.c', 'data/records.c', 'data/roles.c', 'data/rows.c', 'data/sample.c', 'data/table.c',
+  'eval/admit.c', 'eval/engine.c', 'eval/evaluator.c', 'eval/generation.c', 'eval/interpret.c',
+  'eval/machine.c', 'eval/schedule.c', 'eval/submit.c', 'eval/trace_row.c', 'eval/work.c',
+  'evolve/generation.c', 'evolve/parameters.c', 'evolve/run.c', 'evolve/score.c',
+  'evolve/selection.c', 'evolve/variation.c',
+  'pool/barrier.c', 'pool/cgroup.c', 'pool/pool.c', 'pool/region.c', 'pool/topology.c',
+  'program/instruction.c', 'program/liveness.c', 'program/operators.c', 'program/parse.c',
+  'program/print.c', 'program/programs.c',
+  'settings/settings.c', 'settings/table.c', 'settings/value.c',
+)
+static_lineal = static_library(
+  'lineal', library_sources,
+  link_whole: interpreters,
+  include_directories: includes,
+  dependencies: libraries,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+)
+shared_lineal = shared_library(
+  'lineal',
+  link_whole: static_lineal,
+  dependencies: libraries + [causal_dep],
+  version: meson.project_version(),
+  install: true,
+)
+lineal_dep = declare_dependency(include_directories: public_include, link_with: shared_lineal)
+
+# Reports and studies, over the static library: for the command, the tests and the benchmarks.
+tools_library = static_library(
+  'tools',
+  files(
+    'report/json.c', 'report/terminal.c',
+    'study/race.c', 'study/replica.c', 'study/statistics.c',
+  ),
+  include_directories: includes,
+  dependencies: libraries,
+)
+tools = declare_dependency(
+  include_directories: includes,
+  link_with: [tools_library, static_lineal],
+  dependencies: libraries + [causal_static],
+)
+
+command_sources = files(
+  'cli/eval.c', 'cli/flags.c', 'cli/main.c', 'cli/output.c', 'cli/progress.c', 'cli/run.c',
+  'cli/topology.c', 'cli/trace.c', 'cli/workload.c',
+)

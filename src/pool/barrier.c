@@ -1,0 +1,63 @@
+/* A barrier that spins, then sleeps, and tells the profiler about both. */
+#include "pool/barrier.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static void relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#else
+    __asm__ volatile("isb");
+#endif
+}
+
+static bool spin(Barrier *barrier, uint32_t round, double stretch) {
+    for (uint64_t start = causal_now();;) {
+        double budget = (double)barrier->spin_nanoseconds * stretch;
+        if ((double)(causal_now() - start) >= budget)
+            return false;
+        for (int look = 0; look < 32; look++) {
+            if (atomic_load_explicit(&barrier->round, memory_order_acquire) != round)
+                return true;
+            relax();
+        }
+    }
+}
+
+/* The releaser changes `round` and then reads `sleepers`; a sleeper does the reverse. Both are
+ * sequentially consistent, so no wake-up is lost. */
+static void doze(Barrier *barrier, uint32_t round) {
+    barrier->sleepers++;
+    while (barrier->round == round)
+        syscall(SYS_futex, &barrier->round, FUTEX_WAIT_PRIVATE, round, NULL, NULL, 0);
+    barrier->sleepers--;
+}
+
+bool barrier_arrive(Barrier *barrier, causal_thread *clock) {
+    if (barrier->parties == 1)
+        return true;
+    uint32_t round = barrier->round;
+    uint64_t arrived_at = causal_wait(clock);
+    if (++barrier->arrived == barrier->parties) {
+        causal_resume(clock, arrived_at);
+        return true;
+    }
+    if (!spin(barrier, round, causal_stretch(clock)))
+        doze(barrier, round);
+    causal_resume(clock, barrier->released_at);
+    return false;
+}
+
+void barrier_release(Barrier *barrier, causal_thread *clock) {
+    if (barrier->parties == 1)
+        return;
+    causal_settle(clock);
+    atomic_store_explicit(&barrier->arrived, 0, memory_order_relaxed);
+    barrier->released_at = clock ? causal_now() : 0;
+    barrier->round++;
+    if (barrier->sleepers)
+        syscall(SYS_futex, &barrier->round, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}

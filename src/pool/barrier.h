@@ -1,0 +1,22 @@
+/* A barrier that spins, then sleeps, and tells the profiler about both. */
+#pragma once
+
+#include "base/common.h"
+#include <causal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* Start from zero, with `parties` and `spin_nanoseconds` set. */
+typedef struct {
+    _Alignas(CACHE_LINE_PAIR) _Atomic uint32_t arrived;
+    _Alignas(CACHE_LINE_PAIR) _Atomic uint32_t round;
+    _Atomic uint32_t sleepers;
+    _Atomic uint32_t parties;
+    _Atomic uint64_t spin_nanoseconds; /* spinners follow a change at once */
+    uint64_t released_at;
+} Barrier;
+
+/* Returns true in the last thread to arrive, which holds the others until its barrier_release.
+ * Returns false in the others, once they are released. `clock` may be NULL. */
+bool barrier_arrive(Barrier *barrier, causal_thread *clock);
+void barrier_release(Barrier *barrier, causal_thread *clock);

@@ -1,0 +1,210 @@
+/* Pinned workers that run one job together. */
+#include "pool/pool.h"
+
+#include "base/error.h"
+#include "base/float_mode.h"
+#include "pool/barrier.h"
+#include "pool/region.h"
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+
+const char *const phase_names[PHASE_COUNT] = {"interpret", "copy", "select"};
+
+/* A few times what it costs to sleep and be woken in a virtual machine. */
+enum { SPIN_NANOSECONDS = 500000 };
+
+/* Room for 8,192 CPUs, the most that Linux supports. */
+typedef struct {
+    cpu_set_t sets[8];
+} CpuMask;
+
+struct Pool {
+    Barrier barrier;
+    Topology topology;
+    Region region;
+    Worker *workers;
+    uint32_t size, started; /* `started` counts the caller */
+    causal_profiler *own_profiler, *profiler;
+    PoolJob *job; /* NULL tells the workers to exit */
+    void *context;
+};
+
+/* Binds through the system call because hwloc's allocates. A refusal costs speed only. */
+static void pin(const Worker *worker) {
+    CpuMask mask = {0};
+    CPU_SET_S(worker->pool->topology.machine.workers[worker->index].cpu, sizeof mask, mask.sets);
+    sched_setaffinity(0, sizeof mask, mask.sets);
+}
+
+static void meet(Pool *pool) {
+    if (barrier_arrive(&pool->barrier, NULL))
+        barrier_release(&pool->barrier, NULL);
+}
+
+static void do_job(Worker *worker) {
+    Pool *pool = worker->pool;
+    FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
+    worker->clock = causal_join(pool->profiler, (int)worker->index);
+    pool->job(worker, pool->context);
+    causal_leave(worker->clock);
+    float_mode_swap(mode);
+    meet(pool);
+}
+
+static void *serve(void *argument) {
+    Worker *worker = argument;
+    if (worker->pool->topology.machine.pinned)
+        pin(worker);
+    for (meet(worker->pool); worker->pool->job; meet(worker->pool))
+        do_job(worker);
+    return NULL;
+}
+
+void pool_run(Pool *pool, PoolJob *job, void *context) {
+    CpuMask before;
+    bool pinning =
+        pool->topology.machine.pinned && !sched_getaffinity(0, sizeof before, before.sets);
+    if (pinning)
+        pin(&pool->workers[0]);
+    /* A spinner on a shared CPU would hold up the very worker that it waits for. */
+    pool->barrier.spin_nanoseconds = pool->topology.machine.oversubscribed ? 0 : SPIN_NANOSECONDS;
+    pool->job = job;
+    pool->context = context;
+    meet(pool);
+    do_job(&pool->workers[0]);
+    if (pinning)
+        sched_setaffinity(0, sizeof before, before.sets);
+}
+
+void pool_rest(Pool *pool) {
+    pool->barrier.spin_nanoseconds = 0;
+}
+
+void pool_sync(Worker *worker, PoolJob *action, void *context) {
+    Barrier *barrier = &worker->pool->barrier;
+    if (!barrier_arrive(barrier, worker->clock))
+        return;
+    if (action)
+        action(worker, context);
+    barrier_release(barrier, worker->clock);
+}
+
+Range pool_share(const Worker *worker, uint32_t count) {
+    uint64_t index = worker->index, size = worker->pool->size;
+    return (Range){count * index / size, count * (index + 1) / size};
+}
+
+bool pool_claim(Worker *worker, uint32_t grain, Range *claimed, uint64_t *steals) {
+    causal_settle(worker->clock);
+    if (slice_take(&worker->slice, grain, false, claimed))
+        return true;
+    Pool *pool = worker->pool;
+    for (uint32_t i = 0; i + 1 < pool->size; i++)
+        if (slice_take(&pool->workers[worker->victims[i]].slice, grain, true, claimed)) {
+            ++*steals;
+            return true;
+        }
+    return false;
+}
+
+/* Each worker starts at its next neighbour, so that thieves do not all pick one victim. */
+static void list_victims(const Pool *pool, Worker *worker) {
+    uint16_t *next = worker->victims;
+    for (int distance = 0; distance <= 2; distance++)
+        for (uint32_t step = 1; step < pool->size; step++) {
+            uint32_t other = (worker->index + step) % pool->size;
+            if (topology_distance(&pool->topology, worker->index, other) == distance)
+                *next++ = other;
+        }
+}
+
+static lineal_status make_workers(Pool *pool, lineal_error *error) {
+    uint32_t size = pool->size = pool->topology.machine.worker_count;
+    pool->region.topology = &pool->topology;
+    pool->workers = region_take(&pool->region, ANY_NODE, size, sizeof *pool->workers);
+    uint16_t *victims = region_take(&pool->region, ANY_NODE, size, size * sizeof *victims);
+    pool->profiler = pool->own_profiler = causal_create(phase_names, PHASE_COUNT, (int)size);
+    if (pool->region.failed || !pool->profiler)
+        return OUT_OF_MEMORY(error);
+    for (uint32_t index = 0; index < size; index++) {
+        Worker *worker = &pool->workers[index];
+        worker->pool = pool;
+        worker->index = index;
+        worker->node = (int)pool->topology.machine.workers[index].node;
+        worker->victims = victims + (size_t)index * size;
+        list_victims(pool, worker);
+    }
+    return LINEAL_OK;
+}
+
+/* Workers block signals, so that the program's handlers run on its own threads. */
+static lineal_status start_threads(Pool *pool, lineal_error *error) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pool->barrier.parties = pool->size;
+    int failure = 0;
+    while (!failure && pool->started < pool->size) {
+        Worker *worker = &pool->workers[pool->started];
+        failure = pthread_create(&worker->thread, NULL, serve, worker);
+        pool->started += !failure;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (failure)
+        return FAIL(error, LINEAL_SYSTEM, "cannot start thread %u of %u: %s; lower --threads",
+                    pool->started + 1, pool->size, strerror(failure));
+    return LINEAL_OK;
+}
+
+lineal_status pool_create(const lineal_settings *settings, Pool **result, lineal_error *error) {
+    Pool *pool = *result = aligned_alloc(_Alignof(Pool), sizeof *pool);
+    if (!pool)
+        return OUT_OF_MEMORY(error);
+    memset(pool, 0, sizeof *pool);
+    pool->started = 1;
+    lineal_status status = topology_open(&pool->topology, settings, cgroup_limits(""), error);
+    if (!status)
+        status = make_workers(pool, error);
+    if (!status)
+        status = start_threads(pool, error);
+    if (status) {
+        pool_destroy(pool);
+        *result = NULL;
+    }
+    return status;
+}
+
+void pool_destroy(Pool *pool) {
+    if (!pool)
+        return;
+    pool->job = NULL;
+    pool->barrier.parties = pool->started;
+    meet(pool);
+    for (uint32_t index = 1; index < pool->started; index++)
+        pthread_join(pool->workers[index].thread, NULL);
+    causal_destroy(pool->own_profiler);
+    region_release(&pool->region);
+    topology_close(&pool->topology);
+    free(pool);
+}
+
+const Topology *pool_topology(const Pool *pool) {
+    return &pool->topology;
+}
+
+uint32_t pool_size(const Pool *pool) {
+    return pool->size;
+}
+
+Worker *pool_worker(Pool *pool, uint32_t index) {
+    return &pool->workers[index];
+}
+
+void pool_use_profiler(Pool *pool, causal_profiler *profiler) {
+    pool->profiler = profiler;
+}
+
+causal_profiler *pool_profiler(const Pool *pool) {
+    return pool->profiler;
+}

@@ -1,0 +1,53 @@
+/* Pinned workers that run one job together. The calling thread is worker 0. */
+#pragma once
+
+#include "pool/slice.h"
+#include "pool/topology.h"
+#include <causal.h>
+#include <pthread.h>
+
+enum { PHASE_INTERPRET, PHASE_COPY, PHASE_SELECT, PHASE_COUNT };
+extern const char *const phase_names[PHASE_COUNT];
+
+typedef struct Pool Pool;
+
+typedef struct {
+    Slice slice;
+    _Alignas(CACHE_LINE_PAIR) Pool *pool;
+    uint32_t index;
+    int node;             /* the operating system's number */
+    causal_thread *clock; /* during a job; NULL if the pool has no profiler */
+    uint16_t *victims;    /* all other workers, nearest first */
+    pthread_t thread;
+} Worker;
+
+typedef void PoolJob(Worker *worker, void *context);
+
+lineal_status pool_create(const lineal_settings *settings, Pool **pool, lineal_error *error);
+void pool_destroy(Pool *pool);
+
+const Topology *pool_topology(const Pool *pool);
+uint32_t pool_size(const Pool *pool);
+Worker *pool_worker(Pool *pool, uint32_t index);
+
+/* A pool times its phases with a profiler of its own. A study lends it another, or NULL for none.
+ */
+void pool_use_profiler(Pool *pool, causal_profiler *profiler);
+causal_profiler *pool_profiler(const Pool *pool);
+
+/* Runs the job on every worker, in the programs' floating-point mode, and returns when all are
+ * done. The caller gets back its own mode and CPU binding. */
+void pool_run(Pool *pool, PoolJob *job, void *context);
+
+/* Sends the workers to sleep now, for when no job follows soon. */
+void pool_rest(Pool *pool);
+
+/* Inside a job: waits for all workers. The last to arrive runs `action`, unless that is NULL,
+ * before any goes on. */
+void pool_sync(Worker *worker, PoolJob *action, void *context);
+
+/* This worker's even share of `count` items. */
+Range pool_share(const Worker *worker, uint32_t count);
+
+/* Claims from the worker's slice, or else steals, which it counts. False once all are empty. */
+bool pool_claim(Worker *worker, uint32_t grain, Range *claimed, uint64_t *steals);

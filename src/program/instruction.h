@@ -1,0 +1,32 @@
+/* Checking instructions from outside, and comparing those inside. */
+#pragma once
+
+#include <lineal/program.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* Inside the library every instruction is canonical: unused fields have fixed values and no
+ * constant is denormal. Instructions that mean the same then have the same bytes. */
+void instruction_make_canonical(lineal_instruction *instruction);
+
+/* Fails with LINEAL_BAD_DATA unless the instruction is safe to run within these bounds. */
+lineal_status instruction_check(const lineal_instruction *instruction, size_t features,
+                                size_t registers, lineal_error *error);
+
+/* Checks a program and writes its canonical form. Raises `registers_used` to cover it. */
+lineal_status program_import(const lineal_instruction *code, size_t length, size_t features,
+                             size_t registers, lineal_instruction *canonical,
+                             size_t *registers_used, lineal_error *error);
+
+static inline bool instructions_equal(const lineal_instruction *a, const lineal_instruction *b) {
+    return !memcmp((const char *)a, (const char *)b, sizeof *a);
+}
+
+/* The index of the first difference, or `length` if there is none. */
+static inline uint32_t first_changed(const lineal_instruction *a, const lineal_instruction *b,
+                                     uint32_t length) {
+    uint32_t index = 0;
+    while (index < length && instructions_equal(a + index, b + index))
+        index++;
+    return index;
+}

@@ -1,0 +1,8 @@
+/* One line of program text. */
+#pragma once
+
+#include <lineal/program.h>
+
+/* `line` holds one instruction and no comment. Bounds are left to instruction_check. */
+lineal_status instruction_parse(const char *line, lineal_instruction *instruction,
+                                lineal_error *error);

@@ -1,0 +1,114 @@
+/* Files of programs: one instruction a line, and a blank line between programs. */
+#include "base/common.h"
+#include "base/error.h"
+#include "base/input.h"
+#include "program/instruction.h"
+#include "program/parse.h"
+#include <stdlib.h>
+
+typedef struct {
+    lineal_programs *programs;
+    size_t features, registers;
+    size_t instruction_count;
+    bool inside_program;
+} Reader;
+
+static lineal_status read_line(Reader *reader, char *line, lineal_error *error) {
+    lineal_programs *programs = reader->programs;
+    line += strspn(line, " \t");
+    if (!*line)
+        reader->inside_program = false;
+    line[strcspn(line, "#")] = 0;
+    if (!*line)
+        return LINEAL_OK;
+
+    lineal_instruction *instruction = &programs->instructions[reader->instruction_count];
+    lineal_status status = instruction_parse(line, instruction, error);
+    if (!status)
+        status = instruction_check(instruction, reader->features, reader->registers, error);
+    if (status)
+        return status;
+    programs->count += !reader->inside_program;
+    reader->inside_program = true;
+    programs->offsets[programs->count] = ++reader->instruction_count;
+    if (reader->instruction_count - programs->offsets[programs->count - 1] > LINEAL_MAX_LENGTH)
+        return FAIL(error, LINEAL_BAD_DATA, "a program may have at most %d instructions",
+                    LINEAL_MAX_LENGTH);
+    return LINEAL_OK;
+}
+
+static lineal_status read_lines(Reader *reader, char *text, const char *name, lineal_error *error) {
+    for (size_t number = 1; *text; number++) {
+        char *end = text + strcspn(text, "\r\n");
+        char *next = end + (*end != 0) + (end[0] == '\r' && end[1] == '\n');
+        *end = 0;
+        lineal_status status = read_line(reader, text, error);
+        if (status) {
+            error_prefix(error, "%s:%zu: ", name, number);
+            return status;
+        }
+        text = next;
+    }
+    if (!reader->programs->count)
+        return FAIL(error, LINEAL_BAD_DATA, "%s: there is no program in it", name);
+    return LINEAL_OK;
+}
+
+static lineal_status parse_named(const char *text, const char *name, size_t features,
+                                 size_t registers, lineal_programs **result, lineal_error *error) {
+    size_t most_lines = 1;
+    for (const char *at = text; *at; at++)
+        most_lines += *at == '\n' || *at == '\r';
+
+    char *lines = strdup(skip_byte_order_mark(text));
+    lineal_programs *programs = calloc(1, sizeof *programs);
+    if (programs) {
+        programs->instructions = calloc(most_lines, sizeof *programs->instructions);
+        programs->offsets = calloc(most_lines + 1, sizeof *programs->offsets);
+    }
+    Reader reader = {.programs = programs, .features = features, .registers = registers};
+    lineal_status status = lines && programs && programs->instructions && programs->offsets
+                               ? read_lines(&reader, lines, name, error)
+                               : OUT_OF_MEMORY(error);
+    free(lines);
+    if (status)
+        lineal_programs_destroy(programs);
+    *result = status ? NULL : programs;
+    return status;
+}
+
+lineal_status lineal_programs_parse(const char *text, size_t features, size_t registers,
+                                    lineal_programs **programs, lineal_error *error) {
+    return parse_named(text, "program text", features, registers, programs, error);
+}
+
+lineal_status lineal_programs_read(const char *path, size_t features, size_t registers,
+                                   lineal_programs **programs, lineal_error *error) {
+    *programs = NULL;
+    FILE *stream;
+    lineal_status status = input_open(path, &stream, error);
+    if (status)
+        return status;
+    char *text = NULL;
+    size_t capacity = 0;
+    ssize_t length = getdelim(&text, &capacity, 0, stream);
+    if (length > 0 && !text[length - 1])
+        status = FAIL(error, LINEAL_BAD_DATA, "%s: it holds NUL bytes; save it as UTF-8 text",
+                      input_name(path));
+    else if (length < 0 && !feof(stream))
+        status = OUT_OF_MEMORY(error);
+    status = input_close(stream, path, status, error);
+    if (!status)
+        status = parse_named(length > 0 ? text : "", input_name(path), features, registers,
+                             programs, error);
+    free(text);
+    return status;
+}
+
+void lineal_programs_destroy(lineal_programs *programs) {
+    if (!programs)
+        return;
+    free(programs->instructions);
+    free(programs->offsets);
+    free(programs);
+}

@@ -1,0 +1,110 @@
+/* The parts of JSON output that commands share. */
+#include "report/json.h"
+
+#include "report/terminal.h"
+#include <math.h>
+#include <string.h>
+
+json_t *json_finite(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_series(const double *values, size_t count) {
+    json_t *series = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(series, json_finite(values[i]));
+    return series;
+}
+
+/* Instruction counts can pass what a signed integer holds. */
+static json_t *json_count(uint64_t count) {
+    return count <= INT64_MAX ? json_integer((json_int_t)count) : json_real((double)count);
+}
+
+json_t *json_of_machine(const lineal_machine *machine) {
+    const uint64_t *caches = machine->cache_bytes;
+    return json_pack("{ss ss si si si si so so s[ooo] sb}", "processor", machine->processor, "isa",
+                     machine->isa, "packages", machine->packages, "nodes", machine->nodes, "cores",
+                     machine->cores, "cpus", machine->cpus, "cpu_quota",
+                     json_finite(machine->cpu_quota > 0 ? machine->cpu_quota : NAN), "memory",
+                     json_count(machine->memory), "cache_bytes", json_count(caches[0]),
+                     json_count(caches[1]), json_count(caches[2]), "simulated", machine->simulated);
+}
+
+json_t *json_of_table(const lineal_table *table) {
+    json_t *features = json_array(), *labels = json_array();
+    for (size_t feature = 0; feature < lineal_table_features(table); feature++)
+        json_array_append_new(features, json_string(lineal_table_feature_name(table, feature)));
+    for (size_t label = 0; label < lineal_table_classes(table); label++)
+        json_array_append_new(labels, json_string(lineal_table_label(table, label)));
+    return json_pack("{ss so ss ss so so}", "origin", lineal_table_origin(table), "rows",
+                     json_count(lineal_table_rows(table)), "task",
+                     lineal_table_classes(table) ? "classify" : "regress", "target",
+                     lineal_table_target_name(table), "features", features, "classes", labels);
+}
+
+json_t *json_of_score(const lineal_score *score) {
+    return json_pack("{so so so}", "rows", json_count(score->rows), "loss",
+                     json_finite(score->loss), "score", json_finite(score->score));
+}
+
+static json_t *json_of_setting(const lineal_settings *settings, const lineal_setting_info *info) {
+    char text[4096];
+    lineal_settings_get(settings, info->name, text, sizeof text);
+    json_t *number =
+        info->group == LINEAL_GROUP_TABLE ? NULL : json_loads(text, JSON_DECODE_ANY, NULL);
+    return number ? number : json_string(text);
+}
+
+json_t *json_of_settings(const lineal_settings *settings, unsigned groups) {
+    json_t *object = json_object();
+    const lineal_setting_info *info;
+    for (size_t index = 0; (info = lineal_setting_at(index)); index++) {
+        char key[32];
+        snprintf(key, sizeof key, "%s", info->name);
+        for (char *dash = key; (dash = strchr(dash, '-'));)
+            *dash = '_';
+        if (info->group & groups)
+            json_object_set_new(object, key, json_of_setting(settings, info));
+    }
+    return object;
+}
+
+#define COUNT(object, field) json_object_set_new(object, #field, json_count(work->field))
+
+json_t *json_of_work(const lineal_work *work) {
+    json_t *instructions = json_object(), *cache = json_object();
+    COUNT(instructions, nominal);
+    COUNT(instructions, executed);
+    COUNT(instructions, saved_by_introns);
+    COUNT(instructions, saved_by_memo);
+    COUNT(instructions, saved_by_traces);
+    COUNT(instructions, saved_by_sharing);
+    COUNT(cache, programs);
+    COUNT(cache, memo_hits);
+    COUNT(cache, memo_evictions);
+    COUNT(cache, memo_bytes);
+    COUNT(cache, trace_hits);
+    COUNT(cache, snapshots_stored);
+    COUNT(cache, snapshots_evicted);
+    COUNT(cache, snapshots_declined);
+    COUNT(cache, snapshot_bytes_saved);
+    COUNT(cache, snapshot_bytes_restored);
+    COUNT(cache, arena_bytes);
+    return json_pack("{so s{sf sf sf sf sf} so so}", "instructions", instructions, "phases",
+                     "interpret", work->interpret, "copy", work->copy, "select", work->select,
+                     "wait", work->wait, "other", work->other, "cache", cache, "steals",
+                     json_count(work->steals));
+}
+
+json_t *json_of_program(const lineal_instruction *code, size_t length) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream)
+        return NULL;
+    print_program(stream, code, length, "", NULL);
+    json_t *program = fclose(stream) ? NULL : json_stringn(text, size);
+    free(text);
+    return program;
+}

@@ -1,0 +1,164 @@
+/* The parts of plain-text output that commands share. */
+#include "report/terminal.h"
+
+#include "base/common.h"
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_LABELS_SHOWN = 12 };
+
+static Phrase scale(double value, double step, const char *const *units, size_t count) {
+    size_t unit = 0;
+    for (; value >= 999.5 && unit + 1 < count; unit++)
+        value /= step;
+    Phrase phrase;
+    int decimals = !unit || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
+    snprintf(phrase.text, sizeof phrase.text, "%.*f%s", decimals, value, units[unit]);
+    return phrase;
+}
+
+Phrase phrase_seconds(double seconds) {
+    static const char *const units[] = {" ns", " us", " ms", " s"};
+    return scale(seconds * 1e9, 1000, units, COUNT_OF(units));
+}
+
+Phrase phrase_bytes(double bytes) {
+    static const char *const units[] = {" B", " KiB", " MiB", " GiB", " TiB"};
+    return scale(bytes, 1024, units, COUNT_OF(units));
+}
+
+Phrase phrase_count(double count) {
+    static const char *const units[] = {"", " k", " M", " G", " T", " P"};
+    return scale(count, 1000, units, COUNT_OF(units));
+}
+
+Phrase phrase_setting(const lineal_settings *settings, const char *name) {
+    Phrase phrase = {""};
+    lineal_settings_get(settings, name, phrase.text, sizeof phrase.text);
+    return phrase;
+}
+
+const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
+void print_text(FILE *stream, const char *text) {
+    for (; *text; text++)
+        fputc((unsigned char)*text < ' ' || *text == 0x7f ? '?' : *text, stream);
+}
+
+void print_table(FILE *stream, const char *name, const lineal_table *table) {
+    size_t rows = lineal_table_rows(table), features = lineal_table_features(table);
+    size_t classes = lineal_table_classes(table);
+    print_text(stream, name);
+    fprintf(stream, " (%s): %zu row%s, %zu feature%s; ", lineal_table_origin(table), rows,
+            plural(rows), features, plural(features));
+    if (classes)
+        fprintf(stream, "%zu class%s in ", classes, classes == 1 ? "" : "es");
+    else
+        fputs("regression on ", stream);
+    print_text(stream, lineal_table_target_name(table));
+    for (size_t label = 0; label < MIN(classes, MOST_LABELS_SHOWN + 1); label++) {
+        fputs(label ? ", " : ": ", stream);
+        print_text(stream, label < MOST_LABELS_SHOWN ? lineal_table_label(table, label) : "...");
+    }
+    fputc('\n', stream);
+}
+
+void print_speed_settings(FILE *stream, const lineal_settings *resolved) {
+    Phrase threads = phrase_setting(resolved, "threads"),
+           backend = phrase_setting(resolved, "backend");
+    fprintf(stream, "%s thread%s, %s", threads.text, strcmp(threads.text, "1") ? "s" : "",
+            backend.text);
+    if (strcmp(backend.text, "scalar") != 0)
+        fprintf(stream, " %s", phrase_setting(resolved, "isa").text);
+    fprintf(stream, ", cache %s", phrase_setting(resolved, "cache").text);
+}
+
+static void print_feature_names(FILE *stream, const lineal_instruction *instruction, int padding,
+                                const lineal_table *table) {
+    bool first = true;
+    for (int i = 0; i < 2; i++) {
+        if (instruction->kinds[i] != LINEAL_FEATURE ||
+            (!first && instruction->operands[0].index == instruction->operands[1].index))
+            continue;
+        char plain[16];
+        const char *name = lineal_table_feature_name(table, instruction->operands[i].index);
+        snprintf(plain, sizeof plain, "f%u", instruction->operands[i].index + 1);
+        if (!strcmp(name, plain))
+            continue;
+        fprintf(stream, "%*s%s = ", first ? MAX(padding, 3) : 0, first ? "# " : ", ", plain);
+        print_text(stream, name);
+        first = false;
+    }
+}
+
+void print_program(FILE *stream, const lineal_instruction *code, size_t length, const char *indent,
+                   const lineal_table *table) {
+    if (!length)
+        fprintf(stream, "%sr[1] = 0;\n", indent);
+    for (size_t i = 0; i < length; i++) {
+        char line[128];
+        int width = lineal_instruction_format(&code[i], line, sizeof line);
+        fprintf(stream, "%s%s", indent, line);
+        if (table)
+            print_feature_names(stream, &code[i], 36 - width, table);
+        fputc('\n', stream);
+    }
+}
+
+static void print_share(FILE *stream, const char *name, Phrase amount, double share) {
+    fprintf(stream, "  %-18s%10s%7.1f%%", name, amount.text, 100 * share);
+}
+
+static void print_phases(FILE *stream, const lineal_work *work) {
+    const char *const names[] = {"interpret", "copy", "select", "wait", "other"};
+    const double seconds[] = {work->interpret, work->copy, work->select, work->wait, work->other};
+    double total = 0;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        total += seconds[i];
+    fputs("Time, summed over workers\n", stream);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        print_share(stream, names[i], phrase_seconds(seconds[i]), seconds[i] / MAX(total, 1e-12));
+        fputc('\n', stream);
+    }
+}
+
+static void print_instructions(FILE *stream, const lineal_work *work, double seconds) {
+    const char *const names[] = {"nominal",   "executed",           "introns skipped",
+                                 "memo hits", "resumed from trace", "shared values"};
+    const uint64_t counts[] = {work->nominal,       work->executed,        work->saved_by_introns,
+                               work->saved_by_memo, work->saved_by_traces, work->saved_by_sharing};
+    fputs("Instructions times rows\n", stream);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        double count = (double)counts[i];
+        if (i >= 2 && !counts[i])
+            continue;
+        print_share(stream, names[i], phrase_count(count), count / (double)MAX(work->nominal, 1));
+        if (i < 2)
+            fprintf(stream, "%10s a second", phrase_count(count / MAX(seconds, 1e-9)).text);
+        fputc('\n', stream);
+    }
+}
+
+void print_work(FILE *stream, const lineal_work *work, double seconds) {
+    print_phases(stream, work);
+    fputc('\n', stream);
+    print_instructions(stream, work, seconds);
+    if (work->memo_bytes || work->arena_bytes || work->snapshots_declined)
+        fputs("\nCaches\n", stream);
+    if (work->memo_bytes)
+        fprintf(stream,
+                "  memo    %s; %" PRIu64 " hits in %" PRIu64 " programs, %" PRIu64 " evictions\n",
+                phrase_bytes((double)work->memo_bytes).text, work->memo_hits, work->programs,
+                work->memo_evictions);
+    if (work->arena_bytes)
+        fprintf(stream, "  arenas  %s at most\n", phrase_bytes((double)work->arena_bytes).text);
+    if (work->snapshots_stored || work->snapshots_declined)
+        fprintf(stream,
+                "  traces  %" PRIu64 " hits; %" PRIu64 " snapshots stored, %" PRIu64
+                " evicted, %" PRIu64 " declined; %s saved, %s restored\n",
+                work->trace_hits, work->snapshots_stored, work->snapshots_evicted,
+                work->snapshots_declined, phrase_bytes((double)work->snapshot_bytes_saved).text,
+                phrase_bytes((double)work->snapshot_bytes_restored).text);
+}

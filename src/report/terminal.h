@@ -1,0 +1,34 @@
+/* The parts of plain-text output that commands share. */
+#pragma once
+
+#include <lineal/lineal.h>
+#include <stdio.h>
+
+typedef struct {
+    char text[32];
+} Phrase;
+
+/* Three digits and a unit: "1.24 s", "310 us"; "48.0 KiB"; "2.31 G". */
+Phrase phrase_seconds(double seconds);
+Phrase phrase_bytes(double bytes);
+Phrase phrase_count(double count);
+Phrase phrase_setting(const lineal_settings *settings, const char *name);
+
+/* "s" unless there is exactly one. */
+const char *plural(size_t count);
+
+/* Users' text, with control characters shown as '?', so that it cannot drive the terminal. */
+void print_text(FILE *stream, const char *text);
+
+/* How the table was read, and the task. */
+void print_table(FILE *stream, const char *name, const lineal_table *table);
+
+/* Threads, back end and cache, on one line without its newline. */
+void print_speed_settings(FILE *stream, const lineal_settings *resolved);
+
+/* Program text that `lineal eval` reads. With a table, comments give the features' names. */
+void print_program(FILE *stream, const lineal_instruction *code, size_t length, const char *indent,
+                   const lineal_table *table);
+
+/* Where the time went, and the work done and avoided in `seconds` of wall time. */
+void print_work(FILE *stream, const lineal_work *work, double seconds);

@@ -1,0 +1,50 @@
+/* Settings as the library reads them. */
+#pragma once
+
+#include <lineal/settings.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { AUTO = -1, UNLIMITED = -1, OFF = 0, ON = 1 };
+enum { MAX_THREADS = 1024, MAX_POPULATION = 100000000, SETTING_TEXT_SIZE = 4096 };
+
+/* Each choice is numbered in the order of its words in settings/table.c; "auto" is AUTO. */
+enum { TASK_REGRESS, TASK_CLASSIFY };
+enum { DELIMITER_TAB, DELIMITER_SEMICOLON, DELIMITER_COMMA, DELIMITER_BAR, DELIMITER_SPACE };
+enum { DECIMAL_POINT, DECIMAL_COMMA };
+enum { LOSS_SQUARED, LOSS_ABSOLUTE, LOSS_ERROR_RATE };
+enum { PRESET_NONE, PRESET_THESIS };
+enum { PLACEMENT_SPREAD, PLACEMENT_COMPACT };
+enum { BACKEND_SCALAR, BACKEND_VECTOR };
+enum { ISA_BASELINE, ISA_AVX2, ISA_AVX512 };
+
+typedef struct {
+    int64_t least, most;
+} LengthRange;
+
+struct lineal_settings {
+    char target[SETTING_TEXT_SIZE], ignore[SETTING_TEXT_SIZE];
+    int64_t task, delimiter, header, decimal;
+
+    int64_t loss, registers;
+
+    int64_t preset, population, generations, tournament, seed;
+    LengthRange length;
+    uint32_t ops; /* a bit for each operator */
+    double elitism, crossover, mutation;
+    double time_limit; /* seconds; 0 for none */
+
+    int64_t threads, placement, pin, backend, isa, tile, skip_introns, memo;
+    int64_t cache;        /* AUTO, OFF or a number of cache points */
+    int64_t cache_memory; /* bytes */
+
+    uint64_t given; /* a bit for each row of the table that the user set */
+};
+
+/* A copy of `settings`, or the defaults for NULL. */
+lineal_settings settings_or_defaults(const lineal_settings *settings);
+
+bool setting_given(const lineal_settings *settings, const char *name);
+
+/* Sets a value that is known to be valid, unless the user chose one. */
+void settings_suggest(lineal_settings *settings, const char *name, const char *value);

@@ -1,0 +1,93 @@
+/* Every setting: its name, values, default, help and limits. */
+#include "settings/table.h"
+
+#include "base/common.h"
+#include <lineal/program.h>
+#include <string.h>
+
+#define ROW(group, field, name, kind, values, initial, least, most, help)                          \
+    {                                                                                              \
+        {name, values, initial, help, LINEAL_GROUP_##group}, KIND_##kind,                          \
+            offsetof(lineal_settings, field), least, most                                          \
+    }
+
+static const SettingRow rows[] = {
+    ROW(TABLE, target, "target", TEXT, "NAME|NUMBER", "", 0, 0,
+        "Column to predict, counted from 1; the last one unless given"),
+    ROW(TABLE, task, "task", CHOICE, "auto|regress|classify", "auto", 0, 0,
+        "Predict a number or a class"),
+    ROW(TABLE, ignore, "ignore", TEXT, "COLS", "", 0, 0,
+        "Columns to leave out: names or numbers, with commas between"),
+    ROW(TABLE, delimiter, "delimiter", CHOICE, "auto|tab|semicolon|comma|bar|space", "auto", 0, 0,
+        "What separates columns"),
+    ROW(TABLE, header, "header", CHOICE, "auto|off|on", "auto", 0, 0,
+        "Whether a line names the columns"),
+    ROW(TABLE, decimal, "decimal", CHOICE, "auto|point|comma", "auto", 0, 0, "The decimal mark"),
+
+    ROW(SCORING, loss, "loss", CHOICE, "auto|squared|absolute|error", "auto", 0, 0,
+        "Mean squared or absolute error, or for classes the error rate"),
+    ROW(SCORING, registers, "registers", COUNT, "auto|N", "auto", 1, LINEAL_MAX_REGISTERS,
+        "Registers of a program"),
+
+    ROW(SEARCH, preset, "preset", CHOICE, "none|thesis", "none", 0, 0,
+        "thesis: plain LGP with add,sub,mul,div, 2 registers, length 100 and 400 generations, "
+        "unless other flags differ"),
+    ROW(SEARCH, population, "population", COUNT, "N", "1000", 1, MAX_POPULATION,
+        "Programs in a generation"),
+    ROW(SEARCH, generations, "generations", COUNT, "unlimited|N", "500", 0, INT64_MAX - 1,
+        "Generations to breed after the random one"),
+    ROW(SEARCH, time_limit, "time-limit", REAL, "SECONDS", "0", 0, INT32_MAX,
+        "Stop after this long, 0 being never; alone, it lifts the generation limit"),
+    ROW(SEARCH, length, "length", LENGTH, "N|MIN:MAX", "8:100", 1, LINEAL_MAX_LENGTH,
+        "Instructions in a program"),
+    ROW(SEARCH, ops, "ops", OPERATORS, "LIST", "add,sub,mul,div,aq,min,max,square,sqrt,log", 0, 0,
+        "Operators, from add sub mul div aq min max abs neg square sqrt exp log sin cos tanh pow "
+        "copy if"),
+    ROW(SEARCH, tournament, "tournament", COUNT, "N", "5", 1, 1000000, "Programs in a tournament"),
+    ROW(SEARCH, elitism, "elitism", REAL, "SHARE", "0.1", 0, 1,
+        "Share of the population that survives unchanged"),
+    ROW(SEARCH, crossover, "crossover", REAL, "SHARE", "0.6", 0, 1, "Share bred by crossover"),
+    ROW(SEARCH, mutation, "mutation", REAL, "SHARE", "0.3", 0, 1, "Share bred by mutation"),
+    ROW(SEARCH, seed, "seed", COUNT, "N", "1", 0, INT64_MAX, "Seed of every random choice"),
+
+    ROW(SPEED, threads, "threads", COUNT, "auto|N", "auto", 1, MAX_THREADS,
+        "Workers; auto is one for each CPU that is allowed"),
+    ROW(SPEED, placement, "placement", CHOICE, "spread|compact", "spread", 0, 0,
+        "Deal workers over all NUMA nodes, or fill one node after another"),
+    ROW(SPEED, pin, "pin", CHOICE, "auto|off|on", "auto", 0, 0, "Bind each worker to its CPU"),
+    ROW(SPEED, backend, "backend", CHOICE, "auto|scalar|vector", "auto", 0, 0,
+        "How programs are executed"),
+    ROW(SPEED, isa, "isa", CHOICE, "auto|baseline|avx2|avx512", "auto", 0, 0,
+        "Instruction set of the vector back end"),
+    ROW(SPEED, tile, "tile", COUNT, "auto|ROWS", "auto", 1, INT32_MAX,
+        "Rows that an instruction handles at once; rounded to a multiple of 64, at most 4096"),
+    ROW(SPEED, cache, "cache", COUNT, "auto|off|N", "auto", 0, INT32_MAX,
+        "Reuse of relatives' execution; N stores traces with N cache points"),
+    ROW(SPEED, cache_memory, "cache-memory", BYTES, "auto|SIZE", "auto", 0, 0,
+        "Memory for all arenas and the memo, such as 256M"),
+    ROW(SPEED, skip_introns, "skip-introns", CHOICE, "off|on", "on", 0, 0,
+        "Leave out instructions that cannot reach the output"),
+    ROW(SPEED, memo, "memo", CHOICE, "off|on", "on", 0, 0,
+        "Remember the losses of programs seen before"),
+};
+
+_Static_assert(COUNT_OF(rows) <= 64, "lineal_settings.given has a bit for each row");
+
+const SettingRow *setting_row_at(size_t index) {
+    return index < COUNT_OF(rows) ? &rows[index] : NULL;
+}
+
+const SettingRow *setting_row_named(const char *name) {
+    for (size_t index = 0; index < COUNT_OF(rows); index++)
+        if (!strcmp(rows[index].info.name, name))
+            return &rows[index];
+    return NULL;
+}
+
+uint64_t setting_bit(const SettingRow *row) {
+    return (uint64_t)1 << (row - rows);
+}
+
+const lineal_setting_info *lineal_setting_at(size_t index) {
+    return index < COUNT_OF(rows) ? &rows[index].info : NULL;
+}

@@ -1,0 +1,30 @@
+/* Timing one workload under several speed settings, interleaved so that noise falls on all alike.
+ */
+#pragma once
+
+#include "study/replica.h"
+#include "study/statistics.h"
+
+enum { MOST_ARMS = 24, MOST_REPEATS = 200 };
+
+typedef struct {
+    char settings[160];           /* as settings_apply takes them */
+    double seconds[MOST_REPEATS]; /* of each whole run */
+    lineal_work work;             /* of the last */
+} Arm;
+
+typedef struct {
+    const lineal_table *table;
+    const lineal_settings *settings;
+    size_t repeats, arm_count;
+    Arm arms[MOST_ARMS];
+} Race;
+
+void race_add_arm(Race *race, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Fails if the arms' digests differ. */
+lineal_status race_run(Race *race, lineal_error *error);
+
+/* How many times as fast as `baseline` an arm is, over the repeats. */
+Estimate race_speedup(const Race *race, size_t baseline, size_t arm);
+Estimate race_seconds(const Race *race, size_t arm);

@@ -1,0 +1,105 @@
+/* Speed settings never change results. */
+#include "support.h"
+
+#define EVERY_OPERATOR                                                                             \
+    "ops add,sub,mul,div,aq,min,max,abs,neg,square,sqrt,exp,log,sin,cos,tanh,pow,if "
+#define REFERENCE "backend scalar threads 1 cache off memo off skip-introns off"
+
+static const char *const speeds[] = {
+    "threads 1",
+    "threads 2",
+    "threads 3",
+    "threads 8",
+    "threads 256",
+    "threads 256 cache 3",
+    "threads 2 pin off placement compact tile 64",
+    "isa baseline cache off",
+    "isa avx2 cache 2",
+    "isa avx512 cache 5 skip-introns off",
+    "threads 3 cache 100 memo off",
+    "threads 2 cache 4 cache-memory 24K",
+    "threads 2 cache-memory 24K",
+    "cache 4 cache-memory 0",
+    "skip-introns off",
+    "backend scalar threads 3",
+    "backend scalar cache 6 skip-introns off memo off",
+};
+
+static void assert_accounts_balance(const lineal_work *work, const lineal_settings *settings) {
+    assert_int_equal(work->nominal, work->executed + work->saved_by_introns + work->saved_by_memo +
+                                        work->saved_by_traces + work->saved_by_sharing);
+    assert_true(work->arena_bytes + work->memo_bytes <= (uint64_t)settings->cache_memory);
+}
+
+static void assert_one_digest(lineal_table *table, const char *workload) {
+    lineal_run *reference = finished_run(table, settings_of("%s " REFERENCE, workload));
+    assert_int_equal(lineal_run_work(reference)->executed, lineal_run_work(reference)->nominal);
+    const lineal_progress *expected = lineal_run_progress(reference);
+    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
+        const lineal_settings *settings = settings_of("%s %s", workload, speeds[i]);
+        if (settings->isa > widest_isa())
+            continue;
+        lineal_run *run = finished_run(table, settings);
+        if (replicas_agree(reference, run, NULL))
+            fail_msg("'%s' changes the digest", speeds[i]);
+        assert_int_equal(lineal_run_progress(run)->best_length, expected->best_length);
+        assert_memory_equal(lineal_run_progress(run)->best, expected->best,
+                            expected->best_length * sizeof(lineal_instruction));
+        assert_accounts_balance(lineal_run_work(run), lineal_run_settings(run));
+        lineal_run_destroy(run);
+    }
+    lineal_run_destroy(reference);
+    lineal_table_destroy(table);
+}
+
+TEST(regression_has_one_digest) {
+    assert_one_digest(generated_table(600, 4),
+                      EVERY_OPERATOR "population 120 generations 12 length 4:40 registers 3");
+}
+
+TEST(classification_on_awkward_values_has_one_digest) {
+    assert_one_digest(awkward_table(130, 4, 3, 20, &(Random){5}),
+                      EVERY_OPERATOR "population 300 generations 8 length 30");
+}
+
+TEST(fewer_programs_than_threads_have_one_digest) {
+    assert_one_digest(generated_table(3 * SEGMENT_ROWS + 5, 2),
+                      "preset thesis population 2 generations 10 length 20");
+    assert_one_digest(generated_table(17, 2), "population 1 generations 5 loss absolute");
+}
+
+TEST(the_digest_follows_the_workload) {
+    lineal_table *table = generated_table(50, 2);
+    const char *const workloads[] = {"seed 2", "generations 4", "tournament 2", "loss absolute"};
+    lineal_run *base = finished_run(table, settings_of("population 50 generations 3"));
+    for (size_t i = 0; i < COUNT_OF(workloads); i++) {
+        lineal_run *run =
+            finished_run(table, settings_of("population 50 generations 3 %s", workloads[i]));
+        assert_string_not_equal(lineal_run_digest(run), lineal_run_digest(base));
+        lineal_run_destroy(run);
+    }
+    lineal_run_destroy(base);
+    lineal_table_destroy(table);
+}
+
+TEST(pauses_and_interrupts_change_nothing) {
+    lineal_table *table = generated_table(300, 3);
+    const lineal_settings *settings = settings_of("population 80 generations 9 threads 3 cache 3");
+    lineal_run *whole = finished_run(table, settings), *cut;
+    assert_ok(lineal_run_create(table, settings, &cut, &test_error));
+    for (int64_t generation = -1; generation < 9; generation += 2) {
+        lineal_run_interrupt(cut);
+        assert_int_equal(lineal_run_advance(cut, 0, 0), LINEAL_INTERRUPTED);
+        assert_int_equal(lineal_run_progress(cut)->generation, generation);
+        assert_int_equal(lineal_run_advance(cut, 2, 0), LINEAL_OK);
+    }
+    assert_ok(replicas_agree(whole, cut, &test_error));
+    assert_int_equal(lineal_run_work(cut)->nominal, lineal_run_work(whole)->nominal);
+    lineal_run_destroy(whole);
+    lineal_run_destroy(cut);
+    lineal_table_destroy(table);
+}
+
+RUN_TESTS(CASE(regression_has_one_digest), CASE(classification_on_awkward_values_has_one_digest),
+          CASE(fewer_programs_than_threads_have_one_digest), CASE(the_digest_follows_the_workload),
+          CASE(pauses_and_interrupts_change_nothing))

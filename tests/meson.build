@@ -1,0 +1,48 @@
+cmocka = dependency('cmocka')
+python = find_program('python3')
+sanitized = get_option('b_sanitize') != 'none'
+
+fixtures = '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures')
+support = declare_dependency(
+  compile_args: fixtures,
+  link_with: static_library('support', 'support.c', dependencies: [tools, cmocka]),
+  dependencies: [tools, cmocka],
+)
+
+foreach path : [
+  'backend/test_agreement', 'backend/test_losses', 'backend/test_reference',
+  'cache/test_traces',
+  'data/test_read',
+  'eval/test_evaluator',
+  'evolve/test_digest', 'evolve/test_search',
+  'pool/test_pool', 'pool/test_topology',
+  'program/test_liveness', 'program/test_text',
+  'settings/test_settings',
+]
+  test(path, executable(path.underscorify(), path + '.c', dependencies: support), timeout: 600)
+endforeach
+
+# Sanitizers must be the first to interpose, so these are left out under them.
+interposers = []
+if not sanitized
+  counter = shared_module('count_allocations', 'interpose/count_allocations.c')
+  interposers = [shared_module('refuse_binding', 'interpose/refuse_binding.c')]
+  test(
+    'interpose/test_allocations',
+    executable('test_allocations', 'interpose/test_allocations.c', dependencies: support),
+    env: {'LD_PRELOAD': counter.full_path()},
+    depends: counter,
+    timeout: 120,
+  )
+endif
+
+foreach name : ['test_run', 'test_tools']
+  test(
+    'cli/' + name, python,
+    args: ['-B', '-m', 'unittest', '-v', name],
+    workdir: meson.current_source_dir() / 'cli',
+    env: {'LINEAL': command.full_path(), 'INTERPOSERS': sanitized ? '' : meson.current_build_dir()},
+    depends: [command, interposers],
+    timeout: 600,
+  )
+endforeach
