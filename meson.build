@@ -13,6 +13,7 @@ add_project_arguments(
   # Every operator rounds once, on every path. Never add -ffast-math or -march here.
   '-ffp-contract=off', '-fno-math-errno',
   '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+  '-Wno-missing-field-initializers',
   language: 'c',
 )
 
@@ -28,5 +29,6 @@ install_subdir('include/lineal', install_dir: get_option('includedir'))
 
 if not meson.is_subproject()
   subdir('bench')
+  subdir('examples')
   subdir('tests')
 endif

@@ -54,3 +54,16 @@ void print_race(const Race *race) {
     }
     fflush(stdout);
 }
+
+int run_parts(const Part *parts, size_t count, int argc, char **argv) {
+    size_t done = 0;
+    for (size_t i = 0; i < count; i++)
+        if (argc < 2 || !strcmp(argv[1], parts[i].name)) {
+            fputs(done++ ? "\n" : "", stdout);
+            parts[i].run();
+        }
+    for (size_t i = 0; !done && i < count; i++)
+        fprintf(stderr, "%s%s%s", i ? " " : "The parts are: ", parts[i].name,
+                i + 1 < count ? "," : "\n");
+    return done ? 0 : 2;
+}

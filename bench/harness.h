@@ -19,3 +19,11 @@ const Race *bench_race(size_t rows, const char *settings, size_t repeats, const 
 
 /* A line for each arm: its time, its rates, and its speed against the first. */
 void print_race(const Race *race);
+
+typedef struct {
+    const char *name;
+    void (*run)(void);
+} Part;
+
+/* Runs the part that the command line names, or all. Returns the exit status. */
+int run_parts(const Part *parts, size_t count, int argc, char **argv);

@@ -1,11 +1,17 @@
 /* What instrumented threads call: accounting for time, and serving delays. */
 #include "profiler.h"
 
+#include <unistd.h>
+
 /* Shorter delays are put off while nobody can tell, since reading the clock takes about 10 ns. */
 enum { SHORTEST_DELAY_NANOSECONDS = 1000 };
 
 static Experiment experiment_of(const causal_thread *thread) {
     return atomic_load_explicit(&thread->profiler->experiment, memory_order_relaxed);
+}
+
+static int number_of(const causal_thread *thread) {
+    return (int)(thread - thread->profiler->threads);
 }
 
 /* Books the time since the mark to `phase`, and returns it. */
@@ -15,6 +21,10 @@ static uint64_t book(causal_thread *thread, int phase) {
     _Atomic uint64_t *spent = &thread->spent[slot_of(phase)];
     atomic_store_explicit(spent, atomic_load_explicit(spent, memory_order_relaxed) + elapsed,
                           memory_order_relaxed);
+    if (thread->recording)
+        timeline_add(thread, (causal_span){thread->mark, now, phase});
+    if (thread->counting)
+        counters_book(thread->profiler->counters, number_of(thread), phase);
     thread->mark = now;
     return elapsed;
 }
@@ -33,6 +43,9 @@ static void account(causal_thread *thread, double least) {
     if (thread->debt <= least)
         return;
     uint64_t until = thread->mark + (uint64_t)thread->debt, now;
+    /* On a shared CPU, a spin would count as others' work, and be stretched again without end. */
+    if (thread->profiler->thread_count > thread->profiler->cpus)
+        usleep((useconds_t)(thread->debt / 1000));
     do
         now = causal_now();
     while (now < until);
@@ -46,13 +59,20 @@ causal_thread *causal_join(causal_profiler *profiler, int index) {
     causal_thread *thread = &profiler->threads[index];
     thread->phase = CAUSAL_OTHER;
     thread->debt = 0;
+    thread->recording = profiler->recording;
+    thread->counting = profiler->counting;
+    if (thread->counting)
+        counters_open(profiler->counters, index);
     thread->mark = causal_now();
     return thread;
 }
 
 void causal_leave(causal_thread *thread) {
-    if (thread)
-        account(thread, 0);
+    if (!thread)
+        return;
+    account(thread, 0);
+    if (thread->counting)
+        counters_close(thread->profiler->counters, number_of(thread));
 }
 
 void causal_phase(causal_thread *thread, int phase) {
@@ -83,10 +103,6 @@ void causal_resume(causal_thread *thread, uint64_t released_at) {
         return;
     uint64_t latency = thread->mark - released_at;
     thread->debt += (double)(latency < waited ? latency : waited) * experiment_of(thread).extra;
-}
-
-void causal_progress(causal_thread *thread) {
-    causal_settle(thread);
 }
 
 double causal_stretch(const causal_thread *thread) {

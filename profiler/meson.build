@@ -1,9 +1,12 @@
 causal_include = include_directories('include')
 causal_libraries = both_libraries(
   'causal',
-  files('clock.c', 'hooks.c', 'profiler.c'),
+  files(
+    'clock.c', 'counters.c', 'findings.c', 'hooks.c', 'print.c', 'profiler.c', 'saving.c', 'study.c',
+    'timeline.c', 'trial.c',
+  ),
   include_directories: causal_include,
-  dependencies: [threads, libm],
+  dependencies: [threads, libm, cc.find_library('pfm', has_headers: 'perfmon/pfmlib.h')],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,

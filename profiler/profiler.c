@@ -1,6 +1,7 @@
 /* Making a profiler, and reading its totals. */
 #include "profiler.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +22,10 @@ causal_profiler *causal_create(const char *const *phase_names, int phases, int t
     profiler->phase_count = phases;
     profiler->thread_count = threads;
     profiler->threads = records;
+    cpu_set_t allowed;
+    profiler->cpus = sched_getaffinity(0, sizeof allowed, &allowed) ? threads : CPU_COUNT(&allowed);
+    pthread_mutex_init(&profiler->window.lock, NULL);
+    pthread_cond_init(&profiler->window.reached, NULL);
     causal_now(); /* calibrates the clock outside any phase */
     return profiler;
 }
@@ -28,6 +33,10 @@ causal_profiler *causal_create(const char *const *phase_names, int phases, int t
 void causal_destroy(causal_profiler *profiler) {
     if (!profiler)
         return;
+    pthread_mutex_destroy(&profiler->window.lock);
+    pthread_cond_destroy(&profiler->window.reached);
+    counters_destroy(profiler->counters);
+    free(profiler->threads[0].spans);
     free(profiler->threads);
     free(profiler);
 }

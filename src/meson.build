@@ -64,8 +64,11 @@ lineal_dep = declare_dependency(include_directories: public_include, link_with: 
 tools_library = static_library(
   'tools',
   files(
-    'report/json.c', 'report/terminal.c',
-    'study/race.c', 'study/replica.c', 'study/statistics.c',
+    'report/chart.c', 'report/html.c', 'report/json.c', 'report/profile_html.c',
+    'report/profile_json.c', 'report/profile_text.c', 'report/terminal.c',
+    'study/bandwidth.c',
+    'study/profile.c', 'study/race.c', 'study/replica.c', 'study/statistics.c', 'study/troupe.c',
+    'study/verdict.c', 'study/verify.c',
   ),
   include_directories: includes,
   dependencies: libraries,
@@ -77,6 +80,6 @@ tools = declare_dependency(
 )
 
 command_sources = files(
-  'cli/eval.c', 'cli/flags.c', 'cli/main.c', 'cli/output.c', 'cli/progress.c', 'cli/run.c',
-  'cli/topology.c', 'cli/trace.c', 'cli/workload.c',
+  'cli/eval.c', 'cli/flags.c', 'cli/main.c', 'cli/output.c', 'cli/profile.c', 'cli/progress.c',
+  'cli/run.c', 'cli/topology.c', 'cli/trace.c', 'cli/workload.c',
 )

@@ -16,6 +16,7 @@ foreach path : [
   'eval/test_evaluator',
   'evolve/test_digest', 'evolve/test_search',
   'pool/test_pool', 'pool/test_topology',
+  'profiler/test_profiler',
   'program/test_liveness', 'program/test_text',
   'settings/test_settings',
 ]
@@ -26,7 +27,9 @@ endforeach
 interposers = []
 if not sanitized
   counter = shared_module('count_allocations', 'interpose/count_allocations.c')
-  interposers = [shared_module('refuse_binding', 'interpose/refuse_binding.c')]
+  foreach name : ['fake_counters', 'refuse_binding']
+    interposers += shared_module(name, 'interpose' / name + '.c', dependencies: dependency('dl', required: false))
+  endforeach
   test(
     'interpose/test_allocations',
     executable('test_allocations', 'interpose/test_allocations.c', dependencies: support),
@@ -36,7 +39,7 @@ if not sanitized
   )
 endif
 
-foreach name : ['test_run', 'test_tools']
+foreach name : ['test_profile', 'test_run', 'test_tools']
   test(
     'cli/' + name, python,
     args: ['-B', '-m', 'unittest', '-v', name],
@@ -46,3 +49,5 @@ foreach name : ['test_run', 'test_tools']
     timeout: 600,
   )
 endforeach
+
+test('examples/image_pipeline', pipeline_example, args: '0.5', timeout: 120)

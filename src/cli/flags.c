@@ -28,6 +28,14 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
     OPTION(FLAG_HOLDOUT, "holdout", "FRACTION", SECTION_DATA,
            "Keep this share of the rows from the search, to test on (default 0)"),
     OPTION(FLAG_ROW, "row", "N", SECTION_DATA, "The row to trace, counted from 1 (default 1)"),
+    OPTION(FLAG_THREAD_LIST, "threads", "auto|N,...", SECTION_SPEED,
+           "Workers; a list such as 1,2,4 is studied count by count"),
+    OPTION(FLAG_EVENTS, "events", "LIST", SECTION_OUTPUT,
+           "Events to count, by their libpfm4 names"),
+    OPTION(FLAG_VERIFY, "verify", NULL, SECTION_OUTPUT,
+           "Check a prediction for each phase against a real speedup"),
+    OPTION(FLAG_REPORT, "report", "FILE.html", SECTION_OUTPUT, "Write a self-contained report"),
+    OPTION(FLAG_COZ, "coz", "FILE", SECTION_OUTPUT, "Write the curves for Coz's viewer"),
     OPTION(FLAG_OUTPUTS, "outputs", "FILE", SECTION_OUTPUT,
            "Write a CSV file with a column for each program and a line for each row"),
     OPTION(FLAG_HISTORY, "history", "FILE.csv", SECTION_OUTPUT,
@@ -57,7 +65,8 @@ static void list_options(OptionList *list, const Command *command) {
         char *help = list->help[index];
         bool plain = !*info->initial || !strcmp(info->initial, "auto");
         snprintf(help, HELP_SIZE, plain ? "%s" : "%s (default %s)", info->help, info->initial);
-        if (info->group & command->groups)
+        bool listed = command->flags & TAKES(FLAG_THREAD_LIST) && !strcmp(info->name, "threads");
+        if (info->group & command->groups && !listed)
             add_option(list,
                        (struct argp_option){info->name, FIRST_SETTING_KEY + index, info->values, 0,
                                             help, SECTION_DATA + __builtin_ctz(info->group)});

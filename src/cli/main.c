@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const Command *const commands[] = {&run_command, &eval_command, &trace_command,
-                                          &topology_command};
+                                          &profile_command, &topology_command};
 
 static void print_usage(FILE *stream) {
     fputs("Usage: lineal COMMAND [OPTION...]\n"
@@ -19,6 +19,7 @@ static void print_usage(FILE *stream) {
     fputs("\nExamples:\n"
           "  lineal run                           evolve a built-in problem\n"
           "  lineal run data.csv --holdout 0.25   fit the last column, and test\n"
+          "  lineal profile data.csv              find which phase limits that run\n"
           "  lineal run --help                    a command's options\n",
           stream);
 }

@@ -73,7 +73,7 @@ static void print_word(FILE *stream, const char *word) {
     json_decref(text);
 }
 
-char *replay_command(const Invocation *invocation, int64_t generations) {
+static char *replay_command(const Invocation *invocation, int64_t generations) {
     char *line = NULL;
     size_t size;
     FILE *stream = open_memstream(&line, &size);
@@ -97,6 +97,24 @@ char *replay_command(const Invocation *invocation, int64_t generations) {
         return line;
     free(line);
     return NULL;
+}
+
+lineal_status write_report(FILE *page, const Invocation *invocation, const Workload *workload,
+                           PageWriter *writer, const void *context, lineal_error *error) {
+    if (!page)
+        return LINEAL_OK;
+    lineal_machine *machine;
+    lineal_status status = lineal_machine_describe(NULL, &machine, error);
+    char *replay = replay_command(invocation, -1);
+    if (!status && !replay)
+        status = OUT_OF_MEMORY(error);
+    if (!status)
+        writer(page, context,
+               &(Provenance){replay, workload ? workload->name : NULL,
+                             workload ? workload->train : NULL, machine});
+    free(replay);
+    lineal_machine_destroy(machine);
+    return status;
 }
 
 lineal_status print_json(const Invocation *invocation, int64_t generations, json_t *body,

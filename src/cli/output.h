@@ -1,7 +1,8 @@
 /* Files that a command writes, and its JSON object. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/workload.h"
+#include "report/html.h"
 #include "report/json.h"
 
 typedef struct {
@@ -18,10 +19,13 @@ lineal_status output_open(Output *output, const Invocation *invocation, Flag fla
 /* Returns `status`, or else a write error. A new file that stayed empty is removed. */
 lineal_status output_close(Output *output, lineal_status status, lineal_error *error);
 
-/* The command line that gives the same result; the caller frees it. Unless `generations` is
- * negative, it stands in for the time limit and the generation limit. */
-char *replay_command(const Invocation *invocation, int64_t generations);
+typedef void PageWriter(FILE *page, const void *context, const Provenance *provenance);
 
-/* Prints `body`, which it takes over, after the version, release, machine and replay command. */
+/* Calls `writer` unless `page` is NULL. `workload` may be NULL. */
+lineal_status write_report(FILE *page, const Invocation *invocation, const Workload *workload,
+                           PageWriter *writer, const void *context, lineal_error *error);
+
+/* Prints `body`, which it takes over, after the version, release, machine and the command
+ * that replays it. In that, `generations` stands in for both limits unless it is negative. */
 lineal_status print_json(const Invocation *invocation, int64_t generations, json_t *body,
                          lineal_error *error);

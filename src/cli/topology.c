@@ -1,5 +1,7 @@
 /* lineal topology: the machine, and where workers would run. */
+#include "base/error.h"
 #include "cli/output.h"
+#include "pool/pool.h"
 #include "report/terminal.h"
 
 static void print_machine(const lineal_machine *machine) {
@@ -17,6 +19,24 @@ static void print_machine(const lineal_machine *machine) {
     putchar('\n');
 }
 
+/* Tries the usual counters on this thread. NULL without memory. */
+static causal_profiler *try_counters(void) {
+    causal_profiler *profiler = causal_create(phase_names, PHASE_COUNT, 1);
+    if (profiler && causal_count_events(profiler, "")) {
+        causal_leave(causal_join(profiler, 0));
+        return profiler;
+    }
+    causal_destroy(profiler);
+    return NULL;
+}
+
+static void print_counters(const causal_profiler *profiler) {
+    const char *name, *unavailable;
+    for (int event = 0; (name = causal_event(profiler, event, &unavailable)); event++)
+        printf("%-11s%-17s %s%s\n", event ? "" : "Counters", name,
+               unavailable ? "unavailable: " : "available", unavailable ? unavailable : "");
+}
+
 static void print_workers(const lineal_machine *machine) {
     printf("Workers    %zu, %s%s\n\nworker     cpu    core package    node\n",
            machine->worker_count, machine->pinned ? "pinned" : "not pinned",
@@ -27,16 +47,20 @@ static void print_workers(const lineal_machine *machine) {
     }
 }
 
-static json_t *json_of_workers(const lineal_machine *machine) {
-    json_t *workers = json_array();
+static json_t *json_of_topology(const lineal_machine *machine, const causal_profiler *profiler) {
+    json_t *workers = json_array(), *counters = json_array();
+    const char *name, *unavailable;
+    for (int event = 0; (name = causal_event(profiler, event, &unavailable)); event++)
+        json_array_append_new(counters,
+                              json_pack("{ss ss?}", "name", name, "unavailable", unavailable));
     for (size_t i = 0; i < machine->worker_count; i++) {
         const lineal_worker_place *place = &machine->workers[i];
         json_array_append_new(workers,
                               json_pack("{si si si si}", "cpu", place->cpu, "node", place->node,
                                         "core", place->core, "package", place->package));
     }
-    return json_pack("{so sb sb}", "workers", workers, "pinned", machine->pinned, "oversubscribed",
-                     machine->oversubscribed);
+    return json_pack("{so so sb sb}", "workers", workers, "counters", counters, "pinned",
+                     machine->pinned, "oversubscribed", machine->oversubscribed);
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
@@ -44,19 +68,24 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     lineal_status status = lineal_machine_describe(invocation->settings, &machine, error);
     if (status)
         return status;
-    if (invocation->flags[FLAG_JSON]) {
-        status = print_json(invocation, -1, json_of_workers(machine), error);
+    causal_profiler *profiler = try_counters();
+    if (!profiler) {
+        status = OUT_OF_MEMORY(error);
+    } else if (invocation->flags[FLAG_JSON]) {
+        status = print_json(invocation, -1, json_of_topology(machine, profiler), error);
     } else {
         print_machine(machine);
+        print_counters(profiler);
         print_workers(machine);
     }
+    causal_destroy(profiler);
     lineal_machine_destroy(machine);
     return status;
 }
 
 const Command topology_command = {
     .name = "topology",
-    .summary = "Show the machine, and where workers would run",
+    .summary = "Show the machine, its counters, and where workers would run",
     .examples = "  lineal topology --threads 8 --placement compact\n"
                 "  HWLOC_SYNTHETIC='pack:2 numa:1 core:4 pu:2' lineal topology",
     .groups = LINEAL_GROUP_SPEED,

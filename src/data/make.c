@@ -77,8 +77,8 @@ lineal_status lineal_table_generate(size_t rows, size_t features, lineal_table *
             columns[feature][row] = (float)random_below(&random, 1U << 24) * 0x1p-23F - 1;
     }
     const float *f[5];
-    for (size_t i = 0; i < 5; i++)
-        f[i] = i < features ? columns[i] : f[i - features];
+    for (size_t i = 0, next = 0; i < 5; i++, next = next + 1 < features ? next + 1 : 0)
+        f[i] = columns[next];
     for (size_t row = 0; row < rows; row++)
         columns[features][row] =
             f[0][row] * f[1][row] + f[2][row] * f[3][row] * f[4][row] - f[0][row] + 0.5F;

@@ -48,6 +48,14 @@ static void copy_phase(lineal_run *run, const Worker *worker, Range share) {
     }
 }
 
+/* Leaves everything as it was, the accounts too. */
+static void copy_again(lineal_run *run, const Worker *worker, Range share) {
+    lineal_work *work = &run->engine.desks[worker->index].work, once = *work;
+    for (uint32_t pass = 0; pass < run->redundant_copies; pass++)
+        copy_phase(run, worker, share);
+    *work = once;
+}
+
 /* Every slot gets a choice, since the elites are known only when all shortlists are. The last
  * elites are still there, so no program worse than all of them can be one now. */
 static void select_phase(lineal_run *run, const Worker *worker, Range share) {
@@ -106,11 +114,11 @@ static void note_best(lineal_run *run, uint32_t slot) {
     progress->best_generation = progress->generation;
 }
 
-static void begin_generation(Worker *worker, void *context) {
+static void begin_first(Worker *worker, void *context) {
     lineal_run *run = context;
     causal_progress(worker->clock);
-    if (run->going)
-        engine_begin(&run->engine, run->population);
+    run->started_at = causal_now();
+    engine_begin(&run->engine, run->population);
 }
 
 static void end_generation(Worker *worker, void *context) {
@@ -122,19 +130,25 @@ static void end_generation(Worker *worker, void *context) {
     run->progress.finished = run->progress.generation == run->engine.settings.generations;
     run->going = !run->progress.finished && --run->generations_left &&
                  !(run->pause_at && causal_now() >= run->pause_at);
-    begin_generation(worker, run);
+    causal_progress(worker->clock);
+    if (run->going)
+        engine_begin(&run->engine, run->population);
+    else
+        run->ended_at = causal_now();
 }
 
 void evolve_generations(Worker *worker, void *context) {
     lineal_run *run = context;
     const Range share = pool_share(worker, run->population);
-    for (pool_sync(worker, begin_generation, run); run->going;
-         pool_sync(worker, end_generation, run)) {
+    for (pool_sync(worker, begin_first, run); run->going; pool_sync(worker, end_generation, run)) {
         causal_phase(worker->clock, PHASE_COPY);
         copy_phase(run, worker, share);
+        if (run->redundant_copies)
+            copy_again(run, worker, share);
         if (!engine_score(&run->engine, worker))
             return;
         causal_phase(worker->clock, PHASE_SELECT);
-        select_phase(run, worker, share);
+        for (uint32_t pass = 0; pass <= run->redundant_rankings; pass++)
+            select_phase(run, worker, share);
     }
 }

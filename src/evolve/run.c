@@ -87,9 +87,9 @@ static void evolve(lineal_run *run, uint64_t generations) {
     run->engine.deadline = limited ? time_after(limit - run->progress.seconds) : 0;
     run->generations_left = generations;
     run->going = true;
-    uint64_t start = causal_now();
     pool_run(run->engine.pool, evolve_generations, run);
-    run->progress.seconds += (double)(causal_now() - start) * 1e-9;
+    uint64_t end = run->engine.abandoned ? causal_now() : run->ended_at;
+    run->progress.seconds += (double)(end - run->started_at) * 1e-9;
 }
 
 lineal_status lineal_run_advance(lineal_run *run, uint64_t generations, double seconds) {

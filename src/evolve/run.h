@@ -36,6 +36,10 @@ struct lineal_run {
     /* The bounds of the lineal_run_advance under way. */
     uint64_t generations_left, pause_at;
     bool going;
+    uint64_t started_at, ended_at; /* of its generations, once the workers are awake */
+
+    /* Slower variants, for checking the profiler: how often work is done again for nothing. */
+    uint32_t redundant_copies, redundant_rankings;
 };
 
 /* A PoolJob for a lineal_run: evolves until a bound is reached or a generation is abandoned. */

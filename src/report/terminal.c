@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_LABELS_SHOWN = 12 };
+enum { MOST_LABELS_SHOWN = 12, LINE_WIDTH = 80 };
 
 static Phrase scale(double value, double step, const char *const *units, size_t count) {
     size_t unit = 0;
@@ -29,7 +29,10 @@ Phrase phrase_bytes(double bytes) {
 
 Phrase phrase_count(double count) {
     static const char *const units[] = {"", " k", " M", " G", " T", " P"};
-    return scale(count, 1000, units, COUNT_OF(units));
+    Phrase phrase = {"-"};
+    if (count < 100)
+        snprintf(phrase.text, sizeof phrase.text, "%.3g", count);
+    return count >= 100 ? scale(count, 1000, units, COUNT_OF(units)) : phrase;
 }
 
 Phrase phrase_setting(const lineal_settings *settings, const char *name) {
@@ -45,6 +48,18 @@ const char *plural(size_t count) {
 void print_text(FILE *stream, const char *text) {
     for (; *text; text++)
         fputc((unsigned char)*text < ' ' || *text == 0x7f ? '?' : *text, stream);
+}
+
+void print_paragraph(FILE *stream, const char *lead, const char *text) {
+    int column = fprintf(stream, "%s", lead);
+    for (bool first = true; *text; first = false) {
+        int length = (int)strcspn(text, " ");
+        bool wraps = column + 1 + length > LINE_WIDTH;
+        fprintf(stream, "%s%.*s", first ? "" : wraps ? "\n" : " ", length, text);
+        column = wraps ? length : column + !first + length;
+        text += length + (text[length] == ' ');
+    }
+    fputc('\n', stream);
 }
 
 void print_table(FILE *stream, const char *name, const lineal_table *table) {

@@ -20,6 +20,9 @@ const char *plural(size_t count);
 /* Users' text, with control characters shown as '?', so that it cannot drive the terminal. */
 void print_text(FILE *stream, const char *text);
 
+/* Wraps at 80 columns. */
+void print_paragraph(FILE *stream, const char *lead, const char *text);
+
 /* How the table was read, and the task. */
 void print_table(FILE *stream, const char *name, const lineal_table *table);
 

@@ -2,13 +2,34 @@
 
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
+from html.parser import HTMLParser
 from pathlib import Path
 
 LINEAL = os.environ["LINEAL"]
 SMALL = ["--random", "200x3", "--population", "60", "--generations", "5"]
+
+
+class Page(HTMLParser):
+    """The elements of a document, each with the text that directly follows its start."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.elements = []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.elements.append([tag, dict(attrs), ""])
+
+    def handle_data(self, data):
+        if self.elements:
+            self.elements[-1][2] += data
+
+    def text_of(self, wanted):
+        return [text.strip() for tag, _, text in self.elements if tag == wanted]
 
 
 class CommandTest(unittest.TestCase):
@@ -50,6 +71,24 @@ class CommandTest(unittest.TestCase):
         if not os.environ.get("INTERPOSERS"):
             self.skipTest("sanitizers do not mix with LD_PRELOAD")
         return f"{os.environ['INTERPOSERS']}/lib{name}.so"
+
+    def browse(self, name):
+        """The page as Chromium builds it, which must need no script and no other file."""
+        browser = shutil.which("chromium")
+        if not browser:
+            self.assertFalse(os.environ.get("CI"), "CI must install Chromium")
+            self.skipTest("Chromium is not installed")
+        flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
+        flags += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={self.folder}/browser"]
+        command = [browser, *flags, "--dump-dom", (self.folder / name).as_uri()]
+        done = subprocess.run(
+            command, capture_output=True, encoding="utf-8", timeout=120, check=True
+        )
+        page = Page(done.stdout)
+        for tag, attributes, _ in page.elements:
+            self.assertNotEqual(tag, "script")
+            self.assertFalse({"src", "href"} & set(attributes))
+        return page
 
     def public_data(self, name):
         path = Path(os.environ.get("LINEAL_DATA", "")) / name

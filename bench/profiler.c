@@ -1,0 +1,152 @@
+/* How far the causal profiler can be trusted: profiler [accuracy|coverage|warnings|serial|hooks] */
+#include "harness.h"
+
+#include "report/profile.h"
+#include "report/terminal.h"
+
+#define ENDLESS "generations unlimited "
+#define BRIEF_GENERATIONS "population 128 length 16:48 generations 2000 "
+
+static Profile profile_of(const lineal_table *table, const lineal_settings *settings,
+                          double seconds) {
+    Profile profile;
+    check(profile_measure(&profile, &(StudyRequest){table, settings, seconds, ""}, &bench_error));
+    return profile;
+}
+
+static void print_warnings(const Profile *profile) {
+    for (size_t i = 0; i < profile->warning_count; i++)
+        print_paragraph(stdout, "    warning: ", profile->warnings[i]);
+}
+
+static void verify_one(const char *name, size_t rows, const char *workload, int threads,
+                       unsigned phases) {
+    lineal_table *table = bench_table(rows, 5);
+    lineal_settings settings = bench_settings(workload);
+    settings.threads = threads;
+    Profile profile = profile_of(table, &settings, 4);
+    for (int phase = 0; phase < PHASE_COUNT; phase++) {
+        Verification result;
+        if (!(phases >> phase & 1))
+            continue;
+        check(verify_phase(&result, phase, &profile, &(StudyRequest){table, &settings, 4},
+                           &bench_error));
+        printf("  %-6s %7d  %-9s %10s %7.1f %6.1f +-%3.1f %6.1f +-%3.1f %+6.1f %9zu\n", name,
+               threads, phase_names[phase], phrase_seconds(result.generation_seconds).text,
+               100 * result.achieved.value, 100 * result.predicted.value,
+               100 * (result.predicted.high - result.predicted.value), 100 * result.measured.value,
+               100 * (result.measured.high - result.measured.value),
+               100 * (result.predicted.value - result.measured.value), profile.warning_count);
+    }
+    print_warnings(&profile);
+    fflush(stdout);
+    profile_clear(&profile);
+    lineal_table_destroy(table);
+}
+
+static void accuracy(void) {
+    puts("Predicted against measured savings, in points\n"
+         "  load   threads  phase     generation speedup    predicted     measured  error  "
+         "warnings");
+    for (int threads = 1; threads <= 2; threads++) {
+        verify_one("long", 1024, "generations 200 tournament 20", threads, 7);
+        verify_one("brief", 256, BRIEF_GENERATIONS, threads, 7);
+    }
+}
+
+/* Each profile holds three A/A experiments: its points at 0%. */
+static void coverage(void) {
+    enum { INTERVALS = 100 };
+    lineal_table *table = bench_table(512, 5);
+    int covered = 0;
+    for (int done = 0; done < INTERVALS;) {
+        lineal_settings settings = bench_settings("population 300 generations 300");
+        settings.threads = 1 + done / PHASE_COUNT % 2;
+        settings.seed = done;
+        Profile profile = profile_of(table, &settings, 1.5);
+        for (int phase = 0; phase < PHASE_COUNT && done < INTERVALS; phase++, done++) {
+            causal_estimate saving = causal_study_saving(profile.study, phase, 0);
+            covered += saving.low <= 0 && saving.high >= 0;
+        }
+        profile_clear(&profile);
+    }
+    printf("A/A intervals that cover zero: %d of %d\n", covered, INTERVALS);
+    lineal_table_destroy(table);
+}
+
+static void show_case(const char *title, size_t rows, size_t features, const char *workload,
+                      double seconds) {
+    lineal_table *table = bench_table(rows, features);
+    lineal_settings settings = bench_settings(workload);
+    Profile profile = profile_of(table, &settings, seconds);
+    printf("%s: %zux%zu, %s\n", title, rows, features, workload);
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        printf("    %-9s CPU share %5.1f%%, halving it saves %5.1f%%\n", phase_names[phase],
+               100 * causal_study_share(profile.study, phase),
+               100 * causal_study_saving(profile.study, phase, CAUSAL_SPEEDUPS / 2).value);
+    printf("    limit: %s; %zu warning%s\n",
+           profile.limiting_phase < 0 ? "cannot tell" : phase_names[profile.limiting_phase],
+           profile.warning_count, plural(profile.warning_count));
+    print_warnings(&profile);
+    fflush(stdout);
+    profile_clear(&profile);
+    lineal_table_destroy(table);
+}
+
+static void warnings(void) {
+    show_case("Oversubscribed", 1024, 5, "threads 8", 4);
+    show_case("Bandwidth-bound by snapshots", 16384, 5,
+              "threads 2 preset thesis population 100 length 20 cache 19 skip-introns off memo off",
+              5);
+    show_case("Bandwidth-bound by data", 1000000, 40, PLAIN "threads 2 population 2 length 20", 5);
+    show_case("In cache, for contrast", 10000, 40, PLAIN "threads 2 population 200 length 20", 5);
+}
+
+/* One program: its rows are split between the workers, but its one tournament is not. */
+static void serial(void) {
+    show_case("Serial selection", 65536, 5,
+              PLAIN ENDLESS "threads 2 population 1 length 100 tournament 80000", 5);
+}
+
+static void hooks_cost(size_t rows, const char *workload, int threads) {
+    enum { CHUNKS = 1500 };
+    static double seconds[2][CHUNKS];
+    lineal_table *table = bench_table(rows, 5);
+    lineal_settings settings = bench_settings(workload);
+    settings.threads = threads;
+    Troupe troupe = {table,      causal_create(phase_names, PHASE_COUNT, threads),
+                     UINT64_MAX, NULL,
+                     2,          {{&settings}, {&settings}}};
+    Random random = {causal_now()};
+    double generation = 0;
+    for (int chunk = 0; chunk < CHUNKS && troupe_cue(&troupe); chunk++) {
+        size_t first = random_below(&random, 2), hooked = random_below(&random, 2);
+        for (size_t turn = 0; turn < 2; turn++)
+            seconds[turn == hooked][chunk] = troupe_play(&troupe, first ^ turn, turn == hooked);
+        generation += troupe.generation_seconds / CHUNKS;
+    }
+    check(troupe_disband(&troupe, &bench_error));
+    causal_estimate saving = causal_saving(seconds[0], seconds[1], CHUNKS);
+    printf("  %d thread%s, generations of %s: %+.2f%% +- %.2f\n", threads, plural(threads),
+           phrase_seconds(generation).text, -100 * saving.value,
+           100 * (saving.high - saving.value));
+    causal_destroy(troupe.profiler);
+    lineal_table_destroy(table);
+}
+
+static void hooks(void) {
+    puts("Time added by the hooks, which time the phases of every run");
+    for (int threads = 1; threads <= 2; threads++) {
+        hooks_cost(1024, "generations 200", threads);
+        hooks_cost(256, BRIEF_GENERATIONS, threads);
+    }
+}
+
+int main(int argc, char **argv) {
+    const Part parts[] = {{"accuracy", accuracy},
+                          {"coverage", coverage},
+                          {"warnings", warnings},
+                          {"serial", serial},
+                          {"hooks", hooks}};
+    return run_parts(parts, COUNT_OF(parts), argc, argv);
+}

@@ -1,0 +1,89 @@
+/* One trial: a virtual speedup, timed between progress points. */
+#include "profiler.h"
+
+#include <time.h>
+
+/* Turns the totals at the start of a trial into the work since, and zeros into the totals. */
+static void subtract_from_totals(const causal_profiler *profiler, causal_trial *trial) {
+    trial->other = causal_seconds(profiler, -1, CAUSAL_OTHER) - trial->other;
+    for (int phase = 0; phase < profiler->phase_count; phase++)
+        trial->worked[phase] = causal_seconds(profiler, -1, phase) - trial->worked[phase];
+}
+
+void trial_restart(causal_profiler *profiler) {
+    profiler->trial =
+        (causal_trial){.phase = profiler->trial.phase, .speedup = profiler->trial.speedup};
+    subtract_from_totals(profiler, &profiler->trial);
+}
+
+void causal_begin(causal_profiler *profiler, int phase, double speedup) {
+    speedup = speedup > 0.99 ? 0.99 : speedup > 0 ? speedup : 0;
+    profiler->trial = (causal_trial){.phase = phase, .speedup = speedup};
+    trial_restart(profiler);
+    profiler->experiment = (Experiment){phase, (float)(1 / (1 - speedup) - 1)};
+    Window *window = &profiler->window;
+    pthread_mutex_lock(&window->lock);
+    window->visits = 0;
+    window->awaited = UINT64_MAX;
+    window->open = true;
+    pthread_mutex_unlock(&window->lock);
+}
+
+void causal_end(causal_profiler *profiler, causal_trial *trial) {
+    profiler->experiment = (Experiment){0, 0};
+    *trial = profiler->trial;
+    subtract_from_totals(profiler, trial);
+    Window *window = &profiler->window;
+    pthread_mutex_lock(&window->lock);
+    window->open = false;
+    trial->units = window->visits ? window->visits - 1 : 0;
+    trial->seconds = trial->units ? (double)(window->last - window->first) * 1e-9 : 0;
+    pthread_mutex_unlock(&window->lock);
+}
+
+double virtual_work(const causal_trial *trial, const causal_trial *experiment) {
+    double seconds = trial->other;
+    for (int phase = 0; phase < CAUSAL_MAX_PHASES; phase++)
+        seconds +=
+            trial->worked[phase] * (phase == experiment->phase ? 1 - experiment->speedup : 1);
+    return seconds / (double)trial->units;
+}
+
+double causal_predict(const causal_trial *baseline, const causal_trial *experiment) {
+    double seconds = experiment->seconds * (1 - experiment->speedup) * (double)baseline->units /
+                     (double)experiment->units;
+    double expected = virtual_work(baseline, experiment),
+           found = virtual_work(experiment, experiment);
+    return expected > 0 && found > 0 ? seconds * expected / found : seconds;
+}
+
+void causal_progress(causal_thread *thread) {
+    if (!thread || !thread->profiler->window.open)
+        return;
+    causal_settle(thread);
+    Window *window = &thread->profiler->window;
+    pthread_mutex_lock(&window->lock);
+    if (window->visits < window->awaited) {
+        window->last = causal_now();
+        if (!window->visits++)
+            window->first = window->last;
+        if (window->visits == window->awaited)
+            pthread_cond_signal(&window->reached);
+    }
+    pthread_mutex_unlock(&window->lock);
+}
+
+bool window_await(Window *window, uint64_t visits, uint64_t deadline) {
+    pthread_mutex_lock(&window->lock);
+    window->visits = 0;
+    window->awaited = visits;
+    while (window->visits < visits && causal_now() < deadline) {
+        struct timespec soon;
+        timespec_get(&soon, TIME_UTC);
+        soon.tv_sec++;
+        pthread_cond_timedwait(&window->reached, &window->lock, &soon);
+    }
+    bool reached = window->visits == visits;
+    pthread_mutex_unlock(&window->lock);
+    return reached;
+}

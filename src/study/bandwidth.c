@@ -1,0 +1,105 @@
+/* How much of the machine's memory bandwidth a run uses. */
+#include "study/bandwidth.h"
+
+#include <math.h>
+
+enum { LINE_BYTES = 64, STREAM_PASSES = 3 };
+
+/* A written line is first read. */
+enum { WRITE_COST = 2 };
+
+static size_t last_cache_bytes(const Pool *pool) {
+    const uint64_t *caches = pool_topology(pool)->machine.cache_bytes;
+    return caches[2] ? caches[2] : caches[1] ? caches[1] : 32 * MIB;
+}
+
+/* Each batch of the last generation read its features and the target once. `seen` has a place for
+ * each feature. Also gives the columns that any batch read. */
+static double column_reads(const Engine *engine, uint32_t *seen, double *columns) {
+    uint32_t batch = 1, used = 0;
+    double reads = *columns = 1;
+    for (uint32_t i = 0; i < engine->schedule.pending; i++) {
+        const Entry *entry = &engine->current.entries[engine->schedule.order[i]];
+        if (used >= BATCH_INSTRUCTIONS) {
+            batch++;
+            reads++;
+            used = 0;
+        }
+        used += entry->effective_length;
+        for (uint32_t operand = 0; operand < 2 * entry->effective_length; operand++) {
+            const lineal_instruction *instruction = &entry->effective[operand / 2];
+            if (instruction->kinds[operand % 2] != LINEAL_FEATURE)
+                continue;
+            uint32_t *last_batch = &seen[instruction->operands[operand % 2].index];
+            *columns += !*last_batch;
+            reads += *last_batch != batch;
+            *last_batch = batch;
+        }
+    }
+    return engine->schedule.pending ? reads : 0;
+}
+
+bool add_memory_traffic(double bytes[PHASE_COUNT], lineal_run *run, const lineal_work *before,
+                        uint64_t generations) {
+    uint32_t *seen = calloc(run->table->features, sizeof *seen);
+    if (!seen)
+        return false;
+    const lineal_work *work = lineal_run_work(run);
+    double cache = (double)last_cache_bytes(run->engine.pool), rows = (double)run->table->rows;
+    double columns, reads = column_reads(&run->engine, seen, &columns);
+    free(seen);
+    if (columns * rows * sizeof(float) > cache)
+        bytes[PHASE_INTERPRET] += reads * rows * sizeof(float) * (double)generations;
+    if ((double)work->arena_bytes > cache)
+        bytes[PHASE_INTERPRET] +=
+            (double)(work->snapshot_bytes_restored - before->snapshot_bytes_restored) +
+            (double)(work->snapshot_bytes_saved - before->snapshot_bytes_saved) * WRITE_COST;
+    double code = (double)(work->nominal - before->nominal) / rows * sizeof(lineal_instruction);
+    if (2 * code > cache * (double)generations)
+        bytes[PHASE_COPY] += code * (1 + WRITE_COST);
+    return true;
+}
+
+void read_lines(const void *block, size_t bytes, size_t stride) {
+    for (size_t offset = 0; offset < bytes; offset += stride * LINE_BYTES)
+        (void)*((const volatile char *)block + offset);
+}
+
+typedef struct {
+    char *block;
+    size_t bytes_each;
+    uint64_t mark, least;
+} Stream;
+
+static void lap(Worker *worker, void *context) {
+    (void)worker;
+    Stream *stream = context;
+    uint64_t now = causal_now();
+    stream->least = MIN(stream->least, now - stream->mark);
+    stream->mark = now;
+}
+
+static void stream_through(Worker *worker, void *context) {
+    Stream *stream = context;
+    char *own = stream->block + worker->index * stream->bytes_each;
+    memset(own, 1, stream->bytes_each);
+    pool_sync(worker, lap, stream);
+    for (int pass = 0; pass < STREAM_PASSES; pass++) {
+        read_lines(own, stream->bytes_each, 1);
+        pool_sync(worker, lap, stream);
+    }
+}
+
+double stream_rate(Pool *pool) {
+    const lineal_machine *machine = &pool_topology(pool)->machine;
+    Region region = {.topology = pool_topology(pool)};
+    size_t bytes =
+        MIN(MAX(4 * last_cache_bytes(pool), 16 * MIB * pool_size(pool)), machine->memory / 8);
+    Stream stream = {.bytes_each = bytes / pool_size(pool), .least = UINT64_MAX};
+    stream.block = region_take(&region, ANY_NODE, pool_size(pool), stream.bytes_each);
+    if (!stream.block)
+        return NAN;
+    pool_run(pool, stream_through, &stream);
+    region_release(&region);
+    return (double)bytes / ((double)stream.least * 1e-9);
+}

@@ -1,0 +1,81 @@
+/* Replicas that play the same chunk in turn under one profiler. */
+#include "study/troupe.h"
+
+#include <math.h>
+
+/* Short, so that both halves of a pair meet the same noise. */
+static const double chunk_seconds = 0.0015;
+
+static void end_pass(Troupe *troupe) {
+    lineal_run *furthest = troupe->members[0].run;
+    for (size_t i = 1; furthest && i < troupe->count && troupe->members[i].run; i++) {
+        lineal_run *run = troupe->members[i].run;
+        if (run->progress.generation > furthest->progress.generation)
+            furthest = run;
+        else if (run->progress.generation == furthest->progress.generation && !troupe->status)
+            troupe->status = replicas_agree(furthest, run, &troupe->error);
+    }
+    if (furthest && furthest->progress.generation >= troupe->reached) {
+        troupe->reached = furthest->progress.generation;
+        troupe->passes += troupe->reached == furthest->engine.settings.generations;
+        memcpy(troupe->digest, lineal_run_digest(furthest), sizeof troupe->digest);
+    }
+    for (size_t i = 0; i < troupe->count; i++) {
+        lineal_run_destroy(troupe->members[i].run);
+        troupe->members[i].run = NULL;
+    }
+}
+
+static void begin_pass(Troupe *troupe) {
+    for (size_t i = 0; !troupe->status && i < troupe->count; i++) {
+        Member *member = &troupe->members[i];
+        troupe->status =
+            lineal_run_create(troupe->table, member->settings, &member->run, &troupe->error);
+        if (troupe->status)
+            return;
+        member->run->redundant_copies = member->redundant_copies;
+        member->run->redundant_rankings = member->redundant_rankings;
+        pool_rest(member->run->engine.pool);
+    }
+}
+
+bool troupe_cue(Troupe *troupe) {
+    const lineal_run *first = troupe->members[0].run;
+    bool over = causal_now() >= troupe->deadline || (troupe->cancelled && *troupe->cancelled);
+    if (troupe->status || (over && first))
+        return false;
+    if (first && !first->progress.finished) {
+        double fitting = round(chunk_seconds / troupe->generation_seconds);
+        troupe->chunk = (uint64_t)fmax(1, fmin(fitting, 4 * (double)troupe->chunk));
+    } else {
+        end_pass(troupe);
+        begin_pass(troupe);
+        troupe->chunk = 1; /* generation 0 is unlike the others */
+    }
+    troupe->generation_seconds = INFINITY;
+    return !troupe->status;
+}
+
+double troupe_play(Troupe *troupe, size_t member, bool instrumented) {
+    lineal_run *run = troupe->members[member].run;
+    double before = run->progress.seconds;
+    double left = ((double)troupe->deadline - (double)causal_now()) * 1e-9;
+    /* The limit spares generation 0 by playing it alone, which it is here in any case. */
+    run->engine.settings.time_limit = before + fmax(left, 1e-9);
+    pool_use_profiler(run->engine.pool, instrumented ? troupe->profiler : NULL);
+    uint64_t generations = replica_step(run, troupe->chunk, 0);
+    if (run->engine.abandoned) {
+        troupe->deadline = 0;
+        return 0;
+    }
+    double seconds = run->progress.seconds - before;
+    troupe->generation_seconds = fmin(troupe->generation_seconds, seconds / (double)generations);
+    return seconds;
+}
+
+lineal_status troupe_disband(Troupe *troupe, lineal_error *error) {
+    end_pass(troupe);
+    if (troupe->status && error)
+        *error = troupe->error;
+    return troupe->status;
+}

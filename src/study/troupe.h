@@ -1,0 +1,41 @@
+/* Replicas that play the same chunk in turn under one profiler, and start the run again whenever
+ * it ends, until their time is up. */
+#pragma once
+
+#include "study/replica.h"
+
+enum { MOST_MEMBERS = 5 };
+
+typedef struct {
+    const lineal_settings *settings;
+    uint32_t redundant_copies, redundant_rankings;
+    lineal_run *run;
+} Member;
+
+/* Start from zero, with the first group of fields set. */
+typedef struct {
+    const lineal_table *table;
+    causal_profiler *profiler;
+    uint64_t deadline;            /* of causal_now */
+    const atomic_bool *cancelled; /* may be NULL */
+    size_t count;
+    Member members[MOST_MEMBERS];
+
+    uint64_t chunk;            /* generations */
+    double generation_seconds; /* the least in the last chunk */
+    lineal_status status;
+    lineal_error error;
+
+    int64_t reached; /* the furthest generation, and the digest there */
+    char digest[33];
+    size_t passes; /* whole runs */
+} Troupe;
+
+/* Sizes the next chunk. False once the time is up, or after a failure. */
+bool troupe_cue(Troupe *troupe);
+
+/* Plays the chunk, and returns its seconds; 0 if it was cut short. */
+double troupe_play(Troupe *troupe, size_t member, bool instrumented);
+
+/* Ends the replicas. Returns troupe->status. */
+lineal_status troupe_disband(Troupe *troupe, lineal_error *error);

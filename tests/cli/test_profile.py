@@ -1,0 +1,106 @@
+"""lineal profile: the shape of its results. bench/profiler.c measures their accuracy."""
+
+import os
+import re
+import signal
+import subprocess
+import time
+
+from harness import LINEAL, CommandTest
+
+PHASES = ["interpret", "copy", "select"]
+WORKLOAD = ["--random", "128x3", "--population", "40", "--length", "10", "--generations", "6"]
+BRIEF = ["profile", *WORKLOAD, "--time-limit", "1.5"]
+
+
+class ProfileTest(CommandTest):
+    def test_curves_have_ten_points_and_the_digest_is_the_runs(self):
+        result = self.json(*BRIEF, "--threads", 1, "--cache", 2)
+        self.assertEqual(result["generations"], 6)
+        self.assertEqual(result["digest"], self.json("run", *WORKLOAD)["digest"])
+        self.assertEqual(list(result["curves"]), PHASES)
+        self.assertIn(result["limiting_phase"], [*PHASES, None])
+        self.assertAlmostEqual(sum(result["cpu_share"].values()), 1)
+        for curve in result["curves"].values():
+            self.assertEqual([point["speedup"] for point in curve], [i / 10 for i in range(10)])
+            for point in curve:
+                self.assertEqual(len(point["samples"]["baseline"]), point["pairs"])
+                if point["pairs"] >= 3:
+                    self.assertTrue(point["low"] <= point["saved"] <= point["high"])
+
+    def test_a_time_limit_alone_measures_as_far_as_it_gets(self):
+        result = self.json("profile", *WORKLOAD[:-2], "--time-limit", 0.5)
+        again = self.json("run", *WORKLOAD, "--generations", result["generations"])
+        self.assertEqual(result["digest"], again["digest"])
+
+    def test_too_little_time_says_how_much_it_needs(self):
+        result = self.json("profile", "--population", 200, "--time-limit", 0.001)
+        self.assertIsNone(result["limiting_phase"])
+        self.assertIn("cannot tell", result["verdict"])
+        self.assertRegex(" ".join(result["warnings"]), r"Too short.*needs about \d+ s")
+        self.assertIsNone(result["curves"]["copy"][5]["saved"])
+
+    def test_each_thread_count_is_profiled_and_too_many_warn(self):
+        crowd = len(os.sched_getaffinity(0)) + 1
+        result = self.json(*BRIEF, "--threads", f"1,{crowd}")
+        self.assertEqual([part["threads"] for part in result["by_threads"]], [1, crowd])
+        warned = ["Oversubscribed" in str(part["warnings"]) for part in result["by_threads"]]
+        self.assertEqual(warned, [False, True])
+        self.refused(2, "--threads: cannot use ''", "profile", "--threads", "1,,2")
+
+    def test_verify_runs_slower_variants_with_the_same_results(self):
+        result = self.json(*BRIEF, "--verify", "--threads", 1, "--time-limit", 4)
+        self.assertEqual(list(result["verify"]), PHASES)
+        self.assertGreater(result["verify"]["select"]["speedup"], 0.2)
+        self.assertGreater(result["verify"]["copy"]["measured"]["pairs"], 2)
+
+    def test_an_interrupt_gives_what_there_is(self):
+        report = self.folder / "report.html"
+        command = [LINEAL, "profile", *WORKLOAD, "--time-limit", "150", "--report", report]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as profile:
+            while profile.poll() is None and not report.exists():
+                time.sleep(0.01)
+            time.sleep(0.5)
+            profile.send_signal(signal.SIGINT)
+            self.assertIn(b"If this phase", profile.stdout.read())
+        self.assertEqual(profile.returncode, 130)
+        self.assertIn("</html>", report.read_text(encoding="utf-8"))
+
+    def test_the_coz_file_has_what_its_viewer_needs(self):
+        result = self.json(*BRIEF, "--threads", 1, "--time-limit", 5, "--coz", "profile.coz")
+        records = re.findall(
+            r"^experiment\tselected=(\w+):\d\tspeedup=(0\.\d0)\tduration=(\d+)\tselected-samples=\d+\n"
+            r"throughput-point\tname=progress\tdelta=(\d+)$",
+            self.read("profile.coz"),
+            re.MULTILINE,
+        )
+        periods = {(phase, speedup): int(ns) / int(delta) for phase, speedup, ns, delta in records}
+        self.assertEqual(len(periods), 30)
+        saved = 1 - periods["copy", "0.50"] / periods["copy", "0.00"]
+        self.assertAlmostEqual(saved, result["curves"]["copy"][5]["saved"], places=3)
+
+    def test_the_report_loads_in_a_browser_and_keeps_text_as_text(self):
+        hostile = "<script>document.title='x'</script>&amp;"
+        data = self.write("<b>.csv", f"x,{hostile}\n" + "".join(f"{i},{i}.5\n" for i in range(99)))
+        self.lineal("profile", data, *BRIEF[3:], "--events", "<i>", "--report", "report.html")
+        page = self.browse("report.html")
+        self.assertEqual(page.text_of("title")[0], "Lineal causal profile")
+        self.assertIn(hostile, " ".join(page.text_of("p")))
+        self.assertIn("<i>", page.text_of("td"))
+        self.assertIn("'<b>.csv'", page.text_of("pre")[0])
+        self.assertEqual(len(page.text_of("polygon")), 3)
+        self.assertGreater(len(page.text_of("rect")), 3)
+
+    def test_counters_are_scaled_or_unavailable_and_never_falsely_zero(self):
+        def events(mode):
+            fake = {"LD_PRELOAD": self.interposer("fake_counters"), "FAKE_COUNTERS": mode}
+            counters = self.json(*BRIEF, "--threads", 1, **fake)["counters"]
+            return counters["generations"], {event["name"]: event for event in counters["events"]}
+
+        for event in events("denied")[1].values():
+            self.assertIn("perf_event_paranoid", event["unavailable"])
+            self.assertIsNone(event["phases"])
+        generations, found = events("multiplexed")
+        self.assertEqual(found["cycles"]["phases"]["copy"], 200 * generations)
+        self.assertEqual(found["cycles"]["workers"], [found["cycles"]["phases"]])
+        self.assertEqual(found["instructions"]["unavailable"], "it did not count")
