@@ -1,7 +1,9 @@
 /* What the benchmark programs share. */
 #include "harness.h"
 
+#include "base/error.h"
 #include "report/terminal.h"
+#include <unistd.h>
 
 enum { FEATURES = 10 };
 
@@ -38,6 +40,17 @@ const Race *bench_race(size_t rows, const char *settings, size_t repeats, const 
     lineal_table_destroy(table);
     race.table = NULL;
     return &race;
+}
+
+double resident_bytes(void) {
+    char line[128] = "", *rest;
+    FILE *file = fopen("/proc/self/statm", "re");
+    if (!file || !fgets(line, sizeof line, file))
+        check(FAIL(&bench_error, LINEAL_SYSTEM, "cannot read /proc/self/statm"));
+    if (file)
+        fclose(file);
+    strtod(line, &rest);
+    return strtod(rest, NULL) * (double)sysconf(_SC_PAGESIZE);
 }
 
 void print_race(const Race *race) {

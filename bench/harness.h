@@ -17,6 +17,9 @@ lineal_settings bench_settings(const char *pairs);
 /* Races `arms`, which end with NULL, on generated data. The result lasts until the next call. */
 const Race *bench_race(size_t rows, const char *settings, size_t repeats, const char *const *arms);
 
+/* Resident memory of this process. */
+double resident_bytes(void);
+
 /* A line for each arm: its time, its rates, and its speed against the first. */
 void print_race(const Race *race);
 

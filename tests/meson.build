@@ -28,7 +28,7 @@ interposers = []
 if not sanitized
   counter = shared_module('count_allocations', 'interpose/count_allocations.c')
   foreach name : ['fake_counters', 'refuse_binding']
-    interposers += shared_module(name, 'interpose' / name + '.c', dependencies: dependency('dl', required: false))
+    interposers += shared_module(name, 'interpose' / name + '.c', dependencies: cc.find_library('dl', required: false))
   endforeach
   test(
     'interpose/test_allocations',

@@ -11,6 +11,9 @@ typedef struct lineal_work {
     /* Instructions times rows. Nominal is the sum of the five that follow it. */
     uint64_t nominal, executed, saved_by_introns, saved_by_memo, saved_by_traces, saved_by_sharing;
 
+    /* While traces are stored: the same for offspring that differ from their parent and are run. */
+    uint64_t varied_nominal, varied_saved_by_traces;
+
     uint64_t programs;
     uint64_t memo_hits, memo_evictions;
     uint64_t trace_hits;         /* programs that resumed from a snapshot */

@@ -5,8 +5,9 @@
 #include "backend/vector/vector.h"
 #include "base/error.h"
 
-/* Registers, features and target of a typical program then just fit a 32 KiB L1 cache. */
-enum { DEFAULT_TILE_ROWS = 512 };
+/* Registers, features and target of a typical program then just fit L1. Sharing reuses a few tiles
+ * where plain execution has one for each register, so it can afford longer ones. */
+enum { PLAIN_TILE_ROWS = 512, SHARING_TILE_ROWS = 1024 };
 
 static const Backend *const vector_backends[] = {
     [ISA_BASELINE] = &vector_baseline,
@@ -36,12 +37,17 @@ lineal_status backend_resolve(lineal_settings *settings, lineal_error *error) {
         settings->isa = widest_isa();
     if (settings->backend == AUTO)
         settings->backend = BACKEND_VECTOR;
-    if (settings->tile == AUTO)
-        settings->tile = DEFAULT_TILE_ROWS;
-    settings->tile = MIN(roundup(settings->tile, ROW_GRAIN), SEGMENT_ROWS);
+    if (settings->tile != AUTO)
+        settings->tile = MIN(roundup(settings->tile, ROW_GRAIN), SEGMENT_ROWS);
     return LINEAL_OK;
 }
 
 const Backend *backend_for(const lineal_settings *resolved) {
     return resolved->backend == BACKEND_SCALAR ? &scalar_backend : vector_backends[resolved->isa];
+}
+
+uint32_t tile_rows(const lineal_settings *resolved, bool sharing) {
+    if (resolved->tile != AUTO)
+        return (uint32_t)resolved->tile;
+    return sharing ? SHARING_TILE_ROWS : PLAIN_TILE_ROWS;
 }

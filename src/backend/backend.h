@@ -57,8 +57,8 @@ typedef struct {
     uint32_t tile;           /* rows; a multiple of ROW_GRAIN */
     float *outputs, *errors; /* NULL, or as lineal_evaluate lays them out */
 
-    /* Memory in which values may wait for other programs of the batch. With none, the programs run
-     * independently. */
+    /* Memory in which values may wait for other programs of the batch, which then has no saves.
+     * With none, the programs run independently. */
     void *shared;
     size_t shared_bytes;
 } Batch;
@@ -69,9 +69,8 @@ typedef struct {
 } BatchLimits;
 
 typedef struct {
-    bool fits;           /* if not, the batch needs more shared memory than it has */
     uint32_t shared;     /* instructions that need not run, because another gives their value */
-    size_t shared_bytes; /* in use */
+    size_t shared_bytes; /* needed; if the batch has fewer, it must not be run */
 } Compiled;
 
 typedef struct {
@@ -87,6 +86,8 @@ typedef struct {
 /* The widest ISA_ constant that this processor runs. */
 int64_t widest_isa(void);
 
-/* Replaces AUTO in the settings backend, isa and tile. Fails if the processor lacks the isa. */
+/* Replaces AUTO in the settings backend and isa, and rounds the tile. Fails if the processor lacks
+ * the isa. */
 lineal_status backend_resolve(lineal_settings *settings, lineal_error *error);
 const Backend *backend_for(const lineal_settings *resolved);
+uint32_t tile_rows(const lineal_settings *resolved, bool sharing);

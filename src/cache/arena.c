@@ -35,6 +35,7 @@ Snapshot *arena_take(Arena *arena, uint64_t generation, lineal_work *work) {
     work->snapshots_evicted += arena->cursor < arena->used;
     snapshot->values = arena->values + arena->cursor * arena->snapshot_floats;
     atomic_store_explicit(&snapshot->stamp, generation, memory_order_relaxed);
+    snapshot->born = generation;
     arena->cursor++;
     arena->used = MAX(arena->used, arena->cursor);
     work->arena_bytes =

@@ -2,7 +2,11 @@
  *
  * Nothing is freed. Each generation stamps the snapshots that its programs descend from, and one
  * without the current stamp may be overwritten. Workers can so share snapshots with no counts,
- * locks or remote frees. */
+ * locks or remote frees.
+ *
+ * A full arena declines new snapshots and never evicts a stamped one. `lineal bench lifetimes`
+ * shows why: most snapshots die unused after one generation, and the older one is, the likelier it
+ * is to be needed again. */
 #pragma once
 
 #include "program/liveness.h"
@@ -15,6 +19,7 @@ typedef struct Snapshot {
     float *values;            /* a column for each register */
     RegisterSet held;         /* the columns that were written */
     uint32_t position;
+    uint64_t born;
     _Atomic uint64_t stamp; /* the last generation that needed it */
 } Snapshot;
 

@@ -9,7 +9,7 @@
 enum { MOST_SAVES = 1 << 16 };
 
 typedef struct {
-    uint32_t points; /* cache points in a program; 0 stores no traces */
+    uint32_t points; /* cache points in a program */
     uint32_t registers;
     bool skip_introns;
     RegisterSet outputs;

@@ -14,6 +14,8 @@ typedef enum {
     FLAG_THREAD_LIST, /* takes the place of the setting */
     FLAG_EVENTS,
     FLAG_VERIFY,
+    FLAG_FULL,
+    FLAG_REPEATS,
     FLAG_REPORT,
     FLAG_COZ,
     FLAG_OUTPUTS,
@@ -51,7 +53,8 @@ struct Invocation {
     size_t given_count;
 };
 
-extern const Command run_command, eval_command, trace_command, profile_command, topology_command;
+extern const Command run_command, eval_command, trace_command, profile_command, bench_command,
+    topology_command;
 
 /* argv[0] is the command's name. Exits after --help, and on bad usage. */
 void invocation_parse(Invocation *invocation, const Command *command, int argc, char **argv);

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const Command *const commands[] = {&run_command, &eval_command, &trace_command,
-                                          &profile_command, &topology_command};
+static const Command *const commands[] = {&run_command,     &eval_command,  &trace_command,
+                                          &profile_command, &bench_command, &topology_command};
 
 static void print_usage(FILE *stream) {
     fputs("Usage: lineal COMMAND [OPTION...]\n"

@@ -103,6 +103,24 @@ static lineal_status make_part(const lineal_table *table, size_t rows, lineal_ta
     return table_deliver(part, made ? LINEAL_OK : OUT_OF_MEMORY(error), result);
 }
 
+static void append_row(lineal_table *part, const lineal_table *table, size_t row) {
+    for (size_t column = 0; column <= table->features; column++)
+        part->columns[column][part->rows] = table->columns[column][row];
+    part->rows++;
+}
+
+lineal_status table_first_classes(const lineal_table *table, size_t classes, lineal_table **part,
+                                  lineal_error *error) {
+    lineal_status status = make_part(table, table->rows, part, error);
+    if (status)
+        return status;
+    (*part)->classes = classes;
+    for (size_t row = 0; row < table->rows; row++)
+        if (table_targets(table)[row] < (float)classes)
+            append_row(*part, table, row);
+    return LINEAL_OK;
+}
+
 lineal_status lineal_table_split(const lineal_table *table, double fraction, uint64_t seed,
                                  lineal_table **kept, lineal_table **held_out,
                                  lineal_error *error) {
@@ -122,10 +140,7 @@ lineal_status lineal_table_split(const lineal_table *table, double fraction, uin
     Random random = random_branch((Random){seed}, UINT64_MAX); /* no island has this name */
     for (size_t row = 0; row < table->rows; row++) {
         bool hold = random_unit(&random) * (double)(table->rows - row) < (double)to_hold;
-        lineal_table *part = hold ? *held_out : *kept;
-        for (size_t column = 0; column <= table->features; column++)
-            part->columns[column][part->rows] = table->columns[column][row];
-        part->rows++;
+        append_row(hold ? *held_out : *kept, table, row);
         to_hold -= hold;
     }
     return LINEAL_OK;

@@ -33,5 +33,9 @@ bool table_print(char **text, const char *format, ...) __attribute__((format(pri
 /* Hands over `table` if `status` is LINEAL_OK, and destroys it otherwise. */
 lineal_status table_deliver(lineal_table *table, lineal_status status, lineal_table **result);
 
+/* A new table of the rows whose class number is below `classes`. */
+lineal_status table_first_classes(const lineal_table *table, size_t classes, lineal_table **part,
+                                  lineal_error *error);
+
 /* Gives `table` the feature order and class numbers of `like`. */
 lineal_status table_align(lineal_table *table, const lineal_table *like, lineal_error *error);

@@ -32,11 +32,13 @@ static bool recall(Engine *engine, Entry *entry, int32_t parent, double *loss) {
     return memo_find(&engine->memo, entry->key, loss);
 }
 
-static Trace inherit(const Engine *engine, const Entry *entry, int32_t parent) {
+static Trace inherit(const Engine *engine, Entry *entry, int32_t parent) {
+    entry->varied = false;
     if (parent < 0 || !engine->rules.points)
         return (Trace){0};
     const Entry *from = &engine->previous.entries[parent];
     uint32_t changed = first_changed(entry->code, from->code, MIN(entry->length, from->length));
+    entry->varied = changed < MAX(entry->length, from->length);
     return trace_inherit(&from->trace, changed, engine->rules.generation);
 }
 

@@ -3,8 +3,12 @@
 
 #include "base/error.h"
 
-/* The default budget, unless that is over an eighth of the memory available. */
-#define DEFAULT_CACHE_MEMORY (256 * MIB)
+/* Sharing uses well under this in each arena. */
+#define SHARING_BYTES (4 * MIB)
+
+/* Real runs peak at about one snapshot for each program and cache point, in generation 0. The rest
+ * is for workers that get more than their share. */
+static const double snapshots_per_point = 1.5;
 
 lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, lineal_error *error) {
     if (loss == AUTO)
@@ -39,8 +43,9 @@ lineal_status engine_open(Engine *engine, const lineal_table *table,
     resolved->loss = engine->scoring.loss;
     resolved->threads = pool_size(engine->pool);
     resolved->pin = topology->machine.pinned;
-    if (resolved->cache_memory == AUTO)
-        resolved->cache_memory = (int64_t)MIN(DEFAULT_CACHE_MEMORY, topology->machine.memory / 8);
+    engine->automatic_memory = resolved->cache_memory == AUTO;
+    engine->next_use = engine->advice = (CacheUse){.points = MAX(resolved->cache, 0)};
+    engine->shared_share = CACHE_MODEL_START;
     engine->backend = backend_for(resolved);
     engine->region.topology = topology;
     engine->desks = aligned_alloc(_Alignof(Desk), pool_size(engine->pool) * sizeof(Desk));
@@ -59,6 +64,7 @@ void engine_close(Engine *engine) {
 
 lineal_status engine_load(Engine *engine, const lineal_table *table, const size_t *rows,
                           size_t count, lineal_error *error) {
+    size_t stride = engine->columns ? engine->columns->stride : 0;
     Region data = {.topology = pool_topology(engine->pool)};
     uint32_t workers = pool_size(engine->pool), segments = howmany(count, SEGMENT_ROWS);
     Columns *columns = region_take(&data, ANY_NODE, workers, sizeof *columns);
@@ -70,6 +76,8 @@ lineal_status engine_load(Engine *engine, const lineal_table *table, const size_
     region_release(status ? &data : &engine->data);
     if (status)
         return status;
+    if (engine->automatic_memory && columns->stride > stride)
+        engine->most_programs = 0; /* so that the arenas are sized again */
     engine->data = data;
     engine->columns = columns;
     engine->segments = segments;
@@ -93,8 +101,25 @@ static void take_population(Engine *engine, uint32_t programs) {
     schedule->bins = region_take(region, ANY_NODE, programs + 2, sizeof *schedule->bins);
 }
 
+/* What the population can use, up to an eighth of the memory. Pages are taken only when touched. */
+static int64_t default_budget(const Engine *engine, uint32_t programs, uint32_t length) {
+    const lineal_settings *settings = &engine->settings;
+    double registers = engine->scoring.registers, points = MIN((double)settings->cache, length);
+    if (settings->cache == AUTO)
+        points = engine->backend->can_share ? 0 : best_cache_points(length, registers, 1);
+    double snapshot =
+        registers * (double)engine->columns->stride * sizeof(float) + sizeof(Snapshot);
+    double bytes = snapshots_per_point * programs * points * snapshot +
+                   (double)SHARING_BYTES * pool_size(engine->pool) +
+                   4.0 * (double)memo_size_for(programs, SIZE_MAX) * sizeof(MemoEntry);
+    uint64_t most = pool_topology(engine->pool)->machine.memory / 8;
+    return (int64_t)roundup((uint64_t)MIN(bytes, (double)most), MIB);
+}
+
 /* The memo may have a quarter of the budget, and the workers share the rest. */
-static void take_caches(Engine *engine, uint32_t programs) {
+static void take_caches(Engine *engine, uint32_t programs, uint32_t length) {
+    if (engine->automatic_memory)
+        engine->settings.cache_memory = default_budget(engine, programs, length);
     size_t budget = (size_t)engine->settings.cache_memory;
     Memo *memo = &engine->memo;
     memo->count = engine->settings.memo ? memo_size_for(programs, budget / 4) : 0;
@@ -130,12 +155,12 @@ lineal_status engine_reserve(Engine *engine, uint32_t programs, uint32_t length,
     length = MAX(length, engine->most_length);
     scoring->registers = MAX(registers, scoring->registers);
     uint32_t moves = scoring->registers * (1 + MIN(length, MOST_SAVES / scoring->registers));
-    engine->limits = (BatchLimits){BATCH_JOBS, BATCH_INSTRUCTIONS + length + moves,
+    engine->limits = (BatchLimits){BATCH_JOBS, SHARING_BATCH_INSTRUCTIONS + length + moves,
                                    scoring->registers, scoring->width};
 
     region_release(&engine->region);
     take_population(engine, programs);
-    take_caches(engine, programs);
+    take_caches(engine, programs, length);
     take_desks(engine, length);
     bool failed = engine->region.failed;
     engine->most_programs = failed ? 0 : programs;
@@ -149,7 +174,6 @@ lineal_status engine_reserve(Engine *engine, uint32_t programs, uint32_t length,
 void engine_forget(Engine *engine) {
     const Scoring *scoring = &engine->scoring;
     TraceRules *rules = &engine->rules;
-    rules->points = MAX(engine->settings.cache, 0);
     rules->registers = scoring->registers;
     rules->skip_introns = engine->settings.skip_introns;
     rules->stride = engine->columns->stride;

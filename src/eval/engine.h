@@ -6,12 +6,13 @@
  */
 #pragma once
 
+#include "adapt/cache_model.h"
 #include "backend/backend.h"
 #include "cache/memo.h"
 #include "cache/trace.h"
 
-/* A batch closes when it reaches either. */
-enum { BATCH_JOBS = 256, BATCH_INSTRUCTIONS = 2048 };
+/* A batch closes when it has this many jobs or instructions. Sharing finds more in a larger one. */
+enum { BATCH_JOBS = 256, BATCH_INSTRUCTIONS = 2048, SHARING_BATCH_INSTRUCTIONS = 8192 };
 
 /* With fewer programs than this for each worker, the rows may be split instead. */
 enum { FEW_PROGRAMS = 8 };
@@ -21,6 +22,7 @@ typedef struct {
     uint32_t length, effective_length;
     MemoKey key;
     Trace trace;
+    bool varied; /* it differs from its parent; known only while traces are stored */
 } Entry;
 
 /* One generation's programs. */
@@ -34,8 +36,9 @@ typedef struct {
 /* What one worker has to itself, on its own node. */
 typedef struct {
     _Alignas(CACHE_LINE_PAIR) lineal_work work;
-    lineal_work settled; /* `work` after the last finished generation */
-    void *memory;        /* the arena's */
+    lineal_work settled;                           /* `work` after the last finished generation */
+    uint64_t compile_nanoseconds, run_nanoseconds; /* in this generation */
+    void *memory;                                  /* the arena's */
     Arena arena;
     void *workspace; /* the back end's */
     Job *jobs;
@@ -61,6 +64,12 @@ typedef struct {
     const Backend *backend;
     Scoring scoring;
     TraceRules rules;
+
+    /* What the arenas do. Unless a study has frozen it, the next use is the cost model's advice. */
+    CacheUse use, next_use, advice;
+    bool frozen;
+    double shared_share, copy_seconds; /* the model's state */
+    bool automatic_memory;
 
     Region data;
     Columns *columns; /* by worker */
@@ -117,6 +126,7 @@ const lineal_work *engine_work(Engine *engine);
 
 /* Steps of engine_score. */
 void schedule_generation(Engine *engine);
+void engine_adapt(Engine *engine, const Desk *desk);
 void interpret_claims(Engine *engine, Worker *worker);
 void engine_plan_trace(Engine *engine, Desk *desk, uint32_t slot);
 void engine_record_loss(Engine *engine, Desk *desk, uint32_t slot, double sum);

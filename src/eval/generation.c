@@ -11,6 +11,8 @@ void engine_begin(Engine *engine, uint32_t count) {
     swap_cohorts(engine);
     engine->current.count = count;
     engine->rules.generation++;
+    engine->use = engine->next_use;
+    engine->rules.points = engine->use.points;
     engine->abandoned = false;
 }
 
@@ -38,10 +40,14 @@ static void undo(Engine *engine) {
 
 static void conclude(Worker *worker, void *context) {
     Engine *engine = context;
-    if (engine->abandoned)
+    Desk *desk = &engine->desks[worker->index];
+    if (engine->abandoned) {
         undo(engine);
-    else if (engine->schedule.by_rows)
-        join_rows(engine, &engine->desks[worker->index]);
+        return;
+    }
+    if (engine->schedule.by_rows)
+        join_rows(engine, desk);
+    engine_adapt(engine, desk);
 }
 
 bool engine_score(Engine *engine, Worker *worker) {

@@ -41,6 +41,10 @@ static Job make_job(const Claim *claim, uint32_t slot, uint32_t used) {
     uint32_t executed = traced.length - traced.restores - traced.saves;
     desk->work.executed += executed * claim->rows;
     desk->work.saved_by_traces += (entry->effective_length - executed) * claim->rows;
+    if (entry->varied) {
+        desk->work.varied_nominal += entry->length * claim->rows;
+        desk->work.varied_saved_by_traces += (entry->effective_length - executed) * claim->rows;
+    }
     desk->work.snapshot_bytes_saved += traced.saves * claim->rows * sizeof(float);
     desk->work.snapshot_bytes_restored += traced.restores * claim->rows * sizeof(float);
     return (Job){traced.code, traced.length, slot};
@@ -49,7 +53,8 @@ static Job make_job(const Claim *claim, uint32_t slot, uint32_t used) {
 static uint32_t gather_jobs(const Claim *claim, uint32_t first) {
     const uint32_t *order = claim->engine->schedule.order;
     uint32_t count = 0, most = MIN(BATCH_JOBS, claim->programs.end - first);
-    for (uint32_t used = 0; count < most && used < BATCH_INSTRUCTIONS; count++) {
+    uint32_t room = claim->engine->use.sharing ? SHARING_BATCH_INSTRUCTIONS : BATCH_INSTRUCTIONS;
+    for (uint32_t used = 0; count < most && used < room; count++) {
         claim->desk->jobs[count] = make_job(claim, order[first + count], used);
         used += claim->desk->jobs[count].length;
     }
@@ -76,7 +81,6 @@ static void run_batch(const Claim *claim, const Batch *batch, uint32_t first) {
     Engine *engine = claim->engine;
     Desk *desk = claim->desk;
     const Schedule *schedule = &engine->schedule;
-    engine->backend->compile(desk->workspace, batch);
     memset(desk->sums, 0, batch->count * sizeof *desk->sums);
     for (size_t segment = claim->segments.begin; segment < claim->segments.end; segment++) {
         if (must_stop(engine))
@@ -95,16 +99,45 @@ static void run_batch(const Claim *claim, const Batch *batch, uint32_t first) {
         engine_record_loss(engine, desk, batch->jobs[job].slot, desk->sums[job]);
 }
 
+/* A batch whose shared values do not fit the arena is halved, down to one program on its own. */
+static void compile_and_run(const Claim *claim, Batch batch, uint32_t first) {
+    Desk *desk = claim->desk;
+    for (uint32_t left = batch.count; left && !claim->engine->abandoned;) {
+        uint64_t start = causal_now();
+        Compiled compiled = claim->engine->backend->compile(desk->workspace, &batch);
+        uint64_t ready = causal_now();
+        desk->compile_nanoseconds += ready - start;
+        if (compiled.shared_bytes > batch.shared_bytes) {
+            batch.shared_bytes = batch.count > 1 ? batch.shared_bytes : 0;
+            batch.count = batch.count > 1 ? batch.count / 2 : left;
+            continue;
+        }
+        desk->work.executed -= compiled.shared * claim->rows;
+        desk->work.saved_by_sharing += compiled.shared * claim->rows;
+        desk->work.arena_bytes = MAX(desk->work.arena_bytes, compiled.shared_bytes);
+        run_batch(claim, &batch, first);
+        desk->run_nanoseconds += causal_now() - ready;
+        first += batch.count;
+        batch.jobs += batch.count;
+        left -= batch.count;
+        batch.count = MIN(batch.count, left);
+    }
+}
+
 void interpret_claims(Engine *engine, Worker *worker) {
     const Schedule *schedule = &engine->schedule;
     Desk *desk = &engine->desks[worker->index];
-    Batch batch = {.scoring = &engine->scoring,
-                   .columns = &engine->columns[worker->index],
-                   .jobs = desk->jobs,
-                   .tallies = desk->tallies,
-                   .tile = (uint32_t)engine->settings.tile,
-                   .outputs = engine->outputs,
-                   .errors = engine->errors};
+    Batch batch = {
+        .scoring = &engine->scoring,
+        .columns = &engine->columns[worker->index],
+        .jobs = desk->jobs,
+        .tallies = desk->tallies,
+        .tile = MIN(tile_rows(&engine->settings, engine->use.sharing), engine->columns->stride),
+        .outputs = engine->outputs,
+        .errors = engine->errors,
+        .shared = desk->memory,
+        .shared_bytes = engine->use.sharing ? engine->arena_bytes : 0};
+    desk->compile_nanoseconds = desk->run_nanoseconds = 0;
     Claim claim = {engine, desk, {0, schedule->pending}, {0, engine->segments}, 0};
     Range *claimed = schedule->by_rows ? &claim.segments : &claim.programs;
     while (!must_stop(engine) && pool_claim(worker, schedule->grain, claimed, &desk->work.steals)) {
@@ -113,7 +146,7 @@ void interpret_claims(Engine *engine, Worker *worker) {
         for (uint32_t first = claim.programs.begin;
              first < claim.programs.end && !engine->abandoned; first += batch.count) {
             batch.count = gather_jobs(&claim, first);
-            run_batch(&claim, &batch, first);
+            compile_and_run(&claim, batch, first);
         }
     }
 }

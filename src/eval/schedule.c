@@ -27,13 +27,14 @@ static void rank_by_family(Engine *engine) {
  * worker mostly runs the programs that it has just written. */
 static uint64_t list_pending(Engine *engine) {
     Schedule *schedule = &engine->schedule;
-    bool by_family = engine->settings.cache != OFF;
+    bool by_family = engine->use.sharing || engine->use.points;
     if (by_family)
         rank_by_family(engine);
     uint64_t total = 0;
     uint32_t pending = 0;
     for (uint32_t rank = 0; rank < engine->current.count; rank++) {
         uint32_t slot = by_family ? schedule->order[rank] : rank;
+        engine->current.ranks[slot] = rank;
         schedule->order[pending] = slot;
         pending += schedule->costs[slot] != 0;
         total += schedule->costs[slot];

@@ -8,6 +8,8 @@ static void add_work(lineal_work *total, const lineal_work *part) {
     total->saved_by_memo += part->saved_by_memo;
     total->saved_by_traces += part->saved_by_traces;
     total->saved_by_sharing += part->saved_by_sharing;
+    total->varied_nominal += part->varied_nominal;
+    total->varied_saved_by_traces += part->varied_saved_by_traces;
     total->programs += part->programs;
     total->memo_hits += part->memo_hits;
     total->memo_evictions += part->memo_evictions;

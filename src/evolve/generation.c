@@ -1,7 +1,7 @@
 /* The generation loop that every worker runs: copy, interpret, select. */
 #include "evolve/run.h"
 
-#include <math.h>
+#include "program/instruction.h"
 
 /* The streams of one generation's slots branch from this. There is one island, number 0. */
 static Random generation_stream(const lineal_run *run, int64_t generation) {
@@ -39,6 +39,10 @@ static void copy_phase(lineal_run *run, const Worker *worker, Range share) {
         int32_t parent = -1;
         uint32_t length;
         if (generation) {
+            if (slot + 1 < share.end) {
+                Program next = parent_program(run, run->choices[slot + 1].parent);
+                prefetch_code(next.code, next.length);
+            }
             length = breed(run, slot, child, &parent);
         } else {
             Random random = random_branch(generation_stream(run, 0), slot);

@@ -36,7 +36,10 @@ static void draw_operator(const Language *language, Random *random, lineal_instr
 
 static void draw_operand(const Language *language, Random *random, lineal_instruction *into,
                          int which) {
-    uint32_t odds = random_below(random, 16);
+    /* As in classic LGP, a plain instruction always reads a register, so it works on earlier ones.
+     */
+    bool must_be_register = language->plain && into->kinds[!which] != LINEAL_REGISTER;
+    uint32_t odds = random_below(random, must_be_register ? REGISTER_ODDS : 16);
     unsigned kind = (odds >= REGISTER_ODDS) + (odds >= REGISTER_ODDS + FEATURE_ODDS);
     const uint32_t bounds[] = {language->registers, language->features,
                                2 * CONSTANT_HUNDREDTHS + 1};
@@ -50,8 +53,9 @@ static void draw_operand(const Language *language, Random *random, lineal_instru
 static lineal_instruction draw_instruction(const Language *language, Random *random) {
     lineal_instruction instruction = {.destination = random_below(random, language->registers)};
     draw_operator(language, random, &instruction);
-    draw_operand(language, random, &instruction, 0);
-    draw_operand(language, random, &instruction, 1);
+    int first = (int)random_below(random, 2);
+    draw_operand(language, random, &instruction, first);
+    draw_operand(language, random, &instruction, !first);
     instruction_make_canonical(&instruction);
     return instruction;
 }

@@ -30,3 +30,11 @@ static inline uint32_t first_changed(const lineal_instruction *a, const lineal_i
         index++;
     return index;
 }
+
+/* Asks for the start of a program that is needed next. The processor follows on by itself. */
+static inline void prefetch_code(const lineal_instruction *code, uint32_t length) {
+    enum { LINE_BYTES = 64, MOST_BYTES = 2048 };
+    for (size_t offset = 0; offset < length * sizeof *code && offset < MOST_BYTES;
+         offset += LINE_BYTES)
+        __builtin_prefetch((const char *)code + offset);
+}

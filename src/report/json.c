@@ -80,6 +80,8 @@ json_t *json_of_work(const lineal_work *work) {
     COUNT(instructions, saved_by_memo);
     COUNT(instructions, saved_by_traces);
     COUNT(instructions, saved_by_sharing);
+    COUNT(instructions, varied_nominal);
+    COUNT(instructions, varied_saved_by_traces);
     COUNT(cache, programs);
     COUNT(cache, memo_hits);
     COUNT(cache, memo_evictions);

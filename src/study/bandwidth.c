@@ -20,7 +20,7 @@ static double column_reads(const Engine *engine, uint32_t *seen, double *columns
     double reads = *columns = 1;
     for (uint32_t i = 0; i < engine->schedule.pending; i++) {
         const Entry *entry = &engine->current.entries[engine->schedule.order[i]];
-        if (used >= BATCH_INSTRUCTIONS) {
+        if (used >= (engine->use.sharing ? SHARING_BATCH_INSTRUCTIONS : BATCH_INSTRUCTIONS)) {
             batch++;
             reads++;
             used = 0;
@@ -60,9 +60,13 @@ bool add_memory_traffic(double bytes[PHASE_COUNT], lineal_run *run, const lineal
     return true;
 }
 
-void read_lines(const void *block, size_t bytes, size_t stride) {
-    for (size_t offset = 0; offset < bytes; offset += stride * LINE_BYTES)
-        (void)*((const volatile char *)block + offset);
+void read_words(const void *block, size_t bytes, size_t stride) {
+    enum { AT_ONCE = 4 };
+    const volatile uint64_t *words = block;
+    const size_t step = stride / sizeof *words, count = bytes / sizeof *words;
+    for (size_t at = 0; at + AT_ONCE * step <= count; at += AT_ONCE * step)
+        for (size_t k = 0; k < AT_ONCE; k++)
+            (void)words[at + k * step];
 }
 
 typedef struct {
@@ -85,7 +89,7 @@ static void stream_through(Worker *worker, void *context) {
     memset(own, 1, stream->bytes_each);
     pool_sync(worker, lap, stream);
     for (int pass = 0; pass < STREAM_PASSES; pass++) {
-        read_lines(own, stream->bytes_each, 1);
+        read_words(own, stream->bytes_each, LINE_BYTES);
         pool_sync(worker, lap, stream);
     }
 }
@@ -95,7 +99,8 @@ double stream_rate(Pool *pool) {
     Region region = {.topology = pool_topology(pool)};
     size_t bytes =
         MIN(MAX(4 * last_cache_bytes(pool), 16 * MIB * pool_size(pool)), machine->memory / 8);
-    Stream stream = {.bytes_each = bytes / pool_size(pool), .least = UINT64_MAX};
+    Stream stream = {.bytes_each = roundup(bytes / pool_size(pool), LINE_BYTES),
+                     .least = UINT64_MAX};
     stream.block = region_take(&region, ANY_NODE, pool_size(pool), stream.bytes_each);
     if (!stream.block)
         return NAN;

@@ -13,5 +13,5 @@ bool add_memory_traffic(double bytes[PHASE_COUNT], lineal_run *run, const lineal
 /* Bytes a second that all workers together read from main memory; NaN without memory. */
 double stream_rate(Pool *pool);
 
-/* Reads every `stride`th 64-byte line of a block. */
-void read_lines(const void *block, size_t bytes, size_t stride);
+/* Reads one 8-byte word in every `stride` bytes of a block. */
+void read_words(const void *block, size_t bytes, size_t stride);

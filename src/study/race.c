@@ -15,11 +15,17 @@ void race_add_arm(Race *race, const char *format, ...) {
     va_end(arguments);
 }
 
-static lineal_status start(const Race *race, const Arm *arm, lineal_run **run,
+static lineal_status start(const Race *race, const Arm *arm, size_t repeat, lineal_run **run,
                            lineal_error *error) {
     lineal_settings settings = settings_or_defaults(race->settings);
     lineal_status status = settings_apply(&settings, arm->settings, error);
-    return status ? status : lineal_run_create(race->table, &settings, run, error);
+    settings.seed =
+        (int64_t)(((uint64_t)settings.seed + (race->new_seeds ? repeat : 0)) & INT64_MAX);
+    if (!status)
+        status = lineal_run_create(race->table, &settings, run, error);
+    if (!status && race->without_generation_0)
+        replica_step(*run, 1, 0);
+    return status;
 }
 
 /* In each chunk the arms go in a new order, and the first decides the number of generations. */
@@ -35,14 +41,22 @@ static void take_turns(lineal_run **runs, size_t count, Random *random) {
 
 static lineal_status run_once(Race *race, size_t repeat, Random *random, lineal_error *error) {
     lineal_run *runs[MOST_ARMS] = {0};
+    lineal_work before[MOST_ARMS] = {0};
     lineal_status status = LINEAL_OK;
     for (size_t arm = 0; !status && arm < race->arm_count; arm++)
-        status = start(race, &race->arms[arm], &runs[arm], error);
+        status = start(race, &race->arms[arm], repeat, &runs[arm], error);
+    for (size_t arm = 0; !status && arm < race->arm_count; arm++) {
+        runs[arm]->progress.seconds = 0;
+        before[arm] = *lineal_run_work(runs[arm]);
+    }
     if (!status && race->arm_count)
         take_turns(runs, race->arm_count, random);
     for (size_t arm = 0; !status && arm < race->arm_count; arm++) {
         race->arms[arm].seconds[repeat] = runs[arm]->progress.seconds;
         race->arms[arm].work = *lineal_run_work(runs[arm]);
+        race->arms[arm].work.nominal -= before[arm].nominal;
+        race->arms[arm].work.executed -= before[arm].executed;
+        race->arms[arm].work.interpret -= before[arm].interpret;
         status = replicas_agree(runs[0], runs[arm], error);
     }
     for (size_t arm = 0; arm < race->arm_count; arm++)

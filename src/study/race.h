@@ -16,7 +16,11 @@ typedef struct {
 typedef struct {
     const lineal_table *table;
     const lineal_settings *settings;
-    size_t repeats, arm_count;
+    size_t repeats;
+    bool new_seeds;            /* each repeat adds 1 to the seed */
+    bool without_generation_0; /* it is run, but left out of seconds, nominal, executed and
+                                  interpret */
+    size_t arm_count;
     Arm arms[MOST_ARMS];
 } Race;
 

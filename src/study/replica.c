@@ -19,16 +19,26 @@ lineal_status replicas_agree(lineal_run *a, lineal_run *b, lineal_error *error) 
     return LINEAL_OK;
 }
 
-lineal_status settings_apply(lineal_settings *settings, const char *pairs, lineal_error *error) {
+static lineal_status set_pairs(lineal_settings *settings, const char *pairs, bool overrule,
+                               lineal_error *error) {
     char copy[SETTING_TEXT_SIZE], *rest;
     snprintf(copy, sizeof copy, "%s", pairs);
     lineal_status status = LINEAL_OK;
     for (char *name = strtok_r(copy, " ", &rest); name && !status;
          name = strtok_r(NULL, " ", &rest)) {
         const char *value = strtok_r(NULL, " ", &rest);
-        status = lineal_settings_set(settings, name, value ? value : "", error);
+        if (overrule || !setting_given(settings, name))
+            status = lineal_settings_set(settings, name, value ? value : "", error);
     }
     return status;
+}
+
+lineal_status settings_apply(lineal_settings *settings, const char *pairs, lineal_error *error) {
+    return set_pairs(settings, pairs, true, error);
+}
+
+void settings_prefer(lineal_settings *settings, const char *pairs) {
+    set_pairs(settings, pairs, false, NULL);
 }
 
 void shuffle(size_t *order, size_t count, Random *random) {

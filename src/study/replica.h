@@ -16,5 +16,8 @@ lineal_status replicas_agree(lineal_run *a, lineal_run *b, lineal_error *error);
 /* Sets the settings in "name value name value ...". */
 lineal_status settings_apply(lineal_settings *settings, const char *pairs, lineal_error *error);
 
+/* The same for valid settings, leaving alone those that were given already. */
+void settings_prefer(lineal_settings *settings, const char *pairs);
+
 /* Fills `order` with 0 to count - 1, shuffled. */
 void shuffle(size_t *order, size_t count, Random *random);

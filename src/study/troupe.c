@@ -39,6 +39,17 @@ static void begin_pass(Troupe *troupe) {
     }
 }
 
+/* Replicas with the same settings follow the first one's cost model, and only between chunks. */
+static void agree_on_cache(Troupe *troupe) {
+    for (size_t i = 0, leader = 0; i < troupe->count; i++) {
+        if (troupe->members[i].settings != troupe->members[leader].settings)
+            leader = i;
+        Engine *engine = &troupe->members[i].run->engine;
+        engine->frozen = true;
+        engine->next_use = troupe->members[leader].run->engine.advice;
+    }
+}
+
 bool troupe_cue(Troupe *troupe) {
     const lineal_run *first = troupe->members[0].run;
     bool over = causal_now() >= troupe->deadline || (troupe->cancelled && *troupe->cancelled);
@@ -53,6 +64,8 @@ bool troupe_cue(Troupe *troupe) {
         troupe->chunk = 1; /* generation 0 is unlike the others */
     }
     troupe->generation_seconds = INFINITY;
+    if (!troupe->status)
+        agree_on_cache(troupe);
     return !troupe->status;
 }
 

@@ -131,7 +131,7 @@ static void *open_machine(BatchLimits limits, Region *region, int node) {
 
 static Compiled compile_nothing(void *machine, const Batch *batch) {
     (void)machine, (void)batch;
-    return (Compiled){.fits = true};
+    return (Compiled){0};
 }
 
 const Backend scalar_backend = {.open = open_machine, .compile = compile_nothing, .run = run};

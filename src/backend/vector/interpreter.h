@@ -49,12 +49,15 @@ enum { LANES = sizeof(Vector) / sizeof(float), UNROLL = 4 };
 
 static void run_tile(const Plan *plan, const Batch *batch, size_t first, size_t rows) {
     const size_t vectors = roundup(howmany(rows, LANES), UNROLL);
+    uint32_t next_code = plan->steps->code;
     for (const Step *step = plan->steps, *end = step + plan->count; step < end; step++) {
+        const uint32_t code = next_code;
+        next_code = step[1].code; /* early, so that a mispredicted dispatch resolves at once */
         const Place a_place = step->a, b_place = step->b;
         const Vector *a = (const Vector *)place_address(a_place, first);
         const Vector *b = (const Vector *)place_address(b_place, first);
         Vector *to = (Vector *)place_address(step->to, first);
-        switch (step->code) {
+        switch (code) {
             ASSIGNMENT_OPERATORS(OPERATOR_CASES)
             CONDITION_OPERATORS(OPERATOR_CASES)
             FORM_CASE(STEP_SELECT, 0, UNROLL, SELECTED)
@@ -70,4 +73,5 @@ static void run(void *plan, const Batch *batch, size_t first, size_t rows) {
         run_tile(plan, batch, first + done, MIN(batch->tile, rows - done));
 }
 
-const Backend THIS_BACKEND = {.open = plan_open, .compile = plan_compile, .run = run};
+const Backend THIS_BACKEND = {
+    .can_share = true, .open = plan_open, .compile = plan_compile, .run = run};

@@ -1,30 +1,47 @@
 /* Lowering programs to steps. A register is only a name for the place of its current value. */
 #include "backend/vector/plan.h"
 
+#include "backend/vector/share.h"
+#include "program/instruction.h"
+
 /* Tiles after those of the registers. */
 enum { TILE_CONDITION, TILE_SPARE, EXTRA_TILES };
 
+/* An operand's place is places[(index & mask) + offset] + index * scale, with the three numbers
+ * looked up by its kind. Kinds are as good as random, so a branch would cost far more. */
+enum { FEATURE_BASE = LINEAL_MAX_REGISTERS, CONSTANT_BASE };
+
+typedef struct {
+    uint32_t mask, offset;
+    uint64_t scale;
+} Addressing;
+
+typedef struct {
+    Addressing by_kind[LINEAL_CONSTANT + 1];
+    Place places[CONSTANT_BASE + 1];
+} Names;
+
 typedef struct {
     const Batch *batch;
-    Step *next;
-    Place tiles, features;
-    size_t tile_bytes, column_bytes;
-    Place places[LINEAL_MAX_REGISTERS];
+    Names *names;
+    Step *steps;
+    Sharing *sharing;
+    uint32_t count;
+    uint32_t shared; /* instructions whose step was there already */
+    Place tiles;
+    size_t tile_bytes;
 } Lowering;
 
 static inline Place constant_place(lineal_operand operand) {
     return (Place)operand.index << 32 | PLACE_CONSTANT;
 }
 
-/* Selects without a branch, because operand kinds are as good as random. */
-static inline Place operand_place(const Lowering *lowering, const lineal_instruction *instruction,
+static inline Place operand_place(const Names *names, const lineal_instruction *instruction,
                                   int which) {
-    lineal_operand operand = instruction->operands[which];
-    const Place by_kind[] = {
-        [LINEAL_REGISTER] = lowering->places[operand.index % LINEAL_MAX_REGISTERS],
-        [LINEAL_FEATURE] = lowering->features + operand.index * lowering->column_bytes,
-        [LINEAL_CONSTANT] = constant_place(operand)};
-    return by_kind[instruction->kinds[which]];
+    const Addressing *addressing = &names->by_kind[instruction->kinds[which]];
+    uint32_t index = instruction->operands[which].index;
+    return names->places[(index & addressing->mask) + addressing->offset] +
+           index * addressing->scale;
 }
 
 static inline Step make_step(unsigned op, Place a, Place b, Place condition) {
@@ -33,84 +50,122 @@ static inline Step make_step(unsigned op, Place a, Place b, Place condition) {
     return (Step){.code = op * FORMS + form, .a = a, .b = b, .condition = condition};
 }
 
-/* Adds a step that writes to tile number `tile`, and returns where its value is. */
-ALWAYS_INLINE Place emit(Lowering *lowering, uint32_t tile, Step step) {
+/* Adds a step, and returns where its value is: in tile number `tile`, unless the batch shares. That
+ * is a constant in all of these functions, so each way compiles to its own loop. */
+ALWAYS_INLINE Place emit(Lowering *lowering, bool shares, uint32_t tile, Step step) {
     step.to = lowering->tiles + tile * lowering->tile_bytes;
-    *lowering->next++ = step;
+    if (shares) {
+        uint32_t number = share_find(lowering->sharing, lowering->steps, &step, lowering->count);
+        step.to = step_place(number);
+        if (number != lowering->count)
+            return step.to;
+    }
+    lowering->steps[lowering->count++] = step;
     return step.to;
+}
+
+/* The step of an instruction itself, as against those that only join values up. */
+ALWAYS_INLINE Place emit_own(Lowering *lowering, bool shares, uint32_t tile, Step step) {
+    uint32_t before = lowering->count;
+    Place place = emit(lowering, shares, tile, step);
+    lowering->shared += lowering->count == before;
+    return place;
 }
 
 #define NOTHING ((Place)PLACE_CONSTANT)
 
 /* Both arms of a guarded assignment are computed, and a select picks one for each row. */
-ALWAYS_INLINE void lower_code(Lowering *lowering, const Job *job) {
+ALWAYS_INLINE void lower_code(Lowering *lowering, bool shares, const Job *job) {
     const uint32_t extra = lowering->batch->scoring->registers;
     Place guard = NOTHING;
-    for (const lineal_instruction *at = job->code; at < job->code + job->length; at++) {
-        Place *place = &lowering->places[at->destination];
-        Step step = make_step(at->op, operand_place(lowering, at, 0),
-                              operand_place(lowering, at, 1), NOTHING);
+    for (const lineal_instruction *at = job->code, *end = at + job->length; at < end; at++) {
+        Place *place = &lowering->names->places[at->destination];
+        Step step = make_step(at->op, operand_place(lowering->names, at, 0),
+                              operand_place(lowering->names, at, 1), NOTHING);
         if (at->op < LINEAL_IF_LESS && guard == NOTHING) {
-            *place = emit(lowering, at->destination, step);
+            *place = emit_own(lowering, shares, at->destination, step);
         } else if (at->op == OP_RESTORE) {
             *place = (Place)instruction_column(at) | PLACE_COLUMN;
         } else if (at->op == OP_SAVE) {
-            *lowering->next = make_step(LINEAL_COPY, *place, NOTHING, NOTHING);
-            lowering->next++->to = (Place)instruction_column(at) | PLACE_COLUMN;
+            step = make_step(LINEAL_COPY, *place, NOTHING, NOTHING);
+            step.to = (Place)instruction_column(at) | PLACE_COLUMN;
+            lowering->steps[lowering->count++] = step;
         } else if (guard == NOTHING) {
-            guard = emit(lowering, extra + TILE_CONDITION, step);
+            guard = emit_own(lowering, shares, extra + TILE_CONDITION, step);
         } else if (is_condition(at->op)) {
-            Place also = emit(lowering, extra + TILE_SPARE, step);
-            guard =
-                emit(lowering, extra + TILE_CONDITION, make_step(LINEAL_MUL, guard, also, NOTHING));
+            Place also = emit_own(lowering, shares, extra + TILE_SPARE, step);
+            guard = emit(lowering, shares, extra + TILE_CONDITION,
+                         make_step(LINEAL_MUL, guard, also, NOTHING));
         } else {
-            Place value = emit(lowering, extra + TILE_SPARE, step);
-            *place = emit(lowering, at->destination, make_step(STEP_SELECT, value, *place, guard));
+            Place value = emit_own(lowering, shares, extra + TILE_SPARE, step);
+            *place = emit(lowering, shares, at->destination,
+                          make_step(STEP_SELECT, value, *place, guard));
             guard = NOTHING;
         }
     }
 }
 
-ALWAYS_INLINE void lower_job(Lowering *lowering, uint32_t index, Place *outputs) {
+ALWAYS_INLINE void lower_job(Lowering *lowering, bool shares, uint32_t index, Place *outputs) {
     const Scoring *scoring = lowering->batch->scoring;
     for (uint32_t r = 0; r < scoring->registers; r++)
-        lowering->places[r] = constant_place((lineal_operand){.constant = scoring->initial[r]});
-    lower_code(lowering, &lowering->batch->jobs[index]);
+        lowering->names->places[r] =
+            constant_place((lineal_operand){.constant = scoring->initial[r]});
+    lower_code(lowering, shares, &lowering->batch->jobs[index]);
     for (uint32_t output = 0; output < scoring->width; output++) {
-        Place *place = &lowering->places[scoring->outputs[output]];
+        Place *place = &lowering->names->places[scoring->outputs[output]];
         if (*place & PLACE_CONSTANT)
-            *place = emit(lowering, scoring->outputs[output],
+            *place = emit(lowering, shares, scoring->outputs[output],
                           make_step(LINEAL_COPY, *place, NOTHING, NOTHING));
         outputs[output] = *place;
     }
-    *lowering->next = make_step(STEP_FINISH, NOTHING, NOTHING, NOTHING);
-    lowering->next->to = NOTHING;
-    lowering->next++->job = index;
+    lowering->steps[lowering->count++] =
+        (Step){STEP_FINISH * FORMS, index, NOTHING, NOTHING, NOTHING, NOTHING};
+}
+
+ALWAYS_INLINE uint32_t lower_batch(Plan *plan, const Batch *batch, bool shares) {
+    Names names = {
+        .by_kind = {[LINEAL_REGISTER] = {UINT32_MAX, 0, 0},
+                    [LINEAL_FEATURE] = {0, FEATURE_BASE, batch->columns->stride * sizeof(float)},
+                    [LINEAL_CONSTANT] = {0, CONSTANT_BASE, (uint64_t)1 << 32}},
+        .places = {[FEATURE_BASE] = (Place)batch->columns->values | PLACE_COLUMN,
+                   [CONSTANT_BASE] = PLACE_CONSTANT}};
+    Lowering lowering = {.batch = batch,
+                         .names = &names,
+                         .steps = plan->steps,
+                         .sharing = plan->sharing,
+                         .tiles = (Place)plan->tiles,
+                         .tile_bytes = batch->tile * sizeof(float)};
+    for (uint32_t index = 0; index < batch->count; index++) {
+        if (index + 1 < batch->count)
+            prefetch_code(batch->jobs[index + 1].code, batch->jobs[index + 1].length);
+        lower_job(&lowering, shares, index, plan->outputs + (size_t)index * batch->scoring->width);
+    }
+    plan->count = lowering.count;
+    return lowering.shared;
 }
 
 Compiled plan_compile(void *workspace, const Batch *batch) {
     Plan *plan = workspace;
-    Lowering lowering = {.batch = batch,
-                         .next = plan->steps,
-                         .tiles = (Place)plan->tiles,
-                         .features = (Place)batch->columns->values | PLACE_COLUMN,
-                         .tile_bytes = batch->tile * sizeof(float),
-                         .column_bytes = batch->columns->stride * sizeof(float)};
-    for (uint32_t index = 0; index < batch->count; index++)
-        lower_job(&lowering, index, plan->outputs + (size_t)index * batch->scoring->width);
-    plan->count = (uint32_t)(lowering.next - plan->steps);
-    return (Compiled){.fits = true};
+    if (!batch->shared_bytes) {
+        lower_batch(plan, batch, false);
+        return (Compiled){0};
+    }
+    share_begin(plan->sharing);
+    uint32_t shared = lower_batch(plan, batch, true);
+    return (Compiled){shared, share_assign_tiles(plan, batch)};
 }
 
 void *plan_open(BatchLimits limits, Region *region, int node) {
-    size_t outputs = (size_t)limits.jobs * limits.width;
-    size_t steps = 2 * (size_t)limits.instructions + outputs + limits.jobs;
+    /* Each instruction gives at most two steps, each output one, and each job one to finish. */
+    size_t steps = 2 * (size_t)limits.instructions + (size_t)limits.jobs * (limits.width + 1);
     Plan *plan = region_take(region, node, 1, sizeof *plan);
     if (!plan)
         return NULL;
-    plan->steps = region_take(region, node, steps, sizeof *plan->steps);
-    plan->outputs = region_take(region, node, outputs, sizeof *plan->outputs);
+    plan->steps = region_take(region, node, steps + 1, sizeof *plan->steps);
+    plan->outputs =
+        region_take(region, node, (size_t)limits.jobs * limits.width, sizeof *plan->outputs);
     plan->tiles =
         region_take(region, node, limits.registers + EXTRA_TILES, SEGMENT_ROWS * sizeof(float));
+    plan->sharing = share_open(steps, region, node);
     return region->failed ? NULL : plan;
 }

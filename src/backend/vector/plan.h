@@ -38,7 +38,7 @@ typedef struct {
 typedef struct Sharing Sharing;
 
 typedef struct {
-    Step *steps;
+    Step *steps; /* one more than `count` can be read */
     uint32_t count;
     Place *outputs; /* scoring->width for each job; never constants */
     float *tiles;   /* one for each register, and a few to spare */

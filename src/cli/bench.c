@@ -1,0 +1,118 @@
+/* lineal bench: suites of experiments on this machine. */
+#include "base/common.h"
+#include "base/error.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "report/suite.h"
+#include "report/terminal.h"
+#include <causal.h>
+#include <string.h>
+
+typedef struct {
+    const char *name, *title;
+    const char *shape; /* of its generated data; NULL if it takes none */
+    lineal_status (*run)(Suite *suite, lineal_error *error);
+} SuiteInfo;
+
+static const SuiteInfo suites[] = {
+    {"thesis", "Trace caching: the thesis's experiments", "256x10", bench_thesis},
+    {"memory", "Memory and the cost of copying a register", NULL, bench_memory},
+    {"lifetimes", "Lifetimes of snapshots", "256x10", bench_lifetimes},
+};
+
+typedef struct {
+    const SuiteInfo *info;
+    Suite *suite;
+    Workload workload;
+    ProgressBar bar;
+    uint64_t start;
+} Bench;
+
+static void show_progress(void *context, double done) {
+    Bench *bench = context;
+    progress_show(&bench->bar, done, (double)(causal_now() - bench->start) * 1e-9, "%s",
+                  bench->info->name);
+}
+
+static lineal_status prepare(Bench *bench, const Invocation *invocation, lineal_error *error) {
+    const char *name = invocation->arguments[0], *path = invocation->arguments[1];
+    for (size_t i = 0; name && i < COUNT_OF(suites); i++)
+        if (!strcmp(name, suites[i].name))
+            bench->info = &suites[i];
+    if (!bench->info)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "there is no suite '%s'; there are thesis, memory and lifetimes",
+                    name ? name : "");
+    if (!bench->info->shape && (path || invocation->flags[FLAG_RANDOM]))
+        return FAIL(error, LINEAL_BAD_SETTING, "the %s suite takes no data", name);
+    if (strcmp(phrase_setting(invocation->settings, "time-limit").text, "0") != 0)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--time-limit: a suite's size is set by --generations, --repeats and --full");
+    Suite *suite = bench->suite = calloc(1, sizeof *suite);
+    if (!suite)
+        return OUT_OF_MEMORY(error);
+    lineal_status status = flag_count(invocation, FLAG_REPEATS, &suite->repeats, error);
+    if (!status && suite->repeats > MOST_SAMPLES)
+        return FAIL(error, LINEAL_BAD_SETTING, "--repeats: at most %d", MOST_SAMPLES);
+    if (!status && bench->info->shape)
+        status = workload_load(&bench->workload, invocation, path, bench->info->shape, error);
+    suite->table = bench->workload.train;
+    suite->settings = invocation->settings;
+    suite->full = invocation->flags[FLAG_FULL];
+    suite->on_progress = show_progress;
+    suite->context = bench;
+    return status;
+}
+
+static void write_page(FILE *page, const void *context, const Provenance *provenance) {
+    const Bench *bench = context;
+    html_of_suite(page, bench->info->title, bench->suite, provenance);
+}
+
+static lineal_status report(const Bench *bench, const Invocation *invocation, FILE *page,
+                            lineal_error *error) {
+    lineal_status status =
+        write_report(page, invocation, &bench->workload, write_page, bench, error);
+    if (status)
+        return status;
+    if (invocation->flags[FLAG_JSON])
+        return print_json(invocation, -1,
+                          json_pack("{ss so}", "suite", bench->info->name, "figures",
+                                    json_of_suite(bench->suite)),
+                          error);
+    puts(bench->info->title);
+    if (bench->workload.train)
+        print_table(stdout, bench->workload.name, bench->workload.train);
+    print_suite(stdout, bench->suite);
+    return LINEAL_OK;
+}
+
+static lineal_status command(Invocation *invocation, lineal_error *error) {
+    Bench bench = {.bar = progress_open(invocation), .start = causal_now()};
+    Output page = {0};
+    lineal_status status = prepare(&bench, invocation, error);
+    if (!status)
+        status = output_open(&page, invocation, FLAG_REPORT, error);
+    if (!status)
+        status = bench.info->run(bench.suite, error);
+    progress_close(&bench.bar);
+    if (!status)
+        status = report(&bench, invocation, page.stream, error);
+    free(bench.suite);
+    workload_clear(&bench.workload);
+    return output_close(&page, status, error);
+}
+
+const Command bench_command = {
+    .name = "bench",
+    .arguments = "thesis|memory|lifetimes [DATA]",
+    .summary = "Measure trace caching, memory or snapshot lifetimes here",
+    .examples = "  lineal bench thesis --report thesis.html\n"
+                "  lineal bench thesis digits.csv --full --threads auto\n"
+                "  lineal bench memory\n"
+                "  lineal bench lifetimes --registers 4 --cache 10",
+    .least_arguments = 1,
+    .most_arguments = 2,
+    .groups = ALL_GROUPS,
+    .flags = TAKES(FLAG_RANDOM) | TAKES(FLAG_FULL) | TAKES(FLAG_REPEATS) | TAKES(FLAG_REPORT),
+    .run = command};

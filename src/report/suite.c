@@ -1,0 +1,108 @@
+/* A benchmark suite's figures as text, JSON and HTML. */
+#include "report/suite.h"
+
+#include "report/chart.h"
+#include "report/terminal.h"
+#include <math.h>
+
+static Phrase phrase_x(const Figure *figure, size_t row) {
+    Phrase phrase = phrase_bytes(figure->x[row]);
+    if (!figure->x_is_bytes)
+        snprintf(phrase.text, sizeof phrase.text, "%g", figure->x[row]);
+    return phrase;
+}
+
+static Phrase phrase_datum(const Datum *datum) {
+    double value = datum_median(datum).value;
+    Phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.*f",
+             value == round(value) ? 0
+             : fabs(value) < 10    ? 2
+                                   : 1,
+             value);
+    return phrase;
+}
+
+void print_suite(FILE *stream, const Suite *suite) {
+    for (const Figure *figure = suite->figures; figure < suite->figures + suite->count; figure++) {
+        int width = figure->columns > 4 ? 13 : 15;
+        fprintf(stream, "\n%s\n%s\n%11s", figure->title, figure->y_label, figure->x_label);
+        for (size_t column = 0; column < figure->columns; column++)
+            fprintf(stream, "%*s", width, figure->headings[column].name);
+        for (size_t row = 0; row < figure->rows; row++) {
+            fprintf(stream, "\n%11s", phrase_x(figure, row).text);
+            for (size_t column = 0; column < figure->columns; column++)
+                fprintf(stream, "%*s", width, phrase_datum(&figure->data[row][column]).text);
+        }
+        fputc('\n', stream);
+        if (*figure->finding)
+            print_paragraph(stream, "", figure->finding);
+    }
+}
+
+static json_t *json_of_figure(const Figure *figure) {
+    json_t *series = json_object();
+    for (size_t column = 0; column < figure->columns; column++) {
+        json_t *points = json_array();
+        for (size_t row = 0; row < figure->rows; row++) {
+            const Datum *datum = &figure->data[row][column];
+            Estimate median = datum_median(datum);
+            json_array_append_new(points, json_pack("{sf so so so so}", "x", figure->x[row],
+                                                    "value", json_finite(median.value), "low",
+                                                    json_finite(median.low), "high",
+                                                    json_finite(median.high), "samples",
+                                                    json_series(datum->samples, datum->count)));
+        }
+        json_object_set_new(series, figure->headings[column].name, points);
+    }
+    return json_pack("{ss ss ss ss so}", "title", figure->title, "x", figure->x_label, "y",
+                     figure->y_label, "finding", figure->finding, "series", series);
+}
+
+json_t *json_of_suite(const Suite *suite) {
+    json_t *figures = json_array();
+    for (size_t i = 0; i < suite->count; i++)
+        json_array_append_new(figures, json_of_figure(&suite->figures[i]));
+    return figures;
+}
+
+static void write_chart(FILE *page, const Figure *figure) {
+    Chart chart = {figure->x_label, figure->y_label, figure->x_is_bytes};
+    for (size_t column = 0; column < figure->columns; column++) {
+        const Heading *heading = &figure->headings[column];
+        Series *series = heading->style == NOT_PLOTTED
+                             ? NULL
+                             : chart_series(&chart, heading->style == THEORY, "%s", heading->name);
+        for (size_t row = 0; series && row < figure->rows - figure->unplotted_rows; row++) {
+            Estimate median = datum_median(&figure->data[row][column]);
+            series_add(series, (ChartPoint){figure->x[row], median.value, median.low, median.high});
+        }
+    }
+    chart_write(page, &chart);
+}
+
+static void write_table(FILE *page, const Figure *figure) {
+    fputs("<details><summary>Medians</summary><table><tr>", page);
+    html_element(page, "th", figure->x_label);
+    for (size_t column = 0; column < figure->columns; column++)
+        html_element(page, "th", figure->headings[column].name);
+    for (size_t row = 0; row < figure->rows; row++) {
+        fprintf(page, "</tr>\n<tr><td>%s", phrase_x(figure, row).text);
+        for (size_t column = 0; column < figure->columns; column++)
+            fprintf(page, "<td>%s", phrase_datum(&figure->data[row][column]).text);
+    }
+    fputs("</tr></table></details>\n", page);
+}
+
+void html_of_suite(FILE *page, const char *title, const Suite *suite,
+                   const Provenance *provenance) {
+    html_open(page, title);
+    for (const Figure *figure = suite->figures; figure < suite->figures + suite->count; figure++) {
+        html_element(page, "h2", figure->title);
+        if (*figure->finding)
+            html_element(page, "p class='verdict'", figure->finding);
+        write_chart(page, figure);
+        write_table(page, figure);
+    }
+    html_close(page, provenance);
+}

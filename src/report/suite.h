@@ -1,0 +1,10 @@
+/* A benchmark suite's figures as text, JSON and HTML. */
+#pragma once
+
+#include "report/html.h"
+#include "report/json.h"
+#include "study/figure.h"
+
+void print_suite(FILE *stream, const Suite *suite);
+json_t *json_of_suite(const Suite *suite);
+void html_of_suite(FILE *page, const char *title, const Suite *suite, const Provenance *provenance);
