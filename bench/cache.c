@@ -53,7 +53,7 @@ static double sweep_cell(const char *backend, double rate, size_t rows, int leng
              "preset thesis registers 4 backend %s length %d population %d generations %d", backend,
              length, population, generations);
     return race_speedup(
-               bench_race(rows, settings, 9, (const char *[]){"cache off", "cache auto", NULL}), 0,
+               bench_race(rows, settings, 11, (const char *[]){"cache off", "cache auto", NULL}), 0,
                1)
         .value;
 }

@@ -1,1 +1,2 @@
 pipeline_example = executable('image_pipeline', 'image_pipeline.c', dependencies: causal_dep)
+evolution_example = executable('own_evolution', 'own_evolution.c', dependencies: lineal_dep)

@@ -21,7 +21,7 @@ foreach name, flags : instruction_sets
   interpreters += static_library(
     'vector-' + name, 'backend/vector' / name + '.c',
     # A tree of branches learns a long sequence of steps; one indirect jump does not.
-    c_args: flags + ['-fno-jump-tables'],
+    c_args: flags + ['-fno-jump-tables', '-fno-trapping-math'],
     include_directories: includes,
     dependencies: libraries,
     gnu_symbol_visibility: 'hidden',

@@ -10,8 +10,9 @@ support = declare_dependency(
 )
 
 foreach path : [
+  'adapt/test_cache_model',
   'backend/test_agreement', 'backend/test_losses', 'backend/test_reference',
-  'cache/test_traces',
+  'cache/test_sharing', 'cache/test_traces',
   'data/test_read',
   'eval/test_evaluator',
   'evolve/test_digest', 'evolve/test_search',
@@ -39,7 +40,7 @@ if not sanitized
   )
 endif
 
-foreach name : ['test_profile', 'test_run', 'test_tools']
+foreach name : ['test_bench', 'test_profile', 'test_run', 'test_tools']
   test(
     'cli/' + name, python,
     args: ['-B', '-m', 'unittest', '-v', name],
@@ -51,3 +52,4 @@ foreach name : ['test_profile', 'test_run', 'test_tools']
 endforeach
 
 test('examples/image_pipeline', pipeline_example, args: '0.5', timeout: 120)
+test('examples/own_evolution', evolution_example, timeout: 300)

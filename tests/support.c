@@ -59,6 +59,13 @@ lineal_run *finished_run(const lineal_table *table, const lineal_settings *setti
     return run;
 }
 
+void force_sharing(Engine *engine) {
+    if (engine->settings.cache != AUTO || !engine->backend->can_share)
+        return;
+    engine->frozen = true;
+    engine->next_use = (CacheUse){.sharing = true};
+}
+
 float awkward_value(Random *random, uint32_t rarity) {
     static const float awkward[] = {0,     1,     1e-40F, FLT_MIN, FLT_MAX,  1e-20F, 1e20F,
                                     88.7F, 103.F, 126.F,  39001.F, INFINITY, NAN};

@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "eval/evaluator.h"
 #include "study/replica.h"
 #include <lineal/lineal.h>
 #include <math.h>
@@ -34,6 +35,9 @@ lineal_programs *programs_of(const char *text);
 lineal_table *generated_table(size_t rows, size_t features);
 lineal_evaluator *evaluator_for(const lineal_table *table, const char *settings);
 lineal_run *finished_run(const lineal_table *table, const lineal_settings *settings);
+
+/* Under cache auto, makes a vector engine share whatever its cost model would choose. */
+void force_sharing(Engine *engine);
 
 /* One value in `rarity` is an infinity, NaN, zero, denormal or extreme. */
 float awkward_value(Random *random, uint32_t rarity);

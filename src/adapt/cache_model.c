@@ -7,7 +7,10 @@
 
 /* Sharing makes compiling this many times as slow, and each step that is left this many, because
  * values that wait for a relative leave L1. */
-static const double sharing_compile_factor = 2.6, sharing_run_factor = 1.08;
+static const double sharing_compile_factor = 2.6, sharing_run_factor = 1.1;
+
+/* Sorting by family and moving programs between workers add this much to the rest. */
+static const double sharing_seconds_per_program = 30e-9;
 
 /* How fast the expected share follows a measurement. Without measurements it drifts back to where
  * it started, so sharing is tried again now and then, but only where a usual share would pay. */
@@ -26,7 +29,8 @@ static bool sharing_pays(double *shared_share, const Observation *seen) {
     } else {
         *shared_share += forgetting_rate * (CACHE_MODEL_START - *shared_share);
     }
-    return compile * sharing_compile_factor + run * (1 - *shared_share) * sharing_run_factor <
+    return sharing_seconds_per_program * seen->population + compile * sharing_compile_factor +
+               run * (1 - *shared_share) * sharing_run_factor <
            compile + run;
 }
 

@@ -1,4 +1,4 @@
-/* From the output registers of one row to its loss, and to the caller's arrays. */
+/* From the output registers of one row to its loss. */
 #pragma once
 
 #include "backend/backend.h"
@@ -17,8 +17,10 @@ static inline double regression_loss(int64_t loss, float output, float target) {
 /* `outputs` holds scoring->width values. */
 double row_loss(const Scoring *scoring, const float *outputs, float target);
 
-/* Writes one row of batch->outputs and batch->errors, whichever exist. */
-void deliver_row(const Batch *batch, uint32_t slot, size_t row, const float *outputs);
+/* Outputs leave through here, because instruction sets differ in the bits of a NaN. */
+static inline float plain_nan(float output) {
+    return isnan(output) ? NAN : output;
+}
 
 static inline const float *column_targets(const Columns *columns) {
     return columns->values + columns->features * columns->stride;

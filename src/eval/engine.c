@@ -183,6 +183,11 @@ void engine_forget(Engine *engine) {
 
     engine->current.count = engine->previous.count = 0;
     memo_clear(&engine->memo);
+    engine_empty_arenas(engine);
+}
+
+void engine_empty_arenas(Engine *engine) {
+    const TraceRules *rules = &engine->rules;
     for (uint32_t index = 0; engine->most_programs && index < pool_size(engine->pool); index++) {
         Desk *desk = &engine->desks[index];
         desk->arena =

@@ -109,6 +109,9 @@ lineal_status engine_reserve(Engine *engine, uint32_t programs, uint32_t length,
 /* Drops all that is known of earlier generations. Call it after any change to the scoring. */
 void engine_forget(Engine *engine);
 
+/* No program may still have a trace. */
+void engine_empty_arenas(Engine *engine);
+
 void engine_begin(Engine *engine, uint32_t count);
 
 /* `code` is canonical, and stays as it is through the next generation. `spare` has room for

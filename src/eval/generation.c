@@ -11,6 +11,9 @@ void engine_begin(Engine *engine, uint32_t count) {
     swap_cohorts(engine);
     engine->current.count = count;
     engine->rules.generation++;
+    /* Sharing writes over whatever snapshots the arenas held. */
+    if (engine->use.sharing && !engine->next_use.sharing)
+        engine_empty_arenas(engine);
     engine->use = engine->next_use;
     engine->rules.points = engine->use.points;
     engine->abandoned = false;

@@ -12,6 +12,7 @@ static const char *const paths[] = {
     "threads 2",
     "threads 1 skip-introns off memo off",
     "threads 3 cache-memory 40K",
+    "threads 1 cache-memory 3K memo off tile 64",
     "threads 2 cache 1000 skip-introns off memo off tile 4096",
     "threads 2 cache 4 cache-memory 100K",
     "backend scalar threads 2 cache 3",
@@ -58,8 +59,10 @@ static void compare_paths(Shape shape, uint64_t seed) {
         evaluator_for(table, "backend scalar threads 1 cache off memo off skip-introns off");
     lineal_evaluator *evaluators[COUNT_OF(paths)] = {0};
     for (size_t path = 0; path < COUNT_OF(paths); path++)
-        if (settings_of("%s", paths[path])->isa <= widest_isa())
+        if (settings_of("%s", paths[path])->isa <= widest_isa()) {
             evaluators[path] = evaluator_for(table, paths[path]);
+            force_sharing(&evaluators[path]->engine);
+        }
 
     int32_t *parents = calloc(shape.programs, sizeof *parents);
     lineal_programs *programs =

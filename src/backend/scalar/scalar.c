@@ -90,6 +90,15 @@ static void execute(const Decoded *code, const Job *job, float *values, size_t r
     }
 }
 
+static void deliver_row(const Batch *batch, uint32_t slot, size_t row, const float *outputs) {
+    size_t rows = batch->columns->rows, width = batch->scoring->width;
+    for (size_t output = 0; batch->outputs && output < width; output++)
+        batch->outputs[(slot * width + output) * rows + row] = plain_nan(outputs[output]);
+    if (batch->errors)
+        batch->errors[slot * rows + row] = (float)finite_or_worst(
+            row_loss(batch->scoring, outputs, column_targets(batch->columns)[row]));
+}
+
 static void run_row(const Machine *machine, const Batch *batch, uint32_t job, size_t row) {
     const Scoring *scoring = batch->scoring;
     const Columns *columns = batch->columns;

@@ -49,13 +49,30 @@ static void tally_classes(Tally *tally, const Place *outputs, uint32_t classes,
     tally->lanes[0] += wrong;
 }
 
+/* Plain loops, which the compiler vectorises: the caller's arrays are neither aligned nor padded.
+ */
 static void deliver_tile(const Batch *batch, uint32_t job, const Place *outputs, size_t first,
                          size_t rows) {
-    float values[LINEAL_MAX_REGISTERS];
-    for (size_t row = 0; row < rows; row++) {
-        for (uint32_t output = 0; output < batch->scoring->width; output++)
-            values[output] = place_address(outputs[output], first)[row];
-        deliver_row(batch, batch->jobs[job].slot, first + row, values);
+    const Scoring *scoring = batch->scoring;
+    const size_t slot = batch->jobs[job].slot, all_rows = batch->columns->rows;
+    for (size_t output = 0; batch->outputs && output < scoring->width; output++) {
+        const float *from = place_address(outputs[output], first);
+        float *to = batch->outputs + (slot * scoring->width + output) * all_rows + first;
+        for (size_t row = 0; row < rows; row++)
+            to[row] = plain_nan(from[row]);
+    }
+    if (!batch->errors)
+        return;
+    const float *targets = column_targets(batch->columns) + first,
+                *from = place_address(outputs[0], first);
+    float *errors = batch->errors + slot * all_rows + first, votes[LINEAL_MAX_REGISTERS];
+    const int64_t loss = scoring->loss;
+    for (size_t row = 0; loss != LOSS_ERROR_RATE && row < rows; row++)
+        errors[row] = (float)finite_or_worst(regression_loss(loss, from[row], targets[row]));
+    for (size_t row = 0; loss == LOSS_ERROR_RATE && row < rows; row++) {
+        for (uint32_t output = 0; output < scoring->width; output++)
+            votes[output] = place_address(outputs[output], first)[row];
+        errors[row] = (float)row_loss(scoring, votes, targets[row]);
     }
 }
 

@@ -1,0 +1,54 @@
+"""lineal bench: what does not depend on timing."""
+
+from harness import CommandTest
+
+
+def values(figure, name):
+    return {point["x"]: point["value"] for point in figure["series"][name]}
+
+
+class BenchTest(CommandTest):
+    def test_instructions_saved_agree_with_the_thesis(self):
+        rows = "".join(f"{i},{i % 5},{'abc'[i % 3]}\n" for i in range(9))
+        small = [
+            "--population",
+            1500,
+            "--generations",
+            2,
+            "--repeats",
+            1,
+            "--report",
+            "thesis.html",
+        ]
+        figures = self.json("bench", "thesis", "-", *small, stdin=rows)["figures"]
+        self.assertEqual(len(figures), 6)
+        self.assertIn("6 rows of the first two classes", figures[0]["finding"])
+        self.assertIn("18r = 36", figures[1]["finding"])
+        for figure in (figures[2], figures[5]):
+            saved = values(figure, "instructions")
+            self.assertEqual((min(saved), max(saved)), (0, 199))
+            for points, share in saved.items():
+                self.assertAlmostEqual(share, 50 - 50 / (points + 1), delta=3)
+        self.assertEqual(len(self.browse("thesis.html").text_of("svg")), 6)
+
+    def test_synthetic_loads_follow_their_closed_forms(self):
+        small = ["--random", "16x3", "--population", 200, "--generations", 40]
+        lifetimes, chains = self.json("bench", "lifetimes", *small)["figures"]
+        for figure in (lifetimes, chains):
+            for x, share in values(figure, "synthetic").items():
+                self.assertAlmostEqual(share, values(figure, "closed form")[x], delta=1.5)
+        survival = list(values(lifetimes, "real run").values())
+        self.assertEqual(survival[0], 100)
+        self.assertTrue(0 < survival[3] < survival[1] < 60)
+        self.assertAlmostEqual(sum(values(chains, "real run").values()), 100)
+
+    def test_the_mountain_covers_sizes_and_strides(self):
+        mountain, cost = self.json("bench", "memory", "--repeats", 1)["figures"]
+        self.assertEqual(len(mountain["series"]), 6)
+        self.assertEqual(min(values(mountain, "stride 64")), 16384)
+        self.assertTrue(all(k > 0 for k in values(cost, "k vector").values()))
+
+    def test_bad_usage(self):
+        self.refused(2, "no suite 'speed'", "bench", "speed")
+        self.refused(2, "takes no data", "bench", "memory", "data.csv")
+        self.refused(2, "--cache N", "bench", "lifetimes", "--cache", "off")
