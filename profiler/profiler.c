@@ -36,7 +36,7 @@ void causal_destroy(causal_profiler *profiler) {
     pthread_mutex_destroy(&profiler->window.lock);
     pthread_cond_destroy(&profiler->window.reached);
     counters_destroy(profiler->counters);
-    free(profiler->threads[0].spans);
+    free(profiler->spans);
     free(profiler->threads);
     free(profiler);
 }

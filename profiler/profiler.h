@@ -53,6 +53,7 @@ struct causal_profiler {
 
     bool counting, recording;
     Counters *counters;
+    causal_span *spans; /* all threads' */
     size_t span_capacity;
 };
 

@@ -10,7 +10,8 @@ bool causal_record(causal_profiler *profiler, size_t spans) {
     causal_span *all = calloc(spans, profiler->thread_count * sizeof *all);
     if (!all)
         return false;
-    free(profiler->threads[0].spans);
+    free(profiler->spans);
+    profiler->spans = all;
     for (int index = 0; index < profiler->thread_count; index++) {
         profiler->threads[index].spans = all + index * spans;
         profiler->threads[index].span_count = 0;
@@ -21,9 +22,9 @@ bool causal_record(causal_profiler *profiler, size_t spans) {
 }
 
 void timeline_add(causal_thread *thread, causal_span span) {
-    causal_span *last = thread->span_count ? &thread->spans[thread->span_count - 1] : NULL;
-    if (last && last->phase == span.phase && last->end == span.start)
-        last->end = span.end;
+    causal_span *end = thread->spans + thread->span_count;
+    if (thread->span_count && end[-1].phase == span.phase && end[-1].end == span.start)
+        end[-1].end = span.end;
     else if (thread->span_count < thread->profiler->span_capacity)
         thread->spans[thread->span_count++] = span;
 }

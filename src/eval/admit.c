@@ -44,7 +44,7 @@ static Trace inherit(const Engine *engine, Entry *entry, int32_t parent) {
 
 static uint32_t estimate_cost(const Entry *entry) {
     uint64_t left = entry->effective_length;
-    if (entry->trace.resume)
+    if (entry->trace.resume && entry->length)
         left = left * (entry->length - entry->trace.resume->position) / entry->length;
     return (uint32_t)left + PROGRAM_OVERHEAD;
 }
