@@ -5,8 +5,6 @@
 #include "report/terminal.h"
 #include <unistd.h>
 
-enum { FEATURES = 10 };
-
 lineal_error bench_error;
 
 void check(lineal_status status) {
@@ -31,7 +29,7 @@ lineal_settings bench_settings(const char *pairs) {
 const Race *bench_race(size_t rows, const char *settings, size_t repeats, const char *const *arms) {
     static Race race;
     static lineal_settings common;
-    lineal_table *table = bench_table(rows, FEATURES);
+    lineal_table *table = bench_table(rows, BENCH_FEATURES);
     common = bench_settings(settings);
     race = (Race){.table = table, .settings = &common, .repeats = repeats};
     for (; *arms; arms++)

@@ -6,6 +6,8 @@
 /* Arithmetic programs with every kind of reuse off. */
 #define PLAIN "ops add,sub,mul,div cache off memo off skip-introns off "
 
+enum { BENCH_FEATURES = 10 };
+
 extern lineal_error bench_error;
 
 /* Exits with the message in bench_error unless `status` is LINEAL_OK. */

@@ -20,7 +20,7 @@ enum { COMPRESS, SAVE, EXTRACT, SEARCH, SEND, PHASES };
 static const char *const names[PHASES] = {"compress", "save", "extract", "search", "send"};
 
 /* Steps of arithmetic in each phase, which stand in for the real work. */
-static long steps[PHASES] = {440000, 360000, 200000, 300000, 160000};
+static long steps[PHASES] = {440000, 360000, 190000, 300000, 160000};
 
 enum { IMAGES_PER_TRIAL = 2, CHECKED_PAIRS = 40 };
 

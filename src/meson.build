@@ -29,14 +29,14 @@ foreach name, flags : instruction_sets
 endforeach
 
 library_sources = files(
-  'adapt/cache_model.c', 'adapt/copy_cost.c',
+  'adapt/cache_model.c', 'adapt/controller.c', 'adapt/copy_cost.c',
   'backend/backend.c', 'backend/results.c', 'backend/scalar/scalar.c', 'backend/vector/plan.c',
   'backend/vector/share.c',
   'base/error.c', 'base/input.c', 'base/number.c', 'base/version.c',
   'cache/arena.c', 'cache/memo.c', 'cache/trace.c',
   'data/align.c', 'data/cell.c', 'data/columns.c', 'data/labels.c', 'data/layout.c', 'data/make.c',
   'data/read.c', 'data/records.c', 'data/roles.c', 'data/rows.c', 'data/sample.c', 'data/table.c',
-  'eval/adapt.c',
+  'eval/adapt.c', 'eval/stages.c',
   'eval/admit.c', 'eval/engine.c', 'eval/evaluator.c', 'eval/generation.c', 'eval/interpret.c',
   'eval/machine.c', 'eval/schedule.c', 'eval/submit.c', 'eval/trace_row.c', 'eval/work.c',
   'evolve/generation.c', 'evolve/parameters.c', 'evolve/run.c', 'evolve/score.c',
@@ -68,10 +68,10 @@ tools_library = static_library(
   'tools',
   files(
     'report/chart.c', 'report/html.c', 'report/json.c', 'report/profile_html.c',
-    'report/profile_json.c', 'report/profile_text.c', 'report/suite.c', 'report/terminal.c',
+    'report/profile_json.c', 'report/profile_text.c', 'report/compare.c', 'report/run.c', 'report/tune.c', 'report/suite.c', 'report/terminal.c',
     'study/bandwidth.c', 'study/churn.c', 'study/figure.c', 'study/lifetimes.c', 'study/memory.c',
     'study/profile.c', 'study/race.c', 'study/replica.c', 'study/statistics.c', 'study/troupe.c',
-    'study/thesis.c', 'study/verdict.c', 'study/verify.c',
+    'study/contest.c', 'study/timings.c', 'study/tune.c', 'study/thesis.c', 'study/verdict.c', 'study/verify.c',
   ),
   include_directories: includes,
   dependencies: libraries,
@@ -83,7 +83,7 @@ tools = declare_dependency(
 )
 
 command_sources = files(
-  'cli/bench.c',
+  'cli/bench.c', 'cli/compare.c', 'cli/config.c', 'cli/tune.c',
   'cli/eval.c', 'cli/flags.c', 'cli/main.c', 'cli/output.c', 'cli/profile.c', 'cli/progress.c',
   'cli/run.c', 'cli/topology.c', 'cli/trace.c', 'cli/workload.c',
 )

@@ -10,7 +10,7 @@ support = declare_dependency(
 )
 
 foreach path : [
-  'adapt/test_cache_model',
+  'adapt/test_cache_model', 'adapt/test_controller',
   'backend/test_agreement', 'backend/test_losses', 'backend/test_reference',
   'cache/test_sharing', 'cache/test_traces',
   'data/test_read',
@@ -40,7 +40,7 @@ if not sanitized
   )
 endif
 
-foreach name : ['test_bench', 'test_profile', 'test_run', 'test_tools']
+foreach name : ['test_bench', 'test_profile', 'test_run', 'test_tools', 'test_tune']
   test(
     'cli/' + name, python,
     args: ['-B', '-m', 'unittest', '-v', name],

@@ -63,7 +63,7 @@ void force_sharing(Engine *engine) {
     if (engine->settings.cache != AUTO || !engine->backend->can_share)
         return;
     engine->frozen = true;
-    engine->next_use = (CacheUse){.sharing = true};
+    engine->next.cache = (CacheUse){.sharing = true};
 }
 
 float awkward_value(Random *random, uint32_t rarity) {

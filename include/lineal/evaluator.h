@@ -56,7 +56,10 @@ LINEAL_API lineal_status lineal_evaluator_set_output_registers(lineal_evaluator 
                                                                size_t count, lineal_error *error);
 
 LINEAL_API const lineal_work *lineal_evaluator_work(lineal_evaluator *evaluator);
-/* The settings with every automatic choice that stays fixed filled in. */
+/* Which version ran when, and why; NULL past the last stage. */
+LINEAL_API const lineal_stage *lineal_evaluator_stage(const lineal_evaluator *evaluator,
+                                                      size_t index);
+/* The settings as resolved. The stages show where automatic ones changed later. */
 LINEAL_API const lineal_settings *lineal_evaluator_settings(const lineal_evaluator *evaluator);
 
 /* The class that outputs[0], outputs[stride], ... vote for: the largest, the first on a tie, and

@@ -45,7 +45,9 @@ LINEAL_API void lineal_run_interrupt(lineal_run *run);
 
 LINEAL_API const lineal_progress *lineal_run_progress(const lineal_run *run);
 LINEAL_API const lineal_work *lineal_run_work(lineal_run *run);
-/* The settings with every automatic choice that stays fixed filled in. */
+/* Which version ran when, and why; NULL past the last stage. */
+LINEAL_API const lineal_stage *lineal_run_stage(const lineal_run *run, size_t index);
+/* The settings as resolved. The stages show where automatic ones changed later. */
 LINEAL_API const lineal_settings *lineal_run_settings(const lineal_run *run);
 
 /* 32 hex digits over the last finished population and its losses; valid until the next call. */

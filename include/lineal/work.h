@@ -2,6 +2,7 @@
 #ifndef LINEAL_WORK_H
 #define LINEAL_WORK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct lineal_work {
@@ -24,6 +25,19 @@ typedef struct lineal_work {
     uint64_t arena_bytes; /* the most in use, summed over workers */
     uint64_t memo_bytes;
     uint64_t steals;
+    uint64_t trials; /* chunks in which another version was tried */
 } lineal_work;
+
+/* A stretch of generations, or of calls to an evaluator, under one choice of the automatic
+ * settings. After 63 changes, the last stage stands for all the rest. */
+typedef struct lineal_stage {
+    uint64_t first, count; /* generations, from 0 */
+    double seconds;
+    const char *backend;
+    uint32_t threads, tile;
+    bool sharing;
+    uint32_t cache_points;
+    char reason[96];
+} lineal_stage;
 
 #endif

@@ -4,6 +4,7 @@
 #include "backend/scalar/scalar.h"
 #include "backend/vector/vector.h"
 #include "base/error.h"
+#include <math.h>
 
 /* Registers, features and target of a typical program then just fit L1. Sharing reuses a few tiles
  * where plain execution has one for each register, so it can afford longer ones. */
@@ -42,12 +43,13 @@ lineal_status backend_resolve(lineal_settings *settings, lineal_error *error) {
     return LINEAL_OK;
 }
 
-const Backend *backend_for(const lineal_settings *resolved) {
-    return resolved->backend == BACKEND_SCALAR ? &scalar_backend : vector_backends[resolved->isa];
+const Backend *backend_for(const lineal_settings *resolved, bool scalar) {
+    return scalar ? &scalar_backend : vector_backends[resolved->isa];
 }
 
-uint32_t tile_rows(const lineal_settings *resolved, bool sharing) {
+uint32_t tile_rows(const lineal_settings *resolved, bool sharing, int shift) {
     if (resolved->tile != AUTO)
         return (uint32_t)resolved->tile;
-    return sharing ? SHARING_TILE_ROWS : PLAIN_TILE_ROWS;
+    double rows = ldexp(sharing ? SHARING_TILE_ROWS : PLAIN_TILE_ROWS, shift);
+    return (uint32_t)fmin(fmax(rows, ROW_GRAIN), SEGMENT_ROWS);
 }

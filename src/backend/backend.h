@@ -89,5 +89,7 @@ int64_t widest_isa(void);
 /* Replaces AUTO in the settings backend and isa, and rounds the tile. Fails if the processor lacks
  * the isa. */
 lineal_status backend_resolve(lineal_settings *settings, lineal_error *error);
-const Backend *backend_for(const lineal_settings *resolved);
-uint32_t tile_rows(const lineal_settings *resolved, bool sharing);
+const Backend *backend_for(const lineal_settings *resolved, bool scalar);
+
+/* An automatic tile is the default times 2 to the `shift`. */
+uint32_t tile_rows(const lineal_settings *resolved, bool sharing, int shift);

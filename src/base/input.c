@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 lineal_status input_open(const char *path, FILE **stream, lineal_error *error) {
@@ -19,6 +20,29 @@ lineal_status input_close(FILE *stream, const char *path, lineal_status status,
             FAIL(error, LINEAL_SYSTEM, "%s: cannot read: %s", input_name(path), strerror(errno));
     if (stream != stdin)
         fclose(stream);
+    return status;
+}
+
+lineal_status input_read_text(const char *path, char **text, lineal_error *error) {
+    *text = NULL;
+    FILE *stream;
+    lineal_status status = input_open(path, &stream, error);
+    if (status)
+        return status;
+    size_t capacity = 0;
+    ssize_t length = getdelim(text, &capacity, 0, stream);
+    if (length < 0 && feof(stream))
+        status = FAIL(error, LINEAL_BAD_DATA, "%s: the file is empty", input_name(path));
+    else if (length < 0)
+        status = OUT_OF_MEMORY(error);
+    else if (!(*text)[length - 1])
+        status = FAIL(error, LINEAL_BAD_DATA, "%s: it holds NUL bytes; save it as UTF-8 text",
+                      input_name(path));
+    status = input_close(stream, path, status, error);
+    if (status) {
+        free(*text);
+        *text = NULL;
+    }
     return status;
 }
 

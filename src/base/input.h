@@ -11,6 +11,9 @@ lineal_status input_open(const char *path, FILE **stream, lineal_error *error);
 lineal_status input_close(FILE *stream, const char *path, lineal_status status,
                           lineal_error *error);
 
+/* The whole file, which the caller frees; NULL after a failure. */
+lineal_status input_read_text(const char *path, char **text, lineal_error *error);
+
 /* What messages call the file. */
 const char *input_name(const char *path);
 

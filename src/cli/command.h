@@ -12,6 +12,8 @@ typedef enum {
     FLAG_HOLDOUT,
     FLAG_ROW,
     FLAG_THREAD_LIST, /* takes the place of the setting */
+    FLAG_CONFIG,
+    FLAG_SAVE,
     FLAG_EVENTS,
     FLAG_VERIFY,
     FLAG_FULL,
@@ -36,7 +38,7 @@ typedef struct {
     const char *name, *arguments, *summary, *examples;
     int least_arguments, most_arguments;
     unsigned groups; /* of settings */
-    unsigned flags;  /* besides --json and --quiet */
+    unsigned flags;  /* besides --json, --quiet and --config */
     lineal_status (*run)(Invocation *invocation, lineal_error *error);
 } Command;
 
@@ -53,8 +55,8 @@ struct Invocation {
     size_t given_count;
 };
 
-extern const Command run_command, eval_command, trace_command, profile_command, bench_command,
-    topology_command;
+extern const Command run_command, eval_command, trace_command, profile_command, tune_command,
+    compare_command, bench_command, topology_command;
 
 /* argv[0] is the command's name. Exits after --help, and on bad usage. */
 void invocation_parse(Invocation *invocation, const Command *command, int argc, char **argv);

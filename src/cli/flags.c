@@ -30,13 +30,16 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
     OPTION(FLAG_ROW, "row", "N", SECTION_DATA, "The row to trace, counted from 1 (default 1)"),
     OPTION(FLAG_THREAD_LIST, "threads", "auto|N,...", SECTION_SPEED,
            "Workers; a list such as 1,2,4 is studied count by count"),
+    OPTION(FLAG_CONFIG, "config", "FILE", SECTION_SPEED,
+           "Speed settings from 'lineal tune --save'; flags override them"),
+    OPTION(FLAG_SAVE, "save", "FILE", SECTION_OUTPUT, "Write the best settings, for --config"),
     OPTION(FLAG_EVENTS, "events", "LIST", SECTION_OUTPUT,
            "Events to count, by their libpfm4 names"),
     OPTION(FLAG_VERIFY, "verify", NULL, SECTION_OUTPUT,
            "Check a prediction for each phase against a real speedup"),
     OPTION(FLAG_FULL, "full", NULL, SECTION_SEARCH,
            "The suite at full size; for thesis, 30 runs of 400 generations, which takes hours"),
-    OPTION(FLAG_REPEATS, "repeats", "N", SECTION_SEARCH, "Timings behind each median"),
+    OPTION(FLAG_REPEATS, "repeats", "N", SECTION_SEARCH, "Time the work this many times"),
     OPTION(FLAG_REPORT, "report", "FILE.html", SECTION_OUTPUT, "Write a self-contained report"),
     OPTION(FLAG_COZ, "coz", "FILE", SECTION_OUTPUT, "Write the curves for Coz's viewer"),
     OPTION(FLAG_OUTPUTS, "outputs", "FILE", SECTION_OUTPUT,
@@ -74,8 +77,10 @@ static void list_options(OptionList *list, const Command *command) {
                        (struct argp_option){info->name, FIRST_SETTING_KEY + index, info->values, 0,
                                             help, SECTION_DATA + __builtin_ctz(info->group)});
     }
+    unsigned flags = command->flags | TAKES(FLAG_JSON) | TAKES(FLAG_QUIET) |
+                     (command->groups & LINEAL_GROUP_SPEED ? TAKES(FLAG_CONFIG) : 0);
     for (int flag = 0; flag < FLAG_COUNT; flag++)
-        if ((command->flags | TAKES(FLAG_JSON) | TAKES(FLAG_QUIET)) & TAKES(flag))
+        if (flags & TAKES(flag))
             add_option(list, flag_options[flag]);
 }
 

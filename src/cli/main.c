@@ -1,14 +1,15 @@
 /* The lineal command: picks a subcommand, and turns its outcome into an exit status. */
 #include "base/common.h"
 #include "base/error.h"
-#include "cli/command.h"
+#include "cli/config.h"
 #include "report/terminal.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const Command *const commands[] = {&run_command,     &eval_command,  &trace_command,
-                                          &profile_command, &bench_command, &topology_command};
+static const Command *const commands[] = {&run_command,     &eval_command,    &trace_command,
+                                          &profile_command, &tune_command,    &compare_command,
+                                          &bench_command,   &topology_command};
 
 static void print_usage(FILE *stream) {
     fputs("Usage: lineal COMMAND [OPTION...]\n"
@@ -42,7 +43,11 @@ static lineal_status dispatch(int argc, char **argv, lineal_error *error) {
         if (!strcmp(argv[0], commands[i]->name)) {
             Invocation invocation;
             invocation_parse(&invocation, commands[i], argc, argv);
-            lineal_status status = commands[i]->run(&invocation, error);
+            const char *config = invocation.flags[FLAG_CONFIG];
+            lineal_status status =
+                config ? config_apply(config, invocation.settings, error) : LINEAL_OK;
+            if (!status)
+                status = commands[i]->run(&invocation, error);
             invocation_clear(&invocation);
             return status;
         }

@@ -5,16 +5,8 @@
 #include "cli/progress.h"
 #include "cli/workload.h"
 #include "report/terminal.h"
-#include <signal.h>
 
 enum { DEFAULT_SECONDS = 10, MOST_THREAD_COUNTS = 32 };
-
-static atomic_bool cancelled;
-
-static void cancel(int signal_number) {
-    (void)signal_number;
-    cancelled = true;
-}
 
 typedef struct {
     const Invocation *invocation;
@@ -22,15 +14,15 @@ typedef struct {
     char threads[MOST_THREAD_COUNTS][16];
     size_t count, done;
     Finding *findings;
-    ProgressBar bar;
-    double seconds, spent;
+    StudyProgress progress;
 } Profiling;
 
 /* Checks every count before any time is spent. */
 static lineal_status split_threads(Profiling *profiling, lineal_error *error) {
     const char *list = profiling->invocation->flags[FLAG_THREAD_LIST];
     lineal_settings trial = settings_or_defaults(NULL);
-    for (list = list ? list : "auto";; list++) {
+    const Phrase configured = phrase_setting(profiling->invocation->settings, "threads");
+    for (list = list ? list : configured.text;; list++) {
         if (profiling->count == MOST_THREAD_COUNTS)
             return FAIL(error, LINEAL_BAD_SETTING, "--threads: at most %d counts",
                         MOST_THREAD_COUNTS);
@@ -43,13 +35,6 @@ static lineal_status split_threads(Profiling *profiling, lineal_error *error) {
     }
 }
 
-static void show_progress(void *context, double seconds_more) {
-    Profiling *profiling = context;
-    profiling->spent += seconds_more;
-    progress_show(&profiling->bar, profiling->spent / profiling->seconds, profiling->spent,
-                  "profile %zu of %zu", profiling->done + 1, profiling->count);
-}
-
 /* With --verify, the profile and each phase's check get the same time. */
 static lineal_status study_one(Profiling *profiling, Finding *finding, lineal_error *error) {
     const Invocation *invocation = profiling->invocation;
@@ -58,15 +43,12 @@ static lineal_status study_one(Profiling *profiling, Finding *finding, lineal_er
     lineal_settings_set(&settings, "threads", profiling->threads[profiling->done], NULL);
     finding->verified = invocation->flags[FLAG_VERIFY];
     double parts = (double)profiling->count * (finding->verified ? 1 + PHASE_COUNT : 1);
-    const StudyRequest request = {profiling->workload.train,
-                                  &settings,
-                                  profiling->seconds / parts,
-                                  events ? events : "",
-                                  &cancelled,
-                                  show_progress,
-                                  profiling};
+    const StudyRequest request = {
+        profiling->workload.train, &settings,        profiling->progress.seconds / parts,
+        events ? events : "",      &study_cancelled, study_progress_add,
+        &profiling->progress};
     lineal_status status = profile_measure(&finding->profile, &request, error);
-    finding->verified = finding->verified && !cancelled;
+    finding->verified = finding->verified && !study_cancelled;
     for (int phase = 0; !status && finding->verified && phase < PHASE_COUNT; phase++)
         status =
             verify_phase(&finding->verifications[phase], phase, &finding->profile, &request, error);
@@ -78,17 +60,15 @@ static lineal_status study_all(Profiling *profiling, lineal_error *error) {
     profiling->findings = calloc(MOST_THREAD_COUNTS, sizeof *profiling->findings);
     if (!profiling->findings)
         return OUT_OF_MEMORY(error);
-    profiling->seconds = invocation->settings->time_limit;
-    if (profiling->seconds == 0)
-        profiling->seconds = invocation->flags[FLAG_VERIFY] ? 2 * DEFAULT_SECONDS : DEFAULT_SECONDS;
-    profiling->bar = progress_open(invocation);
-    on_interrupt(cancel);
+    double seconds = invocation->settings->time_limit;
+    if (seconds == 0)
+        seconds = invocation->flags[FLAG_VERIFY] ? 2 * DEFAULT_SECONDS : DEFAULT_SECONDS;
+    profiling->progress = study_progress_open(invocation, seconds, "profiling");
     lineal_status status = LINEAL_OK;
     do
         status = study_one(profiling, &profiling->findings[profiling->done], error);
-    while (++profiling->done < profiling->count && !status && !cancelled);
-    on_interrupt(SIG_DFL);
-    progress_close(&profiling->bar);
+    while (++profiling->done < profiling->count && !status && !study_cancelled);
+    study_progress_close(&profiling->progress);
     return status;
 }
 
@@ -112,7 +92,7 @@ static lineal_status report(const Profiling *profiling, FILE *page, FILE *coz,
         print_table(stdout, workload->name, workload->train);
         print_findings(stdout, profiling->findings, profiling->done);
     }
-    return !status && cancelled
+    return !status && study_cancelled
                ? FAIL(error, LINEAL_INTERRUPTED, "interrupted; the profile is partial")
                : status;
 }

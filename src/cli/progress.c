@@ -44,3 +44,28 @@ void on_interrupt(void (*handler)(int)) {
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
 }
+
+atomic_bool study_cancelled;
+
+static void cancel(int signal_number) {
+    (void)signal_number;
+    study_cancelled = true;
+}
+
+StudyProgress study_progress_open(const Invocation *invocation, double seconds,
+                                  const char *activity) {
+    on_interrupt(cancel);
+    return (StudyProgress){progress_open(invocation), activity, seconds, 0};
+}
+
+void study_progress_add(void *context, double seconds_more) {
+    StudyProgress *progress = context;
+    progress->spent += seconds_more;
+    progress_show(&progress->bar, progress->spent / progress->seconds, progress->spent, "%s",
+                  progress->activity);
+}
+
+void study_progress_close(StudyProgress *progress) {
+    on_interrupt(SIG_DFL);
+    progress_close(&progress->bar);
+}

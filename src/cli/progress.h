@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include <stdatomic.h>
 
 typedef struct {
     bool quiet, live, drawn;
@@ -17,3 +18,17 @@ void progress_close(ProgressBar *bar);
 
 /* Calls `handler` on the first SIGINT or SIGTERM. A second one ends the process. */
 void on_interrupt(void (*handler)(int));
+
+/* The bar of a study with a time budget. While it is open, a signal sets study_cancelled. */
+typedef struct {
+    ProgressBar bar;
+    const char *activity;
+    double seconds, spent;
+} StudyProgress;
+
+extern atomic_bool study_cancelled;
+
+StudyProgress study_progress_open(const Invocation *invocation, double seconds,
+                                  const char *activity);
+void study_progress_add(void *progress, double seconds_more);
+void study_progress_close(StudyProgress *progress);

@@ -1,4 +1,5 @@
 /* lineal run: evolve a population, and report the best program and where the time went. */
+#include "report/run.h"
 #include "base/common.h"
 #include "base/error.h"
 #include "base/number.h"
@@ -23,123 +24,136 @@ static double limit_of(const lineal_run *run, const char *name) {
     return set && limit > 0 ? limit : INFINITY;
 }
 
-static lineal_status evolve(lineal_run *run, const Invocation *invocation, FILE *history) {
+typedef struct {
+    const Invocation *invocation;
+    RunResult result;
+    size_t repeats;
+    FILE *history; /* of the first repeat */
+    ProgressBar bar;
+    double earlier_seconds;
+} Session;
+
+/* Evolves through generation `last`, which may be infinite. */
+static lineal_status evolve_to(Session *session, double last) {
+    lineal_run *run = session->result.run;
     const lineal_progress *progress = lineal_run_progress(run);
     const double generations = limit_of(run, "generations"), seconds = limit_of(run, "time-limit");
-    ProgressBar bar = progress_open(invocation);
-    running = run;
-    on_interrupt(interrupt);
-    if (history)
-        fputs("generation,seconds,best_loss,best_length\n", history);
-
     lineal_status status = LINEAL_OK;
-    while (!status && !progress->finished) {
+    while (!status && !progress->finished && (double)progress->generation < last) {
         int64_t before = progress->generation;
-        status = lineal_run_advance(run, history ? 1 : 0, 0.1);
-        if (history && progress->generation > before)
-            fprintf(history, "%" PRId64 ",%.6f,%.17g,%zu\n", progress->generation,
+        status = lineal_run_advance(
+            run, session->history ? 1 : (uint64_t)MIN(last - (double)before, 1e18), 0.1);
+        if (session->history && progress->generation > before)
+            fprintf(session->history, "%" PRId64 ",%.6f,%.17g,%zu\n", progress->generation,
                     progress->seconds, progress->best_loss, progress->best_length);
-        progress_show(&bar,
-                      MAX((double)progress->generation / generations, progress->seconds / seconds),
-                      progress->seconds, "generation %" PRId64 ", best loss %.6g",
-                      progress->generation, progress->best_loss);
+        double done = MAX((double)progress->generation / generations, progress->seconds / seconds);
+        progress_show(&session->bar,
+                      ((double)session->result.timings.repeats + done) / (double)session->repeats,
+                      session->earlier_seconds + progress->seconds,
+                      "generation %" PRId64 ", best loss %.6g", progress->generation,
+                      progress->best_loss);
     }
-    on_interrupt(SIG_DFL);
-    progress_close(&bar);
     return status;
 }
 
-static void print_score(const char *name, const lineal_score *score, bool classes) {
-    printf("  %-6s%9zu rows   loss %-12.6g %s ", name, score->rows, score->loss,
-           classes ? "accuracy" : "R2");
-    if (isnan(score->score))
-        puts("undefined: the target is constant");
-    else
-        printf("%.6g\n", score->score);
+/* An interrupted repeat is timed only if it is the first. */
+static lineal_status evolve_once(Session *session) {
+    Timings *timings = &session->result.timings;
+    lineal_run *run = running = session->result.run;
+    double generations = limit_of(run, "generations");
+    timings->slices =
+        session->repeats > 1 && isfinite(generations) ? (size_t)MIN(generations, MOST_SLICES) : 1;
+    on_interrupt(interrupt);
+    lineal_status status = LINEAL_OK;
+    for (size_t slice = 0; !status && slice < timings->slices; slice++) {
+        status =
+            evolve_to(session, ceil(generations * (double)(slice + 1) / (double)timings->slices));
+        timings_record(timings, slice, run);
+    }
+    on_interrupt(SIG_DFL);
+    timings->repeats += !status || !timings->repeats;
+    session->earlier_seconds += lineal_run_progress(run)->seconds;
+    session->history = NULL;
+    return status;
 }
 
-static void print_result(lineal_run *run, const Workload *workload, const lineal_score scores[2]) {
-    const lineal_progress *progress = lineal_run_progress(run);
-    const lineal_settings *settings = lineal_run_settings(run);
-    size_t classes = lineal_table_classes(workload->train);
-    print_table(stdout, workload->name, workload->train);
-    printf("%" PRId64 " generation%s of %s programs in %s (", progress->generation,
-           plural(progress->generation), phrase_setting(settings, "population").text,
-           phrase_seconds(progress->seconds).text);
-    print_speed_settings(stdout, settings);
-    printf(")\n\nBest program: generation %" PRId64 ", %zu effective instruction%s, ",
-           progress->best_generation, progress->best_length, plural(progress->best_length));
-    if (classes)
-        printf("class from the largest of r[1] to r[%zu]\n", classes);
-    else
-        puts("output in r[1]");
-    print_program(stdout, progress->best, progress->best_length, "  ", workload->train);
-    printf("\nScore (loss: %s)\n", phrase_setting(settings, "loss").text);
-    print_score("train", &scores[0], classes);
-    if (workload->test)
-        print_score("test", &scores[1], classes);
-    putchar('\n');
-    print_work(stdout, lineal_run_work(run), progress->seconds);
-    printf("\nDigest %s\n", lineal_run_digest(run));
+static lineal_status evolve(Session *session, lineal_error *error) {
+    RunResult *result = &session->result;
+    result->timings.seconds = calloc(session->repeats, sizeof *result->timings.seconds);
+    if (!result->timings.seconds)
+        return OUT_OF_MEMORY(error);
+    if (session->history)
+        fputs("generation,seconds,best_loss,best_length\n", session->history);
+    lineal_status status = evolve_once(session);
+    while (!status && result->timings.repeats < session->repeats) {
+        lineal_run *finished = result->run;
+        status =
+            lineal_run_create(result->table, session->invocation->settings, &result->run, error);
+        if (!status)
+            status = evolve_once(session);
+        lineal_run_destroy(status ? result->run : finished);
+        result->run = status ? finished : result->run;
+    }
+    progress_close(&session->bar);
+    return status;
 }
 
-static json_t *json_of_result(lineal_run *run, const Workload *workload,
-                              const lineal_score scores[2]) {
-    const lineal_progress *progress = lineal_run_progress(run);
-    json_t *body = json_pack(
-        "{ss sI sf s[f] so so so so s{so sI sI}}", "digest", lineal_run_digest(run), "generations",
-        (json_int_t)progress->generation, "seconds", progress->seconds, "samples",
-        progress->seconds, "settings",
-        json_of_settings(lineal_run_settings(run), ALL_GROUPS & ~LINEAL_GROUP_TABLE), "data",
-        json_of_table(workload->train), "train", json_of_score(&scores[0]), "test",
-        json_of_score(&scores[1]), "best", "program",
-        json_of_program(progress->best, progress->best_length), "length",
-        (json_int_t)progress->best_length, "generation", (json_int_t)progress->best_generation);
-    json_object_update_new(body, json_of_work(lineal_run_work(run)));
-    return body;
-}
-
-static lineal_status report(lineal_run *run, const Invocation *invocation, const Workload *workload,
-                            lineal_error *error) {
-    lineal_score scores[2] = {{0}, {0, NAN, NAN}};
-    lineal_status status = lineal_run_score(run, workload->train, &scores[0], error);
-    if (!status && workload->test)
-        status = lineal_run_score(run, workload->test, &scores[1], error);
-    if (status)
-        return status;
-    if (invocation->flags[FLAG_JSON])
-        return print_json(invocation, lineal_run_progress(run)->generation,
-                          json_of_result(run, workload, scores), error);
-    print_result(run, workload, scores);
-    return LINEAL_OK;
-}
-
-static lineal_status evolve_and_report(lineal_run *run, const Invocation *invocation,
-                                       const Workload *workload, FILE *history,
+static lineal_status evolve_and_report(Session *session, const lineal_table *test,
                                        lineal_error *error) {
-    bool interrupted = evolve(run, invocation, history);
-    int64_t generation = lineal_run_progress(run)->generation;
+    RunResult *result = &session->result;
+    lineal_status status = evolve(session, error);
+    bool interrupted = status == LINEAL_INTERRUPTED;
+    int64_t generation = lineal_run_progress(result->run)->generation;
+    if (status && !interrupted)
+        return status;
     if (generation < 0)
         return FAIL(error, LINEAL_INTERRUPTED, "interrupted before any program was scored");
-    lineal_status status = report(run, invocation, workload, error);
+    status = lineal_run_score(result->run, result->table, &result->train, error);
+    if (!status && test)
+        status = lineal_run_score(result->run, test, &result->test, error);
+    if (!status && session->invocation->flags[FLAG_JSON])
+        status = print_json(session->invocation, generation, json_of_run(result), error);
+    else if (!status)
+        print_run(result);
     if (!status && interrupted)
         return FAIL(error, LINEAL_INTERRUPTED, "interrupted after generation %" PRId64, generation);
+    return status;
+}
+
+static lineal_status check_repeats(Session *session, lineal_error *error) {
+    const lineal_run *run = session->result.run;
+    lineal_status status = flag_count(session->invocation, FLAG_REPEATS, &session->repeats, error);
+    if (!status && session->repeats > MOST_TIMED_REPEATS)
+        return FAIL(error, LINEAL_BAD_SETTING, "--repeats: at most %d", MOST_TIMED_REPEATS);
+    if (!status && session->repeats > 1 && isfinite(limit_of(run, "time-limit")))
+        return FAIL(
+            error, LINEAL_BAD_SETTING,
+            "--repeats times the same work again; give --generations in place of --time-limit");
     return status;
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     Workload workload;
     Output history = {0};
-    lineal_run *run = NULL;
     lineal_status status =
         workload_load(&workload, invocation, invocation->arguments[0], BUILT_IN_SHAPE, error);
+    Session session = {invocation,
+                       {workload.name, workload.train, .test = {0, NAN, NAN}},
+                       1,
+                       NULL,
+                       progress_open(invocation)};
     if (!status)
-        status = lineal_run_create(workload.train, invocation->settings, &run, error);
+        status =
+            lineal_run_create(workload.train, invocation->settings, &session.result.run, error);
+    if (!status)
+        status = check_repeats(&session, error);
     if (!status)
         status = output_open(&history, invocation, FLAG_HISTORY, error);
+    session.history = history.stream;
     if (!status)
-        status = evolve_and_report(run, invocation, &workload, history.stream, error);
-    lineal_run_destroy(run);
+        status = evolve_and_report(&session, workload.test, error);
+    free(session.result.timings.seconds);
+    lineal_run_destroy(session.result.run);
     workload_clear(&workload);
     return output_close(&history, status, error);
 }
@@ -153,5 +167,5 @@ const Command run_command = {
                 "  lineal run --random 4096x10 --preset thesis --backend scalar --cache 6",
     .most_arguments = 1,
     .groups = ALL_GROUPS,
-    .flags = WORKLOAD_FLAGS | TAKES(FLAG_HISTORY),
+    .flags = WORKLOAD_FLAGS | TAKES(FLAG_HISTORY) | TAKES(FLAG_REPEATS),
     .run = command};

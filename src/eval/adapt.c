@@ -1,4 +1,4 @@
-/* Showing each generation to the cost model, and doing what it chooses. */
+/* Showing each generation to the cost model and the controller, and doing what they choose. */
 #include "eval/engine.h"
 
 #include "adapt/copy_cost.h"
@@ -9,13 +9,13 @@ enum { GENERATIONS_BETWEEN_COPY_COSTS = 64 };
 
 static Observation observe(const Engine *engine) {
     double rows = (double)engine->columns->rows, population = engine->current.count;
-    Observation seen = {.use = engine->use,
+    Observation seen = {.use = engine->now.cache,
                         .can_share = engine->backend->can_share,
                         .rows = rows,
                         .registers = engine->rules.registers,
                         .population = population,
                         .copy_seconds = engine->copy_seconds};
-    for (uint32_t index = 0; index < pool_size(engine->pool); index++) {
+    for (uint32_t index = 0; index < pool_active(engine->pool); index++) {
         const Desk *desk = &engine->desks[index];
         const lineal_work *now = &desk->work, *before = &desk->settled;
         double length = (double)(now->nominal - before->nominal) / rows / population;
@@ -31,15 +31,58 @@ static Observation observe(const Engine *engine) {
     return seen;
 }
 
-void engine_adapt(Engine *engine, const Desk *desk) {
-    if (engine->settings.cache != AUTO || !engine->arena_bytes)
-        return;
+uint32_t engine_tile(const Engine *engine, const Mode *mode) {
+    return tile_rows(&engine->settings, mode->cache.sharing, mode->version.tile_shift);
+}
+
+/* Breeding an instruction and compiling one each cost about as much as running it on this many
+ * rows. */
+enum { ROWS_PER_OVERHEAD = 128 };
+
+static Pace pace_of(const Engine *engine, const Observation *seen) {
+    double work = (seen->executed + seen->shared) * (seen->rows + ROWS_PER_OVERHEAD) +
+                  (seen->length + 1) * seen->population * ROWS_PER_OVERHEAD;
+    return (Pace){(double)(causal_now() - engine->began_at) * 1e-9, work, seen->effective_length,
+                  engine->columns->rows, engine_tile(engine, &engine->now)};
+}
+
+/* Returns why the advice changed, or NULL if it did not. */
+static const char *advise_cache(Engine *engine, const Desk *desk, Observation seen) {
     uint64_t generation = engine->rules.generation;
-    if (engine->use.points &&
+    if (seen.use.points &&
         (!(generation & (generation - 1)) || generation % GENERATIONS_BETWEEN_COPY_COSTS == 0))
-        engine->copy_seconds = arena_copy_seconds(&desk->arena);
-    const Observation seen = observe(engine);
+        seen.copy_seconds = engine->copy_seconds = arena_copy_seconds(&desk->arena);
+    CacheUse before = engine->advice;
     engine->advice = cache_model_choose(&engine->shared_share, &seen);
-    if (!engine->frozen)
-        engine->next_use = engine->advice;
+    if (engine->advice.sharing != before.sharing)
+        return before.sharing ? "sharing cost more than it saved"
+                              : "sharing should save more than it costs";
+    return engine->advice.points != before.points ? "the best number of cache points changed"
+                                                  : NULL;
+}
+
+/* The cache is left alone during a trial, which could not be judged otherwise. */
+void engine_adapt(Engine *engine, const Desk *desk) {
+    Controller *controller = &engine->controller;
+    const Observation seen = observe(engine);
+    const Pace pace = pace_of(engine, &seen);
+    if (!engine->stage_count)
+        engine_open_stage(engine, &engine->now, "the start");
+    engine->stages[engine->stage_count - 1].count++;
+    engine->stages[engine->stage_count - 1].seconds += pace.seconds;
+
+    bool automatic_cache = engine->settings.cache == AUTO && engine->arena_bytes;
+    const char *reason =
+        automatic_cache && controller->state == WATCHING ? advise_cache(engine, desk, seen) : NULL;
+    if (engine->frozen)
+        return;
+    /* Generation 0 also pays for the first touch of all memory. */
+    if (engine->rules.generation > 1 && controller_observe(controller, &pace))
+        reason = controller->reason;
+    engine->next = (Mode){controller->running, engine->advice};
+    if (automatic_cache &&
+        (controller->running.scalar ? engine->advice.sharing : engine->advice.points))
+        engine->next.cache = (CacheUse){0};
+    if (reason)
+        engine_open_stage(engine, &(Mode){controller->chosen, engine->next.cache}, reason);
 }

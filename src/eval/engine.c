@@ -28,6 +28,9 @@ lineal_status engine_open(Engine *engine, const lineal_table *table,
                           const lineal_settings *settings, lineal_error *error) {
     engine->settings = settings_or_defaults(settings);
     lineal_settings *resolved = &engine->settings;
+    Controller *controller = &engine->controller;
+    *controller =
+        (Controller){resolved->backend == AUTO, resolved->tile == AUTO, resolved->threads == AUTO};
     lineal_status status = scoring_for(&engine->scoring, resolved->loss, table->classes, error);
     if (!status && resolved->registers != AUTO && resolved->registers < engine->scoring.width)
         status = FAIL(error, LINEAL_BAD_SETTING, "--registers: %zu classes need %zu or more",
@@ -44,9 +47,13 @@ lineal_status engine_open(Engine *engine, const lineal_table *table,
     resolved->threads = pool_size(engine->pool);
     resolved->pin = topology->machine.pinned;
     engine->automatic_memory = resolved->cache_memory == AUTO;
-    engine->next_use = engine->advice = (CacheUse){.points = MAX(resolved->cache, 0)};
+    controller->most_threads = pool_size(engine->pool);
+    controller->running = controller->chosen =
+        (Version){resolved->backend == BACKEND_SCALAR, 0, controller->most_threads};
+    engine->advice = (CacheUse){.points = MAX(resolved->cache, 0)};
+    engine->next = (Mode){controller->running, engine->advice};
     engine->shared_share = CACHE_MODEL_START;
-    engine->backend = backend_for(resolved);
+    engine->backend = backend_for(resolved, controller->running.scalar);
     engine->region.topology = topology;
     engine->desks = aligned_alloc(_Alignof(Desk), pool_size(engine->pool) * sizeof(Desk));
     if (!engine->desks)
@@ -106,7 +113,7 @@ static int64_t default_budget(const Engine *engine, uint32_t programs, uint32_t 
     const lineal_settings *settings = &engine->settings;
     double registers = engine->scoring.registers, points = MIN((double)settings->cache, length);
     if (settings->cache == AUTO)
-        points = engine->backend->can_share ? 0 : best_cache_points(length, registers, 1);
+        points = settings->backend != BACKEND_SCALAR ? 0 : best_cache_points(length, registers, 1);
     double snapshot =
         registers * (double)engine->columns->stride * sizeof(float) + sizeof(Snapshot);
     double bytes = snapshots_per_point * programs * points * snapshot +
@@ -136,7 +143,10 @@ static void take_desks(Engine *engine, uint32_t length) {
     for (uint32_t index = 0; index < pool_size(engine->pool); index++) {
         Desk *desk = &engine->desks[index];
         int node = pool_worker(engine->pool, index)->node;
-        desk->workspace = engine->backend->open(engine->limits, region, node);
+        for (int scalar = 0; scalar < 2; scalar++)
+            if (engine->controller.free_backend || scalar == engine->controller.chosen.scalar)
+                desk->workspaces[scalar] =
+                    backend_for(&engine->settings, scalar)->open(engine->limits, region, node);
         desk->jobs = region_take(region, node, BATCH_JOBS, sizeof *desk->jobs);
         desk->tallies = region_take(region, node, BATCH_JOBS, sizeof *desk->tallies);
         desk->sums = region_take(region, node, BATCH_JOBS, sizeof *desk->sums);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "adapt/cache_model.h"
+#include "adapt/controller.h"
 #include "backend/backend.h"
 #include "cache/memo.h"
 #include "cache/trace.h"
@@ -40,7 +41,7 @@ typedef struct {
     uint64_t compile_nanoseconds, run_nanoseconds; /* in this generation */
     void *memory;                                  /* the arena's */
     Arena arena;
-    void *workspace; /* the back end's */
+    void *workspaces[2]; /* of the back ends, by Version.scalar */
     Job *jobs;
     Tally *tallies;
     double *sums;               /* one a job */
@@ -59,16 +60,29 @@ typedef struct {
 } Schedule;
 
 typedef struct {
+    Version version;
+    CacheUse cache;
+} Mode;
+
+enum { MOST_STAGES = 64 };
+
+typedef struct {
     lineal_settings settings; /* resolved */
     Pool *pool;
-    const Backend *backend;
+    const Backend *backend; /* of `now` */
     Scoring scoring;
     TraceRules rules;
 
-    /* What the arenas do. Unless a study has frozen it, the next use is the cost model's advice. */
-    CacheUse use, next_use, advice;
+    /* How generations run. Unless a study has frozen it, `next` follows the controller and the cost
+     * model; frozen, the model only gives advice. */
+    Mode now, next;
+    CacheUse advice;
     bool frozen;
-    double shared_share, copy_seconds; /* the model's state */
+    Controller controller;
+    double shared_share, copy_seconds; /* the cost model's state */
+    uint64_t began_at; /* of this generation, which the client sets as early as it can */
+    lineal_stage stages[MOST_STAGES];
+    size_t stage_count;
     bool automatic_memory;
 
     Region data;
@@ -127,8 +141,14 @@ bool engine_score(Engine *engine, Worker *worker);
 
 const lineal_work *engine_work(Engine *engine);
 
+const lineal_stage *engine_stage(const Engine *engine, size_t index);
+
+/* Rows in a tile under a mode. */
+uint32_t engine_tile(const Engine *engine, const Mode *mode);
+
 /* Steps of engine_score. */
 void schedule_generation(Engine *engine);
+void engine_open_stage(Engine *engine, const Mode *mode, const char *reason);
 void engine_adapt(Engine *engine, const Desk *desk);
 void interpret_claims(Engine *engine, Worker *worker);
 void engine_plan_trace(Engine *engine, Desk *desk, uint32_t slot);

@@ -127,6 +127,10 @@ const lineal_work *lineal_evaluator_work(lineal_evaluator *evaluator) {
     return engine_work(&evaluator->engine);
 }
 
+const lineal_stage *lineal_evaluator_stage(const lineal_evaluator *evaluator, size_t index) {
+    return engine_stage(&evaluator->engine, index);
+}
+
 const lineal_settings *lineal_evaluator_settings(const lineal_evaluator *evaluator) {
     return &evaluator->engine.settings;
 }

@@ -12,10 +12,11 @@ void engine_begin(Engine *engine, uint32_t count) {
     engine->current.count = count;
     engine->rules.generation++;
     /* Sharing writes over whatever snapshots the arenas held. */
-    if (engine->use.sharing && !engine->next_use.sharing)
+    if (engine->now.cache.sharing && !engine->next.cache.sharing)
         engine_empty_arenas(engine);
-    engine->use = engine->next_use;
-    engine->rules.points = engine->use.points;
+    engine->now = engine->next;
+    engine->backend = backend_for(&engine->settings, engine->now.version.scalar);
+    engine->rules.points = engine->now.cache.points;
     engine->abandoned = false;
 }
 

@@ -53,7 +53,8 @@ static Job make_job(const Claim *claim, uint32_t slot, uint32_t used) {
 static uint32_t gather_jobs(const Claim *claim, uint32_t first) {
     const uint32_t *order = claim->engine->schedule.order;
     uint32_t count = 0, most = MIN(BATCH_JOBS, claim->programs.end - first);
-    uint32_t room = claim->engine->use.sharing ? SHARING_BATCH_INSTRUCTIONS : BATCH_INSTRUCTIONS;
+    uint32_t room =
+        claim->engine->now.cache.sharing ? SHARING_BATCH_INSTRUCTIONS : BATCH_INSTRUCTIONS;
     for (uint32_t used = 0; count < most && used < room; count++) {
         claim->desk->jobs[count] = make_job(claim, order[first + count], used);
         used += claim->desk->jobs[count].length;
@@ -86,7 +87,7 @@ static void run_batch(const Claim *claim, const Batch *batch, uint32_t first) {
         if (must_stop(engine))
             return;
         size_t row = segment * SEGMENT_ROWS;
-        engine->backend->run(desk->workspace, batch, row,
+        engine->backend->run(desk->workspaces[claim->engine->now.version.scalar], batch, row,
                              MIN(SEGMENT_ROWS, batch->columns->rows - row));
         for (size_t job = 0; job < batch->count; job++) {
             double sum = drain(&batch->tallies[job]);
@@ -104,7 +105,8 @@ static void compile_and_run(const Claim *claim, Batch batch, uint32_t first) {
     Desk *desk = claim->desk;
     for (uint32_t left = batch.count; left && !claim->engine->abandoned;) {
         uint64_t start = causal_now();
-        Compiled compiled = claim->engine->backend->compile(desk->workspace, &batch);
+        Compiled compiled = claim->engine->backend->compile(
+            desk->workspaces[claim->engine->now.version.scalar], &batch);
         uint64_t ready = causal_now();
         desk->compile_nanoseconds += ready - start;
         if (compiled.shared_bytes > batch.shared_bytes) {
@@ -127,16 +129,15 @@ static void compile_and_run(const Claim *claim, Batch batch, uint32_t first) {
 void interpret_claims(Engine *engine, Worker *worker) {
     const Schedule *schedule = &engine->schedule;
     Desk *desk = &engine->desks[worker->index];
-    Batch batch = {
-        .scoring = &engine->scoring,
-        .columns = &engine->columns[worker->index],
-        .jobs = desk->jobs,
-        .tallies = desk->tallies,
-        .tile = MIN(tile_rows(&engine->settings, engine->use.sharing), engine->columns->stride),
-        .outputs = engine->outputs,
-        .errors = engine->errors,
-        .shared = desk->memory,
-        .shared_bytes = engine->use.sharing ? engine->arena_bytes : 0};
+    Batch batch = {.scoring = &engine->scoring,
+                   .columns = &engine->columns[worker->index],
+                   .jobs = desk->jobs,
+                   .tallies = desk->tallies,
+                   .tile = MIN(engine_tile(engine, &engine->now), engine->columns->stride),
+                   .outputs = engine->outputs,
+                   .errors = engine->errors,
+                   .shared = desk->memory,
+                   .shared_bytes = engine->now.cache.sharing ? engine->arena_bytes : 0};
     desk->compile_nanoseconds = desk->run_nanoseconds = 0;
     Claim claim = {engine, desk, {0, schedule->pending}, {0, engine->segments}, 0};
     Range *claimed = schedule->by_rows ? &claim.segments : &claim.programs;

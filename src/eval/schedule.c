@@ -27,7 +27,7 @@ static void rank_by_family(Engine *engine) {
  * worker mostly runs the programs that it has just written. */
 static uint64_t list_pending(Engine *engine) {
     Schedule *schedule = &engine->schedule;
-    bool by_family = engine->use.sharing || engine->use.points;
+    bool by_family = engine->now.cache.sharing || engine->now.cache.points;
     if (by_family)
         rank_by_family(engine);
     uint64_t total = 0;
@@ -45,7 +45,7 @@ static uint64_t list_pending(Engine *engine) {
 
 static void cut_programs(Engine *engine, uint64_t total) {
     Schedule *schedule = &engine->schedule;
-    uint32_t workers = pool_size(engine->pool), end = 0;
+    uint32_t workers = pool_active(engine->pool), end = 0;
     uint64_t dealt = 0;
     for (uint32_t index = 0; index < workers; index++) {
         uint32_t begin = end;
@@ -62,7 +62,7 @@ static void cut_programs(Engine *engine, uint64_t total) {
 /* Several workers then fill each snapshot, so traces are planned before any of them starts. */
 static void cut_rows(Engine *engine) {
     Schedule *schedule = &engine->schedule;
-    uint32_t workers = pool_size(engine->pool);
+    uint32_t workers = pool_active(engine->pool);
     for (uint32_t index = 0; index < workers; index++) {
         Worker *worker = pool_worker(engine->pool, index);
         worker->slice.left = pool_share(worker, engine->segments);
@@ -75,7 +75,7 @@ static void cut_rows(Engine *engine) {
 void schedule_generation(Engine *engine) {
     Schedule *schedule = &engine->schedule;
     uint64_t total = list_pending(engine);
-    uint32_t workers = pool_size(engine->pool);
+    uint32_t workers = pool_active(engine->pool);
     schedule->by_rows = workers > 1 && schedule->pending < FEW_PROGRAMS * workers &&
                         engine->segments > MAX(schedule->pending / 2, 1);
     if (schedule->by_rows)

@@ -69,7 +69,7 @@ static void accept(Worker *worker, void *context) {
     lineal_evaluator *evaluator = call->evaluator;
     Engine *engine = &evaluator->engine;
     size_t registers = MAX(engine->settings.registers, 1);
-    for (uint32_t index = 0; index < pool_size(engine->pool); index++) {
+    for (uint32_t index = 0; index < pool_active(engine->pool); index++) {
         const Inspection *inspection = &evaluator->inspections[index];
         if (inspection->error.status) {
             call->status = FAIL(call->error, LINEAL_BAD_DATA, "%s", inspection->error.message);
@@ -126,6 +126,8 @@ lineal_status lineal_evaluate(lineal_evaluator *evaluator, const lineal_instruct
     Engine *engine = &evaluator->engine;
     engine->outputs = outputs;
     engine->errors = errors;
+    pool_employ(engine->pool, engine->next.version.threads);
+    engine->began_at = causal_now();
     pool_run(engine->pool, evaluate, &call);
     if (!call.status && losses)
         memcpy(losses, engine->current.losses, count * sizeof *losses);

@@ -88,7 +88,7 @@ static uint32_t merge_shortlists(lineal_run *run) {
     Pool *pool = run->engine.pool;
     Standing *merged = run->shortlists, best = WORST_STANDING;
     uint32_t count = 0;
-    for (uint32_t index = 0; index < pool_size(pool); index++) {
+    for (uint32_t index = 0; index < pool_active(pool); index++) {
         const Standing *list = merged + pool_share(pool_worker(pool, index), run->population).begin;
         for (uint32_t i = 0; i < run->shortlist_size[index]; i++) {
             best = MIN(best, list[i]);
@@ -121,7 +121,10 @@ static void note_best(lineal_run *run, uint32_t slot) {
 static void begin_first(Worker *worker, void *context) {
     lineal_run *run = context;
     causal_progress(worker->clock);
-    run->started_at = causal_now();
+    run->engine.began_at = causal_now();
+    if (!run->regrouping)
+        run->started_at = run->engine.began_at;
+    run->regrouping = false;
     engine_begin(&run->engine, run->population);
 }
 
@@ -132,9 +135,13 @@ static void end_generation(Worker *worker, void *context) {
     run->progress.generation++;
     note_best(run, best);
     run->progress.finished = run->progress.generation == run->engine.settings.generations;
+    uint64_t now = run->engine.began_at = causal_now();
     run->going = !run->progress.finished && --run->generations_left &&
-                 !(run->pause_at && causal_now() >= run->pause_at);
+                 !(run->pause_at && now >= run->pause_at);
     causal_progress(worker->clock);
+    run->regrouping =
+        run->going && run->engine.next.version.threads != pool_active(run->engine.pool);
+    run->going = run->going && !run->regrouping;
     if (run->going)
         engine_begin(&run->engine, run->population);
     else

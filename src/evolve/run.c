@@ -83,11 +83,14 @@ static uint64_t time_after(double seconds) {
 
 static void evolve(lineal_run *run, uint64_t generations) {
     double limit = run->engine.settings.time_limit;
-    bool limited = limit > 0 && run->progress.generation >= 0;
+    bool limited = limit > 0 && (run->progress.generation >= 0 || run->impatient);
     run->engine.deadline = limited ? time_after(limit - run->progress.seconds) : 0;
     run->generations_left = generations;
-    run->going = true;
-    pool_run(run->engine.pool, evolve_generations, run);
+    do {
+        run->going = true;
+        pool_employ(run->engine.pool, run->engine.next.version.threads);
+        pool_run(run->engine.pool, evolve_generations, run);
+    } while (run->regrouping);
     uint64_t end = run->engine.abandoned ? causal_now() : run->ended_at;
     run->progress.seconds += (double)(end - run->started_at) * 1e-9;
 }
@@ -120,6 +123,10 @@ const lineal_progress *lineal_run_progress(const lineal_run *run) {
 
 const lineal_work *lineal_run_work(lineal_run *run) {
     return engine_work(&run->engine);
+}
+
+const lineal_stage *lineal_run_stage(const lineal_run *run, size_t index) {
+    return engine_stage(&run->engine, index);
 }
 
 const lineal_settings *lineal_run_settings(const lineal_run *run) {

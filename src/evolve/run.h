@@ -36,7 +36,10 @@ struct lineal_run {
     /* The bounds of the lineal_run_advance under way. */
     uint64_t generations_left, pause_at;
     bool going;
+    bool regrouping; /* the job ends only so that another number of workers can go on */
     uint64_t started_at, ended_at; /* of its generations, once the workers are awake */
+
+    bool impatient; /* for studies: the time limit does not spare generation 0 */
 
     /* Slower variants, for checking the profiler: how often work is done again for nothing. */
     uint32_t redundant_copies, redundant_rankings;

@@ -37,11 +37,10 @@ static void doze(Barrier *barrier, uint32_t round) {
 }
 
 bool barrier_arrive(Barrier *barrier, causal_thread *clock) {
-    if (barrier->parties == 1)
-        return true;
-    uint32_t round = barrier->round;
+    /* Read first: once this thread has arrived, the last one may change `parties`. */
+    uint32_t round = barrier->round, parties = barrier->parties;
     uint64_t arrived_at = causal_wait(clock);
-    if (++barrier->arrived == barrier->parties) {
+    if (++barrier->arrived == parties) {
         causal_resume(clock, arrived_at);
         return true;
     }
@@ -52,11 +51,9 @@ bool barrier_arrive(Barrier *barrier, causal_thread *clock) {
 }
 
 void barrier_release(Barrier *barrier, causal_thread *clock) {
-    if (barrier->parties == 1)
-        return;
     causal_settle(clock);
     atomic_store_explicit(&barrier->arrived, 0, memory_order_relaxed);
-    barrier->released_at = clock ? causal_now() : 0;
+    atomic_store_explicit(&barrier->released_at, clock ? causal_now() : 0, memory_order_relaxed);
     barrier->round++;
     if (barrier->sleepers)
         syscall(SYS_futex, &barrier->round, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);

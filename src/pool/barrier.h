@@ -13,7 +13,7 @@ typedef struct {
     _Atomic uint32_t sleepers;
     _Atomic uint32_t parties;
     _Atomic uint64_t spin_nanoseconds; /* spinners follow a change at once */
-    uint64_t released_at;
+    _Atomic uint64_t released_at;
 } Barrier;
 
 /* Returns true in the last thread to arrive, which holds the others until its barrier_release.

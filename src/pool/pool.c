@@ -25,6 +25,10 @@ struct Pool {
     Region region;
     Worker *workers;
     uint32_t size, started; /* `started` counts the caller */
+    uint32_t wanted;        /* active workers, during pool_employ */
+    pthread_mutex_t roster_lock;
+    pthread_cond_t roster_changed;
+    uint32_t roster; /* workers below this number are to be active */
     causal_profiler *own_profiler, *profiler;
     PoolJob *job; /* NULL tells the workers to exit */
     void *context;
@@ -42,6 +46,45 @@ static void meet(Pool *pool) {
         barrier_release(&pool->barrier, NULL);
 }
 
+static void set_roster(Pool *pool, uint32_t workers) {
+    pthread_mutex_lock(&pool->roster_lock);
+    pool->roster = workers;
+    pthread_cond_broadcast(&pool->roster_changed);
+    pthread_mutex_unlock(&pool->roster_lock);
+}
+
+static void await_roster(const Worker *worker) {
+    Pool *pool = worker->pool;
+    pthread_mutex_lock(&pool->roster_lock);
+    while (worker->index >= pool->roster)
+        pthread_cond_wait(&pool->roster_changed, &pool->roster_lock);
+    pthread_mutex_unlock(&pool->roster_lock);
+}
+
+/* A PoolJob, though it ends without the usual meeting. Workers that leave must find the roster cut
+ * already, and workers that join must not reach the barrier before it is released. */
+static void regroup(Worker *worker, void *context) {
+    Pool *pool = context;
+    uint32_t wanted = pool->wanted;
+    if (barrier_arrive(&pool->barrier, NULL)) {
+        set_roster(pool, MIN(wanted, pool->barrier.parties));
+        pool->barrier.parties = wanted;
+        barrier_release(&pool->barrier, NULL);
+    }
+    if (!worker->index)
+        set_roster(pool, wanted);
+    await_roster(worker);
+}
+
+void pool_employ(Pool *pool, uint32_t workers) {
+    if (workers == pool_active(pool))
+        return;
+    pool->wanted = workers;
+    pool->job = regroup;
+    meet(pool);
+    regroup(&pool->workers[0], pool);
+}
+
 static void do_job(Worker *worker) {
     Pool *pool = worker->pool;
     FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
@@ -56,15 +99,19 @@ static void *serve(void *argument) {
     Worker *worker = argument;
     if (worker->pool->topology.machine.pinned)
         pin(worker);
+    await_roster(worker);
     for (meet(worker->pool); worker->pool->job; meet(worker->pool))
-        do_job(worker);
+        if (worker->pool->job == regroup)
+            regroup(worker, worker->pool);
+        else
+            do_job(worker);
     return NULL;
 }
 
 void pool_run(Pool *pool, PoolJob *job, void *context) {
-    CpuMask before;
-    bool pinning =
-        pool->topology.machine.pinned && !sched_getaffinity(0, sizeof before, before.sets);
+    CpuMask before; /* a caller whose helpers all sleep is spared the system calls */
+    bool pinning = pool->topology.machine.pinned && (pool_active(pool) > 1 || pool->size == 1) &&
+                   !sched_getaffinity(0, sizeof before, before.sets);
     if (pinning)
         pin(&pool->workers[0]);
     /* A spinner on a shared CPU would hold up the very worker that it waits for. */
@@ -83,15 +130,17 @@ void pool_rest(Pool *pool) {
 
 void pool_sync(Worker *worker, PoolJob *action, void *context) {
     Barrier *barrier = &worker->pool->barrier;
-    if (!barrier_arrive(barrier, worker->clock))
+    bool alone = barrier->parties == 1;
+    if (!alone && !barrier_arrive(barrier, worker->clock))
         return;
     if (action)
         action(worker, context);
-    barrier_release(barrier, worker->clock);
+    if (!alone)
+        barrier_release(barrier, worker->clock);
 }
 
 Range pool_share(const Worker *worker, uint32_t count) {
-    uint64_t index = worker->index, size = worker->pool->size;
+    uint64_t index = worker->index, size = pool_active(worker->pool);
     return (Range){count * index / size, count * (index + 1) / size};
 }
 
@@ -101,7 +150,8 @@ bool pool_claim(Worker *worker, uint32_t grain, Range *claimed, uint64_t *steals
         return true;
     Pool *pool = worker->pool;
     for (uint32_t i = 0; i + 1 < pool->size; i++)
-        if (slice_take(&pool->workers[worker->victims[i]].slice, grain, true, claimed)) {
+        if (worker->victims[i] < pool_active(pool) &&
+            slice_take(&pool->workers[worker->victims[i]].slice, grain, true, claimed)) {
             ++*steals;
             return true;
         }
@@ -143,7 +193,6 @@ static lineal_status start_threads(Pool *pool, lineal_error *error) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pool->barrier.parties = pool->size;
     int failure = 0;
     while (!failure && pool->started < pool->size) {
         Worker *worker = &pool->workers[pool->started];
@@ -151,6 +200,8 @@ static lineal_status start_threads(Pool *pool, lineal_error *error) {
         pool->started += !failure;
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pool->barrier.parties = pool->started;
+    set_roster(pool, pool->started);
     if (failure)
         return FAIL(error, LINEAL_SYSTEM, "cannot start thread %u of %u: %s; lower --threads",
                     pool->started + 1, pool->size, strerror(failure));
@@ -162,7 +213,9 @@ lineal_status pool_create(const lineal_settings *settings, Pool **result, lineal
     if (!pool)
         return OUT_OF_MEMORY(error);
     memset(pool, 0, sizeof *pool);
-    pool->started = 1;
+    pool->barrier.parties = pool->started = 1;
+    pthread_mutex_init(&pool->roster_lock, NULL);
+    pthread_cond_init(&pool->roster_changed, NULL);
     lineal_status status = topology_open(&pool->topology, settings, cgroup_limits(""), error);
     if (!status)
         status = make_workers(pool, error);
@@ -178,11 +231,13 @@ lineal_status pool_create(const lineal_settings *settings, Pool **result, lineal
 void pool_destroy(Pool *pool) {
     if (!pool)
         return;
+    pool_employ(pool, pool->started);
     pool->job = NULL;
-    pool->barrier.parties = pool->started;
     meet(pool);
     for (uint32_t index = 1; index < pool->started; index++)
         pthread_join(pool->workers[index].thread, NULL);
+    pthread_mutex_destroy(&pool->roster_lock);
+    pthread_cond_destroy(&pool->roster_changed);
     causal_destroy(pool->own_profiler);
     region_release(&pool->region);
     topology_close(&pool->topology);
@@ -195,6 +250,10 @@ const Topology *pool_topology(const Pool *pool) {
 
 uint32_t pool_size(const Pool *pool) {
     return pool->size;
+}
+
+uint32_t pool_active(const Pool *pool) {
+    return pool->barrier.parties;
 }
 
 Worker *pool_worker(Pool *pool, uint32_t index) {

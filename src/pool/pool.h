@@ -28,6 +28,11 @@ void pool_destroy(Pool *pool);
 
 const Topology *pool_topology(const Pool *pool);
 uint32_t pool_size(const Pool *pool);
+
+/* Jobs run on the first so many workers: all, until pool_employ sends the others to sleep. */
+uint32_t pool_active(const Pool *pool);
+void pool_employ(Pool *pool, uint32_t workers);
+
 Worker *pool_worker(Pool *pool, uint32_t index);
 
 /* A pool times its phases with a profiler of its own. A study lends it another, or NULL for none.
@@ -35,8 +40,8 @@ Worker *pool_worker(Pool *pool, uint32_t index);
 void pool_use_profiler(Pool *pool, causal_profiler *profiler);
 causal_profiler *pool_profiler(const Pool *pool);
 
-/* Runs the job on every worker, in the programs' floating-point mode, and returns when all are
- * done. The caller gets back its own mode and CPU binding. */
+/* Runs the job on every active worker, in the programs' floating-point mode, and returns when all
+ * are done. The caller gets back its own mode and CPU binding. */
 void pool_run(Pool *pool, PoolJob *job, void *context);
 
 /* Sends the workers to sleep now, for when no job follows soon. */

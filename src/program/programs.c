@@ -85,22 +85,10 @@ lineal_status lineal_programs_parse(const char *text, size_t features, size_t re
 lineal_status lineal_programs_read(const char *path, size_t features, size_t registers,
                                    lineal_programs **programs, lineal_error *error) {
     *programs = NULL;
-    FILE *stream;
-    lineal_status status = input_open(path, &stream, error);
-    if (status)
-        return status;
-    char *text = NULL;
-    size_t capacity = 0;
-    ssize_t length = getdelim(&text, &capacity, 0, stream);
-    if (length > 0 && !text[length - 1])
-        status = FAIL(error, LINEAL_BAD_DATA, "%s: it holds NUL bytes; save it as UTF-8 text",
-                      input_name(path));
-    else if (length < 0 && !feof(stream))
-        status = OUT_OF_MEMORY(error);
-    status = input_close(stream, path, status, error);
+    char *text;
+    lineal_status status = input_read_text(path, &text, error);
     if (!status)
-        status = parse_named(length > 0 ? text : "", input_name(path), features, registers,
-                             programs, error);
+        status = parse_named(text, input_name(path), features, registers, programs, error);
     free(text);
     return status;
 }

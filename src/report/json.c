@@ -1,9 +1,32 @@
 /* The parts of JSON output that commands share. */
 #include "report/json.h"
 
+#include "base/error.h"
+#include "base/input.h"
 #include "report/terminal.h"
 #include <math.h>
 #include <string.h>
+
+lineal_status json_read(const char *path, json_t **value, lineal_error *error) {
+    char *text;
+    lineal_status status = input_read_text(path, &text, error);
+    json_error_t fault;
+    *value = status ? NULL : json_loads(skip_byte_order_mark(text), JSON_REJECT_DUPLICATES, &fault);
+    free(text);
+    if (!status && !*value)
+        return FAIL(error, LINEAL_BAD_DATA, "%s:%d: not JSON: %s", input_name(path), fault.line,
+                    fault.text);
+    return status;
+}
+
+bool json_same_machine(const json_t *a, const json_t *b) {
+    static const char *const keys[] = {"processor", "isa",       "nodes", "cores",
+                                       "cpus",      "cpu_quota", NULL};
+    for (const char *const *key = keys; *key; key++)
+        if (!json_equal(json_object_get(a, *key), json_object_get(b, *key)))
+            return false;
+    return true;
+}
 
 json_t *json_finite(double value) {
     return isfinite(value) ? json_real(value) : json_null();
@@ -41,6 +64,12 @@ json_t *json_of_table(const lineal_table *table) {
                      json_count(lineal_table_rows(table)), "task",
                      lineal_table_classes(table) ? "classify" : "regress", "target",
                      lineal_table_target_name(table), "features", features, "classes", labels);
+}
+
+json_t *json_of_saving(causal_estimate estimate) {
+    return json_pack("{so so so sI}", "saved", json_finite(estimate.value), "low",
+                     json_finite(estimate.low), "high", json_finite(estimate.high), "pairs",
+                     (json_int_t)estimate.pairs);
 }
 
 json_t *json_of_score(const lineal_score *score) {
@@ -93,10 +122,23 @@ json_t *json_of_work(const lineal_work *work) {
     COUNT(cache, snapshot_bytes_saved);
     COUNT(cache, snapshot_bytes_restored);
     COUNT(cache, arena_bytes);
-    return json_pack("{so s{sf sf sf sf sf} so so}", "instructions", instructions, "phases",
+    return json_pack("{so s{sf sf sf sf sf} so so so}", "instructions", instructions, "phases",
                      "interpret", work->interpret, "copy", work->copy, "select", work->select,
                      "wait", work->wait, "other", work->other, "cache", cache, "steals",
-                     json_count(work->steals));
+                     json_count(work->steals), "trials", json_count(work->trials));
+}
+
+json_t *json_of_stages(const lineal_run *run) {
+    json_t *stages = json_array();
+    const lineal_stage *stage;
+    for (size_t index = 0; (stage = lineal_run_stage(run, index)); index++)
+        json_array_append_new(
+            stages, json_pack("{so so sf ss si si sb si ss}", "first", json_count(stage->first),
+                              "generations", json_count(stage->count), "seconds", stage->seconds,
+                              "backend", stage->backend, "threads", stage->threads, "tile",
+                              stage->tile, "sharing", stage->sharing, "cache_points",
+                              stage->cache_points, "reason", stage->reason));
+    return stages;
 }
 
 json_t *json_of_program(const lineal_instruction *code, size_t length) {

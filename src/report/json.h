@@ -1,8 +1,15 @@
-/* The parts of JSON output that commands share. Each function returns a new reference, or NULL. */
+/* The parts of JSON output that commands share. A returned value is a new reference, or NULL. */
 #pragma once
 
+#include <causal.h>
 #include <jansson.h>
 #include <lineal/lineal.h>
+
+/* Reads a file, "-" being standard input. */
+lineal_status json_read(const char *path, json_t **value, lineal_error *error);
+
+/* Whether two results of json_of_machine are alike in what matters for speed. */
+bool json_same_machine(const json_t *a, const json_t *b);
 
 /* null if it is not finite. */
 json_t *json_finite(double value);
@@ -10,6 +17,7 @@ json_t *json_series(const double *values, size_t count);
 
 json_t *json_of_machine(const lineal_machine *machine);
 json_t *json_of_table(const lineal_table *table);
+json_t *json_of_saving(causal_estimate estimate);
 json_t *json_of_score(const lineal_score *score);
 
 /* The settings of these lineal_setting_group bits, with '_' for '-' in their names. */
@@ -17,6 +25,8 @@ json_t *json_of_settings(const lineal_settings *settings, unsigned groups);
 
 /* An object with "instructions", "phases" and "cache". */
 json_t *json_of_work(const lineal_work *work);
+
+json_t *json_of_stages(const lineal_run *run);
 
 /* Program text, a line for each instruction. */
 json_t *json_of_program(const lineal_instruction *code, size_t length);

@@ -38,5 +38,7 @@ void print_findings(FILE *stream, const Finding *findings, size_t count);
 /* The last finding at the top, and all of them under "by_threads" if there are several. */
 json_t *json_of_findings(const Finding *findings, size_t count);
 
+/* A section of a page, and a whole page. */
+void html_of_finding(FILE *page, const Finding *finding);
 void html_of_findings(FILE *page, const Finding *findings, size_t count,
                       const Provenance *provenance);

@@ -148,7 +148,7 @@ static void write_verifications(FILE *page, const Verification *verifications) {
     fputs("</table>\n", page);
 }
 
-static void write_finding(FILE *page, const Finding *finding) {
+void html_of_finding(FILE *page, const Finding *finding) {
     const Profile *profile = &finding->profile;
     fputs("<h2>", page);
     print_speed_settings(page, &profile->settings);
@@ -187,6 +187,6 @@ void html_of_findings(FILE *page, const Finding *findings, size_t count,
     if (count > 1)
         write_by_threads(page, findings, count);
     for (size_t i = 0; i < count; i++)
-        write_finding(page, &findings[i]);
+        html_of_finding(page, &findings[i]);
     html_close(page, provenance);
 }

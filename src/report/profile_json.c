@@ -3,12 +3,6 @@
 
 #include <math.h>
 
-static json_t *json_of_saving(causal_estimate estimate) {
-    return json_pack("{so so so sI}", "saved", json_finite(estimate.value), "low",
-                     json_finite(estimate.low), "high", json_finite(estimate.high), "pairs",
-                     (json_int_t)estimate.pairs);
-}
-
 static json_t *json_of_point(const causal_study *study, int phase, int step) {
     const double *before, *after;
     size_t pairs = causal_study_samples(study, phase, step, &before, &after);

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_LABELS_SHOWN = 12, LINE_WIDTH = 80 };
+enum { MOST_LABELS_SHOWN = 12, MOST_STAGES_SHOWN = 12, LINE_WIDTH = 80 };
 
 static Phrase scale(double value, double step, const char *const *units, size_t count) {
     size_t unit = 0;
@@ -176,4 +176,22 @@ void print_work(FILE *stream, const lineal_work *work, double seconds) {
                 work->trace_hits, work->snapshots_stored, work->snapshots_evicted,
                 work->snapshots_declined, phrase_bytes((double)work->snapshot_bytes_saved).text,
                 phrase_bytes((double)work->snapshot_bytes_restored).text);
+}
+
+void print_stages(FILE *stream, const lineal_run *run) {
+    fputs("Versions\n     from  back end  threads  tile  cache     because\n", stream);
+    const lineal_stage *stage;
+    size_t index = 0;
+    for (; index < MOST_STAGES_SHOWN && (stage = lineal_run_stage(run, index)); index++) {
+        char cache[24];
+        snprintf(cache, sizeof cache,
+                 stage->sharing        ? "sharing"
+                 : stage->cache_points ? "%u points"
+                                       : "off",
+                 stage->cache_points);
+        fprintf(stream, "%9" PRIu64 "  %-8s%9u%6u  %-10s%s\n", stage->first, stage->backend,
+                stage->threads, stage->tile, cache, stage->reason);
+    }
+    if (lineal_run_stage(run, index))
+        fputs("      ...  and more, which --json lists\n", stream);
 }

@@ -33,5 +33,8 @@ void print_speed_settings(FILE *stream, const lineal_settings *resolved);
 void print_program(FILE *stream, const lineal_instruction *code, size_t length, const char *indent,
                    const lineal_table *table);
 
+/* Which version ran when, and why. */
+void print_stages(FILE *stream, const lineal_run *run);
+
 /* Where the time went, and the work done and avoided in `seconds` of wall time. */
 void print_work(FILE *stream, const lineal_work *work, double seconds);

@@ -4,12 +4,14 @@
 #include <math.h>
 
 /* Short, so that both halves of a pair meet the same noise. */
-static const double chunk_seconds = 0.0015;
+static const double usual_chunk_seconds = 0.0015;
 
 static void end_pass(Troupe *troupe) {
     lineal_run *furthest = troupe->members[0].run;
-    for (size_t i = 1; furthest && i < troupe->count && troupe->members[i].run; i++) {
+    for (size_t i = 1; furthest && i < troupe->count; i++) {
         lineal_run *run = troupe->members[i].run;
+        if (!run)
+            continue;
         if (run->progress.generation > furthest->progress.generation)
             furthest = run;
         else if (run->progress.generation == furthest->progress.generation && !troupe->status)
@@ -29,6 +31,8 @@ static void end_pass(Troupe *troupe) {
 static void begin_pass(Troupe *troupe) {
     for (size_t i = 0; !troupe->status && i < troupe->count; i++) {
         Member *member = &troupe->members[i];
+        if (member->retired)
+            continue;
         troupe->status =
             lineal_run_create(troupe->table, member->settings, &member->run, &troupe->error);
         if (troupe->status)
@@ -46,7 +50,7 @@ static void agree_on_cache(Troupe *troupe) {
             leader = i;
         Engine *engine = &troupe->members[i].run->engine;
         engine->frozen = true;
-        engine->next_use = troupe->members[leader].run->engine.advice;
+        engine->next.cache = troupe->members[leader].run->engine.advice;
     }
 }
 
@@ -56,7 +60,9 @@ bool troupe_cue(Troupe *troupe) {
     if (troupe->status || (over && first))
         return false;
     if (first && !first->progress.finished) {
-        double fitting = round(chunk_seconds / troupe->generation_seconds);
+        double fitting =
+            round((troupe->chunk_seconds > 0 ? troupe->chunk_seconds : usual_chunk_seconds) /
+                  troupe->generation_seconds);
         troupe->chunk = (uint64_t)fmax(1, fmin(fitting, 4 * (double)troupe->chunk));
     } else {
         end_pass(troupe);
@@ -64,7 +70,7 @@ bool troupe_cue(Troupe *troupe) {
         troupe->chunk = 1; /* generation 0 is unlike the others */
     }
     troupe->generation_seconds = INFINITY;
-    if (!troupe->status)
+    if (!troupe->status && !troupe->adaptive)
         agree_on_cache(troupe);
     return !troupe->status;
 }
@@ -73,17 +79,23 @@ double troupe_play(Troupe *troupe, size_t member, bool instrumented) {
     lineal_run *run = troupe->members[member].run;
     double before = run->progress.seconds;
     double left = ((double)troupe->deadline - (double)causal_now()) * 1e-9;
-    /* The limit spares generation 0 by playing it alone, which it is here in any case. */
-    run->engine.settings.time_limit = before + fmax(left, 1e-9);
+    bool hurried = troupe->patience > 0 && troupe->patience < left;
+    run->engine.settings.time_limit = before + (hurried ? troupe->patience : fmax(left, 1e-9));
+    run->impatient = troupe->adaptive; /* a profile always needs generation 0 for its digest */
     pool_use_profiler(run->engine.pool, instrumented ? troupe->profiler : NULL);
     uint64_t generations = replica_step(run, troupe->chunk, 0);
     if (run->engine.abandoned) {
-        troupe->deadline = 0;
+        troupe->deadline = hurried ? troupe->deadline : 0;
         return 0;
     }
     double seconds = run->progress.seconds - before;
     troupe->generation_seconds = fmin(troupe->generation_seconds, seconds / (double)generations);
     return seconds;
+}
+
+void troupe_retire(Troupe *troupe, size_t member) {
+    lineal_run_destroy(troupe->members[member].run);
+    troupe->members[member] = (Member){.retired = true};
 }
 
 lineal_status troupe_disband(Troupe *troupe, lineal_error *error) {

@@ -42,17 +42,21 @@ TEST(an_arena_too_small_for_a_batch_costs_speed_only) {
     assert_int_equal(shared_in(PARENT PARENT PARENT, "threads 1 memo off cache-memory 800"), 0);
 }
 
-TEST(any_sequence_of_uses_gives_one_digest) {
+TEST(a_switch_after_every_generation_gives_one_digest) {
     lineal_table *table = generated_table(300, 3);
     const char *workload =
-        "population 150 generations 40 ops add,mul,div,if length 10:60 registers 3";
+        "population 150 generations 120 ops add,mul,div,if length 10:60 registers 3";
     lineal_run *plain = finished_run(table, settings_of("%s cache off", workload)), *run;
-    assert_ok(lineal_run_create(table, settings_of("%s threads 3", workload), &run, &test_error));
+    assert_ok(lineal_run_create(table, settings_of("%s threads 5", workload), &run, &test_error));
     const CacheUse uses[] = {{false, 0}, {true, 0}, {false, 3}, {false, 9}};
     Random random = {2};
     run->engine.frozen = true;
     while (!run->progress.finished) {
-        run->engine.next_use = uses[random_below(&random, COUNT_OF(uses))];
+        Mode *next = &run->engine.next;
+        next->cache = uses[random_below(&random, COUNT_OF(uses))];
+        next->version.scalar = !next->cache.sharing && !random_below(&random, 3);
+        next->version.tile_shift = -(int)random_below(&random, 4);
+        next->version.threads = random_between(&random, 1, 5);
         lineal_run_advance(run, 1, 0);
     }
     assert_ok(replicas_agree(plain, run, &test_error));
@@ -77,5 +81,5 @@ TEST(memory_stays_inside_the_budget_for_ten_thousand_generations) {
 RUN_TESTS(CASE(values_are_shared_before_and_after_a_change_and_in_any_register),
           CASE(what_only_looks_alike_is_not_shared),
           CASE(an_arena_too_small_for_a_batch_costs_speed_only),
-          CASE(any_sequence_of_uses_gives_one_digest),
+          CASE(a_switch_after_every_generation_gives_one_digest),
           CASE(memory_stays_inside_the_budget_for_ten_thousand_generations))

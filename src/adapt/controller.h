@@ -1,0 +1,55 @@
+/* The chunk controller behind --backend, --tile and --threads auto.
+ *
+ * It watches the chosen version chunk by chunk. Where a neighbouring version might be faster, it
+ * plays one chunk of that between two of the chosen one, and switches after several wins in a row.
+ * Trials may lose only a small share of the time, and a change in the programs reopens them all. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    bool scalar;
+    int tile_shift; /* the default tile times 2 to this */
+    uint32_t threads;
+} Version;
+
+typedef enum {
+    SMALLER_TILE,
+    LARGER_TILE,
+    FEWER_THREADS,
+    MORE_THREADS,
+    OTHER_BACKEND,
+    MOVE_COUNT
+} Move;
+
+/* One generation, as it ran. */
+typedef struct {
+    double seconds;
+    double work; /* in any unit that time is proportional to, whatever the version */
+    double effective_length;
+    uint64_t rows;
+    uint32_t tile;
+} Pace;
+
+typedef struct {
+    bool free_backend, free_tile, free_threads;
+    uint32_t most_threads;
+    Version chosen, running;
+    char reason[96]; /* for the last switch */
+
+    enum { WATCHING, TRYING, CHECKING } state;
+    Move move;
+    int wins;
+    double ratios;           /* summed over those wins */
+    double before, tried;    /* seconds for each unit of work, around and in the trial */
+    double seconds, work;    /* of the chunk so far */
+    double credit;           /* seconds that trials may lose */
+    double settled_length;   /* when the programs were last seen to change */
+    double loss[MOVE_COUNT]; /* the share by which each was slower when last tried; 0 if untried */
+    uint32_t rest[MOVE_COUNT]; /* chunks until it may be tried again */
+    uint64_t trials;
+} Controller;
+
+/* Sets `running` for the next generation. Returns true if `chosen` changed. */
+bool controller_observe(Controller *controller, const Pace *pace);

@@ -1,0 +1,119 @@
+/* Config files. A change to their form takes a new version, and the old ones must still open. */
+#include "cli/config.h"
+
+#include "backend/backend.h"
+#include "base/error.h"
+#include "report/json.h"
+#include "report/terminal.h"
+#include "settings/table.h"
+
+enum { CONFIG_VERSION = 1 };
+static const char config_format[] = "lineal-config";
+
+lineal_status config_write(FILE *stream, const lineal_settings *settings, lineal_error *error) {
+    lineal_machine *machine;
+    lineal_status status = lineal_machine_describe(NULL, &machine, error);
+    json_t *config = status ? NULL
+                            : json_pack("{ss si so so}", "format", config_format, "version",
+                                        CONFIG_VERSION, "machine", json_of_machine(machine),
+                                        "settings", json_of_settings(settings, LINEAL_GROUP_SPEED));
+    lineal_machine_destroy(machine);
+    if (!config)
+        return status ? status : OUT_OF_MEMORY(error);
+    json_dumpf(config, stream, JSON_INDENT(2));
+    fputc('\n', stream);
+    json_decref(config);
+    return LINEAL_OK;
+}
+
+static void warn(const char *path, const char *what) {
+    fputs("lineal: warning: ", stderr);
+    print_text(stderr, path);
+    fprintf(stderr, ": %s\n", what);
+}
+
+static lineal_status read_setting(const char *key, const json_t *value, lineal_settings *from_file,
+                                  lineal_error *error) {
+    char name[64], number[32];
+    snprintf(name, sizeof name, "%s", key);
+    for (char *at = name; (at = strchr(at, '_'));)
+        *at = '-';
+    const SettingRow *row = setting_row_named(name);
+    if (!row || row->info.group != LINEAL_GROUP_SPEED)
+        return FAIL(error, LINEAL_BAD_DATA,
+                    "'%s' is not a speed setting, and a config holds only those", key);
+    if (!json_is_string(value) && !json_is_integer(value))
+        return FAIL(error, LINEAL_BAD_DATA, "'%s' must be a word or a whole number: %s", key,
+                    row->info.values);
+    snprintf(number, sizeof number, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    return lineal_settings_set(from_file, name,
+                               json_is_string(value) ? json_string_value(value) : number, error)
+               ? LINEAL_BAD_DATA
+               : LINEAL_OK;
+}
+
+static lineal_status read_settings(json_t *config, lineal_settings *from_file,
+                                   lineal_error *error) {
+    const char *format = json_string_value(json_object_get(config, "format")), *key;
+    json_int_t version = json_integer_value(json_object_get(config, "version"));
+    json_t *values = json_object_get(config, "settings"), *value;
+    if (!format || strcmp(format, config_format) != 0 || version < 1 || !json_is_object(values))
+        return FAIL(error, LINEAL_BAD_DATA, "it is not a config; 'lineal tune --save' writes one");
+    if (version > CONFIG_VERSION)
+        return FAIL(error, LINEAL_BAD_DATA, "it has version %d, which needs a later Lineal",
+                    (int)version);
+    lineal_status status = LINEAL_OK;
+    json_object_foreach(values, key, value) {
+        status = status ? status : read_setting(key, value, from_file, error);
+    }
+    return status;
+}
+
+static lineal_status fit_to_machine(const char *path, const json_t *tuned_on,
+                                    lineal_settings *from_file, lineal_error *error) {
+    lineal_machine *machine;
+    lineal_status status = lineal_machine_describe(NULL, &machine, error);
+    if (status)
+        return status;
+    json_t *here = json_of_machine(machine);
+    if (tuned_on && !json_same_machine(tuned_on, here)) {
+        warn(path, "it was tuned on another machine; 'lineal tune' may find better settings here");
+        if (from_file->threads > (int64_t)machine->worker_count) {
+            warn(path, "it has more threads than there are CPUs; using --threads auto");
+            from_file->threads = AUTO;
+        }
+        if (from_file->cache_memory > (int64_t)(machine->memory / 2)) {
+            warn(path, "its cache would take over half of the memory; using --cache-memory auto");
+            from_file->cache_memory = AUTO;
+        }
+    }
+    if (from_file->isa > widest_isa()) {
+        warn(path, "this processor lacks its instruction set; using --isa auto");
+        from_file->isa = AUTO;
+    }
+    json_decref(here);
+    lineal_machine_destroy(machine);
+    return LINEAL_OK;
+}
+
+lineal_status config_apply(const char *path, lineal_settings *settings, lineal_error *error) {
+    json_t *config;
+    lineal_status status = json_read(path, &config, error);
+    if (status)
+        return status;
+    lineal_settings from_file = settings_or_defaults(NULL);
+    status = read_settings(config, &from_file, error);
+    if (status)
+        error_prefix(error, "%s: ", path);
+    else
+        status = fit_to_machine(path, json_object_get(config, "machine"), &from_file, error);
+    const lineal_setting_info *info;
+    for (size_t index = 0; !status && (info = lineal_setting_at(index)); index++) {
+        Phrase value = phrase_setting(&from_file, info->name);
+        if (info->group == LINEAL_GROUP_SPEED && strcmp(value.text, info->initial) != 0 &&
+            !setting_given(settings, info->name))
+            lineal_settings_set(settings, info->name, value.text, NULL);
+    }
+    json_decref(config);
+    return status;
+}

@@ -1,0 +1,11 @@
+/* Config files: speed settings, and the machine that they were tuned on. */
+#pragma once
+
+#include "cli/command.h"
+#include <stdio.h>
+
+lineal_status config_write(FILE *stream, const lineal_settings *settings, lineal_error *error);
+
+/* Fills in the speed settings that no flag gave. Warns on standard error about another machine, and
+ * about each setting that it must pass over there. */
+lineal_status config_apply(const char *path, lineal_settings *settings, lineal_error *error);

@@ -1,0 +1,94 @@
+/* lineal tune: find the fastest speed settings for a workload. */
+#include "report/tune.h"
+#include "base/error.h"
+#include "cli/config.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "report/terminal.h"
+
+enum { DEFAULT_SECONDS = 30 };
+static const double profile_share = 0.2;
+
+typedef struct {
+    Workload workload;
+    Tuning tuning;
+    Finding after;
+} Result;
+
+/* The time limit is the budget, and so does not lift the generation limit here. */
+static lineal_status search(Result *result, const Invocation *invocation, lineal_error *error) {
+    lineal_settings settings = *invocation->settings;
+    StudyProgress progress = study_progress_open(
+        invocation, settings.time_limit > 0 ? settings.time_limit : DEFAULT_SECONDS, "tuning");
+    settings.time_limit = 0;
+    StudyRequest request = {result->workload.train,
+                            &settings,
+                            progress.seconds * (1 - profile_share),
+                            "",
+                            &study_cancelled,
+                            study_progress_add,
+                            &progress};
+    lineal_status status = tune_search(&result->tuning, &request, error);
+    request.settings = &result->tuning.winner;
+    request.seconds = MAX(progress.seconds - progress.spent, progress.seconds * profile_share);
+    request.seconds = MIN(request.seconds, 2 * progress.seconds * profile_share);
+    if (!status)
+        status = profile_measure(&result->after.profile, &request, error);
+    study_progress_close(&progress);
+    return status;
+}
+
+static void write_page(FILE *page, const void *context, const Provenance *provenance) {
+    const Result *result = context;
+    html_of_tuning(page, &result->tuning, &result->after, provenance);
+}
+
+/* An interrupted search leaves an older config as it was. */
+static lineal_status report(const Result *result, const Invocation *invocation, FILE *page,
+                            FILE *config, lineal_error *error) {
+    lineal_status status = config && !study_cancelled
+                               ? config_write(config, &result->tuning.winner, error)
+                               : LINEAL_OK;
+    if (!status)
+        status = write_report(page, invocation, &result->workload, write_page, result, error);
+    if (!status && invocation->flags[FLAG_JSON]) {
+        status = print_json(invocation, -1, json_of_tuning(&result->tuning, &result->after), error);
+    } else if (!status) {
+        print_table(stdout, result->workload.name, result->workload.train);
+        print_tuning(stdout, &result->tuning, &result->after);
+    }
+    return !status && study_cancelled
+               ? FAIL(error, LINEAL_INTERRUPTED,
+                      "interrupted; the search is partial, and no config was saved")
+               : status;
+}
+
+static lineal_status command(Invocation *invocation, lineal_error *error) {
+    Result result = {0};
+    Output page = {0}, config = {0};
+    lineal_status status = workload_load(&result.workload, invocation, invocation->arguments[0],
+                                         BUILT_IN_SHAPE, error);
+    if (!status)
+        status = output_open(&page, invocation, FLAG_REPORT, error);
+    if (!status)
+        status = output_open(&config, invocation, FLAG_SAVE, error);
+    if (!status)
+        status = search(&result, invocation, error);
+    if (!status)
+        status = report(&result, invocation, page.stream, config.stream, error);
+    profile_clear(&result.after.profile);
+    workload_clear(&result.workload);
+    return output_close(&page, output_close(&config, status, error), error);
+}
+
+const Command tune_command = {
+    .name = "tune",
+    .arguments = "[DATA]",
+    .summary = "Find the fastest thread and cache settings for a workload",
+    .examples = "  lineal tune data.csv --save fast.json --report tuning.html\n"
+                "  lineal run data.csv --config fast.json\n"
+                "  lineal tune data.csv --threads 4 --time-limit 60",
+    .most_arguments = 1,
+    .groups = ALL_GROUPS,
+    .flags = WORKLOAD_FLAGS | TAKES(FLAG_REPORT) | TAKES(FLAG_SAVE),
+    .run = command};

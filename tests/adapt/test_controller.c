@@ -1,0 +1,78 @@
+/* The chunk controller, on simulated machines. */
+#include "support.h"
+
+typedef double Machine(Version version, double length);
+
+typedef struct {
+    Controller controller;
+    double seconds, steady_seconds; /* adapting, and had the version stayed as it was chosen */
+    int switches;
+} Outcome;
+
+static void simulate(Outcome *outcome, Machine *machine, uint64_t rows, double length,
+                     int generations) {
+    Controller *controller = &outcome->controller;
+    Random random = {(uint64_t)length};
+    for (int generation = 0; generation < generations; generation++) {
+        double noise = 1 + 0.02 * random_unit(&random) + (random_below(&random, 50) ? 0 : 1);
+        const Pace pace = {machine(controller->running, length) * noise, length, length, rows,
+                           (uint32_t)ldexp(512, controller->running.tile_shift)};
+        outcome->seconds += pace.seconds;
+        outcome->steady_seconds += machine(controller->chosen, length) * noise;
+        outcome->switches += controller_observe(controller, &pace);
+    }
+}
+
+static Outcome free_on(uint32_t threads) {
+    Version start = {.threads = threads};
+    return (Outcome){{true, true, true, threads, start, start}};
+}
+
+/* Best with a tile of 128 for long programs, and of 512 for short ones. */
+static double cache_bound(Version version, double length) {
+    return 1e-4 * length * (1 + 0.15 * abs(version.tile_shift - (length > 50 ? -2 : 0))) /
+           version.threads;
+}
+
+TEST(it_stays_put_at_little_cost_and_follows_the_programs) {
+    Outcome outcome = free_on(2);
+    simulate(&outcome, cache_bound, 10000, 20, 5000);
+    assert_int_equal(outcome.switches, 0);
+    assert_true(outcome.controller.trials > 0);
+    assert_between(outcome.seconds / outcome.steady_seconds, 1, 1.007);
+    simulate(&outcome, cache_bound, 10000, 100, 300);
+    assert_int_equal(outcome.controller.chosen.tile_shift, -2);
+    assert_non_null(strstr(outcome.controller.reason, "a smaller tile"));
+}
+
+/* Each thread adds 4 us of synchronisation. */
+static double barrier_bound(Version version, double length) {
+    return 1e-6 * length / version.threads + 4e-6 * version.threads;
+}
+
+TEST(threads_are_shed_for_tiny_generations_and_taken_back_as_they_grow) {
+    Outcome outcome = free_on(8);
+    simulate(&outcome, barrier_bound, 64, 2, 100000);
+    assert_int_equal(outcome.controller.chosen.threads, 1);
+    simulate(&outcome, barrier_bound, 64, 2000, 1000);
+    assert_int_equal(outcome.controller.chosen.threads, 8);
+}
+
+static double padding_bound(Version version, double length) {
+    return 1e-4 * length * (version.scalar ? 1 : 3);
+}
+
+TEST(the_scalar_back_end_is_tried_on_few_rows_and_given_settings_never_move) {
+    Outcome few = free_on(1), many = free_on(1), fixed = free_on(1);
+    fixed.controller.free_backend = fixed.controller.free_tile = false;
+    simulate(&few, padding_bound, 2, 10, 500);
+    simulate(&many, padding_bound, 100, 10, 500);
+    simulate(&fixed, padding_bound, 2, 10, 500);
+    assert_true(few.controller.chosen.scalar);
+    assert_false(many.controller.chosen.scalar);
+    assert_int_equal(fixed.controller.trials, 0);
+}
+
+RUN_TESTS(CASE(it_stays_put_at_little_cost_and_follows_the_programs),
+          CASE(threads_are_shed_for_tiny_generations_and_taken_back_as_they_grow),
+          CASE(the_scalar_back_end_is_tried_on_few_rows_and_given_settings_never_move))
