@@ -36,9 +36,9 @@ library_sources = files(
   'cache/arena.c', 'cache/memo.c', 'cache/trace.c',
   'data/align.c', 'data/cell.c', 'data/columns.c', 'data/labels.c', 'data/layout.c', 'data/make.c',
   'data/read.c', 'data/records.c', 'data/roles.c', 'data/rows.c', 'data/sample.c', 'data/table.c',
-  'eval/adapt.c', 'eval/stages.c',
-  'eval/admit.c', 'eval/engine.c', 'eval/evaluator.c', 'eval/generation.c', 'eval/interpret.c',
-  'eval/machine.c', 'eval/schedule.c', 'eval/submit.c', 'eval/trace_row.c', 'eval/work.c',
+  'eval/adapt.c', 'eval/admit.c', 'eval/engine.c', 'eval/evaluator.c', 'eval/generation.c',
+  'eval/interpret.c', 'eval/machine.c', 'eval/schedule.c', 'eval/stages.c', 'eval/submit.c',
+  'eval/trace_row.c', 'eval/work.c',
   'evolve/generation.c', 'evolve/parameters.c', 'evolve/run.c', 'evolve/score.c',
   'evolve/selection.c', 'evolve/variation.c',
   'pool/barrier.c', 'pool/cgroup.c', 'pool/pool.c', 'pool/region.c', 'pool/topology.c',
@@ -67,11 +67,13 @@ lineal_dep = declare_dependency(include_directories: public_include, link_with: 
 tools_library = static_library(
   'tools',
   files(
-    'report/chart.c', 'report/html.c', 'report/json.c', 'report/profile_html.c',
-    'report/profile_json.c', 'report/profile_text.c', 'report/compare.c', 'report/run.c', 'report/tune.c', 'report/suite.c', 'report/terminal.c',
-    'study/bandwidth.c', 'study/churn.c', 'study/figure.c', 'study/lifetimes.c', 'study/memory.c',
-    'study/profile.c', 'study/race.c', 'study/replica.c', 'study/statistics.c', 'study/troupe.c',
-    'study/contest.c', 'study/timings.c', 'study/tune.c', 'study/thesis.c', 'study/verdict.c', 'study/verify.c',
+    'report/chart.c', 'report/compare.c', 'report/html.c', 'report/json.c', 'report/profile_html.c',
+    'report/profile_json.c', 'report/profile_text.c', 'report/run.c', 'report/suite.c',
+    'report/terminal.c', 'report/tune.c',
+    'study/bandwidth.c', 'study/churn.c', 'study/contest.c', 'study/figure.c', 'study/lifetimes.c',
+    'study/memory.c', 'study/profile.c', 'study/race.c', 'study/replica.c', 'study/statistics.c',
+    'study/thesis.c', 'study/timings.c', 'study/troupe.c', 'study/tune.c', 'study/verdict.c',
+    'study/verify.c',
   ),
   include_directories: includes,
   dependencies: libraries,
@@ -83,7 +85,7 @@ tools = declare_dependency(
 )
 
 command_sources = files(
-  'cli/bench.c', 'cli/compare.c', 'cli/config.c', 'cli/tune.c',
-  'cli/eval.c', 'cli/flags.c', 'cli/main.c', 'cli/output.c', 'cli/profile.c', 'cli/progress.c',
-  'cli/run.c', 'cli/topology.c', 'cli/trace.c', 'cli/workload.c',
+  'cli/bench.c', 'cli/compare.c', 'cli/config.c', 'cli/eval.c', 'cli/flags.c', 'cli/main.c',
+  'cli/output.c', 'cli/profile.c', 'cli/progress.c', 'cli/run.c', 'cli/topology.c', 'cli/trace.c',
+  'cli/tune.c', 'cli/workload.c',
 )
