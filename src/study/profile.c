@@ -88,7 +88,9 @@ static void watch(Session *session, const char *events, bool for_timeline) {
     bool ready = causal_count_events(troupe->profiler, events);
     troupe_play(troupe, 0, true);
     causal_count_events(troupe->profiler, NULL);
-    session->profile->counted_generations += (uint64_t)(progress->generation - before);
+    /* One that the deadline cut short was counted too. */
+    session->profile->counted_generations +=
+        (uint64_t)(progress->generation - before) + troupe->members[0].run->engine.abandoned;
 
     ready = ready && causal_record(troupe->profiler, for_timeline ? TIMELINE_SPANS : 0) &&
             gauge(session, 1);
