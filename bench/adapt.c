@@ -32,12 +32,16 @@ static const struct {
     {"short branching", 1000000, BRANCHING SHORT "population 30 generations 15"},
 };
 
-static const char *const grid_tiles[] = {"128", "256", "512", "1024", "2048"},
-                         *const grid_caches[] = {"off", "1", "3"};
-enum { TILES = COUNT_OF(grid_tiles), CACHES = COUNT_OF(grid_caches), GRID = 2 * CACHES * TILES };
+static const char *const grid_tiles[] = {"256", "512", "1024", "2048"}, *const grid_caches[] = {
+                                                                            "off", "2"};
+enum {
+    TILES = COUNT_OF(grid_tiles),
+    CACHES = COUNT_OF(grid_caches),
+    GRID = 2 * 2 * CACHES * TILES
+};
 
 typedef struct {
-    char settings[64];
+    char settings[80];
     double time; /* over that of auto */
 } GridPoint;
 
@@ -46,13 +50,14 @@ static int compare_times(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-/* Threads by cache by tile, fastest first. Each row of tiles races against auto. */
+/* Back end by threads by cache by tile, fastest first. Each row of tiles races against auto. */
 static void search_grid(GridPoint *grid, size_t rows, const char *workload) {
     for (size_t first = 0; first < GRID; first += TILES) {
         const char *arms[TILES + 2] = {"seed 1"};
         for (size_t i = 0; i < TILES; i++) {
             snprintf(grid[first + i].settings, sizeof grid->settings,
-                     "backend vector threads %zu cache %s tile %s", 1 + first / TILES / CACHES,
+                     "backend %s threads %zu cache %s tile %s speculate off",
+                     first < GRID / 2 ? "vector" : "native", 1 + first / TILES / CACHES % 2,
                      grid_caches[first / TILES % CACHES], grid_tiles[i]);
             arms[1 + i] = grid[first + i].settings;
         }
@@ -66,8 +71,8 @@ static void search_grid(GridPoint *grid, size_t rows, const char *workload) {
 static void tuned_settings(char *text, size_t size, size_t rows, const char *workload,
                            double seconds) {
     static Tuning tuning;
-    static const char *const names[] = {"threads", "cache",     "tile",        "backend",
-                                        "isa",     "placement", "cache-memory"};
+    static const char *const names[] = {"threads", "cache",     "tile",         "backend",
+                                        "isa",     "placement", "cache-memory", "speculate"};
     lineal_table *table = bench_table(rows, BENCH_FEATURES);
     lineal_settings settings = bench_settings(workload);
     check(tune_search(&tuning, &(StudyRequest){table, &settings, seconds}, &bench_error));
@@ -93,7 +98,7 @@ static void twelve(void) {
         double automatic = race_speedup(race, 1, 0).value;
         printf("%-22s%8zu%7.2f%7.2f%8.2f%7.2f  %s\n", workloads[i].name, workloads[i].rows,
                automatic, race_speedup(race, 2, 0).value, grid[GRID / 2].time * automatic,
-               grid[GRID - 1].time * automatic, grid[0].settings + strlen("backend vector "));
+               grid[GRID - 1].time * automatic, grid[0].settings);
         fflush(stdout);
     }
 }
@@ -150,12 +155,13 @@ static void follow(void) {
 
 /* The fixed arm has the settings that auto keeps to. */
 static void overhead(void) {
-    const size_t rows[] = {100, 4096};
+    const size_t rows[] = {100, 8192};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         printf("Adapting where nothing changes: fixed length, no reuse, %zu rows\n", rows[i]);
         print_race(bench_race(
-            rows[i], ARITHMETIC "length 50 memo off skip-introns off cache off generations 300", 15,
-            (const char *[]){"threads 2 tile 512 backend vector",
+            rows[i], ARITHMETIC "length 50 memo off skip-introns off cache off generations 100", 15,
+            (const char *[]){i ? "threads 2 tile 1024 backend native"
+                               : "threads 2 tile 512 backend vector",
                              "threads auto tile auto backend auto", NULL}));
     }
 }

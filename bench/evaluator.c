@@ -22,19 +22,20 @@ static void print_scaling(const Race *race) {
 }
 
 int main(void) {
-    const char *backends[5] = {"backend scalar", "isa baseline"};
+    const char *backends[5] = {"backend scalar", "backend vector isa baseline"};
     if (widest_isa() >= ISA_AVX2)
-        backends[2] = "isa avx2";
+        backends[2] = "backend vector isa avx2";
     if (widest_isa() >= ISA_AVX512)
-        backends[3] = "isa avx512";
+        backends[3] = "backend vector isa avx512";
     puts("100 arithmetic instructions, 4,096 rows, no reuse, whole runs with their losses\n"
          "One thread, 100 programs, 10 generations");
     print_race(bench_race(ROWS, PLAIN "length 100 threads 1 population 100 generations 10", REPEATS,
                           backends));
 
     puts("1,000 programs, 40 generations");
-    const Race *race = bench_race(ROWS, PLAIN "length 100 generations 40", 3 * REPEATS,
-                                  (const char *[]){"threads 1", "threads 2", "threads 8", NULL});
+    const Race *race =
+        bench_race(ROWS, PLAIN "backend vector length 100 generations 40", 3 * REPEATS,
+                   (const char *[]){"threads 1", "threads 2", "threads 8", NULL});
     print_race(race);
     print_scaling(race);
     return 0;

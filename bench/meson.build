@@ -1,4 +1,4 @@
 harness = static_library('harness', 'harness.c', dependencies: tools)
-foreach name : ['adapt', 'cache', 'evaluator', 'profiler', 'race']
+foreach name : ['adapt', 'cache', 'evaluator', 'native', 'profiler', 'race']
   executable(name, name + '.c', link_with: harness, dependencies: tools)
 endforeach

@@ -30,14 +30,14 @@ endforeach
 
 library_sources = files(
   'adapt/cache_model.c', 'adapt/controller.c', 'adapt/copy_cost.c',
-  'backend/backend.c', 'backend/results.c', 'backend/scalar/scalar.c', 'backend/vector/plan.c',
+  'backend/backend.c', 'backend/native/pages.c', 'backend/results.c', 'backend/scalar/scalar.c', 'backend/vector/plan.c',
   'backend/vector/share.c',
   'base/error.c', 'base/input.c', 'base/number.c', 'base/version.c',
   'cache/arena.c', 'cache/memo.c', 'cache/trace.c',
   'data/align.c', 'data/cell.c', 'data/columns.c', 'data/labels.c', 'data/layout.c', 'data/make.c',
   'data/read.c', 'data/records.c', 'data/roles.c', 'data/rows.c', 'data/sample.c', 'data/table.c',
   'eval/adapt.c', 'eval/admit.c', 'eval/engine.c', 'eval/evaluator.c', 'eval/generation.c',
-  'eval/interpret.c', 'eval/machine.c', 'eval/schedule.c', 'eval/stages.c', 'eval/submit.c',
+  'eval/interpret.c', 'eval/machine.c', 'eval/schedule.c', 'eval/speculation.c', 'eval/stages.c', 'eval/submit.c',
   'eval/trace_row.c', 'eval/work.c',
   'evolve/generation.c', 'evolve/parameters.c', 'evolve/run.c', 'evolve/score.c',
   'evolve/selection.c', 'evolve/variation.c',
@@ -46,6 +46,9 @@ library_sources = files(
   'program/print.c', 'program/programs.c',
   'settings/settings.c', 'settings/table.c', 'settings/value.c',
 )
+if host_machine.cpu_family() == 'x86_64'
+  library_sources += files('backend/native/fragment.c', 'backend/native/native.c', 'backend/native/uses.c')
+endif
 static_lineal = static_library(
   'lineal', library_sources,
   link_whole: interpreters,

@@ -14,7 +14,7 @@ foreach path : [
   'backend/test_agreement', 'backend/test_losses', 'backend/test_reference',
   'cache/test_sharing', 'cache/test_traces',
   'data/test_read',
-  'eval/test_evaluator',
+  'eval/test_evaluator', 'eval/test_speculation',
   'evolve/test_digest', 'evolve/test_search',
   'pool/test_pool', 'pool/test_topology',
   'profiler/test_profiler',
@@ -24,11 +24,17 @@ foreach path : [
   test(path, executable(path.underscorify(), path + '.c', dependencies: support), timeout: 600)
 endforeach
 
+if host_machine.cpu_family() == 'x86_64'
+  foreach path : ['backend/test_encodings', 'backend/test_native']
+    test(path, executable(path.underscorify(), path + '.c', dependencies: support), timeout: 600)
+  endforeach
+endif
+
 # Sanitizers must be the first to interpose, so these are left out under them.
 interposers = []
 if not sanitized
   counter = shared_module('count_allocations', 'interpose/count_allocations.c')
-  foreach name : ['fake_counters', 'refuse_binding']
+  foreach name : ['fake_counters', 'guard_code_memory', 'refuse_binding']
     interposers += shared_module(name, 'interpose' / name + '.c', dependencies: cc.find_library('dl', required: false))
   endforeach
   test(

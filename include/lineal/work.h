@@ -9,8 +9,10 @@ typedef struct lineal_work {
     /* Seconds, summed over workers. */
     double interpret, copy, select, wait, other;
 
-    /* Instructions times rows. Nominal is the sum of the five that follow it. */
-    uint64_t nominal, executed, saved_by_introns, saved_by_memo, saved_by_traces, saved_by_sharing;
+    /* Instructions times rows. Nominal is the sum of the six that follow it. */
+    uint64_t nominal, executed, saved_by_introns, saved_by_memo, saved_by_traces, saved_by_sharing,
+        saved_by_speculation;
+    uint64_t rolled_back; /* run again after a miss, on top of those */
 
     /* While traces are stored: the same for offspring that differ from their parent and are run. */
     uint64_t varied_nominal, varied_saved_by_traces;
@@ -24,6 +26,7 @@ typedef struct lineal_work {
     uint64_t snapshot_bytes_saved, snapshot_bytes_restored;
     uint64_t arena_bytes; /* the most in use, summed over workers */
     uint64_t memo_bytes;
+    uint64_t speculated_tiles, speculation_misses; /* each a program on a tile */
     uint64_t steals;
     uint64_t trials; /* chunks in which another version was tried */
 } lineal_work;
@@ -35,7 +38,7 @@ typedef struct lineal_stage {
     double seconds;
     const char *backend;
     uint32_t threads, tile;
-    bool sharing;
+    bool sharing, speculating;
     uint32_t cache_points;
     char reason[96];
 } lineal_stage;

@@ -9,6 +9,10 @@
  * values that wait for a relative leave L1. */
 static const double sharing_compile_factor = 2.6, sharing_run_factor = 1.1;
 
+/* That factor applies to this part of compiling to native code. The rest is writing the code, which
+ * sharing saves along with the steps. */
+static const double native_lowering_share = 0.12;
+
 /* Sorting by family and moving programs between workers add this much to the rest. */
 static const double sharing_seconds_per_program = 30e-9;
 
@@ -19,17 +23,23 @@ static const double learning_rate = 0.25, forgetting_rate = 0.01;
 /* Planning a trace costs about this many scalar instructions for each one of the program. */
 static const double trace_planning_cost = 6;
 
+static double compile_factor(const Observation *seen, double share) {
+    double lowering = seen->native ? native_lowering_share : 1;
+    return lowering * sharing_compile_factor + (1 - lowering) * (1 - share);
+}
+
 static bool sharing_pays(double *shared_share, const Observation *seen) {
     double compile = seen->compile_seconds, run = seen->run_seconds; /* as if without sharing */
     if (seen->use.sharing) {
         double share = seen->shared / (seen->shared + seen->executed);
         *shared_share += learning_rate * (share - *shared_share);
-        compile /= sharing_compile_factor;
+        compile /= compile_factor(seen, share);
         run /= (1 - share) * sharing_run_factor;
     } else {
         *shared_share += forgetting_rate * (CACHE_MODEL_START - *shared_share);
     }
-    return sharing_seconds_per_program * seen->population + compile * sharing_compile_factor +
+    return sharing_seconds_per_program * seen->population +
+               compile * compile_factor(seen, *shared_share) +
                run * (1 - *shared_share) * sharing_run_factor <
            compile + run;
 }

@@ -13,10 +13,10 @@ typedef struct {
 /* What one generation did. Counts of instructions are for one row. */
 typedef struct {
     CacheUse use;
-    bool can_share;
+    bool can_share, native;
     double rows, registers, population;
     double length, effective_length; /* of a mean program */
-    double executed, shared;
+    double executed, shared, speculated;
     double compile_seconds, run_seconds;
     double copy_seconds; /* to move one value to or from the arena, as last measured */
     double snapshots;    /* that fit all arenas */

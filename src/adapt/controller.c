@@ -1,4 +1,4 @@
-/* The chunk controller behind --backend, --tile and --threads auto. */
+/* The chunk controller behind --backend, --tile, --threads and --speculate auto. */
 #include "adapt/controller.h"
 
 #include "base/common.h"
@@ -15,14 +15,23 @@ enum { WINS_TO_SWITCH = 3, SHORT_REST = 40, LONG_REST = 1000 };
 /* Vectors are padded to 64 rows, so the scalar back end has a chance on very few. */
 enum { MOST_SCALAR_ROWS = 8, SMALLEST_TILE = 128, LARGEST_TILE = 4096 };
 
+/* Native code makes up for compiling from about the middle one of these numbers of rows, and the
+ * operators and the cache decide between the outer two. */
+enum { LEAST_NATIVE_ROWS = 1024, NATIVE_ROWS = 4096, MOST_VECTOR_ROWS = 65536 };
+
 /* Barriers and cache misses between cores cost some microseconds a generation, so fewer threads can
  * win only below this. */
 static const double briefest_parallel_seconds = 1e-4;
 
+int controller_first_backend(const Controller *controller, uint64_t rows) {
+    return rows < NATIVE_ROWS ? BACKEND_VECTOR : controller->fastest_backend;
+}
+
 static Version after_move(const Controller *controller, Move move) {
     Version version = controller->chosen;
     version.tile_shift += (move == LARGER_TILE) - (move == SMALLER_TILE);
-    version.scalar ^= move == OTHER_BACKEND;
+    version.backend += (move == WIDER_BACKEND) - (move == SIMPLER_BACKEND);
+    version.speculating ^= move == START_SPECULATING || move == STOP_SPECULATING;
     if (move == FEWER_THREADS)
         version.threads = howmany(version.threads, 2);
     if (move == MORE_THREADS)
@@ -30,10 +39,20 @@ static Version after_move(const Controller *controller, Move move) {
     return version;
 }
 
+static double predict_backend_loss(const Controller *controller, int backend, uint64_t rows) {
+    if (!controller->free_backend || backend < 0 || backend > controller->fastest_backend)
+        return INFINITY;
+    if (backend == BACKEND_SCALAR)
+        return rows <= MOST_SCALAR_ROWS ? 0.2 : INFINITY;
+    if (backend == BACKEND_NATIVE)
+        return rows >= LEAST_NATIVE_ROWS ? 0.04 : INFINITY;
+    return rows < NATIVE_ROWS ? 0.02 : rows <= MOST_VECTOR_ROWS ? 0.1 : INFINITY;
+}
+
 /* The share by which the move would probably be slower; infinity where it cannot win. */
 static double predict_loss(const Controller *controller, Move move, const Pace *pace) {
     const Version *now = &controller->chosen;
-    bool tiles = controller->free_tile && !now->scalar;
+    bool tiles = controller->free_tile && now->backend != BACKEND_SCALAR;
     switch (move) {
     case SMALLER_TILE:
         return tiles && pace->tile > SMALLEST_TILE && pace->rows > pace->tile / 2 ? 0.05 : INFINITY;
@@ -47,10 +66,13 @@ static double predict_loss(const Controller *controller, Move move, const Pace *
     case MORE_THREADS:
         return controller->free_threads && now->threads < controller->most_threads ? 0.05
                                                                                    : INFINITY;
+    case STOP_SPECULATING:
+        return controller->free_speculation && now->speculating ? 0.04 : INFINITY;
+    case START_SPECULATING:
+        return controller->free_speculation && !now->speculating && pace->conditions ? 0.02
+                                                                                     : INFINITY;
     default:
-        return controller->free_backend && (now->scalar || pace->rows <= MOST_SCALAR_ROWS)
-                   ? 0.2
-                   : INFINITY;
+        return predict_backend_loss(controller, after_move(controller, move).backend, pace->rows);
     }
 }
 
@@ -98,8 +120,9 @@ static void watch(Controller *controller, const Pace *pace) {
 
 static void adopt(Controller *controller) {
     static const char *const names[MOVE_COUNT] = {
-        "a smaller tile", "a larger tile", "fewer threads", "more threads", "the other back end"};
-    Move move = controller->move, back = move == OTHER_BACKEND ? move : move ^ 1;
+        "a smaller tile",       "a larger tile",      "fewer threads",   "more threads",
+        "the simpler back end", "the wider back end", "not speculating", "speculating"};
+    Move move = controller->move, back = move ^ 1;
     double ratio = controller->ratios / controller->wins;
     snprintf(controller->reason, sizeof controller->reason, "%s took %d%% less time in %d trials",
              names[move], (int)lround(100 * (1 - ratio)), controller->wins);

@@ -1,25 +1,32 @@
-/* The chunk controller behind --backend, --tile and --threads auto.
+/* The chunk controller behind --backend, --tile, --threads and --speculate auto.
  *
  * It watches the chosen version chunk by chunk. Where a neighbouring version might be faster, it
  * plays one chunk of that between two of the chosen one, and switches after several wins in a row.
  * Trials may lose only a small share of the time, and a change in the programs reopens them all. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "settings/settings.h"
+
+/* On fewer rows, sampling costs more than speculation can save. */
+enum { LEAST_SPECULATION_ROWS = 8192 };
 
 typedef struct {
-    bool scalar;
+    int backend;
     int tile_shift; /* the default tile times 2 to this */
     uint32_t threads;
+    bool speculating;
 } Version;
 
+/* In pairs, each the other's way back. */
 typedef enum {
     SMALLER_TILE,
     LARGER_TILE,
     FEWER_THREADS,
     MORE_THREADS,
-    OTHER_BACKEND,
+    SIMPLER_BACKEND,
+    WIDER_BACKEND,
+    STOP_SPECULATING,
+    START_SPECULATING,
     MOVE_COUNT
 } Move;
 
@@ -30,10 +37,12 @@ typedef struct {
     double effective_length;
     uint64_t rows;
     uint32_t tile;
+    bool conditions; /* there was something to speculate on */
 } Pace;
 
 typedef struct {
-    bool free_backend, free_tile, free_threads;
+    bool free_backend, free_tile, free_threads, free_speculation;
+    int fastest_backend;
     uint32_t most_threads;
     Version chosen, running;
     char reason[96]; /* for the last switch */
@@ -50,6 +59,8 @@ typedef struct {
     uint32_t rest[MOVE_COUNT]; /* chunks until it may be tried again */
     uint64_t trials;
 } Controller;
+
+int controller_first_backend(const Controller *controller, uint64_t rows);
 
 /* Sets `running` for the next generation. Returns true if `chosen` changed. */
 bool controller_observe(Controller *controller, const Pace *pace);

@@ -20,6 +20,15 @@ enum {
     OP_SAVE                      /* column[row] = destination */
 };
 
+/* Speculation speaks to a vector or native back end through two more. Each takes the place of a
+ * guarded assignment, and rings the job's alarm if the guard does otherwise on any row. */
+enum { OP_EXPECT_FALSE = OP_SAVE + 1, OP_EXPECT_TRUE };
+
+/* It has rung if any bit is set. Padding rows can ring it too. */
+typedef struct {
+    _Alignas(64) uint32_t lanes[16];
+} Alarm;
+
 static inline lineal_instruction column_instruction(unsigned op, unsigned index, float *column) {
     lineal_instruction instruction = {op, index, {LINEAL_CONSTANT, LINEAL_CONSTANT}, {{0}, {0}}};
     memcpy(instruction.operands, &column, sizeof column);
@@ -61,6 +70,11 @@ typedef struct {
      * With none, the programs run independently. */
     void *shared;
     size_t shared_bytes;
+
+    /* NULL, or one a job. A sampling batch has two for each guard in turn, which ring if it passes
+     * and if it fails. */
+    Alarm *alarms;
+    bool sampling;
 } Batch;
 
 /* The largest batch that a workspace must hold. */
@@ -79,17 +93,18 @@ typedef struct {
     /* A worker's private state, in memory from `region`. NULL if region->failed. */
     void *(*open)(BatchLimits limits, Region *region, int node);
     Compiled (*compile)(void *workspace, const Batch *batch);
-    /* Runs the compiled batch on `rows` rows from `first`, the start of a segment. */
+    /* Runs the compiled batch on `rows` rows from `first`, the start of a tile, within a segment.
+     */
     void (*run)(void *workspace, const Batch *batch, size_t first, size_t rows);
 } Backend;
 
 /* The widest ISA_ constant that this processor runs. */
 int64_t widest_isa(void);
 
-/* Replaces AUTO in the settings backend and isa, and rounds the tile. Fails if the processor lacks
- * the isa. */
-lineal_status backend_resolve(lineal_settings *settings, lineal_error *error);
-const Backend *backend_for(const lineal_settings *resolved, bool scalar);
+/* Replaces AUTO in the setting isa, and rounds the tile. Fails if the machine cannot run the isa or
+ * the back end. `fastest` receives the last BACKEND_ constant that it can run. */
+lineal_status backend_resolve(lineal_settings *settings, int *fastest, lineal_error *error);
+const Backend *backend_for(const lineal_settings *resolved, int backend);
 
 /* An automatic tile is the default times 2 to the `shift`. */
-uint32_t tile_rows(const lineal_settings *resolved, bool sharing, int shift);
+uint32_t tile_rows(const lineal_settings *resolved, int backend, bool sharing, int shift);

@@ -11,6 +11,7 @@ static Observation observe(const Engine *engine) {
     double rows = (double)engine->columns->rows, population = engine->current.count;
     Observation seen = {.use = engine->now.cache,
                         .can_share = engine->backend->can_share,
+                        .native = engine->now.version.backend == BACKEND_NATIVE,
                         .rows = rows,
                         .registers = engine->rules.registers,
                         .population = population,
@@ -24,6 +25,8 @@ static Observation observe(const Engine *engine) {
             length - (double)(now->saved_by_introns - before->saved_by_introns) / rows / population;
         seen.executed += (double)(now->executed - before->executed) / rows;
         seen.shared += (double)(now->saved_by_sharing - before->saved_by_sharing) / rows;
+        seen.speculated +=
+            (double)(now->saved_by_speculation - before->saved_by_speculation) / rows;
         seen.compile_seconds += (double)desk->compile_nanoseconds * 1e-9;
         seen.run_seconds += (double)desk->run_nanoseconds * 1e-9;
         seen.snapshots += (double)desk->arena.capacity;
@@ -32,7 +35,8 @@ static Observation observe(const Engine *engine) {
 }
 
 uint32_t engine_tile(const Engine *engine, const Mode *mode) {
-    return tile_rows(&engine->settings, mode->cache.sharing, mode->version.tile_shift);
+    return tile_rows(&engine->settings, mode->version.backend, mode->cache.sharing,
+                     mode->version.tile_shift);
 }
 
 /* Breeding an instruction and compiling one each cost about as much as running it on this many
@@ -40,10 +44,18 @@ uint32_t engine_tile(const Engine *engine, const Mode *mode) {
 enum { ROWS_PER_OVERHEAD = 128 };
 
 static Pace pace_of(const Engine *engine, const Observation *seen) {
-    double work = (seen->executed + seen->shared) * (seen->rows + ROWS_PER_OVERHEAD) +
-                  (seen->length + 1) * seen->population * ROWS_PER_OVERHEAD;
-    return (Pace){(double)(causal_now() - engine->began_at) * 1e-9, work, seen->effective_length,
-                  engine->columns->rows, engine_tile(engine, &engine->now)};
+    double work =
+        (seen->executed + seen->shared + seen->speculated) * (seen->rows + ROWS_PER_OVERHEAD) +
+        (seen->length + 1) * seen->population * ROWS_PER_OVERHEAD;
+    bool conditions = false;
+    for (uint32_t index = 0; index < pool_active(engine->pool); index++)
+        conditions = conditions || engine->desks[index].met_conditions;
+    return (Pace){(double)(causal_now() - engine->began_at) * 1e-9,
+                  work,
+                  seen->effective_length,
+                  engine->columns->rows,
+                  engine_tile(engine, &engine->now),
+                  conditions};
 }
 
 /* Returns why the advice changed, or NULL if it did not. */
@@ -80,8 +92,8 @@ void engine_adapt(Engine *engine, const Desk *desk) {
     if (engine->rules.generation > 1 && controller_observe(controller, &pace))
         reason = controller->reason;
     engine->next = (Mode){controller->running, engine->advice};
-    if (automatic_cache &&
-        (controller->running.scalar ? engine->advice.sharing : engine->advice.points))
+    if (automatic_cache && (controller->running.backend == BACKEND_SCALAR ? engine->advice.sharing
+                                                                          : engine->advice.points))
         engine->next.cache = (CacheUse){0};
     if (reason)
         engine_open_stage(engine, &(Mode){controller->chosen, engine->next.cache}, reason);

@@ -30,13 +30,16 @@ lineal_status engine_open(Engine *engine, const lineal_table *table,
     lineal_settings *resolved = &engine->settings;
     Controller *controller = &engine->controller;
     *controller =
-        (Controller){resolved->backend == AUTO, resolved->tile == AUTO, resolved->threads == AUTO};
+        (Controller){.free_backend = resolved->backend == AUTO,
+                     .free_tile = resolved->tile == AUTO,
+                     .free_threads = resolved->threads == AUTO,
+                     .free_speculation = resolved->speculate == AUTO && resolved->skip_introns};
     lineal_status status = scoring_for(&engine->scoring, resolved->loss, table->classes, error);
     if (!status && resolved->registers != AUTO && resolved->registers < engine->scoring.width)
         status = FAIL(error, LINEAL_BAD_SETTING, "--registers: %zu classes need %zu or more",
                       table->classes, table->classes);
     if (!status)
-        status = backend_resolve(resolved, error);
+        status = backend_resolve(resolved, &controller->fastest_backend, error);
     if (!status)
         status = pool_create(resolved, &engine->pool, error);
     if (status)
@@ -48,12 +51,14 @@ lineal_status engine_open(Engine *engine, const lineal_table *table,
     resolved->pin = topology->machine.pinned;
     engine->automatic_memory = resolved->cache_memory == AUTO;
     controller->most_threads = pool_size(engine->pool);
+    if (resolved->backend == AUTO)
+        resolved->backend = controller_first_backend(controller, table->rows);
     controller->running = controller->chosen =
-        (Version){resolved->backend == BACKEND_SCALAR, 0, controller->most_threads};
+        (Version){(int)resolved->backend, 0, controller->most_threads, resolved->speculate == ON};
     engine->advice = (CacheUse){.points = MAX(resolved->cache, 0)};
     engine->next = (Mode){controller->running, engine->advice};
     engine->shared_share = CACHE_MODEL_START;
-    engine->backend = backend_for(resolved, controller->running.scalar);
+    engine->backend = backend_for(resolved, controller->running.backend);
     engine->region.topology = topology;
     engine->desks = aligned_alloc(_Alignof(Desk), pool_size(engine->pool) * sizeof(Desk));
     if (!engine->desks)
@@ -139,14 +144,18 @@ static void take_caches(Engine *engine, uint32_t programs, uint32_t length) {
 }
 
 static void take_desks(Engine *engine, uint32_t length) {
+    const Controller *controller = &engine->controller;
     Region *region = &engine->region;
     for (uint32_t index = 0; index < pool_size(engine->pool); index++) {
         Desk *desk = &engine->desks[index];
         int node = pool_worker(engine->pool, index)->node;
-        for (int scalar = 0; scalar < 2; scalar++)
-            if (engine->controller.free_backend || scalar == engine->controller.chosen.scalar)
-                desk->workspaces[scalar] =
-                    backend_for(&engine->settings, scalar)->open(engine->limits, region, node);
+        for (int backend = 0; backend <= controller->fastest_backend; backend++)
+            if (controller->free_backend || backend == controller->chosen.backend)
+                desk->workspaces[backend] =
+                    backend_for(&engine->settings, backend)->open(engine->limits, region, node);
+        if (engine->settings.speculate != OFF && engine->settings.skip_introns)
+            desk->speculation = speculation_open(backend_for(&engine->settings, BACKEND_VECTOR),
+                                                 engine->limits, region, node);
         desk->jobs = region_take(region, node, BATCH_JOBS, sizeof *desk->jobs);
         desk->tallies = region_take(region, node, BATCH_JOBS, sizeof *desk->tallies);
         desk->sums = region_take(region, node, BATCH_JOBS, sizeof *desk->sums);
@@ -165,7 +174,7 @@ lineal_status engine_reserve(Engine *engine, uint32_t programs, uint32_t length,
     length = MAX(length, engine->most_length);
     scoring->registers = MAX(registers, scoring->registers);
     uint32_t moves = scoring->registers * (1 + MIN(length, MOST_SAVES / scoring->registers));
-    engine->limits = (BatchLimits){BATCH_JOBS, SHARING_BATCH_INSTRUCTIONS + length + moves,
+    engine->limits = (BatchLimits){BATCH_JOBS, LARGE_BATCH_INSTRUCTIONS + length + moves,
                                    scoring->registers, scoring->width};
 
     region_release(&engine->region);

@@ -11,9 +11,11 @@
 #include "backend/backend.h"
 #include "cache/memo.h"
 #include "cache/trace.h"
+#include "eval/speculation.h"
 
-/* A batch closes when it has this many jobs or instructions. Sharing finds more in a larger one. */
-enum { BATCH_JOBS = 256, BATCH_INSTRUCTIONS = 2048, SHARING_BATCH_INSTRUCTIONS = 8192 };
+/* A batch closes when it has this many jobs or instructions. Sharing finds more in a larger one,
+ * and native code changes its memory's protection less often. */
+enum { BATCH_JOBS = 256, BATCH_INSTRUCTIONS = 2048, LARGE_BATCH_INSTRUCTIONS = 8192 };
 
 /* With fewer programs than this for each worker, the rows may be split instead. */
 enum { FEW_PROGRAMS = 8 };
@@ -41,7 +43,9 @@ typedef struct {
     uint64_t compile_nanoseconds, run_nanoseconds; /* in this generation */
     void *memory;                                  /* the arena's */
     Arena arena;
-    void *workspaces[2]; /* of the back ends, by Version.scalar */
+    void *workspaces[BACKEND_COUNT];
+    Speculation *speculation; /* NULL if it is off */
+    bool met_conditions;      /* in this generation, while speculation is automatic */
     Job *jobs;
     Tally *tallies;
     double *sums;               /* one a job */

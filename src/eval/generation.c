@@ -15,7 +15,7 @@ void engine_begin(Engine *engine, uint32_t count) {
     if (engine->now.cache.sharing && !engine->next.cache.sharing)
         engine_empty_arenas(engine);
     engine->now = engine->next;
-    engine->backend = backend_for(&engine->settings, engine->now.version.scalar);
+    engine->backend = backend_for(&engine->settings, engine->now.version.backend);
     engine->rules.points = engine->now.cache.points;
     engine->abandoned = false;
 }

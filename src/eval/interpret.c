@@ -53,8 +53,10 @@ static Job make_job(const Claim *claim, uint32_t slot, uint32_t used) {
 static uint32_t gather_jobs(const Claim *claim, uint32_t first) {
     const uint32_t *order = claim->engine->schedule.order;
     uint32_t count = 0, most = MIN(BATCH_JOBS, claim->programs.end - first);
-    uint32_t room =
-        claim->engine->now.cache.sharing ? SHARING_BATCH_INSTRUCTIONS : BATCH_INSTRUCTIONS;
+    const Mode *mode = &claim->engine->now;
+    uint32_t room = mode->cache.sharing || mode->version.backend == BACKEND_NATIVE
+                        ? LARGE_BATCH_INSTRUCTIONS
+                        : BATCH_INSTRUCTIONS;
     for (uint32_t used = 0; count < most && used < room; count++) {
         claim->desk->jobs[count] = make_job(claim, order[first + count], used);
         used += claim->desk->jobs[count].length;
@@ -78,7 +80,8 @@ static double drain(Tally *tally) {
 }
 
 /* The batch's jobs are those of schedule.order from `first`. */
-static void run_batch(const Claim *claim, const Batch *batch, uint32_t first) {
+static void run_batch(const Claim *claim, Execution execution, uint32_t first) {
+    const Batch *batch = &execution.batch;
     Engine *engine = claim->engine;
     Desk *desk = claim->desk;
     const Schedule *schedule = &engine->schedule;
@@ -86,9 +89,13 @@ static void run_batch(const Claim *claim, const Batch *batch, uint32_t first) {
     for (size_t segment = claim->segments.begin; segment < claim->segments.end; segment++) {
         if (must_stop(engine))
             return;
-        size_t row = segment * SEGMENT_ROWS;
-        engine->backend->run(desk->workspaces[claim->engine->now.version.scalar], batch, row,
-                             MIN(SEGMENT_ROWS, batch->columns->rows - row));
+        size_t row = segment * SEGMENT_ROWS, rows = MIN(SEGMENT_ROWS, batch->columns->rows - row);
+        if (batch->alarms) {
+            speculation_run(desk->speculation, &execution, row, rows);
+        } else {
+            execution.backend->run(execution.workspace, batch, row, rows);
+            credit_sharing(&execution, rows);
+        }
         for (size_t job = 0; job < batch->count; job++) {
             double sum = drain(&batch->tallies[job]);
             desk->sums[job] += sum;
@@ -103,10 +110,11 @@ static void run_batch(const Claim *claim, const Batch *batch, uint32_t first) {
 /* A batch whose shared values do not fit the arena is halved, down to one program on its own. */
 static void compile_and_run(const Claim *claim, Batch batch, uint32_t first) {
     Desk *desk = claim->desk;
+    const Backend *backend = claim->engine->backend;
+    void *workspace = desk->workspaces[claim->engine->now.version.backend];
     for (uint32_t left = batch.count; left && !claim->engine->abandoned;) {
         uint64_t start = causal_now();
-        Compiled compiled = claim->engine->backend->compile(
-            desk->workspaces[claim->engine->now.version.scalar], &batch);
+        Compiled compiled = backend->compile(workspace, &batch);
         uint64_t ready = causal_now();
         desk->compile_nanoseconds += ready - start;
         if (compiled.shared_bytes > batch.shared_bytes) {
@@ -114,16 +122,28 @@ static void compile_and_run(const Claim *claim, Batch batch, uint32_t first) {
             batch.count = batch.count > 1 ? batch.count / 2 : left;
             continue;
         }
-        desk->work.executed -= compiled.shared * claim->rows;
-        desk->work.saved_by_sharing += compiled.shared * claim->rows;
         desk->work.arena_bytes = MAX(desk->work.arena_bytes, compiled.shared_bytes);
-        run_batch(claim, &batch, first);
+        run_batch(claim, (Execution){backend, workspace, batch, compiled, &desk->work}, first);
         desk->run_nanoseconds += causal_now() - ready;
         first += batch.count;
         batch.jobs += batch.count;
         left -= batch.count;
         batch.count = MIN(batch.count, left);
     }
+}
+
+/* Stored traces need every register that a relative may read, so they rule speculation out. */
+static Batch speculate(const Claim *claim, Batch batch) {
+    const Engine *engine = claim->engine;
+    Desk *desk = claim->desk;
+    if (!desk->speculation || engine->rules.points || engine->now.version.backend == BACKEND_SCALAR)
+        return batch;
+    if (engine->now.version.speculating)
+        desk->met_conditions |= speculation_begin(desk->speculation, &batch,
+                                                  (size_t)claim->segments.begin * SEGMENT_ROWS);
+    else if (batch.columns->rows >= LEAST_SPECULATION_ROWS)
+        desk->met_conditions |= has_conditions(&batch);
+    return batch;
 }
 
 void interpret_claims(Engine *engine, Worker *worker) {
@@ -139,6 +159,7 @@ void interpret_claims(Engine *engine, Worker *worker) {
                    .shared = desk->memory,
                    .shared_bytes = engine->now.cache.sharing ? engine->arena_bytes : 0};
     desk->compile_nanoseconds = desk->run_nanoseconds = 0;
+    desk->met_conditions = false;
     Claim claim = {engine, desk, {0, schedule->pending}, {0, engine->segments}, 0};
     Range *claimed = schedule->by_rows ? &claim.segments : &claim.programs;
     while (!must_stop(engine) && pool_claim(worker, schedule->grain, claimed, &desk->work.steals)) {
@@ -147,7 +168,7 @@ void interpret_claims(Engine *engine, Worker *worker) {
         for (uint32_t first = claim.programs.begin;
              first < claim.programs.end && !engine->abandoned; first += batch.count) {
             batch.count = gather_jobs(&claim, first);
-            compile_and_run(&claim, batch, first);
+            compile_and_run(&claim, speculate(&claim, batch), first);
         }
     }
 }

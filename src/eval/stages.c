@@ -4,7 +4,8 @@
 enum { LONGEST_PROBE = 4 }; /* generations */
 
 static const char *backend_name(const Mode *mode) {
-    return mode->version.scalar ? "scalar" : "vector";
+    static const char *const names[BACKEND_COUNT] = {"scalar", "vector", "native"};
+    return names[mode->version.backend];
 }
 
 /* A change of the cache that was taken back at once was only a probe, and is no stage. */
@@ -15,6 +16,7 @@ static bool fold_probe(Engine *engine, const Mode *mode) {
     if (probe->count > LONGEST_PROBE || before->threads != mode->version.threads ||
         before->tile != engine_tile(engine, mode) || before->sharing != mode->cache.sharing ||
         before->cache_points != mode->cache.points ||
+        before->speculating != mode->version.speculating ||
         strcmp(before->backend, backend_name(mode)) != 0)
         return false;
     before->count += probe->count;
@@ -36,6 +38,7 @@ void engine_open_stage(Engine *engine, const Mode *mode, const char *reason) {
     stage->threads = mode->version.threads;
     stage->tile = engine_tile(engine, mode);
     stage->sharing = mode->cache.sharing;
+    stage->speculating = mode->version.speculating;
     stage->cache_points = mode->cache.points;
     snprintf(stage->reason, sizeof stage->reason, "%s", reason);
 }

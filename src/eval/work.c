@@ -8,6 +8,10 @@ static void add_work(lineal_work *total, const lineal_work *part) {
     total->saved_by_memo += part->saved_by_memo;
     total->saved_by_traces += part->saved_by_traces;
     total->saved_by_sharing += part->saved_by_sharing;
+    total->saved_by_speculation += part->saved_by_speculation;
+    total->rolled_back += part->rolled_back;
+    total->speculated_tiles += part->speculated_tiles;
+    total->speculation_misses += part->speculation_misses;
     total->varied_nominal += part->varied_nominal;
     total->varied_saved_by_traces += part->varied_saved_by_traces;
     total->programs += part->programs;

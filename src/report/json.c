@@ -109,6 +109,8 @@ json_t *json_of_work(const lineal_work *work) {
     COUNT(instructions, saved_by_memo);
     COUNT(instructions, saved_by_traces);
     COUNT(instructions, saved_by_sharing);
+    COUNT(instructions, saved_by_speculation);
+    COUNT(instructions, rolled_back);
     COUNT(instructions, varied_nominal);
     COUNT(instructions, varied_saved_by_traces);
     COUNT(cache, programs);
@@ -122,10 +124,12 @@ json_t *json_of_work(const lineal_work *work) {
     COUNT(cache, snapshot_bytes_saved);
     COUNT(cache, snapshot_bytes_restored);
     COUNT(cache, arena_bytes);
-    return json_pack("{so s{sf sf sf sf sf} so so so}", "instructions", instructions, "phases",
-                     "interpret", work->interpret, "copy", work->copy, "select", work->select,
-                     "wait", work->wait, "other", work->other, "cache", cache, "steals",
-                     json_count(work->steals), "trials", json_count(work->trials));
+    return json_pack("{so s{sf sf sf sf sf} so s{so so} so so}", "instructions", instructions,
+                     "phases", "interpret", work->interpret, "copy", work->copy, "select",
+                     work->select, "wait", work->wait, "other", work->other, "cache", cache,
+                     "speculation", "tiles", json_count(work->speculated_tiles), "misses",
+                     json_count(work->speculation_misses), "steals", json_count(work->steals),
+                     "trials", json_count(work->trials));
 }
 
 json_t *json_of_stages(const lineal_run *run) {
@@ -133,11 +137,12 @@ json_t *json_of_stages(const lineal_run *run) {
     const lineal_stage *stage;
     for (size_t index = 0; (stage = lineal_run_stage(run, index)); index++)
         json_array_append_new(
-            stages, json_pack("{so so sf ss si si sb si ss}", "first", json_count(stage->first),
-                              "generations", json_count(stage->count), "seconds", stage->seconds,
-                              "backend", stage->backend, "threads", stage->threads, "tile",
-                              stage->tile, "sharing", stage->sharing, "cache_points",
-                              stage->cache_points, "reason", stage->reason));
+            stages,
+            json_pack("{so so sf ss si si sb sb si ss}", "first", json_count(stage->first),
+                      "generations", json_count(stage->count), "seconds", stage->seconds, "backend",
+                      stage->backend, "threads", stage->threads, "tile", stage->tile, "sharing",
+                      stage->sharing, "speculating", stage->speculating, "cache_points",
+                      stage->cache_points, "reason", stage->reason));
     return stages;
 }
 

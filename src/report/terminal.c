@@ -140,10 +140,17 @@ static void print_phases(FILE *stream, const lineal_work *work) {
 }
 
 static void print_instructions(FILE *stream, const lineal_work *work, double seconds) {
-    const char *const names[] = {"nominal",   "executed",           "introns skipped",
-                                 "memo hits", "resumed from trace", "shared values"};
-    const uint64_t counts[] = {work->nominal,       work->executed,        work->saved_by_introns,
-                               work->saved_by_memo, work->saved_by_traces, work->saved_by_sharing};
+    const char *const names[] = {"nominal",         "executed",           "introns skipped",
+                                 "memo hits",       "resumed from trace", "shared values",
+                                 "speculated away", "rolled back"};
+    const uint64_t counts[] = {work->nominal,
+                               work->executed,
+                               work->saved_by_introns,
+                               work->saved_by_memo,
+                               work->saved_by_traces,
+                               work->saved_by_sharing,
+                               work->saved_by_speculation,
+                               work->rolled_back};
     fputs("Instructions times rows\n", stream);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         double count = (double)counts[i];
@@ -176,10 +183,13 @@ void print_work(FILE *stream, const lineal_work *work, double seconds) {
                 work->trace_hits, work->snapshots_stored, work->snapshots_evicted,
                 work->snapshots_declined, phrase_bytes((double)work->snapshot_bytes_saved).text,
                 phrase_bytes((double)work->snapshot_bytes_restored).text);
+    if (work->speculated_tiles)
+        fprintf(stream, "\nSpeculation: %" PRIu64 " misses in %" PRIu64 " tiles\n",
+                work->speculation_misses, work->speculated_tiles);
 }
 
 void print_stages(FILE *stream, const lineal_run *run) {
-    fputs("Versions\n     from  back end  threads  tile  cache     because\n", stream);
+    fputs("Versions\n     from  back end             threads  tile  cache     because\n", stream);
     const lineal_stage *stage;
     size_t index = 0;
     for (; index < MOST_STAGES_SHOWN && (stage = lineal_run_stage(run, index)); index++) {
@@ -189,8 +199,9 @@ void print_stages(FILE *stream, const lineal_run *run) {
                  : stage->cache_points ? "%u points"
                                        : "off",
                  stage->cache_points);
-        fprintf(stream, "%9" PRIu64 "  %-8s%9u%6u  %-10s%s\n", stage->first, stage->backend,
-                stage->threads, stage->tile, cache, stage->reason);
+        fprintf(stream, "%9" PRIu64 "  %s%-13s%9u%6u  %-10s%s\n", stage->first, stage->backend,
+                stage->speculating ? ", speculating" : "", stage->threads, stage->tile, cache,
+                stage->reason);
     }
     if (lineal_run_stage(run, index))
         fputs("      ...  and more, which --json lists\n", stream);

@@ -15,7 +15,7 @@ enum { DECIMAL_POINT, DECIMAL_COMMA };
 enum { LOSS_SQUARED, LOSS_ABSOLUTE, LOSS_ERROR_RATE };
 enum { PRESET_NONE, PRESET_THESIS };
 enum { PLACEMENT_SPREAD, PLACEMENT_COMPACT };
-enum { BACKEND_SCALAR, BACKEND_VECTOR };
+enum { BACKEND_SCALAR, BACKEND_VECTOR, BACKEND_NATIVE, BACKEND_COUNT };
 enum { ISA_BASELINE, ISA_AVX2, ISA_AVX512 };
 
 typedef struct {
@@ -34,7 +34,7 @@ struct lineal_settings {
     double elitism, crossover, mutation;
     double time_limit; /* seconds; 0 for none */
 
-    int64_t threads, placement, pin, backend, isa, tile, skip_introns, memo;
+    int64_t threads, placement, pin, backend, isa, tile, skip_introns, memo, speculate;
     int64_t cache;        /* AUTO, OFF or a number of cache points */
     int64_t cache_memory; /* bytes */
 

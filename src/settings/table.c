@@ -55,10 +55,10 @@ static const SettingRow rows[] = {
     ROW(SPEED, placement, "placement", CHOICE, "spread|compact", "spread", 0, 0,
         "Deal workers over all NUMA nodes, or fill one node after another"),
     ROW(SPEED, pin, "pin", CHOICE, "auto|off|on", "auto", 0, 0, "Bind each worker to its CPU"),
-    ROW(SPEED, backend, "backend", CHOICE, "auto|scalar|vector", "auto", 0, 0,
+    ROW(SPEED, backend, "backend", CHOICE, "auto|scalar|vector|native", "auto", 0, 0,
         "How programs are executed"),
     ROW(SPEED, isa, "isa", CHOICE, "auto|baseline|avx2|avx512", "auto", 0, 0,
-        "Instruction set of the vector back end"),
+        "Instruction set of the vector and native back ends"),
     ROW(SPEED, tile, "tile", COUNT, "auto|ROWS", "auto", 1, INT32_MAX,
         "Rows that an instruction handles at once; rounded to a multiple of 64, at most 4096"),
     ROW(SPEED, cache, "cache", COUNT, "auto|off|N", "auto", 0, INT32_MAX,
@@ -69,6 +69,8 @@ static const SettingRow rows[] = {
         "Leave out instructions that cannot reach the output"),
     ROW(SPEED, memo, "memo", CHOICE, "off|on", "on", 0, 0,
         "Remember the losses of programs seen before"),
+    ROW(SPEED, speculate, "speculate", CHOICE, "auto|off|on", "auto", 0, 0,
+        "Leave out work under conditions that never change, and roll back if one does"),
 };
 
 _Static_assert(COUNT_OF(rows) <= 64, "lineal_settings.given has a bit for each row");

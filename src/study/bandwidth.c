@@ -20,7 +20,7 @@ static double column_reads(const Engine *engine, uint32_t *seen, double *columns
     double reads = *columns = 1;
     for (uint32_t i = 0; i < engine->schedule.pending; i++) {
         const Entry *entry = &engine->current.entries[engine->schedule.order[i]];
-        if (used >= (engine->now.cache.sharing ? SHARING_BATCH_INSTRUCTIONS : BATCH_INSTRUCTIONS)) {
+        if (used >= (engine->now.cache.sharing ? LARGE_BATCH_INSTRUCTIONS : BATCH_INSTRUCTIONS)) {
             batch++;
             reads++;
             used = 0;

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Shares of the time that is left when each step starts. */
-static const double grid_share = 0.5, tile_share = 0.35, rest_share = 0.35;
+static const double grid_share = 0.45, backend_share = 0.2, tile_share = 0.35, rest_share = 0.35;
 
 /* A smaller saving is not worth a config, nor a step away from an automatic setting. */
 static const double least_saving = 0.01;
@@ -110,16 +110,26 @@ static lineal_status try_changes(Search *search, const char *const changes[][2],
     return status;
 }
 
+static bool runs_native(const Search *search) {
+    lineal_settings settings = search->best;
+    int fastest;
+    return !backend_resolve(&settings, &fastest, NULL) && fastest == BACKEND_NATIVE;
+}
+
+/* The back end goes first, because the best tile depends on it. */
 static lineal_status search_others(Search *search, lineal_error *error) {
     size_t rows = search->request->table->rows;
+    const char *const backends[][2] = {{"backend", "vector"},
+                                       {runs_native(search) ? "backend" : NULL, "native"},
+                                       {rows <= ROW_GRAIN ? "backend" : NULL, "scalar"}};
+    lineal_status status = try_changes(search, backends, COUNT_OF(backends), backend_share, error);
     const char *const tiles[][2] = {
         {rows > 128 ? "tile" : NULL, "128"},   {rows > 128 ? "tile" : NULL, "256"},
         {rows > 256 ? "tile" : NULL, "512"},   {rows > 512 ? "tile" : NULL, "1024"},
         {rows > 1024 ? "tile" : NULL, "2048"}, {rows > 2048 ? "tile" : NULL, "4096"}};
-    lineal_status status =
-        try_changes(search, tiles, search->best.backend == BACKEND_SCALAR ? 0 : COUNT_OF(tiles),
-                    tile_share, error);
-    const char *const rest[][2] = {{"backend", "scalar"},
+    if (!status && search->best.backend != BACKEND_SCALAR)
+        status = try_changes(search, tiles, COUNT_OF(tiles), tile_share, error);
+    const char *const rest[][2] = {{search->best.ops >> LINEAL_IF_LESS ? "speculate" : NULL, "on"},
                                    {widest_isa() > ISA_AVX2 ? "isa" : NULL, "avx2"},
                                    {search->machine->nodes > 1 ? "placement" : NULL, "compact"},
                                    {search->best.cache != OFF ? "cache-memory" : NULL, "2M"},

@@ -40,11 +40,9 @@ static void choose_variants(Verification *verification, int phase, const Profile
     }
     bool narrower =
         profile->settings.backend != BACKEND_SCALAR && profile->settings.isa > ISA_BASELINE;
-    fast->backend = BACKEND_VECTOR;
-    if (narrower)
-        slow->isa = ISA_BASELINE;
-    else
-        slow->backend = BACKEND_SCALAR;
+    fast->backend = MAX(profile->settings.backend, BACKEND_VECTOR);
+    slow->backend = narrower ? BACKEND_VECTOR : BACKEND_SCALAR;
+    slow->isa = ISA_BASELINE;
     snprintf(verification->slower, sizeof verification->slower, "%s",
              narrower ? "baseline instruction set" : "scalar back end");
 }

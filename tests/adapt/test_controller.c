@@ -7,6 +7,7 @@ typedef struct {
     Controller controller;
     double seconds, steady_seconds; /* adapting, and had the version stayed as it was chosen */
     int switches;
+    bool conditions;
 } Outcome;
 
 static void simulate(Outcome *outcome, Machine *machine, uint64_t rows, double length,
@@ -15,8 +16,12 @@ static void simulate(Outcome *outcome, Machine *machine, uint64_t rows, double l
     Random random = {(uint64_t)length};
     for (int generation = 0; generation < generations; generation++) {
         double noise = 1 + 0.02 * random_unit(&random) + (random_below(&random, 50) ? 0 : 1);
-        const Pace pace = {machine(controller->running, length) * noise, length, length, rows,
-                           (uint32_t)ldexp(512, controller->running.tile_shift)};
+        const Pace pace = {machine(controller->running, length) * noise,
+                           length,
+                           length,
+                           rows,
+                           (uint32_t)ldexp(512, controller->running.tile_shift),
+                           outcome->conditions};
         outcome->seconds += pace.seconds;
         outcome->steady_seconds += machine(controller->chosen, length) * noise;
         outcome->switches += controller_observe(controller, &pace);
@@ -24,8 +29,8 @@ static void simulate(Outcome *outcome, Machine *machine, uint64_t rows, double l
 }
 
 static Outcome free_on(uint32_t threads) {
-    Version start = {.threads = threads};
-    return (Outcome){{true, true, true, threads, start, start}};
+    Version start = {.backend = BACKEND_VECTOR, .threads = threads};
+    return (Outcome){{true, true, true, true, BACKEND_VECTOR, threads, start, start}};
 }
 
 /* Best with a tile of 128 for long programs, and of 512 for short ones. */
@@ -59,7 +64,7 @@ TEST(threads_are_shed_for_tiny_generations_and_taken_back_as_they_grow) {
 }
 
 static double padding_bound(Version version, double length) {
-    return 1e-4 * length * (version.scalar ? 1 : 3);
+    return 1e-4 * length * (version.backend == BACKEND_SCALAR ? 1 : 3);
 }
 
 TEST(the_scalar_back_end_is_tried_on_few_rows_and_given_settings_never_move) {
@@ -68,11 +73,31 @@ TEST(the_scalar_back_end_is_tried_on_few_rows_and_given_settings_never_move) {
     simulate(&few, padding_bound, 2, 10, 500);
     simulate(&many, padding_bound, 100, 10, 500);
     simulate(&fixed, padding_bound, 2, 10, 500);
-    assert_true(few.controller.chosen.scalar);
-    assert_false(many.controller.chosen.scalar);
+    assert_int_equal(few.controller.chosen.backend, BACKEND_SCALAR);
+    assert_int_equal(many.controller.chosen.backend, BACKEND_VECTOR);
     assert_int_equal(fixed.controller.trials, 0);
 }
 
-RUN_TESTS(CASE(it_stays_put_at_little_cost_and_follows_the_programs),
+/* Compiling and speculating both pay for long programs alone. */
+static double compile_bound(Version version, double length) {
+    double gain = length > 50 ? 0.7 : 1.2;
+    return 1e-4 * length * (version.backend == BACKEND_NATIVE ? gain : 1) *
+           (version.speculating ? gain : 1);
+}
+
+TEST(native_code_and_speculation_are_used_while_they_pay) {
+    Outcome outcome = free_on(1);
+    outcome.controller.fastest_backend = BACKEND_NATIVE;
+    outcome.conditions = true;
+    simulate(&outcome, compile_bound, 10000, 100, 300);
+    assert_int_equal(outcome.controller.chosen.backend, BACKEND_NATIVE);
+    assert_true(outcome.controller.chosen.speculating);
+    simulate(&outcome, compile_bound, 10000, 20, 1000);
+    assert_int_equal(outcome.controller.chosen.backend, BACKEND_VECTOR);
+    assert_false(outcome.controller.chosen.speculating);
+}
+
+RUN_TESTS(CASE(native_code_and_speculation_are_used_while_they_pay),
+          CASE(it_stays_put_at_little_cost_and_follows_the_programs),
           CASE(threads_are_shed_for_tiny_generations_and_taken_back_as_they_grow),
           CASE(the_scalar_back_end_is_tried_on_few_rows_and_given_settings_never_move))

@@ -5,8 +5,8 @@ enum { FEATURES = 3, GENERATIONS = 4 };
 
 static const char *const paths[] = {
     "isa baseline threads 1 cache off memo off skip-introns off",
-    "isa avx2 threads 1 cache off memo off skip-introns off",
-    "isa avx512 threads 1 cache off memo off skip-introns off",
+    "backend vector isa avx2 threads 1 cache off memo off skip-introns off",
+    "backend vector isa avx512 threads 1 cache off memo off skip-introns off",
     "isa baseline threads 2 tile 64",
     "isa avx2 threads 3 cache 3 tile 192",
     "threads 2",
@@ -15,6 +15,14 @@ static const char *const paths[] = {
     "threads 1 cache-memory 3K memo off tile 64",
     "threads 2 cache 1000 skip-introns off memo off tile 4096",
     "threads 2 cache 4 cache-memory 100K",
+    "backend native isa avx2 threads 1 cache off memo off skip-introns off",
+    "backend native isa avx512 threads 1 cache off memo off skip-introns off",
+    "backend native isa avx2 threads 2 tile 192 speculate on",
+    "backend native isa avx512 threads 1 cache-memory 40K tile 64 speculate on",
+    "backend native isa avx2 threads 2 cache 3",
+    "backend native isa avx512 threads 3 cache 5 skip-introns off",
+    "backend vector threads 2 tile 128 speculate on",
+    "isa baseline threads 1 cache off speculate on",
     "backend scalar threads 2 cache 3",
     "backend scalar threads 3",
 };

@@ -54,7 +54,9 @@ TEST(a_switch_after_every_generation_gives_one_digest) {
     while (!run->progress.finished) {
         Mode *next = &run->engine.next;
         next->cache = uses[random_below(&random, COUNT_OF(uses))];
-        next->version.scalar = !next->cache.sharing && !random_below(&random, 3);
+        next->version.backend = (int)random_between(&random, next->cache.sharing,
+                                                    run->engine.controller.fastest_backend);
+        next->version.speculating = random_below(&random, 2);
         next->version.tile_shift = -(int)random_below(&random, 4);
         next->version.threads = random_between(&random, 1, 5);
         lineal_run_advance(run, 1, 0);

@@ -91,6 +91,24 @@ class RunTest(CommandTest):
         self.assertIn("binding refused", done.stderr)
         self.assertIn(expected, done.stdout)
 
+    def test_without_executable_memory_the_interpreter_runs(self):
+        workload = ["run", *SMALL, "--random", "5000x3"]
+        guard = {"LD_PRELOAD": self.interposer("guard_code_memory")}
+        expected = self.json(*workload, **guard)
+        if expected["machine"]["isa"] == "baseline":
+            self.skipTest("this processor has no native back end")
+        self.assertEqual(expected["settings"]["backend"], "native")
+        for grants, backend in [("0", "vector"), ("4", "native")]:
+            done = self.lineal(*workload, "--json", EXECUTABLE_GRANTS=grants, **guard)
+            self.assertIn("executable memory refused", done.stderr)
+            result = json.loads(done.stdout)
+            self.assertEqual(result["settings"]["backend"], backend)
+            self.assertEqual(result["digest"], expected["digest"])
+        forced = [*workload, "--backend", "native"]
+        done = self.lineal(*forced, status=1, EXECUTABLE_GRANTS="0", **guard)
+        self.assertIn("native needs executable memory", done.stderr)
+        self.refused(1, "needs x86-64 with --isa avx2", *forced, "--isa", "baseline")
+
     def test_public_tables_are_read_as_published(self):
         for name, rows, features, classes in [
             ("Concrete.csv", 1030, 8, 0),

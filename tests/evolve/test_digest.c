@@ -21,13 +21,18 @@ static const char *const speeds[] = {
     "threads 2 cache-memory 24K",
     "cache 4 cache-memory 0",
     "skip-introns off",
+    "backend native isa avx2 speculate on threads 3",
+    "backend native isa avx512 cache 3",
+    "backend native isa avx512 speculate on tile 64",
+    "backend vector speculate on cache off tile 128",
     "backend scalar threads 3",
     "backend scalar cache 6 skip-introns off memo off",
 };
 
 static void assert_accounts_balance(const lineal_work *work, const lineal_settings *settings) {
     assert_int_equal(work->nominal, work->executed + work->saved_by_introns + work->saved_by_memo +
-                                        work->saved_by_traces + work->saved_by_sharing);
+                                        work->saved_by_traces + work->saved_by_sharing +
+                                        work->saved_by_speculation);
     assert_true(work->arena_bytes + work->memo_bytes <= (uint64_t)settings->cache_memory);
 }
 

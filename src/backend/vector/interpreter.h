@@ -47,6 +47,13 @@ enum { LANES = sizeof(Vector) / sizeof(float), UNROLL = 4 };
 #define SELECTED                                                                                   \
     pick(equal(((const Vector *)place_address(step->condition, first))[i + k], splat(0)), y, x)
 
+ALWAYS_INLINE void expect(const Vector *values, float expected, size_t vectors, Alarm *alarm) {
+    Bits different = *(Bits *)alarm->lanes;
+    for (size_t i = 0; i < vectors; i++)
+        different |= (Bits)values[i] ^ (Bits)splat(expected);
+    *(Bits *)alarm->lanes = different;
+}
+
 static void run_tile(const Plan *plan, const Batch *batch, size_t first, size_t rows) {
     const size_t vectors = roundup(howmany(rows, LANES), UNROLL);
     uint32_t next_code = plan->steps->code;
@@ -62,8 +69,16 @@ static void run_tile(const Plan *plan, const Batch *batch, size_t first, size_t 
             CONDITION_OPERATORS(OPERATOR_CASES)
             FORM_CASE(STEP_SELECT, 0, UNROLL, SELECTED)
             FORM_CASE(STEP_SELECT, CONSTANT_B, UNROLL, SELECTED)
+        case STEP_EXPECT *FORMS + CONSTANT_B:
+            expect(a, place_constant(b_place), vectors, &batch->alarms[step->job]);
+            break;
+        case STEP_CALL *FORMS:
+            ((Fragment *)a_place)((float *)to, (const float *)b, (const float *)step->condition,
+                                  rows * sizeof(float), &batch->tallies[step->job],
+                                  batch->alarms ? &batch->alarms[step->job] : NULL);
+            break;
         default:
-            finish_tile(plan, batch, step->job, first, rows);
+            finish_tile(plan, batch, step->job, first, rows, rows_tallied(a_place, rows));
         }
     }
 }

@@ -77,15 +77,16 @@ static void deliver_tile(const Batch *batch, uint32_t job, const Place *outputs,
 }
 
 static void finish_tile(const Plan *plan, const Batch *batch, uint32_t job, size_t first,
-                        size_t rows) {
+                        size_t rows, size_t tallied) {
     const Scoring *scoring = batch->scoring;
     const Place *outputs = plan->outputs + (size_t)job * scoring->width;
     const float *targets = column_targets(batch->columns) + first;
+    const float *values = place_address(outputs[0], first);
     Tally *tally = &batch->tallies[job];
     if (scoring->loss == LOSS_SQUARED)
-        tally_regression(tally, LOSS_SQUARED, place_address(outputs[0], first), targets, rows);
+        tally_regression(tally, LOSS_SQUARED, values + tallied, targets + tallied, rows - tallied);
     else if (scoring->loss == LOSS_ABSOLUTE)
-        tally_regression(tally, LOSS_ABSOLUTE, place_address(outputs[0], first), targets, rows);
+        tally_regression(tally, LOSS_ABSOLUTE, values + tallied, targets + tallied, rows - tallied);
     else
         tally_classes(tally, outputs, scoring->width, targets, first, rows);
     if (batch->outputs || batch->errors)

@@ -4,9 +4,6 @@
 #include "backend/vector/share.h"
 #include "program/instruction.h"
 
-/* Tiles after those of the registers. */
-enum { TILE_CONDITION, TILE_SPARE, EXTRA_TILES };
-
 /* An operand's place is places[(index & mask) + offset] + index * scale, with the three numbers
  * looked up by its kind. Kinds are as good as random, so a branch would cost far more. */
 enum { FEATURE_BASE = LINEAL_MAX_REGISTERS, CONSTANT_BASE };
@@ -26,7 +23,7 @@ typedef struct {
     Names *names;
     Step *steps;
     Sharing *sharing;
-    uint32_t count;
+    uint32_t count, job, sampled_guards;
     uint32_t shared; /* instructions whose step was there already */
     Place tiles;
     size_t tile_bytes;
@@ -74,6 +71,14 @@ ALWAYS_INLINE Place emit_own(Lowering *lowering, bool shares, uint32_t tile, Ste
 
 #define NOTHING ((Place)PLACE_CONSTANT)
 
+static void emit_check(Lowering *lowering, Place guard, bool expected, uint32_t alarm) {
+    Place value = constant_place((lineal_operand){.constant = expected});
+    Step *step = &lowering->steps[lowering->count++];
+    *step = make_step(STEP_EXPECT, guard, value, NOTHING);
+    step->job = alarm;
+    step->to = NOTHING;
+}
+
 /* Both arms of a guarded assignment are computed, and a select picks one for each row. */
 ALWAYS_INLINE void lower_code(Lowering *lowering, bool shares, const Job *job) {
     const uint32_t extra = lowering->batch->scoring->registers;
@@ -96,7 +101,14 @@ ALWAYS_INLINE void lower_code(Lowering *lowering, bool shares, const Job *job) {
             Place also = emit_own(lowering, shares, extra + TILE_SPARE, step);
             guard = emit(lowering, shares, extra + TILE_CONDITION,
                          make_step(LINEAL_MUL, guard, also, NOTHING));
+        } else if (at->op >= OP_EXPECT_FALSE) {
+            emit_check(lowering, guard, at->op == OP_EXPECT_TRUE, lowering->job);
+            guard = NOTHING;
         } else {
+            if (lowering->batch->sampling) {
+                emit_check(lowering, guard, false, 2 * lowering->sampled_guards);
+                emit_check(lowering, guard, true, 2 * lowering->sampled_guards++ + 1);
+            }
             Place value = emit_own(lowering, shares, extra + TILE_SPARE, step);
             *place = emit(lowering, shares, at->destination,
                           make_step(STEP_SELECT, value, *place, guard));
@@ -110,6 +122,7 @@ ALWAYS_INLINE void lower_job(Lowering *lowering, bool shares, uint32_t index, Pl
     for (uint32_t r = 0; r < scoring->registers; r++)
         lowering->names->places[r] =
             constant_place((lineal_operand){.constant = scoring->initial[r]});
+    lowering->job = index;
     lower_code(lowering, shares, &lowering->batch->jobs[index]);
     for (uint32_t output = 0; output < scoring->width; output++) {
         Place *place = &lowering->names->places[scoring->outputs[output]];
@@ -155,17 +168,24 @@ Compiled plan_compile(void *workspace, const Batch *batch) {
     return (Compiled){shared, share_assign_tiles(plan, batch)};
 }
 
-void *plan_open(BatchLimits limits, Region *region, int node) {
-    /* Each instruction gives at most two steps, each output one, and each job one to finish. */
-    size_t steps = 2 * (size_t)limits.instructions + (size_t)limits.jobs * (limits.width + 1);
-    Plan *plan = region_take(region, node, 1, sizeof *plan);
-    if (!plan)
-        return NULL;
+/* Each instruction gives at most three steps, each output one, and each job one to finish. */
+size_t plan_most_steps(BatchLimits limits) {
+    return 3 * (size_t)limits.instructions + (size_t)limits.jobs * (limits.width + 1);
+}
+
+void plan_take_memory(Plan *plan, BatchLimits limits, Region *region, int node) {
+    size_t steps = plan_most_steps(limits);
     plan->steps = region_take(region, node, steps + 1, sizeof *plan->steps);
     plan->outputs =
         region_take(region, node, (size_t)limits.jobs * limits.width, sizeof *plan->outputs);
     plan->tiles =
         region_take(region, node, limits.registers + EXTRA_TILES, SEGMENT_ROWS * sizeof(float));
     plan->sharing = share_open(steps, region, node);
+}
+
+void *plan_open(BatchLimits limits, Region *region, int node) {
+    Plan *plan = region_take(region, node, 1, sizeof *plan);
+    if (plan)
+        plan_take_memory(plan, limits, region, node);
     return region->failed ? NULL : plan;
 }

@@ -23,8 +23,28 @@ static inline float place_constant(Place place) {
 /* Besides the operators, where a condition gives 1 or 0: */
 enum {
     STEP_SELECT = OPERATOR_COUNT, /* to = condition ? a : b */
-    STEP_FINISH                   /* tallies job number `job` */
+    STEP_EXPECT,                  /* rings alarm number `job` unless a is b */
+    STEP_CALL,   /* calls the Fragment at a, with the tiles at `to`, the columns at b and the
+                    constants at `condition` */
+    STEP_FINISH, /* tallies job number `job`, less what `a` says a fragment has tallied */
+    STEP_COUNT
 };
+
+/* Native code for a run of steps, on `bytes` of each column. */
+typedef void Fragment(float *tiles, const float *columns, const float *constants, size_t bytes,
+                      Tally *tally, Alarm *alarm);
+
+/* A fragment tallies whole passes of a power of two rows. */
+static inline Place tallied_in_passes(uint32_t rows) {
+    return (Place)-rows << 32 | PLACE_CONSTANT;
+}
+
+static inline size_t rows_tallied(Place passes, size_t rows) {
+    return rows & passes >> 32;
+}
+
+/* Tiles after those of the registers. */
+enum { TILE_CONDITION, TILE_SPARE, EXTRA_TILES };
 
 /* Which operands are constants. Each operator has a loop for each form. */
 enum { CONSTANT_A = 1, CONSTANT_B = 2, FORMS = 4 };
@@ -44,6 +64,9 @@ typedef struct {
     float *tiles;   /* one for each register, and a few to spare */
     Sharing *sharing;
 } Plan;
+
+size_t plan_most_steps(BatchLimits limits);
+void plan_take_memory(Plan *plan, BatchLimits limits, Region *region, int node);
 
 void *plan_open(BatchLimits limits, Region *region, int node);
 Compiled plan_compile(void *plan, const Batch *batch);

@@ -60,6 +60,10 @@ size_t share_assign_tiles(Plan *plan, const Batch *batch) {
                 locate(&allocator, &plan->outputs[(size_t)step->job * width + output]);
             continue;
         }
+        if (step->code / FORMS == STEP_EXPECT) {
+            locate(&allocator, &step->a);
+            continue;
+        }
         if (allocator.tile_of[i] == NO_TILE) /* never read: an intron that was kept */
             locate(&allocator, &step->to);
         uint32_t tile = allocator.tile_of[i];
