@@ -28,14 +28,14 @@ static void vector(void) {
             printf("Vector, thesis preset, length 200, 4 registers, 4,096 rows, seed %d, %d "
                    "thread%s\n",
                    seed, threads, plural(threads));
-            snprintf(settings, sizeof settings, THESIS "registers 4 threads %d seed %d", threads,
-                     seed);
+            snprintf(settings, sizeof settings,
+                     THESIS "backend vector registers 4 threads %d seed %d", threads, seed);
             print_race(
                 bench_race(4096, settings, 3, (const char *[]){"cache off", "cache auto", NULL}));
         }
     puts("Other uses of the arena, and no reuse at all (seed 1, 2 threads)");
     const Race *race =
-        bench_race(4096, THESIS "registers 4 threads 2", 3,
+        bench_race(4096, THESIS "backend vector registers 4 threads 2", 3,
                    (const char *[]){"cache off", "cache off tile 1024", "cache 1", "cache 3",
                                     "cache auto", "cache off memo off skip-introns off", NULL});
     print_race(race);

@@ -7,7 +7,7 @@ folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 
 timed() {
-    "$lineal" run --random 1024x10 --ops add,sub,mul,div --length 50 --generations 32 --threads 1 \
+    "$lineal" run --random 1024x10 --readout off --ops add,sub,mul,div --length 50 --generations 32 --threads 1 \
         --tile 512 --cache off --memo off --skip-introns off --repeats 120 --json --quiet "$@"
 }
 

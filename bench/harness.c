@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "report/terminal.h"
+#include "settings/table.h"
 #include <unistd.h>
 
 lineal_error bench_error;
@@ -22,6 +23,8 @@ lineal_table *bench_table(size_t rows, size_t features) {
 
 lineal_settings bench_settings(const char *pairs) {
     lineal_settings settings = settings_or_defaults(NULL);
+    settings.readout = OFF;
+    settings.given = setting_bit(setting_row_named("readout"));
     check(settings_apply(&settings, pairs, &bench_error));
     return settings;
 }

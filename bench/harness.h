@@ -14,6 +14,8 @@ extern lineal_error bench_error;
 void check(lineal_status status);
 
 lineal_table *bench_table(size_t rows, size_t features);
+
+/* Plain LGP unless `pairs` asks for a readout. */
 lineal_settings bench_settings(const char *pairs);
 
 /* Races `arms`, which end with NULL, on generated data. The result lasts until the next call. */

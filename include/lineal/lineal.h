@@ -4,8 +4,10 @@
 #ifndef LINEAL_H
 #define LINEAL_H
 
+#include "checkpoint.h"
 #include "evaluator.h"
 #include "machine.h"
+#include "model.h"
 #include "program.h"
 #include "run.h"
 #include "settings.h"

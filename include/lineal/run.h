@@ -2,8 +2,7 @@
 #ifndef LINEAL_RUN_H
 #define LINEAL_RUN_H
 
-#include "program.h"
-#include "table.h"
+#include "model.h"
 #include "work.h"
 #include <stdbool.h>
 
@@ -14,18 +13,35 @@ typedef struct lineal_progress {
     bool finished;      /* the generation limit or the time limit is reached */
     double seconds;     /* wall time of the generations alone */
 
-    /* The best program of any generation so far, without its introns. */
-    const lineal_instruction *best;
-    size_t best_length;
+    /* The lowest loss in the search so far. With a readout, each row is scored by a fit without it.
+     */
     double best_loss;
+    size_t best_size;
     int64_t best_generation;
 } lineal_progress;
 
-typedef struct lineal_score {
-    size_t rows;
-    double loss;  /* infinity if not finite */
-    double score; /* R squared or accuracy; NaN where R squared is undefined */
-} lineal_score;
+/* A program that has a lower loss than all smaller ones of any generation. */
+typedef struct lineal_candidate {
+    size_t size; /* instructions that compute something, and two more for each term */
+    int64_t generation;
+    double search_loss;
+    lineal_score validation; /* of a fit to the search's rows; 0 rows if there are none to spare */
+} lineal_candidate;
+
+typedef struct lineal_front {
+    size_t count;
+    const lineal_candidate *const *candidates; /* smallest first; plain LGP has only its best */
+    size_t chosen;
+    size_t search_rows, validation_rows;
+} lineal_front;
+
+/* A generation in which the lowest loss fell. Of late ones close together, only the last is kept.
+ */
+typedef struct lineal_milestone {
+    int64_t generation;
+    double loss;
+    size_t size;
+} lineal_milestone;
 
 /* `table` must outlive the run. Fails with LINEAL_BAD_SETTING if the settings do not fit each other
  * or the table. */
@@ -53,9 +69,20 @@ LINEAL_API const lineal_settings *lineal_run_settings(const lineal_run *run);
 /* 32 hex digits over the last finished population and its losses; valid until the next call. */
 LINEAL_API const char *lineal_run_digest(lineal_run *run);
 
-/* Scores the best program on the training table or on another with the same columns. Fails with
- * LINEAL_BAD_DATA if the columns differ, and LINEAL_BAD_SETTING before generation 0 is done. */
-LINEAL_API lineal_status lineal_run_score(const lineal_run *run, const lineal_table *table,
-                                          lineal_score *score, lineal_error *error);
+/* Scores the front on the validation rows, and chooses from it. It is empty until the run has been
+ * advanced. If generation 0 was cut short, it holds the best that had been scored. Valid until the
+ * next call on the run. */
+LINEAL_API const lineal_front *lineal_run_front(lineal_run *run);
+
+#define LINEAL_CHOSEN SIZE_MAX
+
+/* Makes a model of a candidate in the front, or of LINEAL_CHOSEN. Its readout is fitted to the
+ * search and validation rows together. Fails with LINEAL_BAD_SETTING if there is no such candidate.
+ */
+LINEAL_API lineal_status lineal_run_model(lineal_run *run, size_t candidate, lineal_model **model,
+                                          lineal_error *error);
+
+/* NULL past the last. */
+LINEAL_API const lineal_milestone *lineal_run_milestone(const lineal_run *run, size_t index);
 
 #endif

@@ -7,15 +7,23 @@
 
 typedef struct lineal_table lineal_table;
 
+/* What a table lacked. The parts of a split table each repeat the counts of the whole. */
+typedef struct lineal_table_gaps {
+    size_t missing_cells;       /* in features: a number takes the median, a text has no category */
+    size_t other_categories;    /* cells whose text has no feature, being rare or unseen */
+    size_t rows_without_target; /* left out, except from a table read for predictions */
+} lineal_table_gaps;
+
 /* Reads delimited UTF-8 text, "-" being standard input, under the LINEAL_GROUP_TABLE settings.
- * Unless `like` is NULL, the result has its task, feature order and class numbers, so that it can
+ * Unless `like` is NULL, the result has its task, features and class numbers, so that it can
  * test what `like` trained. Fails with LINEAL_SYSTEM, LINEAL_BAD_DATA or LINEAL_BAD_SETTING. */
 LINEAL_API lineal_status lineal_table_read(const char *path, const lineal_settings *settings,
                                            const lineal_table *like, lineal_table **table,
                                            lineal_error *error);
 
 /* Copies `values`, which holds one row after another, and `targets`. With `classes` 0 the targets
- * are finite numbers; otherwise they are class numbers from 0. Fails with LINEAL_BAD_DATA. */
+ * are finite numbers; otherwise they are class numbers from 0. A NaN in `values` is a missing
+ * value. Fails with LINEAL_BAD_DATA. */
 LINEAL_API lineal_status lineal_table_create(const float *values, const float *targets, size_t rows,
                                              size_t features, size_t classes, lineal_table **table,
                                              lineal_error *error);
@@ -43,5 +51,10 @@ LINEAL_API const char *lineal_table_label(const lineal_table *table, size_t clas
 LINEAL_API const char *lineal_table_target_name(const lineal_table *table);
 /* Where the table came from: for a file, how it was read and what was left out. */
 LINEAL_API const char *lineal_table_origin(const lineal_table *table);
+
+/* A line for each thing that reading had to settle: missing values, text columns, columns left out.
+ * Each ends in a newline, and there may be none. */
+LINEAL_API const char *lineal_table_notes(const lineal_table *table);
+LINEAL_API const lineal_table_gaps *lineal_table_gap_counts(const lineal_table *table);
 
 #endif

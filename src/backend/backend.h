@@ -1,6 +1,7 @@
 /* What every back end takes and gives. Each gives the bits of the scalar one. */
 #pragma once
 
+#include "backend/readout/fit.h"
 #include "data/columns.h"
 #include "program/operators.h"
 #include "settings/settings.h"
@@ -41,11 +42,17 @@ static inline float *instruction_column(const lineal_instruction *instruction) {
     return column;
 }
 
+/* For a caller that wants only the outputs. */
+enum { LOSS_NONE = LOSS_LOG + 1 };
+
 /* How programs are scored. */
 typedef struct {
     int64_t loss;
     uint32_t registers;
-    uint32_t width; /* output registers: 1, or one for each class */
+    uint32_t classes;
+    uint32_t width; /* output registers: 1, or one for each class, or the terms of a readout */
+    /* Each segment fits its own readout to the outputs, and so must be one tile. */
+    bool readout;
     uint8_t outputs[LINEAL_MAX_REGISTERS];
     float initial[LINEAL_MAX_REGISTERS];
 } Scoring;
@@ -79,7 +86,8 @@ typedef struct {
 
 /* The largest batch that a workspace must hold. */
 typedef struct {
-    uint32_t jobs, instructions, registers, width;
+    uint32_t jobs, instructions, registers, width, classes;
+    bool readout;
 } BatchLimits;
 
 typedef struct {
@@ -96,6 +104,7 @@ typedef struct {
     /* Runs the compiled batch on `rows` rows from `first`, the start of a tile, within a segment.
      */
     void (*run)(void *workspace, const Batch *batch, size_t first, size_t rows);
+    const Algebra *(*algebra)(void); /* of an interpreter */
 } Backend;
 
 /* The widest ISA_ constant that this processor runs. */

@@ -1,6 +1,7 @@
 /* From the output registers of one row to its loss. */
 #include "backend/results.h"
 
+#include "backend/scalar/kernels.h"
 #include <lineal/evaluator.h>
 
 size_t lineal_winning_class(const float *outputs, size_t classes, size_t stride) {
@@ -11,8 +12,38 @@ size_t lineal_winning_class(const float *outputs, size_t classes, size_t stride)
     return winner;
 }
 
-double row_loss(const Scoring *scoring, const float *outputs, float target) {
-    if (scoring->loss == LOSS_ERROR_RATE)
-        return (float)lineal_winning_class(outputs, scoring->width, 1) != target;
-    return regression_loss(scoring->loss, outputs[0], target);
+/* Outputs are the logarithms of unnormalised probabilities. */
+static double log_loss(const float *outputs, uint32_t classes, float target) {
+    if (target == NO_CLASS)
+        return MOST_LOG_LOSS;
+    float best = outputs[lineal_winning_class(outputs, classes, 1)], sum = 0;
+    for (uint32_t k = 0; k < classes; k++)
+        sum += scalar_exp(outputs[k] - best, 0);
+    double loss = (double)scalar_log(sum, 0) + ((double)best - outputs[(size_t)target]);
+    return loss > MOST_LOG_LOSS ? MOST_LOG_LOSS : loss;
+}
+
+double row_loss(int64_t loss, const float *outputs, uint32_t width, float target) {
+    if (loss <= LOSS_ABSOLUTE)
+        return regression_loss(loss, outputs[0], target);
+    if (loss == LOSS_LOG)
+        return log_loss(outputs, width, target);
+    return (float)lineal_winning_class(outputs, width, 1) != target;
+}
+
+double batch_row_loss(const Batch *batch, const float *outputs, size_t row) {
+    const Scoring *scoring = batch->scoring;
+    double loss =
+        row_loss(scoring->loss, outputs, scoring->width, column_targets(batch->columns)[row]);
+    return scoring->loss == LOSS_BALANCED ? loss * column_balance(batch->columns)[row] : loss;
+}
+
+FitProblem readout_problem(const Scoring *scoring, const Columns *columns,
+                           const float *const *terms, size_t first, size_t rows) {
+    return (FitProblem){terms,
+                        scoring->width,
+                        scoring->classes,
+                        column_targets(columns) + first,
+                        scoring->loss == LOSS_BALANCED ? column_balance(columns) + first : NULL,
+                        rows};
 }

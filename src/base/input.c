@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include <errno.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,27 +24,38 @@ lineal_status input_close(FILE *stream, const char *path, lineal_status status,
     return status;
 }
 
-lineal_status input_read_text(const char *path, char **text, lineal_error *error) {
-    *text = NULL;
+lineal_status input_read_bytes(const char *path, char **bytes, size_t *size, lineal_error *error) {
+    *bytes = NULL;
     FILE *stream;
     lineal_status status = input_open(path, &stream, error);
     if (status)
         return status;
-    size_t capacity = 0;
-    ssize_t length = getdelim(text, &capacity, 0, stream);
-    if (length < 0 && feof(stream))
-        status = FAIL(error, LINEAL_BAD_DATA, "%s: the file is empty", input_name(path));
-    else if (length < 0)
-        status = OUT_OF_MEMORY(error);
-    else if (!(*text)[length - 1])
-        status = FAIL(error, LINEAL_BAD_DATA, "%s: it holds NUL bytes; save it as UTF-8 text",
-                      input_name(path));
+    FILE *copy = open_memstream(bytes, size);
+    bool whole = copy;
+    char block[BUFSIZ];
+    for (size_t count; whole && (count = fread(block, 1, sizeof block, stream));)
+        whole = fwrite(block, 1, count, copy) == count;
+    whole = copy && !fclose(copy) && whole && *bytes;
+    status = !whole  ? OUT_OF_MEMORY(error)
+             : *size ? LINEAL_OK
+                     : FAIL(error, LINEAL_BAD_DATA, "%s: the file is empty", input_name(path));
     status = input_close(stream, path, status, error);
     if (status) {
-        free(*text);
-        *text = NULL;
+        free(*bytes);
+        *bytes = NULL;
     }
     return status;
+}
+
+lineal_status input_read_text(const char *path, char **text, lineal_error *error) {
+    size_t size;
+    lineal_status status = input_read_bytes(path, text, &size, error);
+    if (status || strlen(*text) == size)
+        return status;
+    free(*text);
+    *text = NULL;
+    return FAIL(error, LINEAL_BAD_DATA, "%s: it holds NUL bytes; save it as UTF-8 text",
+                input_name(path));
 }
 
 const char *input_name(const char *path) {

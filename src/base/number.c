@@ -61,3 +61,7 @@ NumberText number_format_real(double value) {
             return number;
     }
 }
+
+double number_round(double value, int digits) {
+    return strtod_l(format_digits(value, digits).text, NULL, plain());
+}

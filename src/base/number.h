@@ -18,3 +18,6 @@ bool number_parse_count(const char *text, int64_t *value);
 /* Short text that reads back as the same value. */
 NumberText number_format_float(float value);
 NumberText number_format_real(double value);
+
+/* To so many significant decimal digits. */
+double number_round(double value, int digits);

@@ -72,7 +72,7 @@ static void write_page(FILE *page, const void *context, const Provenance *proven
 static lineal_status report(const Bench *bench, const Invocation *invocation, FILE *page,
                             lineal_error *error) {
     lineal_status status =
-        write_report(page, invocation, &bench->workload, write_page, bench, error);
+        write_report(page, invocation, -1, &bench->workload, write_page, bench, error);
     if (status)
         return status;
     if (invocation->flags[FLAG_JSON])

@@ -10,6 +10,7 @@ typedef enum {
     FLAG_RANDOM,
     FLAG_TEST,
     FLAG_HOLDOUT,
+    FLAG_RESUME,
     FLAG_ROW,
     FLAG_THREAD_LIST, /* takes the place of the setting */
     FLAG_CONFIG,
@@ -22,13 +23,18 @@ typedef enum {
     FLAG_COZ,
     FLAG_OUTPUTS,
     FLAG_HISTORY,
+    FLAG_MODEL,
+    FLAG_PICK,
+    FLAG_CHECKPOINT,
+    FLAG_TO,
     FLAG_JSON,
     FLAG_QUIET,
     FLAG_COUNT
 } Flag;
 
 #define TAKES(flag) (1U << (flag))
-#define WORKLOAD_FLAGS (TAKES(FLAG_RANDOM) | TAKES(FLAG_TEST) | TAKES(FLAG_HOLDOUT))
+#define WORKLOAD_FLAGS                                                                             \
+    (TAKES(FLAG_RANDOM) | TAKES(FLAG_TEST) | TAKES(FLAG_HOLDOUT) | TAKES(FLAG_RESUME))
 #define ALL_GROUPS                                                                                 \
     (LINEAL_GROUP_TABLE | LINEAL_GROUP_SCORING | LINEAL_GROUP_SEARCH | LINEAL_GROUP_SPEED)
 
@@ -37,8 +43,9 @@ typedef struct Invocation Invocation;
 typedef struct {
     const char *name, *arguments, *summary, *examples;
     int least_arguments, most_arguments;
-    unsigned groups; /* of settings */
-    unsigned flags;  /* besides --json, --quiet and --config */
+    unsigned groups;             /* of settings */
+    const char *const *settings; /* NULL, or the only ones in those groups, ending with NULL */
+    unsigned flags;              /* besides --json, --quiet and --config */
     lineal_status (*run)(Invocation *invocation, lineal_error *error);
 } Command;
 
@@ -55,8 +62,8 @@ struct Invocation {
     size_t given_count;
 };
 
-extern const Command run_command, eval_command, trace_command, profile_command, tune_command,
-    compare_command, bench_command, topology_command;
+extern const Command run_command, predict_command, export_command, eval_command, trace_command,
+    profile_command, tune_command, compare_command, bench_command, topology_command;
 
 /* argv[0] is the command's name. Exits after --help, and on bad usage. */
 void invocation_parse(Invocation *invocation, const Command *command, int argc, char **argv);

@@ -27,9 +27,9 @@ lineal_status config_write(FILE *stream, const lineal_settings *settings, lineal
 }
 
 static void warn(const char *path, const char *what) {
-    fputs("lineal: warning: ", stderr);
-    print_text(stderr, path);
-    fprintf(stderr, ": %s\n", what);
+    char text[1024];
+    snprintf(text, sizeof text, "%s: %s", path, what);
+    print_warning(text);
 }
 
 static lineal_status read_setting(const char *key, const json_t *value, lineal_settings *from_file,
@@ -54,15 +54,10 @@ static lineal_status read_setting(const char *key, const json_t *value, lineal_s
 
 static lineal_status read_settings(json_t *config, lineal_settings *from_file,
                                    lineal_error *error) {
-    const char *format = json_string_value(json_object_get(config, "format")), *key;
-    json_int_t version = json_integer_value(json_object_get(config, "version"));
+    const char *key;
     json_t *values = json_object_get(config, "settings"), *value;
-    if (!format || strcmp(format, config_format) != 0 || version < 1 || !json_is_object(values))
-        return FAIL(error, LINEAL_BAD_DATA, "it is not a config; 'lineal tune --save' writes one");
-    if (version > CONFIG_VERSION)
-        return FAIL(error, LINEAL_BAD_DATA, "it has version %d, which needs a later Lineal",
-                    (int)version);
-    lineal_status status = LINEAL_OK;
+    lineal_status status = stored_check(json_is_object(values) ? config : NULL, "config",
+                                        CONFIG_VERSION, "lineal tune --save", error);
     json_object_foreach(values, key, value) {
         status = status ? status : read_setting(key, value, from_file, error);
     }

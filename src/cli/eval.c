@@ -6,7 +6,6 @@
 #include "cli/workload.h"
 #include "report/terminal.h"
 #include <causal.h>
-#include <csv.h>
 #include <math.h>
 #include <string.h>
 
@@ -25,12 +24,8 @@ static void write_prediction(FILE *stream, const lineal_table *table, const floa
         fputs(number_format_float(*outputs).text, stream);
         return;
     }
-    const char *label =
-        lineal_table_label(table, lineal_winning_class(outputs, classes, lineal_table_rows(table)));
-    if (strpbrk(label, ",\"\r\n"))
-        csv_fwrite(stream, label, strlen(label));
-    else
-        fputs(label, stream);
+    write_cell(stream, lineal_table_label(table, lineal_winning_class(outputs, classes,
+                                                                      lineal_table_rows(table))));
 }
 
 static void write_outputs(FILE *stream, const Evaluation *evaluation) {

@@ -27,6 +27,8 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
     OPTION(FLAG_TEST, "test", "FILE", SECTION_DATA, "A second table to score the result on"),
     OPTION(FLAG_HOLDOUT, "holdout", "FRACTION", SECTION_DATA,
            "Keep this share of the rows from the search, to test on (default 0)"),
+    OPTION(FLAG_RESUME, "resume", "FILE", SECTION_SEARCH,
+           "Go on from a checkpoint, with its data and settings; new limits replace its own"),
     OPTION(FLAG_ROW, "row", "N", SECTION_DATA, "The row to trace, counted from 1 (default 1)"),
     OPTION(FLAG_THREAD_LIST, "threads", "auto|N,...", SECTION_SPEED,
            "Workers; a list such as 1,2,4 is studied count by count"),
@@ -46,6 +48,12 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
            "Write a CSV file with a column for each program and a line for each row"),
     OPTION(FLAG_HISTORY, "history", "FILE.csv", SECTION_OUTPUT,
            "Write the best loss after each generation"),
+    OPTION(FLAG_MODEL, "model", "FILE", SECTION_OUTPUT, "Write the model, for predict and export"),
+    OPTION(FLAG_PICK, "pick", "N", SECTION_OUTPUT, "Take this candidate of the front as the model"),
+    OPTION(FLAG_CHECKPOINT, "checkpoint", "FILE", SECTION_OUTPUT,
+           "Save the run now and then and at its end, for --resume"),
+    OPTION(FLAG_TO, "to", "FORM", SECTION_OUTPUT,
+           "program, c, python, sympy, latex, dot, text or json (default text)"),
     OPTION(FLAG_JSON, "json", NULL, SECTION_OUTPUT, "Print one JSON object"),
     OPTION(FLAG_QUIET, "quiet", NULL, SECTION_OUTPUT, "Show no progress"),
 };
@@ -65,6 +73,13 @@ static void add_option(OptionList *list, struct argp_option option) {
     list->options[list->count++] = option;
 }
 
+static bool takes_setting(const Command *command, const lineal_setting_info *info) {
+    const char *const *name = command->settings;
+    while (name && *name && strcmp(*name, info->name) != 0)
+        name++;
+    return info->group & command->groups && (!name || *name);
+}
+
 static void list_options(OptionList *list, const Command *command) {
     const lineal_setting_info *info;
     for (int index = 0; (info = lineal_setting_at(index)); index++) {
@@ -72,7 +87,7 @@ static void list_options(OptionList *list, const Command *command) {
         bool plain = !*info->initial || !strcmp(info->initial, "auto");
         snprintf(help, HELP_SIZE, plain ? "%s" : "%s (default %s)", info->help, info->initial);
         bool listed = command->flags & TAKES(FLAG_THREAD_LIST) && !strcmp(info->name, "threads");
-        if (info->group & command->groups && !listed)
+        if (takes_setting(command, info) && !listed)
             add_option(list,
                        (struct argp_option){info->name, FIRST_SETTING_KEY + index, info->values, 0,
                                             help, SECTION_DATA + __builtin_ctz(info->group)});

@@ -2,6 +2,7 @@
 #include "cli/output.h"
 
 #include "base/error.h"
+#include <csv.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -24,7 +25,8 @@ lineal_status output_open(Output *output, const Invocation *invocation, Flag fla
     bool taken =
         same_file(invocation->arguments[0], path) || same_file(invocation->arguments[1], path);
     for (Flag other = 0; other < FLAG_COUNT; other++)
-        taken = taken || (other != flag && same_file(invocation->flags[other], path));
+        if (other != flag && !(flag == FLAG_CHECKPOINT && other == FLAG_RESUME))
+            taken = taken || same_file(invocation->flags[other], path);
     if (taken)
         return FAIL(error, LINEAL_BAD_SETTING, "%s: this command already uses that file", path);
 
@@ -34,6 +36,15 @@ lineal_status output_open(Output *output, const Invocation *invocation, Flag fla
     if (!output->stream)
         return FAIL(error, LINEAL_SYSTEM, "%s: cannot write: %s", path, strerror(errno));
     return LINEAL_OK;
+}
+
+lineal_status output_try(Output *output, const Invocation *invocation, Flag flag,
+                         lineal_error *error) {
+    struct stat file;
+    const char *path = invocation->flags[flag];
+    return path && !stat(path, &file) && S_ISFIFO(file.st_mode)
+               ? LINEAL_OK
+               : output_open(output, invocation, flag, error);
 }
 
 lineal_status output_close(Output *output, lineal_status status, lineal_error *error) {
@@ -99,13 +110,14 @@ static char *replay_command(const Invocation *invocation, int64_t generations) {
     return NULL;
 }
 
-lineal_status write_report(FILE *page, const Invocation *invocation, const Workload *workload,
-                           PageWriter *writer, const void *context, lineal_error *error) {
+lineal_status write_report(FILE *page, const Invocation *invocation, int64_t generations,
+                           const Workload *workload, PageWriter *writer, const void *context,
+                           lineal_error *error) {
     if (!page)
         return LINEAL_OK;
     lineal_machine *machine;
     lineal_status status = lineal_machine_describe(NULL, &machine, error);
-    char *replay = replay_command(invocation, -1);
+    char *replay = replay_command(invocation, generations);
     if (!status && !replay)
         status = OUT_OF_MEMORY(error);
     if (!status)
@@ -136,4 +148,11 @@ lineal_status print_json(const Invocation *invocation, int64_t generations, json
     free(replay);
     lineal_machine_destroy(machine);
     return status;
+}
+
+void write_cell(FILE *stream, const char *text) {
+    if (strpbrk(text, ",\"\r\n"))
+        csv_fwrite(stream, text, strlen(text));
+    else
+        fputs(text, stream);
 }

@@ -43,10 +43,14 @@ static lineal_status study_one(Profiling *profiling, Finding *finding, lineal_er
     lineal_settings_set(&settings, "threads", profiling->threads[profiling->done], NULL);
     finding->verified = invocation->flags[FLAG_VERIFY];
     double parts = (double)profiling->count * (finding->verified ? 1 + PHASE_COUNT : 1);
-    const StudyRequest request = {
-        profiling->workload.train, &settings,        profiling->progress.seconds / parts,
-        events ? events : "",      &study_cancelled, study_progress_add,
-        &profiling->progress};
+    const StudyRequest request = {profiling->workload.train,
+                                  &settings,
+                                  profiling->progress.seconds / parts,
+                                  events ? events : "",
+                                  &study_cancelled,
+                                  study_progress_add,
+                                  &profiling->progress,
+                                  profiling->workload.start};
     lineal_status status = profile_measure(&finding->profile, &request, error);
     finding->verified = finding->verified && !study_cancelled;
     for (int phase = 0; !status && finding->verified && phase < PHASE_COUNT; phase++)
@@ -83,7 +87,8 @@ static lineal_status report(const Profiling *profiling, FILE *page, FILE *coz,
     const Workload *workload = &profiling->workload;
     if (coz)
         causal_study_write_coz(profiling->findings[profiling->done - 1].profile.study, coz);
-    lineal_status status = write_report(page, invocation, workload, write_page, profiling, error);
+    lineal_status status =
+        write_report(page, invocation, -1, workload, write_page, profiling, error);
     if (!status && invocation->flags[FLAG_JSON]) {
         json_t *body = json_of_findings(profiling->findings, profiling->done);
         json_object_set_new(body, "data", json_of_table(workload->train));
@@ -102,8 +107,7 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     Output page = {0}, coz = {0};
     lineal_status status = split_threads(&profiling, error);
     if (!status)
-        status = workload_load(&profiling.workload, invocation, invocation->arguments[0],
-                               BUILT_IN_SHAPE, error);
+        status = workload_load_for_study(&profiling.workload, invocation, error);
     if (!status)
         status = output_open(&page, invocation, FLAG_REPORT, error);
     if (!status)

@@ -1,171 +1,136 @@
-/* lineal run: evolve a population, and report the best program and where the time went. */
+/* lineal run: evolve a model, keep it, and report its scores and where the time went. */
 #include "report/run.h"
 #include "base/common.h"
 #include "base/error.h"
-#include "base/number.h"
+#include "cli/evolving.h"
 #include "cli/output.h"
-#include "cli/progress.h"
-#include "cli/workload.h"
 #include "report/terminal.h"
+
 #include <inttypes.h>
 #include <math.h>
-#include <signal.h>
-
-static lineal_run *_Atomic running;
-
-static void interrupt(int signal_number) {
-    (void)signal_number;
-    lineal_run_interrupt(running);
-}
-
-static double limit_of(const lineal_run *run, const char *name) {
-    double limit;
-    bool set = number_parse_real(phrase_setting(lineal_run_settings(run), name).text, &limit);
-    return set && limit > 0 ? limit : INFINITY;
-}
 
 typedef struct {
-    const Invocation *invocation;
-    RunResult result;
-    size_t repeats;
-    FILE *history; /* of the first repeat */
-    ProgressBar bar;
-    double earlier_seconds;
-} Session;
+    Output history, page;
+} Outputs;
 
-/* Evolves through generation `last`, which may be infinite. */
-static lineal_status evolve_to(Session *session, double last) {
-    lineal_run *run = session->result.run;
-    const lineal_progress *progress = lineal_run_progress(run);
-    const double generations = limit_of(run, "generations"), seconds = limit_of(run, "time-limit");
-    lineal_status status = LINEAL_OK;
-    while (!status && !progress->finished && (double)progress->generation < last) {
-        int64_t before = progress->generation;
-        status = lineal_run_advance(
-            run, session->history ? 1 : (uint64_t)MIN(last - (double)before, 1e18), 0.1);
-        if (session->history && progress->generation > before)
-            fprintf(session->history, "%" PRId64 ",%.6f,%.17g,%zu\n", progress->generation,
-                    progress->seconds, progress->best_loss, progress->best_length);
-        double done = MAX((double)progress->generation / generations, progress->seconds / seconds);
-        progress_show(&session->bar,
-                      ((double)session->result.timings.repeats + done) / (double)session->repeats,
-                      session->earlier_seconds + progress->seconds,
-                      "generation %" PRId64 ", best loss %.6g", progress->generation,
-                      progress->best_loss);
-    }
-    return status;
+/* Models and checkpoints replace their files in one step later, so theirs are only tried here. */
+static lineal_status open_outputs(Outputs *outputs, const Invocation *invocation,
+                                  lineal_error *error) {
+    Output model = {0}, checkpoint = {0};
+    lineal_status status = output_open(&outputs->history, invocation, FLAG_HISTORY, error);
+    if (!status)
+        status = output_open(&outputs->page, invocation, FLAG_REPORT, error);
+    if (!status)
+        status = output_try(&model, invocation, FLAG_MODEL, error);
+    if (!status)
+        status = output_try(&checkpoint, invocation, FLAG_CHECKPOINT, error);
+    return output_close(&model, output_close(&checkpoint, status, error), error);
 }
 
-/* An interrupted repeat is timed only if it is the first. */
-static lineal_status evolve_once(Session *session) {
-    Timings *timings = &session->result.timings;
-    lineal_run *run = running = session->result.run;
-    double generations = limit_of(run, "generations");
-    timings->slices =
-        session->repeats > 1 && isfinite(generations) ? (size_t)MIN(generations, MOST_SLICES) : 1;
-    on_interrupt(interrupt);
-    lineal_status status = LINEAL_OK;
-    for (size_t slice = 0; !status && slice < timings->slices; slice++) {
+/* `pick` counts from 1, and 0 leaves the choice to the run. */
+static lineal_status make_model(RunResult *result, size_t pick, lineal_error *error) {
+    result->front = lineal_run_front(result->run);
+    result->candidate = pick ? MIN(pick, result->front->count) - 1 : result->front->chosen;
+    if (pick > result->front->count)
+        print_warning("--pick: the front has fewer candidates; taking its last");
+    lineal_status status = lineal_run_model(result->run, result->candidate, &result->model, error);
+    if (!status)
         status =
-            evolve_to(session, ceil(generations * (double)(slice + 1) / (double)timings->slices));
-        timings_record(timings, slice, run);
-    }
-    on_interrupt(SIG_DFL);
-    timings->repeats += !status || !timings->repeats;
-    session->earlier_seconds += lineal_run_progress(run)->seconds;
-    session->history = NULL;
-    return status;
+            lineal_model_predict(result->model, result->table, NULL, NULL, &result->train, error);
+    if (!status && result->test_table)
+        status = lineal_model_predict(result->model, result->test_table, NULL, NULL, &result->test,
+                                      error);
+    if (!status)
+        status = lineal_model_export(result->model, "program", &result->program, error);
+    return status ? status : lineal_model_export(result->model, "text", &result->formula, error);
 }
 
-static lineal_status evolve(Session *session, lineal_error *error) {
-    RunResult *result = &session->result;
-    result->timings.seconds = calloc(session->repeats, sizeof *result->timings.seconds);
-    if (!result->timings.seconds)
-        return OUT_OF_MEMORY(error);
-    if (session->history)
-        fputs("generation,seconds,best_loss,best_length\n", session->history);
-    lineal_status status = evolve_once(session);
-    while (!status && result->timings.repeats < session->repeats) {
-        lineal_run *finished = result->run;
-        status =
-            lineal_run_create(result->table, session->invocation->settings, &result->run, error);
-        if (!status)
-            status = evolve_once(session);
-        lineal_run_destroy(status ? result->run : finished);
-        result->run = status ? finished : result->run;
-    }
-    progress_close(&session->bar);
-    return status;
+static void write_page(FILE *page, const void *result, const Provenance *provenance) {
+    html_of_run(page, result, provenance);
 }
 
-static lineal_status evolve_and_report(Session *session, const lineal_table *test,
-                                       lineal_error *error) {
-    RunResult *result = &session->result;
-    lineal_status status = evolve(session, error);
-    bool interrupted = status == LINEAL_INTERRUPTED;
-    int64_t generation = lineal_run_progress(result->run)->generation;
-    if (status && !interrupted)
-        return status;
-    if (generation < 0)
-        return FAIL(error, LINEAL_INTERRUPTED, "interrupted before any program was scored");
-    status = lineal_run_score(result->run, result->table, &result->train, error);
-    if (!status && test)
-        status = lineal_run_score(result->run, test, &result->test, error);
-    if (!status && session->invocation->flags[FLAG_JSON])
-        status = print_json(session->invocation, generation, json_of_run(result), error);
-    else if (!status)
+static lineal_status report(const Evolving *evolving, RunResult *result, FILE *page,
+                            lineal_error *error) {
+    const Invocation *invocation = evolving->invocation;
+    const int64_t generation = MAX(lineal_run_progress(result->run)->generation, 0);
+    lineal_status status = page ? run_result_predict(result, error) : LINEAL_OK;
+    if (!status)
+        status = write_report(page, invocation, generation, evolving->workload, write_page, result,
+                              error);
+    if (!status && invocation->flags[FLAG_JSON])
+        return print_json(invocation, generation, json_of_run(result), error);
+    if (!status)
         print_run(result);
-    if (!status && interrupted)
-        return FAIL(error, LINEAL_INTERRUPTED, "interrupted after generation %" PRId64, generation);
     return status;
 }
 
-static lineal_status check_repeats(Session *session, lineal_error *error) {
-    const lineal_run *run = session->result.run;
-    lineal_status status = flag_count(session->invocation, FLAG_REPEATS, &session->repeats, error);
-    if (!status && session->repeats > MOST_TIMED_REPEATS)
-        return FAIL(error, LINEAL_BAD_SETTING, "--repeats: at most %d", MOST_TIMED_REPEATS);
-    if (!status && session->repeats > 1 && isfinite(limit_of(run, "time-limit")))
-        return FAIL(
-            error, LINEAL_BAD_SETTING,
-            "--repeats times the same work again; give --generations in place of --time-limit");
-    return status;
+/* A file that cannot be written costs neither the other one nor the printed result. */
+static lineal_status conclude(const Evolving *evolving, size_t pick, FILE *page,
+                              lineal_error *error) {
+    const Workload *workload = evolving->workload;
+    const char *model_path = evolving->invocation->flags[FLAG_MODEL];
+    RunResult result = {workload->name, workload->train,   workload->test,
+                        evolving->run,  evolving->timings, .test = {0, NAN, NAN}};
+    lineal_error unsaved;
+    lineal_status saving = evolving_save(evolving, &unsaved);
+    lineal_status status = make_model(&result, pick, error);
+    if (!status && model_path && lineal_model_save(result.model, model_path, error)) {
+        if (saving)
+            print_warning(unsaved.message);
+        saving = (unsaved = *error).status;
+    }
+    if (!status)
+        status = report(evolving, &result, page, error);
+    run_result_clear(&result);
+    return status || !saving ? status : (*error = unsaved).status;
+}
+
+static lineal_status evolve_and_report(Evolving *evolving, size_t pick, FILE *page,
+                                       lineal_error *error) {
+    lineal_status status = evolving_finish(evolving, error);
+    const bool interrupted = status == LINEAL_INTERRUPTED;
+    if (!status || interrupted)
+        status = conclude(evolving, pick, page, error);
+    if (status || !interrupted)
+        return status;
+    int64_t generation = lineal_run_progress(evolving->run)->generation;
+    return generation < 0 ? FAIL(error, LINEAL_INTERRUPTED, "interrupted in generation 0")
+                          : FAIL(error, LINEAL_INTERRUPTED, "interrupted after generation %" PRId64,
+                                 generation);
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
-    Workload workload;
-    Output history = {0};
-    lineal_status status =
-        workload_load(&workload, invocation, invocation->arguments[0], BUILT_IN_SHAPE, error);
-    Session session = {invocation,
-                       {workload.name, workload.train, .test = {0, NAN, NAN}},
-                       1,
-                       NULL,
-                       progress_open(invocation)};
+    Workload workload = {0};
+    Outputs outputs = {0};
+    Evolving evolving = {invocation, &workload};
+    size_t pick = 0;
+    lineal_status status = flag_count(invocation, FLAG_PICK, &pick, error);
     if (!status)
         status =
-            lineal_run_create(workload.train, invocation->settings, &session.result.run, error);
+            workload_load(&workload, invocation, invocation->arguments[0], BUILT_IN_SHAPE, error);
     if (!status)
-        status = check_repeats(&session, error);
+        status = evolving_begin(&evolving, error);
     if (!status)
-        status = output_open(&history, invocation, FLAG_HISTORY, error);
-    session.history = history.stream;
+        status = open_outputs(&outputs, invocation, error);
+    evolving.history = outputs.history.stream;
     if (!status)
-        status = evolve_and_report(&session, workload.test, error);
-    free(session.result.timings.seconds);
-    lineal_run_destroy(session.result.run);
+        status = evolve_and_report(&evolving, pick, outputs.page.stream, error);
+    free(evolving.timings.seconds);
+    lineal_run_destroy(evolving.run);
     workload_clear(&workload);
-    return output_close(&history, status, error);
+    return output_close(&outputs.history, output_close(&outputs.page, status, error), error);
 }
 
 const Command run_command = {
     .name = "run",
     .arguments = "[DATA]",
-    .summary = "Evolve programs that predict a column of a table",
-    .examples = "  lineal run\n"
-                "  lineal run data.csv --target price --holdout 0.25 --time-limit 10\n"
+    .summary = "Evolve a model that predicts a column of a table",
+    .examples = "  lineal run data.csv --target price --holdout 0.25 --model model.json\n"
+                "  lineal run data.csv --time-limit 3600 --checkpoint run.ckpt\n"
+                "  lineal run --resume run.ckpt --time-limit 600 --report run.html\n"
                 "  lineal run --random 4096x10 --preset thesis --backend scalar --cache 6",
     .most_arguments = 1,
     .groups = ALL_GROUPS,
-    .flags = WORKLOAD_FLAGS | TAKES(FLAG_HISTORY) | TAKES(FLAG_REPEATS),
+    .flags = WORKLOAD_FLAGS | TAKES(FLAG_HISTORY) | TAKES(FLAG_REPEATS) | TAKES(FLAG_MODEL) |
+             TAKES(FLAG_PICK) | TAKES(FLAG_CHECKPOINT) | TAKES(FLAG_REPORT),
     .run = command};

@@ -27,7 +27,8 @@ static lineal_status search(Result *result, const Invocation *invocation, lineal
                             "",
                             &study_cancelled,
                             study_progress_add,
-                            &progress};
+                            &progress,
+                            result->workload.start};
     lineal_status status = tune_search(&result->tuning, &request, error);
     request.settings = &result->tuning.winner;
     request.seconds = MAX(progress.seconds - progress.spent, progress.seconds * profile_share);
@@ -50,7 +51,7 @@ static lineal_status report(const Result *result, const Invocation *invocation, 
                                ? config_write(config, &result->tuning.winner, error)
                                : LINEAL_OK;
     if (!status)
-        status = write_report(page, invocation, &result->workload, write_page, result, error);
+        status = write_report(page, invocation, -1, &result->workload, write_page, result, error);
     if (!status && invocation->flags[FLAG_JSON]) {
         status = print_json(invocation, -1, json_of_tuning(&result->tuning, &result->after), error);
     } else if (!status) {
@@ -66,8 +67,7 @@ static lineal_status report(const Result *result, const Invocation *invocation, 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     Result result = {0};
     Output page = {0}, config = {0};
-    lineal_status status = workload_load(&result.workload, invocation, invocation->arguments[0],
-                                         BUILT_IN_SHAPE, error);
+    lineal_status status = workload_load_for_study(&result.workload, invocation, error);
     if (!status)
         status = output_open(&page, invocation, FLAG_REPORT, error);
     if (!status)

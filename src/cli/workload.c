@@ -5,6 +5,8 @@
 #include "base/input.h"
 #include "base/number.h"
 #include "report/terminal.h"
+#include "settings/settings.h"
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,12 +40,16 @@ static lineal_status hold_out(Workload *workload, const Invocation *invocation, 
     return status;
 }
 
-lineal_status workload_load(Workload *workload, const Invocation *invocation, const char *path,
-                            const char *default_shape, lineal_error *error) {
-    const char *shape = invocation->flags[FLAG_RANDOM], *test = invocation->flags[FLAG_TEST];
-    const char *holdout = invocation->flags[FLAG_HOLDOUT];
+typedef struct {
+    const char *path, *shape, *test, *holdout;
+} Sources;
+
+static lineal_status load(Workload *workload, const Invocation *invocation, Sources sources,
+                          const char *default_shape, lineal_error *error) {
+    const char *path = sources.path, *shape = sources.shape, *test = sources.test;
+    const char *holdout = sources.holdout;
     double fraction = 0;
-    *workload = (Workload){.name = path ? input_name(path) : NULL};
+    workload->name = path ? input_name(path) : NULL;
     if (holdout && !(number_parse_real(holdout, &fraction) && fraction >= 0 && fraction < 1))
         return FAIL(error, LINEAL_BAD_SETTING,
                     "--holdout: cannot use '%s'; it takes a number from 0 to below 1", holdout);
@@ -61,7 +67,56 @@ lineal_status workload_load(Workload *workload, const Invocation *invocation, co
     return !status && fraction > 0 ? hold_out(workload, invocation, fraction, error) : status;
 }
 
+static lineal_status recall(Workload *workload, const Invocation *invocation, Sources *sources,
+                            lineal_error *error) {
+    lineal_status status =
+        lineal_checkpoint_read(invocation->flags[FLAG_RESUME], &workload->start, error);
+    if (status)
+        return status;
+    const json_t *stored = workload->sources =
+        json_loads(lineal_checkpoint_note(workload->start), 0, NULL);
+    if (!sources->path && !sources->shape) {
+        sources->path = json_string_value(json_object_get(stored, "data"));
+        sources->shape = json_string_value(json_object_get(stored, "random"));
+    }
+    if (!sources->test && !sources->holdout) {
+        sources->test = json_string_value(json_object_get(stored, "test"));
+        sources->holdout = json_string_value(json_object_get(stored, "holdout"));
+    }
+    return lineal_checkpoint_settings(workload->start, invocation->settings, error);
+}
+
+/* Absolute, so that a run can be resumed from another folder. */
+static json_t *json_of_path(const char *path) {
+    char absolute[PATH_MAX];
+    return !path
+               ? NULL
+               : json_string(strcmp(path, "-") != 0 && realpath(path, absolute) ? absolute : path);
+}
+
+lineal_status workload_load(Workload *workload, const Invocation *invocation, const char *path,
+                            const char *default_shape, lineal_error *error) {
+    *workload = (Workload){0};
+    Sources sources = {path, invocation->flags[FLAG_RANDOM], invocation->flags[FLAG_TEST],
+                       invocation->flags[FLAG_HOLDOUT]};
+    lineal_status status =
+        invocation->flags[FLAG_RESUME] ? recall(workload, invocation, &sources, error) : LINEAL_OK;
+    if (!status)
+        status = load(workload, invocation, sources, default_shape, error);
+    if (status)
+        return status;
+    json_t *note =
+        json_pack("{so* ss* so* ss*}", "data", json_of_path(sources.path), "random", sources.shape,
+                  "test", json_of_path(sources.test), "holdout", sources.holdout);
+    workload->note = json_dumps(note, JSON_COMPACT);
+    json_decref(note);
+    return workload->note ? LINEAL_OK : OUT_OF_MEMORY(error);
+}
+
 void workload_clear(Workload *workload) {
+    lineal_checkpoint_destroy(workload->start);
+    json_decref(workload->sources);
+    free(workload->note);
     lineal_table_destroy(workload->train);
     lineal_table_destroy(workload->test);
 }
@@ -76,4 +131,12 @@ lineal_status workload_load_programs(Workload *workload, const Invocation *invoc
     size_t registers = strtoull(phrase_setting(invocation->settings, "registers").text, NULL, 10);
     return lineal_programs_read(invocation->arguments[0], lineal_table_features(workload->train),
                                 registers ? registers : LINEAL_MAX_REGISTERS, programs, error);
+}
+
+lineal_status workload_load_for_study(Workload *workload, const Invocation *invocation,
+                                      lineal_error *error) {
+    lineal_settings *settings = invocation->settings;
+    if (invocation->flags[FLAG_RESUME] && !setting_given(settings, "generations"))
+        lineal_settings_set(settings, "generations", "unlimited", NULL);
+    return workload_load(workload, invocation, invocation->arguments[0], BUILT_IN_SHAPE, error);
 }

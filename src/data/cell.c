@@ -1,38 +1,93 @@
 /* What one cell of a table holds. */
 #include "data/cell.h"
 
-#include "base/common.h"
 #include "base/number.h"
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
 
-static const char digits[] = "0123456789";
+enum { LONGEST_NUMBER = 128 };
 
-CellKind cell_read(const char *cell, char mark, float *value) {
-    char plain[128];
-    size_t length = strlen(cell);
-    if (length && length < sizeof plain && !(mark == ',' && strchr(cell, '.'))) {
-        bool minus_sign = !strncmp(cell, "\xe2\x88\x92", 3); /* U+2212 */
-        plain[0] = '-';
-        memcpy(plain + minus_sign, cell + (minus_sign ? 3 : 0), length + 1 - (minus_sign ? 3 : 0));
-        char *comma = mark == '.' ? NULL : strchr(plain, ','), *end;
-        if (comma)
-            *comma = '.';
-        *value = number_scan_float(plain, &end);
-        if (!*end)
-            return isnan(*value) ? CELL_MISSING : CELL_NUMBER;
-    }
-    static const char *const gaps[] = {"", "NA", "N/A", "#N/A", "NULL", "?"};
-    for (size_t gap = 0; gap < COUNT_OF(gaps); gap++)
-        if (!strcasecmp(cell, gaps[gap]))
-            return CELL_MISSING;
-    return CELL_TEXT;
+static const char digits[] = "0123456789";
+static const char *const currencies[] = {"$", "€", "£", "¥", NULL};
+static const char *const minus_signs[] = {"-", "\u2212", NULL};
+static const char *const spaces[] = {" ", "\u00a0", "\u202f", NULL};
+
+static bool among(const char *cell, const char *const *words) {
+    while (*words && strcasecmp(cell, *words) != 0)
+        words++;
+    return *words;
 }
 
-bool cell_could_be_thousands(const char *cell) {
-    cell += strspn(cell, "+-");
-    size_t whole = strspn(cell, digits);
-    return whole >= 1 && whole <= 3 && *cell != '0' && cell[whole] &&
-           strspn(cell + whole + 1, digits) == 3 && !cell[whole + 4];
+bool cell_is_blank(const char *cell) {
+    return among(cell, (const char *const[]){"", "NA", "N/A", "#N/A", "NaN", "NULL", "?", NULL});
+}
+
+static bool skip(const char **at, const char *const *symbols) {
+    for (; *symbols; symbols++)
+        if (!strncmp(*at, *symbols, strlen(*symbols))) {
+            *at += strlen(*symbols);
+            return true;
+        }
+    return false;
+}
+
+static void copy_run(const char **at, char **to, const char *allowed) {
+    size_t length = strspn(*at, allowed);
+    memcpy(*to, *at, length);
+    *at += length;
+    *to += length;
+}
+
+/* One to three digits may be followed by groups of exactly three. */
+static void copy_whole_part(const char **at, char **to, char mark) {
+    bool grouped = **at != '0' && strspn(*at, digits) - 1 < 3;
+    copy_run(at, to, digits);
+    const char *const marks[] = {mark == '.' ? "," : ".", "'", NULL};
+    for (const char *next = *at;
+         grouped && (skip(&next, marks) || skip(&next, spaces)) && strspn(next, digits) == 3;
+         next = *at) {
+        *at = next;
+        copy_run(at, to, digits);
+    }
+}
+
+/* A number as a spreadsheet shows it. */
+static bool read_formatted(const char *at, char mark, double *value) {
+    char plain[LONGEST_NUMBER], *to = plain;
+    bool negative = skip(&at, minus_signs);
+    at += !negative && *at == '+';
+    if (skip(&at, currencies)) {
+        skip(&at, spaces);
+        negative = negative || skip(&at, minus_signs);
+    }
+    copy_whole_part(&at, &to, mark);
+    if (*at == mark) {
+        *to++ = '.';
+        at++;
+        copy_run(&at, &to, digits);
+    }
+    if (tolower((unsigned char)*at) == 'e')
+        copy_run(&at, &to, "eE+-0123456789");
+    *to = 0;
+    skip(&at, spaces);
+    bool percent = *at == '%';
+    if (!percent)
+        skip(&at, currencies);
+    if (at[percent] || !number_parse_real(plain, value))
+        return false;
+    *value = (negative ? -*value : *value) / (percent ? 100 : 1);
+    return true;
+}
+
+CellKind cell_read(const char *cell, char mark, double *value) {
+    /* strtod would also take a hexadecimal code for a number. */
+    if (!strpbrk(cell, mark == ',' ? ".xX" : "xX") && number_parse_real(cell, value))
+        return isnan(*value) ? CELL_MISSING : CELL_NUMBER;
+    if (strlen(cell) < LONGEST_NUMBER && ((mark != ',' && read_formatted(cell, '.', value)) ||
+                                          (mark != '.' && read_formatted(cell, ',', value))))
+        return CELL_NUMBER;
+    static const char *const gaps[] = {"-", "--", "–", "—", ".", "none", "missing", "<NA>", NULL};
+    return cell_is_blank(cell) || among(cell, gaps) ? CELL_MISSING : CELL_TEXT;
 }

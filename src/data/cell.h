@@ -5,8 +5,9 @@
 
 typedef enum { CELL_MISSING, CELL_NUMBER, CELL_TEXT } CellKind;
 
-/* `mark` is the decimal mark, '.' or ',', or 0 to accept either. */
-CellKind cell_read(const char *cell, char mark, float *value);
+/* Reads a cell where a number may stand. `mark` is the decimal mark, '.' or ',', or 0 to accept
+ * either. A number may have its thousands grouped, and a currency or percent sign. */
+CellKind cell_read(const char *cell, char mark, double *value);
 
-/* Whether the number's mark could as well separate thousands, as in 1,234. */
-bool cell_could_be_thousands(const char *cell);
+/* Whether a cell among texts is missing. Fewer are than among numbers: "none" can be a category. */
+bool cell_is_blank(const char *cell);

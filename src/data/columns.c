@@ -2,22 +2,29 @@
 #include "data/columns.h"
 
 #include "base/error.h"
+#include <lineal/program.h>
 
-/* An odd number of grains, so that columns do not compete for the same cache sets. */
-static size_t stride_for(size_t rows) {
-    return (howmany(rows, ROW_GRAIN) | 1) * ROW_GRAIN;
+static void balance(float *weights, const float *targets, size_t rows) {
+    size_t members[LINEAL_MAX_REGISTERS + 1] = {0}, classes = 0;
+    for (size_t row = 0; row < rows; row++)
+        classes += !members[(size_t)(targets[row] - NO_CLASS)]++;
+    for (size_t row = 0; row < rows; row++)
+        weights[row] =
+            (float)((double)rows / (double)(classes * members[(size_t)(targets[row] - NO_CLASS)]));
 }
 
 static void fill(float *values, const Columns *shape, const lineal_table *table,
                  const size_t *rows) {
     for (size_t column = 0; column <= shape->features; column++) {
         float *to = values + column * shape->stride;
-        const float *from = table->columns[column];
         for (size_t row = 0; row < shape->rows; row++)
-            to[row] = from[rows ? rows[row] : row];
+            to[row] = table_value(table, column, rows ? rows[row] : row);
     }
+    float *targets = values + shape->features * shape->stride;
     for (size_t row = shape->rows; row < shape->stride; row++)
-        values[shape->features * shape->stride + row] = NO_CLASS;
+        targets[row] = NO_CLASS;
+    if (table->classes)
+        balance(targets + shape->stride, targets, shape->rows);
 }
 
 /* Copies may take half of each node, and half of all that the process may use. */
@@ -34,7 +41,8 @@ lineal_status columns_copy(const lineal_table *table, const size_t *rows, size_t
                            Region *region, Columns *by_worker, lineal_error *error) {
     const Columns shape = {NULL, count, table->features, stride_for(count)};
     size_t column_bytes = shape.stride * sizeof(float);
-    bool replicate = fits_on_each_node(pool, (double)column_bytes * (double)(shape.features + 1));
+    size_t columns = shape.features + 1 + (table->classes > 0);
+    bool replicate = fits_on_each_node(pool, (double)column_bytes * (double)columns);
     for (uint32_t index = 0; index < pool_size(pool); index++) {
         int node = pool_worker(pool, index)->node;
         uint32_t owner = 0;
@@ -44,8 +52,7 @@ lineal_status columns_copy(const lineal_table *table, const size_t *rows, size_t
             by_worker[index] = by_worker[owner];
             continue;
         }
-        float *values =
-            region_take(region, replicate ? node : INTERLEAVED, shape.features + 1, column_bytes);
+        float *values = region_take(region, replicate ? node : INTERLEAVED, columns, column_bytes);
         if (!values)
             return OUT_OF_MEMORY(error);
         fill(values, &shape, table, rows);

@@ -9,11 +9,17 @@
 enum { ROW_GRAIN = 64 };
 
 /* Column c starts at values + c * stride, so a tile of any size is one run of memory. The target
- * follows the features. Padding rows have features 0 and the target NO_CLASS. */
+ * follows the features, and for classes a column of weights follows that, under which every class
+ * counts the same. Padding rows have features 0 and the target NO_CLASS. */
 typedef struct {
     const float *values;
     size_t rows, features, stride;
 } Columns;
+
+/* An odd number of grains, so that columns do not compete for the same cache sets. */
+static inline size_t stride_for(size_t rows) {
+    return (howmany(rows, ROW_GRAIN) | 1) * ROW_GRAIN;
+}
 
 /* Copies `count` chosen rows, or all for NULL, into `region`. Fills in one Columns for each worker.
  * Where a copy for each node would not fit, there is one, interleaved. */

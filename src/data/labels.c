@@ -18,12 +18,11 @@ size_t labels_find(char *const *labels, size_t count, const char *label) {
     return count;
 }
 
-void labels_renumber(lineal_table *table, char *const *labels, size_t count) {
+/* Rewrites the table's class numbers to index `labels`. */
+static void renumber(lineal_table *table, char *const *labels) {
     float numbers[LINEAL_MAX_REGISTERS] = {0};
-    for (size_t old = 0; old < table->classes; old++) {
-        size_t found = labels_find(labels, count, table->labels[old]);
-        numbers[old] = found < count ? (float)found : NO_CLASS;
-    }
+    for (size_t old = 0; old < table->classes; old++)
+        numbers[old] = (float)labels_find(labels, table->classes, table->labels[old]);
     float *targets = table->columns[table->features];
     for (size_t row = 0; row < table->rows; row++)
         targets[row] = numbers[(size_t)targets[row]];
@@ -49,6 +48,6 @@ void labels_sort(lineal_table *table) {
         numbers = numbers && number_parse_real(sorted[label], &value);
     }
     qsort(sorted, table->classes, sizeof *sorted, numbers ? compare_values : compare_text);
-    labels_renumber(table, sorted, table->classes);
+    renumber(table, sorted);
     memcpy(table->labels, sorted, table->classes * sizeof *sorted);
 }

@@ -7,8 +7,5 @@
  */
 size_t labels_find(char *const *labels, size_t count, const char *label);
 
-/* Rewrites the table's class numbers to index `labels`. A label not among them becomes NO_CLASS. */
-void labels_renumber(lineal_table *table, char *const *labels, size_t count);
-
 /* Sorts the table's labels, by value if all are numbers and by bytes otherwise. */
 void labels_sort(lineal_table *table);

@@ -1,13 +1,16 @@
 /* Where the header and the rows are in a file, and how its numbers are written. */
 #include "data/layout.h"
 
+#include "base/common.h"
 #include "base/error.h"
 #include "data/cell.h"
 #include <ctype.h>
 #include <string.h>
 
+enum { LONGEST_PREAMBLE = 20 }; /* records, as far as looking for a name goes */
+
 static CellKind kind_of(const Record *record, size_t column) {
-    float value;
+    double value;
     return column < record->count ? cell_read(record->cells[column], 0, &value) : CELL_MISSING;
 }
 
@@ -19,18 +22,40 @@ static size_t count_kind(const Layout *layout, const Record *record, CellKind ki
     return count;
 }
 
+/* Whether a list, as --ignore takes it, has the column's number or one of its first cells. */
+static bool lists_column(const char *list, const Sample *sample, size_t column) {
+    char number[24];
+    snprintf(number, sizeof number, "%zu", column + 1);
+    for (size_t length; *(list += strspn(list, ", ")); list += length) {
+        length = strcspn(list, ",");
+        double value;
+        for (size_t i = 0; i < MIN(sample->count, LONGEST_PREAMBLE); i++) {
+            const char *cell =
+                column < sample->records[i].count ? sample->records[i].cells[column] : "";
+            const char *name = cell_read(cell, 0, &value) == CELL_TEXT ? cell : number;
+            if (strlen(name) == length && !strncmp(name, list, length))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Only records with a number in them vote, which leaves out titles and most headers. */
-static void find_numeric_columns(Layout *layout) {
+static void find_numeric_columns(Layout *layout, const lineal_settings *settings) {
     const Sample *sample = &layout->sample;
     bool voters[SAMPLE_RECORDS];
     for (size_t i = 0; i < sample->count; i++)
-        voters[i] = sample->records[i].count == sample->width &&
+        voters[i] = record_fits(sample, &sample->records[i]) &&
                     count_kind(layout, &sample->records[i], CELL_NUMBER, false);
     for (size_t column = 0; column < sample->width; column++) {
         size_t votes[3] = {0};
         for (size_t i = 0; i < sample->count; i++)
             votes[kind_of(&sample->records[i], column)] += voters[i];
-        layout->numeric[column] = votes[CELL_NUMBER] && votes[CELL_NUMBER] >= votes[CELL_TEXT];
+        bool free_form = votes[CELL_TEXT] && (lists_column(settings->categorical, sample, column) ||
+                                              lists_column(settings->ignore, sample, column));
+        layout->numeric[column] =
+            votes[CELL_NUMBER] && votes[CELL_NUMBER] >= votes[CELL_TEXT] && !free_form;
+        layout->has_numbers = layout->has_numbers || layout->numeric[column];
     }
 }
 
@@ -38,7 +63,7 @@ bool layout_is_comment(const Layout *layout, const Record *record) {
     const char *first = record->cells[0];
     if (!record_has_hash(record))
         return false;
-    if (record->count != layout->sample.width || !first[1] || first[1] == ' ')
+    if (!record_fits(&layout->sample, record) || !first[1] || first[1] == ' ')
         return true;
     if (layout->numeric[0])
         return !isupper((unsigned char)first[1]) || !count_kind(layout, record, CELL_NUMBER, true);
@@ -49,12 +74,52 @@ bool layout_is_comment(const Layout *layout, const Record *record) {
 static bool is_row(const Layout *layout, const Record *record) {
     return !layout_is_comment(layout, record) && count_kind(layout, record, CELL_NUMBER, true) &&
            !count_kind(layout, record, CELL_TEXT, true) &&
-           (record->count >= layout->sample.width || kind_of(record, 0) == CELL_NUMBER);
+           (record_fits(&layout->sample, record) || kind_of(record, 0) == CELL_NUMBER);
+}
+
+/* A row whose numbers are all missing. A title leaves the cells after it empty. */
+static bool is_row_of_gaps(const Layout *layout, const Record *record) {
+    return !layout_is_comment(layout, record) && record_fits(&layout->sample, record) &&
+           !count_kind(layout, record, CELL_TEXT, true);
 }
 
 static bool could_be_header(const Layout *layout, const Record *record) {
-    return record->count == layout->sample.width &&
-           (!layout_is_comment(layout, record) || layout->sample.delimiter != DELIMITER_SPACE);
+    const Sample *sample = &layout->sample;
+    return record_fits(sample, record) && 2 * record->count > sample->width &&
+           (!layout_is_comment(layout, record) || sample->delimiter != DELIMITER_SPACE);
+}
+
+/* Without numbers, the first full line is the header, unless one of its texts comes up again. */
+static size_t first_row_of_texts(const Layout *layout, int64_t header_setting) {
+    const Sample *sample = &layout->sample;
+    size_t top = 0;
+    while (top < sample->count && (layout_is_comment(layout, &sample->records[top]) ||
+                                   !could_be_header(layout, &sample->records[top])))
+        top++;
+    for (size_t i = top + 1; header_setting == AUTO && i < sample->count; i++)
+        for (size_t cell = 0; cell < MIN(sample->records[i].count, sample->records[top].count);
+             cell++)
+            if (*sample->records[top].cells[cell] &&
+                !strcmp(sample->records[i].cells[cell], sample->records[top].cells[cell]))
+                return top;
+    return MIN(top + (header_setting != OFF), sample->count);
+}
+
+static size_t first_row_of_numbers(const Layout *layout) {
+    const Sample *sample = &layout->sample;
+    size_t first = 0;
+    while (first < sample->count && !is_row(layout, &sample->records[first]))
+        first++;
+    size_t gaps = first;
+    while (gaps && is_row_of_gaps(layout, &sample->records[gaps - 1]))
+        gaps--;
+    if (gaps && could_be_header(layout, &sample->records[gaps - 1]))
+        return gaps;
+    while (gaps < first && sample->records[gaps].count < sample->width)
+        gaps++;
+    /* A header may lack just the names of the numeric columns, as pandas' index does. */
+    bool nameless = gaps < first && !*sample->records[gaps].cells[0];
+    return gaps + nameless;
 }
 
 /* A line above the first clean row may be a row with a typing error, and is then not skipped: one
@@ -92,27 +157,26 @@ static size_t find_header(const Layout *layout, size_t first_row) {
     if (!above--)
         return first_row;
     const Record *upper = above ? &records[above - 1] : NULL;
-    if (upper && upper->line + 1 == records[above].line && could_be_header(layout, upper) &&
-        !layout_is_comment(layout, upper) && !count_kind(layout, upper, CELL_NUMBER, true))
+    if (upper && layout->has_numbers && upper->line + 1 == records[above].line &&
+        could_be_header(layout, upper) && !layout_is_comment(layout, upper) &&
+        !count_kind(layout, upper, CELL_NUMBER, true))
         return above - 1;
     return could_be_header(layout, &records[above]) ? above : first_row;
 }
 
 static lineal_status find_rows(Layout *layout, int64_t header_setting, lineal_error *error) {
     const Sample *sample = &layout->sample;
-    size_t first = 0;
-    while (first < sample->count && !is_row(layout, &sample->records[first]))
-        first++;
+    size_t first = layout->has_numbers ? first_row_of_numbers(layout)
+                                       : first_row_of_texts(layout, header_setting);
     if (first == sample->count)
-        return FAIL(error, LINEAL_BAD_DATA, "%zu: there is no row of numbers in the table",
+        return FAIL(error, LINEAL_BAD_DATA, "%zu: there is no row of values in the table",
                     first ? sample->records[first - 1].line : 1);
-
     size_t header = find_header(layout, first);
     if (header == first && header_setting == ON)
         first++;
-    else if (header_setting == OFF)
+    else if (header_setting == OFF && layout->has_numbers)
         first = header;
-    layout->header = header < first ? &sample->records[header] : NULL;
+    layout->header = header < first && header_setting != OFF ? &sample->records[header] : NULL;
     layout->first_line = first < sample->count ? sample->records[first].line : SIZE_MAX;
     layout->lines_skipped = first - (layout->header != NULL);
 
@@ -129,29 +193,33 @@ static lineal_status find_rows(Layout *layout, int64_t header_setting, lineal_er
 /* One mark serves the whole file. 1,234 alone decides nothing, except between semicolons. */
 static lineal_status find_decimal_mark(Layout *layout, lineal_error *error) {
     const Sample *sample = &layout->sample;
-    size_t points = 0, commas = 0, doubtful_line = 0;
+    size_t points = 0, commas = 0, doubtful_points = 0, doubtful_line = 0;
     const char *doubtful = NULL;
     for (const Record *record = sample->records; record < sample->records + sample->count; record++)
-        for (size_t column = 0; record->line >= layout->first_line && column < record->count;
+        for (size_t column = 0;
+             record->line >= layout->first_line && column < MIN(record->count, sample->width);
              column++) {
             const char *cell = record->cells[column];
-            if (kind_of(record, column) != CELL_NUMBER)
+            double value;
+            if (!layout->numeric[column])
                 continue;
-            points += strchr(cell, '.') != NULL;
-            if (!strchr(cell, ','))
-                continue;
-            if (!cell_could_be_thousands(cell) || sample->delimiter == DELIMITER_SEMICOLON) {
-                commas++;
-            } else if (!doubtful) {
+            bool by_point = cell_read(cell, '.', &value) == CELL_NUMBER;
+            bool by_comma = cell_read(cell, ',', &value) == CELL_NUMBER;
+            points += by_point && !by_comma;
+            commas += by_comma && !by_point;
+            doubtful_points += by_point && by_comma && strchr(cell, '.');
+            if (by_point && by_comma && strchr(cell, ',') && !doubtful) {
                 doubtful = cell;
                 doubtful_line = record->line;
             }
         }
-    layout->decimal_mark = commas > points ? ',' : '.';
-    if (doubtful && !commas && !points)
+    bool undecided = doubtful && !commas && !points;
+    layout->decimal_mark =
+        commas > points || (undecided && sample->delimiter == DELIMITER_SEMICOLON) ? ',' : '.';
+    if (undecided && !doubtful_points && sample->delimiter != DELIMITER_SEMICOLON)
         return FAIL(error, LINEAL_BAD_DATA,
-                    "%zu: the comma in '%s' may mark decimals or thousands; pass --decimal comma, "
-                    "or save the table without thousands separators",
+                    "%zu: the comma in '%s' may mark decimals or thousands; pass --decimal comma "
+                    "or --decimal point",
                     doubtful_line, doubtful);
     return LINEAL_OK;
 }
@@ -165,7 +233,7 @@ lineal_status layout_detect(Layout *layout, const char *text, size_t size, bool 
     layout->numeric = calloc(layout->sample.width, sizeof *layout->numeric);
     if (!layout->numeric)
         return OUT_OF_MEMORY(error);
-    find_numeric_columns(layout);
+    find_numeric_columns(layout, settings);
     status = find_rows(layout, settings->header, error);
     layout->decimal_mark = settings->decimal == DECIMAL_COMMA ? ',' : '.';
     return status || settings->decimal != AUTO ? status : find_decimal_mark(layout, error);

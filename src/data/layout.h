@@ -6,6 +6,7 @@
 typedef struct {
     Sample sample;
     bool *numeric;        /* by column: mostly numbers */
+    bool has_numbers;     /* some column is */
     const Record *header; /* in the sample; NULL if there is none */
     size_t first_line;    /* of the rows */
     size_t lines_skipped; /* titles, comments and units above the rows */

@@ -6,6 +6,7 @@
 #include "pool/cgroup.h"
 #include <lineal/program.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* With plain names and labels, and its values still to be written. */
 static lineal_status make_blank(size_t rows, size_t features, size_t classes, const char *origin,
@@ -25,13 +26,22 @@ static lineal_status make_blank(size_t rows, size_t features, size_t classes, co
                 table_print(&table->names[features], "y");
     for (size_t feature = 0; made && feature < features; feature++)
         made = table_print(&table->names[feature], "f%zu", feature + 1);
+    for (size_t column = 0; made && column <= features; column++) {
+        table->info[column].position = column;
+        made = table_print(&table->info[column].source, "%s", table->names[column]);
+    }
     for (size_t label = 0; made && label < classes; label++)
         made = table_print(&table->labels[label], "%zu", label);
     if (made) {
+        table->width = features + 1;
         table->rows = rows;
         table->classes = classes;
     }
     return table_deliver(table, made ? LINEAL_OK : OUT_OF_MEMORY(error), result);
+}
+
+static lineal_status finish(lineal_table **table, lineal_error *error) {
+    return table_deliver(*table, table_summarise(*table) ? LINEAL_OK : OUT_OF_MEMORY(error), table);
 }
 
 static lineal_status check_targets(const float *targets, size_t rows, size_t classes,
@@ -58,11 +68,13 @@ lineal_status lineal_table_create(const float *values, const float *targets, siz
     if (!status)
         status = make_blank(rows, features, classes, "arrays", table, error);
     for (size_t row = 0; !status && row < rows; row++) {
-        for (size_t feature = 0; feature < features; feature++)
+        for (size_t feature = 0; feature < features; feature++) {
             (*table)->columns[feature][row] = flush_denormal(values[row * features + feature]);
+            (*table)->gaps.missing_cells += isnan(values[row * features + feature]) != 0;
+        }
         (*table)->columns[features][row] = flush_denormal(targets[row]);
     }
-    return status;
+    return status ? status : finish(table, error);
 }
 
 lineal_status lineal_table_generate(size_t rows, size_t features, lineal_table **table,
@@ -82,30 +94,27 @@ lineal_status lineal_table_generate(size_t rows, size_t features, lineal_table *
     for (size_t row = 0; row < rows; row++)
         columns[features][row] =
             f[0][row] * f[1][row] + f[2][row] * f[3][row] * f[4][row] - f[0][row] + 0.5F;
-    return LINEAL_OK;
+    return finish(table, error);
 }
 
 /* Room for `rows` rows like those of `table`, none of them filled. */
 static lineal_status make_part(const lineal_table *table, size_t rows, lineal_table **result,
                                lineal_error *error) {
-    lineal_table *part;
-    lineal_status status =
-        make_blank(rows, table->features, table->classes, table->origin, &part, error);
-    if (status)
-        return status;
-    bool made = true;
+    lineal_table *part = table_new_like(table, table->features);
+    bool made = part;
     for (size_t column = 0; made && column <= table->features; column++)
-        made = table_print(&part->names[column], "%s", table->names[column]);
-    for (size_t label = 0; made && label < table->classes; label++)
-        made = table_print(&part->labels[label], "%s", table->labels[label]);
-    part->named = table->named;
-    part->rows = 0;
+        if (table->info[column].residues)
+            made = (part->info[column].residues = malloc(sizeof(float)));
+    made = made && table_reserve(part, rows);
     return table_deliver(part, made ? LINEAL_OK : OUT_OF_MEMORY(error), result);
 }
 
 static void append_row(lineal_table *part, const lineal_table *table, size_t row) {
-    for (size_t column = 0; column <= table->features; column++)
+    for (size_t column = 0; column <= table->features; column++) {
         part->columns[column][part->rows] = table->columns[column][row];
+        if (table->info[column].residues)
+            part->info[column].residues[part->rows] = table->info[column].residues[row];
+    }
     part->rows++;
 }
 
@@ -143,5 +152,8 @@ lineal_status lineal_table_split(const lineal_table *table, double fraction, uin
         append_row(hold ? *held_out : *kept, table, row);
         to_hold -= hold;
     }
-    return LINEAL_OK;
+    status = finish(kept, error);
+    for (size_t column = 0; !status && column <= table->features; column++)
+        (*held_out)->info[column].fill = (*kept)->info[column].fill;
+    return table_deliver(*held_out, status, held_out);
 }

@@ -46,6 +46,7 @@ static void on_record(int terminator, void *context) {
     (void)terminator;
     RecordReader *reader = context;
     Record *record = &reader->record;
+    record->written = record->count;
     while (record->count && !*record->cells[record->count - 1])
         free(record->cells[--record->count]);
     if (record->count && !reader->status) {

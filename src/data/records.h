@@ -9,7 +9,8 @@
 typedef struct {
     char **cells;
     size_t count;
-    size_t line; /* where it starts, from 1 */
+    size_t line;    /* where it starts, from 1 */
+    size_t written; /* cells, with the empty ones at the end */
 } Record;
 
 /* The record is valid during the call. A failure ends the reading. */

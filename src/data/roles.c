@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "data/cell.h"
 #include <string.h>
 
 static size_t count_named(const Layout *layout, const char *name, size_t *column) {
@@ -39,11 +40,11 @@ static lineal_status find_column(const Layout *layout, const char *flag, const c
                 names);
 }
 
-static lineal_status mark_ignored(const Layout *layout, const char *list, bool *ignored,
-                                  lineal_error *error) {
+static lineal_status mark_columns(const Layout *layout, const char *flag, const char *list,
+                                  bool *marked, lineal_error *error) {
     size_t column = 0;
     if (*list && count_named(layout, list, &column) == 1) { /* one name with a comma in it */
-        ignored[column] = true;
+        marked[column] = true;
         return LINEAL_OK;
     }
     char copy[SETTING_TEXT_SIZE], *rest = copy, *name;
@@ -52,36 +53,53 @@ static lineal_status mark_ignored(const Layout *layout, const char *list, bool *
         name += strspn(name, " ");
         if (!*name)
             continue;
-        lineal_status status = find_column(layout, "--ignore", name, &column, error);
+        lineal_status status = find_column(layout, flag, name, &column, error);
         if (status)
             return status;
-        ignored[column] = true;
+        marked[column] = true;
     }
     return LINEAL_OK;
 }
 
+static Role role_of(const Layout *layout, size_t column, bool categorical) {
+    Role role = {column, categorical               ? HOLDS_TEXT
+                         : layout->numeric[column] ? HOLDS_NUMBERS
+                                                   : HOLDS_UNKNOWN};
+    const Sample *sample = &layout->sample;
+    double value;
+    for (const Record *record = sample->records;
+         !role.holds && record < sample->records + sample->count; record++)
+        if (record->line >= layout->first_line && column < record->count &&
+            !layout_is_comment(layout, record) &&
+            cell_read(record->cells[column], 0, &value) == CELL_TEXT)
+            role.holds = HOLDS_TEXT;
+    return role;
+}
+
 static lineal_status assign(Roles *roles, const Layout *layout, const lineal_settings *settings,
-                            bool *ignored, lineal_error *error) {
+                            bool *ignored, bool *categorical, lineal_error *error) {
     size_t width = layout->sample.width, target = width - 1;
-    lineal_status status = mark_ignored(layout, settings->ignore, ignored, error);
+    lineal_status status = mark_columns(layout, "--ignore", settings->ignore, ignored, error);
+    if (!status)
+        status = mark_columns(layout, "--categorical", settings->categorical, categorical, error);
     while (target > 0 && ignored[target])
         target--;
-    roles->has_target =
-        strcmp(settings->target, "none") != 0 || count_named(layout, "none", &target);
-    if (!status && roles->has_target && *settings->target)
+    if (!strcmp(settings->target, "none") && !count_named(layout, "none", &target))
+        target = NO_COLUMN;
+    else if (!status && *settings->target)
         status = find_column(layout, "--target", settings->target, &target, error);
     if (status)
         return status;
-    if (roles->has_target && *settings->target && ignored[target])
+    if (target != NO_COLUMN && *settings->target && ignored[target])
         return FAIL(error, LINEAL_BAD_SETTING, "--ignore names the target, '%s'", settings->target);
-
     /* pandas and R write their row numbers under an empty name. */
     roles->skipped_index = layout->header && !*layout->header->cells[0] && !ignored[0] && target;
     for (size_t column = roles->skipped_index; column < width; column++)
-        if (!ignored[column] && !(roles->has_target && column == target))
-            roles->sources[roles->features++] = column;
-    roles->sources[roles->features] = target;
-    if (!roles->features)
+        if (!ignored[column] && column != target)
+            roles->list[roles->inputs++] = role_of(layout, column, categorical[column]);
+    roles->list[roles->inputs] = target == NO_COLUMN ? (Role){NO_COLUMN, HOLDS_NUMBERS}
+                                                     : role_of(layout, target, categorical[target]);
+    if (!roles->inputs)
         return FAIL(error, LINEAL_BAD_DATA, "no feature is left beside the target (%zu column%s)",
                     width, width == 1 ? "" : "s");
     return LINEAL_OK;
@@ -89,11 +107,12 @@ static lineal_status assign(Roles *roles, const Layout *layout, const lineal_set
 
 lineal_status roles_assign(Roles *roles, const Layout *layout, const lineal_settings *settings,
                            lineal_error *error) {
-    *roles = (Roles){.sources = calloc(layout->sample.width + 1, sizeof *roles->sources)};
-    bool *ignored = calloc(layout->sample.width, sizeof *ignored);
-    lineal_status status = roles->sources && ignored
-                               ? assign(roles, layout, settings, ignored, error)
+    size_t width = layout->sample.width;
+    *roles = (Roles){.list = calloc(width + 1, sizeof *roles->list)};
+    bool *marks = calloc(2 * width, sizeof *marks);
+    lineal_status status = roles->list && marks
+                               ? assign(roles, layout, settings, marks, marks + width, error)
                                : OUT_OF_MEMORY(error);
-    free(ignored);
+    free(marks);
     return status;
 }

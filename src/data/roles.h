@@ -2,14 +2,28 @@
 #pragma once
 
 #include "data/layout.h"
+#include "data/table.h"
+
+#define NO_COLUMN SIZE_MAX
+
+typedef enum { HOLDS_UNKNOWN, HOLDS_NUMBERS, HOLDS_TEXT } Holds;
 
 typedef struct {
-    size_t features;
-    size_t *sources;    /* the file's column for each feature, and then for the target */
-    bool has_target;    /* false under --target none */
+    size_t column; /* in the file, or NO_COLUMN */
+    Holds holds;
+} Role;
+
+typedef struct {
+    size_t inputs;
+    Role *list;         /* the inputs, and then the target */
     bool skipped_index; /* an unnamed first column was left out */
 } Roles;
 
-/* The caller frees roles->sources, after a failure too. */
+/* The caller frees roles->list, after a failure too. */
 lineal_status roles_assign(Roles *roles, const Layout *layout, const lineal_settings *settings,
                            lineal_error *error);
+
+/* The same for a file that must have the columns of `like`: by name where both have names, and
+ * otherwise by position. */
+lineal_status roles_match(Roles *roles, const Layout *layout, const lineal_table *like,
+                          bool needs_target, lineal_error *error);

@@ -1,6 +1,7 @@
 /* The first records of a file, split by the delimiter that fits them best. */
 #include "data/sample.h"
 
+#include "base/common.h"
 #include "base/error.h"
 #include "data/cell.h"
 #include <string.h>
@@ -14,28 +15,32 @@ static lineal_status keep(const Record *record, void *context, lineal_error *err
     if (sample->count == SAMPLE_RECORDS)
         return LINEAL_INTERRUPTED;
     Record *copy = &sample->records[sample->count++];
-    *copy = (Record){calloc(record->count, sizeof *copy->cells), 0, record->line};
+    *copy = (Record){calloc(record->count, sizeof *copy->cells), 0, record->line, record->written};
     while (copy->cells && copy->count < record->count &&
            (copy->cells[copy->count] = strdup(record->cells[copy->count])))
         copy->count++;
     return copy->count == record->count ? LINEAL_OK : OUT_OF_MEMORY(error);
 }
 
-/* A single cell is the width only if no record has more. The wider wins a tie. */
+/* A single cell is the commonest only if no record has more. The wider wins a tie. Columns at the
+ * end that are always empty do not count. */
 static size_t commonest_width(const Sample *sample) {
-    size_t best = 1, best_votes = 0;
+    size_t best = 1, best_votes = 0, width = 1;
     for (size_t i = 0; i < sample->count; i++) {
-        size_t width = sample->records[i].count, votes = 0;
-        if (width == 1 || (width == best && best_votes))
+        size_t written = sample->records[i].written, votes = 0;
+        if (written == 1 || (written == best && best_votes))
             continue;
         for (size_t k = 0; k < sample->count; k++)
-            votes += sample->records[k].count == width && !record_has_hash(&sample->records[k]);
-        if (votes > best_votes || (votes && votes == best_votes && width > best)) {
-            best = width;
+            votes += sample->records[k].written == written && !record_has_hash(&sample->records[k]);
+        if (votes > best_votes || (votes && votes == best_votes && written > best)) {
+            best = written;
             best_votes = votes;
         }
     }
-    return best;
+    for (size_t i = 0; i < sample->count; i++)
+        if (sample->records[i].written == best)
+            width = MAX(width, sample->records[i].count);
+    return width;
 }
 
 static lineal_status split(Sample *sample, const char *text, size_t size, bool complete,
@@ -55,14 +60,20 @@ static lineal_status split(Sample *sample, const char *text, size_t size, bool c
 /* The share of cells that are numbers in records of the right width, other cells there counting a
  * little. Under a wrong delimiter either the widths vary or the numbers run together. */
 static double fit(const Sample *sample) {
-    double points = 0;
+    double points = 0, value;
+    size_t fitting = 0;
     for (size_t i = 0; i < sample->count; i++) {
         const Record *record = &sample->records[i];
-        float value;
-        for (size_t cell = 0; record->count == sample->width && cell < record->count; cell++)
-            points += cell_read(record->cells[cell], 0, &value) == CELL_NUMBER ? 1 : 0.25;
+        if (!record_fits(sample, record))
+            continue;
+        fitting++;
+        points += 0.25 * (double)sample->width;
+        for (size_t cell = 0; cell < record->count; cell++)
+            points += cell_read(record->cells[cell], 0, &value) == CELL_NUMBER ? 0.75 : 0;
     }
-    return sample->width > 1 ? points / (double)(sample->count * sample->width) : 0;
+    /* In a file of one column, the header alone may hold the symbol. */
+    bool lone = fitting == 1 && sample->count > 1 && record_fits(sample, sample->records);
+    return sample->width > 1 && !lone ? points / (double)(sample->count * sample->width) : 0;
 }
 
 lineal_status sample_take(Sample *sample, const char *text, size_t size, bool complete,

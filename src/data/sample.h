@@ -24,3 +24,7 @@ void sample_clear(Sample *sample);
 static inline bool record_has_hash(const Record *record) {
     return record->cells[0][0] == '#';
 }
+
+static inline bool record_fits(const Sample *sample, const Record *record) {
+    return record->count <= sample->width && record->written >= sample->width;
+}

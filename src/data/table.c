@@ -6,28 +6,69 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 lineal_table *table_new(size_t features) {
     lineal_table *table = calloc(1, sizeof *table);
     if (!table)
         return NULL;
-    table->features = features;
+    table->features = table->inputs = features;
     table->columns = calloc(features + 1, sizeof *table->columns);
     table->names = calloc(features + 1, sizeof *table->names);
+    table->info = calloc(features + 1, sizeof *table->info);
     table->labels = calloc(LINEAL_MAX_REGISTERS, sizeof *table->labels);
-    if (table->columns && table->names && table->labels)
+    if (table->columns && table->names && table->info && table->labels)
         return table;
     lineal_table_destroy(table);
     return NULL;
 }
 
-bool table_reserve(lineal_table *table, size_t rows) {
-    for (size_t column = 0; column <= table->features; column++) {
-        float *grown = reallocarray(table->columns[column], MAX(rows, 1), sizeof *grown);
-        if (!grown)
-            return false;
-        table->columns[column] = grown;
+static bool copy_text(char **copy, const char *text) {
+    *copy = text ? strdup(text) : NULL;
+    return *copy || !text;
+}
+
+lineal_table *table_new_like(const lineal_table *table, size_t features) {
+    lineal_table *copy = table_new(features);
+    bool made =
+        copy && copy_text(&copy->origin, table->origin) && copy_text(&copy->notes, table->notes);
+    for (size_t column = 0; made && column <= features; column++) {
+        size_t from = column < features ? column : table->features;
+        const ColumnInfo *info = &table->info[from];
+        copy->info[column] = (ColumnInfo){.position = info->position,
+                                          .fill = info->fill,
+                                          .offset = info->offset,
+                                          .missing = info->missing,
+                                          .optional = info->optional};
+        made = copy_text(&copy->names[column], table->names[from]) &&
+               copy_text(&copy->info[column].source, info->source) &&
+               copy_text(&copy->info[column].category, info->category);
     }
+    for (size_t label = 0; made && label < table->classes; label++)
+        made = copy_text(&copy->labels[label], table->labels[label]);
+    if (!made) {
+        lineal_table_destroy(copy);
+        return NULL;
+    }
+    copy->classes = table->classes;
+    copy->inputs = table->inputs;
+    copy->width = table->width;
+    copy->named = table->named;
+    copy->gaps = table->gaps;
+    return copy;
+}
+
+static bool resize(float **values, size_t rows) {
+    float *grown = reallocarray(*values, MAX(rows, 1), sizeof *grown);
+    *values = grown ? grown : *values;
+    return grown;
+}
+
+bool table_reserve(lineal_table *table, size_t rows) {
+    for (size_t column = 0; column <= table->features; column++)
+        if (!resize(&table->columns[column], rows) ||
+            (table->info[column].residues && !resize(&table->info[column].residues, rows)))
+            return false;
     return true;
 }
 
@@ -44,6 +85,13 @@ bool table_print(char **text, const char *format, ...) {
     return true;
 }
 
+bool table_describe(lineal_table *table, size_t column, const char *source, const char *category) {
+    return copy_text(&table->info[column].source, source) &&
+           copy_text(&table->info[column].category, category) &&
+           table_print(&table->names[column], "%s%s%s", source, category ? "=" : "",
+                       category ? category : "");
+}
+
 lineal_status table_deliver(lineal_table *table, lineal_status status, lineal_table **result) {
     if (status)
         lineal_table_destroy(table);
@@ -54,7 +102,11 @@ lineal_status table_deliver(lineal_table *table, lineal_status status, lineal_ta
 void lineal_table_destroy(lineal_table *table) {
     if (!table)
         return;
-    for (size_t column = 0; table->columns && table->names && column <= table->features; column++) {
+    bool whole = table->columns && table->names && table->info;
+    for (size_t column = 0; whole && column <= table->features; column++) {
+        free(table->info[column].source);
+        free(table->info[column].category);
+        free(table->info[column].residues);
         free(table->columns[column]);
         free(table->names[column]);
     }
@@ -63,7 +115,9 @@ void lineal_table_destroy(lineal_table *table) {
     free(table->columns);
     free(table->names);
     free(table->labels);
+    free(table->info);
     free(table->origin);
+    free(table->notes);
     free(table);
 }
 
@@ -93,4 +147,12 @@ const char *lineal_table_target_name(const lineal_table *table) {
 
 const char *lineal_table_origin(const lineal_table *table) {
     return table->origin;
+}
+
+const char *lineal_table_notes(const lineal_table *table) {
+    return table->notes ? table->notes : "";
+}
+
+const lineal_table_gaps *lineal_table_gap_counts(const lineal_table *table) {
+    return &table->gaps;
 }

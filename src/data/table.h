@@ -2,40 +2,90 @@
 #pragma once
 
 #include <lineal/table.h>
+#include <math.h>
 #include <stdbool.h>
 
 /* The class number of a row that no program can get right. */
 #define NO_CLASS (-1.0F)
 
-/* Owns everything that it points to. No value is denormal. */
+/* Where a feature or the target comes from, and what its values are like. */
+typedef struct {
+    char *source;    /* the name of the file's column */
+    size_t position; /* of that column, from 0 */
+    char *category;  /* the feature is 1 where the cell is this text, else 0; NULL for a number */
+    double fill;     /* stands in for a missing number */
+    double offset;   /* near all values if they lie close together far from 0; otherwise 0 */
+    float *residues; /* what float32 lost of each value; NULL where that cannot matter */
+    size_t missing;  /* cells */
+    bool optional;   /* a table like this one need not have the column */
+} ColumnInfo;
+
+/* Owns everything that it points to. No value is denormal, and a missing one is NaN. */
 struct lineal_table {
     size_t rows, features, classes;
-    float **columns; /* the features, then the target */
-    char **names;    /* likewise */
-    char **labels;   /* room for LINEAL_MAX_REGISTERS */
-    char *origin;
-    bool named; /* the names come from a header */
+    size_t inputs;    /* the first features, one for each column; further categories follow them */
+    float **columns;  /* the features, then the target */
+    char **names;     /* likewise */
+    ColumnInfo *info; /* likewise */
+    char **labels;    /* room for LINEAL_MAX_REGISTERS */
+    char *origin, *notes;
+    size_t width; /* columns in the file */
+    bool named;   /* the names come from a header */
+    lineal_table_gaps gaps;
 };
 
 static inline const float *table_targets(const lineal_table *table) {
     return table->columns[table->features];
 }
 
+/* As a program sees it. */
+static inline float table_value(const lineal_table *table, size_t column, size_t row) {
+    float value = table->columns[column][row];
+    return isnan(value) ? (float)table->info[column].fill : value;
+}
+
+/* With the digits that it was given with; NaN if it is missing. */
+static inline double table_exact(const lineal_table *table, size_t column, size_t row) {
+    const float *residues = table->info[column].residues;
+    return (double)table->columns[column][row] + (residues ? residues[row] : 0);
+}
+
+/* Whether values in this range need an offset, and so their residues. */
+static inline bool lie_far_out(double least, double most) {
+    return 64 * (most - least) < fabs(least + most);
+}
+
 /* A table without rows, names or labels; NULL without memory. */
 lineal_table *table_new(size_t features);
 
-/* Makes room for `rows` in every column. */
+/* A table without rows that is described as `table` is, as far as its first `features` features
+ * and its target go; NULL without memory. */
+lineal_table *table_new_like(const lineal_table *table, size_t features);
+
+/* Makes room for `rows` in every column, and in the residues that there are. */
 bool table_reserve(lineal_table *table, size_t rows);
 
 /* Replaces *text with newly allocated text. */
 bool table_print(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Names a column after its source and its category, which may be NULL. */
+bool table_describe(lineal_table *table, size_t column, const char *source, const char *category);
+
 /* Hands over `table` if `status` is LINEAL_OK, and destroys it otherwise. */
 lineal_status table_deliver(lineal_table *table, lineal_status status, lineal_table **result);
+
+/* Finds each numeric column's fill and offset from its rows. False without memory. */
+bool table_summarise(lineal_table *table);
+
+/* The greatest power of ten that is at most a positive `value`. */
+double power_of_ten_below(double value);
 
 /* A new table of the rows whose class number is below `classes`. */
 lineal_status table_first_classes(const lineal_table *table, size_t classes, lineal_table **part,
                                   lineal_error *error);
 
-/* Gives `table` the feature order and class numbers of `like`. */
-lineal_status table_align(lineal_table *table, const lineal_table *like, lineal_error *error);
+/* As lineal_table_read. With `all_rows`, which needs `like`, the target may be absent or anything
+ * at all, and is NaN where it cannot be read. */
+lineal_status table_read(const char *path, const lineal_settings *settings,
+                         const lineal_table *like, bool all_rows, lineal_table **table,
+                         lineal_error *error);

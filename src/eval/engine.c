@@ -1,6 +1,7 @@
 /* Setting up the population evaluator, and its memory. */
 #include "eval/engine.h"
 
+#include "backend/results.h"
 #include "base/error.h"
 
 /* Sharing uses well under this in each arena. */
@@ -10,31 +11,37 @@
  * is for workers that get more than their share. */
 static const double snapshots_per_point = 1.5;
 
-lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, lineal_error *error) {
+lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, uint32_t terms,
+                          lineal_error *error) {
     if (loss == AUTO)
         loss = classes ? LOSS_ERROR_RATE : LOSS_SQUARED;
-    if ((loss == LOSS_ERROR_RATE) != (classes > 0))
+    if (is_class_loss(loss) != (classes > 0))
         return FAIL(error, LINEAL_BAD_SETTING, "--loss: the target holds %s; see --task",
-                    classes ? "classes, so the loss must be 'error'"
+                    classes ? "classes, so the loss must be 'error', 'balanced' or 'log'"
                             : "numbers, so the loss must be 'squared' or 'absolute'");
     scoring->loss = loss;
-    scoring->width = MAX(classes, 1);
+    scoring->classes = classes;
+    scoring->readout = terms > 0;
+    scoring->width = terms ? terms : MAX(classes, 1);
     for (uint32_t output = 0; output < scoring->width; output++)
         scoring->outputs[output] = output;
     return LINEAL_OK;
 }
 
 lineal_status engine_open(Engine *engine, const lineal_table *table,
-                          const lineal_settings *settings, lineal_error *error) {
+                          const lineal_settings *settings, uint32_t terms, lineal_error *error) {
     engine->settings = settings_or_defaults(settings);
     lineal_settings *resolved = &engine->settings;
+    if (terms)
+        resolved->tile = SEGMENT_ROWS;
     Controller *controller = &engine->controller;
     *controller =
         (Controller){.free_backend = resolved->backend == AUTO,
                      .free_tile = resolved->tile == AUTO,
                      .free_threads = resolved->threads == AUTO,
                      .free_speculation = resolved->speculate == AUTO && resolved->skip_introns};
-    lineal_status status = scoring_for(&engine->scoring, resolved->loss, table->classes, error);
+    lineal_status status =
+        scoring_for(&engine->scoring, resolved->loss, table->classes, terms, error);
     if (!status && resolved->registers != AUTO && resolved->registers < engine->scoring.width)
         status = FAIL(error, LINEAL_BAD_SETTING, "--registers: %zu classes need %zu or more",
                       table->classes, table->classes);
@@ -174,8 +181,9 @@ lineal_status engine_reserve(Engine *engine, uint32_t programs, uint32_t length,
     length = MAX(length, engine->most_length);
     scoring->registers = MAX(registers, scoring->registers);
     uint32_t moves = scoring->registers * (1 + MIN(length, MOST_SAVES / scoring->registers));
-    engine->limits = (BatchLimits){BATCH_JOBS, LARGE_BATCH_INSTRUCTIONS + length + moves,
-                                   scoring->registers, scoring->width};
+    engine->limits = (BatchLimits){BATCH_JOBS,         LARGE_BATCH_INSTRUCTIONS + length + moves,
+                                   scoring->registers, scoring->width,
+                                   scoring->classes,   scoring->readout};
 
     region_release(&engine->region);
     take_population(engine, programs);

@@ -108,9 +108,10 @@ typedef struct {
     lineal_work total;
 } Engine;
 
-/* `engine` starts from zero. Call engine_close after a failure too. */
+/* `engine` starts from zero. `terms` is 0, or the registers that a readout is fitted to. Call
+ * engine_close after a failure too. */
 lineal_status engine_open(Engine *engine, const lineal_table *table,
-                          const lineal_settings *settings, lineal_error *error);
+                          const lineal_settings *settings, uint32_t terms, lineal_error *error);
 void engine_close(Engine *engine);
 
 /* Copies `count` chosen rows of a table, or all for NULL. Changes nothing if it fails. */
@@ -118,7 +119,8 @@ lineal_status engine_load(Engine *engine, const lineal_table *table, const size_
                           size_t count, lineal_error *error);
 
 /* Sets the loss, which may be AUTO, and the output registers that go with `classes`. */
-lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, lineal_error *error);
+lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, uint32_t terms,
+                          lineal_error *error);
 
 /* Makes room for such a population. It allocates, and forgets, only if it must grow. */
 lineal_status engine_reserve(Engine *engine, uint32_t programs, uint32_t length, uint32_t registers,

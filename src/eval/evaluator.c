@@ -12,7 +12,7 @@ lineal_status lineal_evaluator_create(const lineal_table *table, const lineal_se
         return OUT_OF_MEMORY(error);
     evaluator->table = table;
     evaluator->loss_setting = settings ? settings->loss : AUTO;
-    lineal_status status = engine_open(&evaluator->engine, table, settings, error);
+    lineal_status status = engine_open(&evaluator->engine, table, settings, 0, error);
     if (!status) {
         evaluator->inspections = aligned_alloc(
             _Alignof(Inspection), pool_size(evaluator->engine.pool) * sizeof(Inspection));
@@ -55,7 +55,7 @@ static lineal_status check_registers(const lineal_evaluator *evaluator, size_t n
 lineal_status lineal_evaluator_set_table(lineal_evaluator *evaluator, const lineal_table *table,
                                          lineal_error *error) {
     Scoring scoring = evaluator->engine.scoring;
-    lineal_status status = scoring_for(&scoring, evaluator->loss_setting, table->classes, error);
+    lineal_status status = scoring_for(&scoring, evaluator->loss_setting, table->classes, 0, error);
     if (!status)
         status = check_registers(evaluator, scoring.width, error);
     if (!status)
@@ -84,7 +84,7 @@ lineal_status lineal_evaluator_set_loss(lineal_evaluator *evaluator, const char 
     Scoring fresh, scoring = evaluator->engine.scoring;
     lineal_status status = lineal_settings_set(&settings, "loss", loss, error);
     if (!status)
-        status = scoring_for(&fresh, settings.loss, evaluator->table->classes, error);
+        status = scoring_for(&fresh, settings.loss, evaluator->table->classes, 0, error);
     if (status)
         return status;
     evaluator->loss_setting = settings.loss;

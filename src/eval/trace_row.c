@@ -13,7 +13,7 @@ static float operand_value(const lineal_instruction *instruction, int which, con
     if (instruction->kinds[which] == LINEAL_CONSTANT)
         return operand.constant;
     return instruction->kinds[which] == LINEAL_REGISTER ? registers[operand.index]
-                                                        : table->columns[operand.index][row];
+                                                        : table_value(table, operand.index, row);
 }
 
 static void record_values(lineal_trace *trace, const lineal_instruction *code,

@@ -2,18 +2,28 @@
 #pragma once
 
 #include "eval/engine.h"
+#include "evolve/front.h"
+#include "evolve/problem.h"
 #include "evolve/selection.h"
-#include "evolve/variation.h"
+#include "evolve/workshop.h"
 #include <lineal/run.h>
 
-typedef enum { BY_COPY, BY_CROSSOVER, BY_MUTATION } Breeding;
+typedef enum { BY_COPY, BY_CROSSOVER, BY_MUTATION, BY_REFINEMENT } Breeding;
 
 /* What select decided for one slot of the next generation. */
 typedef struct {
     Random random; /* the slot's stream, which copy goes on with */
     uint32_t parent, mate;
     Breeding breeding;
+    bool from_front; /* `parent` is a member of the front, and not a slot */
 } Choice;
+
+/* What one worker's select found. */
+typedef struct {
+    _Alignas(CACHE_LINE_PAIR) uint32_t shortlisted;
+    bool improves;
+    Standing challengers[SIZE_BANDS]; /* by loss, where one beats the front */
+} Findings;
 
 struct lineal_run {
     Engine engine;
@@ -25,13 +35,27 @@ struct lineal_run {
     lineal_instruction *programs[2]; /* generation g is in [g % 2], language.longest apart */
     lineal_instruction *spare;       /* for the engine */
     Choice *choices;
-    Standing *shortlists;     /* each worker's, at the start of its share */
-    uint32_t *shortlist_size; /* by worker */
+    Standing *shortlists; /* each worker's, at the start of its share */
+    Findings *findings;   /* by worker */
     Standing worst_elite;
-    lineal_instruction *best;
+    Front front;
+
+    /* With a readout. */
+    Problem problem;
+    uint32_t *sizes;     /* by slot */
+    float *handicaps[2]; /* as `programs` */
+    double handicap_rate, loss_floor;
+    Workshop *workshops;                           /* by worker */
+    Columns *validation_columns, *fitting_columns; /* likewise */
+
+    lineal_candidate candidates[SIZE_BANDS];
+    const lineal_candidate *candidate_list[SIZE_BANDS];
+    lineal_front choice;
+    bool has_chosen; /* since the front last changed */
 
     lineal_progress progress;
     char digest[33];
+    char fingerprint[33]; /* of the table, once a checkpoint has needed it */
 
     /* The bounds of the lineal_run_advance under way. */
     uint64_t generations_left, pause_at;
@@ -39,7 +63,8 @@ struct lineal_run {
     bool regrouping; /* the job ends only so that another number of workers can go on */
     uint64_t started_at, ended_at; /* of its generations, once the workers are awake */
 
-    bool impatient; /* for studies: the time limit does not spare generation 0 */
+    double grace;   /* seconds that generation 0 may run past the time limit */
+    bool restoring; /* the next generation's programs are in place, with their lengths in `sizes` */
 
     /* Slower variants, for checking the profiler: how often work is done again for nothing. */
     uint32_t redundant_copies, redundant_rankings;
@@ -47,3 +72,23 @@ struct lineal_run {
 
 /* A PoolJob for a lineal_run: evolves until a bound is reached or a generation is abandoned. */
 void evolve_generations(Worker *worker, void *run);
+
+/* Scores and selects from a generation whose programs are in place, outside all accounts. */
+void run_restore(lineal_run *run, int64_t generation);
+
+/* Offers the front the best of an abandoned generation 0. */
+void salvage_first_generation(lineal_run *run);
+
+/* Settles the front, and brings the progress into line with it. */
+void run_note_front(lineal_run *run);
+
+static inline bool has_readout(const lineal_run *run) {
+    return run->engine.scoring.readout;
+}
+
+static inline float handicap_for(const lineal_run *run, uint32_t size) {
+    return (float)(1 + run->handicap_rate * size);
+}
+
+/* From the search's units to those of the user's target. */
+double loss_for_user(const lineal_run *run, double loss);

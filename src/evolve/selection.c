@@ -34,11 +34,10 @@ void keep_best(Standing *standings, uint32_t count, uint32_t wanted) {
     }
 }
 
-uint32_t shortlist(const double *losses, Range share, Standing bound, uint32_t wanted,
-                   Standing *list) {
+uint32_t shortlist(Fitness fitness, Range share, Standing bound, uint32_t wanted, Standing *list) {
     uint32_t count = 0;
     for (uint32_t slot = share.begin; slot < share.end; slot++) {
-        list[count] = standing_of(losses, slot);
+        list[count] = standing_of(fitness, slot);
         count += list[count] <= bound;
     }
     if (count > wanted)
@@ -46,10 +45,10 @@ uint32_t shortlist(const double *losses, Range share, Standing bound, uint32_t w
     return MIN(count, wanted);
 }
 
-uint32_t tournament(const double *losses, uint32_t population, uint32_t size, Random *random) {
+uint32_t tournament(Fitness fitness, uint32_t population, uint32_t size, Random *random) {
     Standing best = WORST_STANDING;
     for (uint32_t i = 0; i < size; i++) {
-        Standing entrant = standing_of(losses, random_below(random, population));
+        Standing entrant = standing_of(fitness, random_below(random, population));
         best = MIN(best, entrant);
     }
     return standing_slot(best);

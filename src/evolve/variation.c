@@ -21,17 +21,17 @@ Language language_for(const lineal_settings *resolved, size_t features, uint32_t
                          .features = features,
                          .plain = resolved->preset == PRESET_THESIS,
                          .shortest = resolved->length.least,
-                         .longest = resolved->length.most};
+                         .longest = resolved->length.most,
+                         .allowed = resolved->ops};
     for (unsigned op = 0; op < OPERATOR_COUNT; op++)
         if (resolved->ops >> op & 1 && op != LINEAL_IF_GREATER)
             language.operators[language.operator_count++] = op;
     return language;
 }
 
-static void draw_operator(const Language *language, Random *random, lineal_instruction *into) {
-    into->op = language->operators[random_below(random, language->operator_count)];
-    if (is_condition(into->op))
-        into->op += random_below(random, 2);
+unsigned draw_operator(const Language *language, Random *random) {
+    unsigned op = language->operators[random_below(random, language->operator_count)];
+    return is_condition(op) ? op + random_below(random, 2) : op;
 }
 
 static void draw_operand(const Language *language, Random *random, lineal_instruction *into,
@@ -52,7 +52,7 @@ static void draw_operand(const Language *language, Random *random, lineal_instru
 
 static lineal_instruction draw_instruction(const Language *language, Random *random) {
     lineal_instruction instruction = {.destination = random_below(random, language->registers)};
-    draw_operator(language, random, &instruction);
+    instruction.op = draw_operator(language, random);
     int first = (int)random_below(random, 2);
     draw_operand(language, random, &instruction, first);
     draw_operand(language, random, &instruction, !first);
@@ -60,8 +60,7 @@ static lineal_instruction draw_instruction(const Language *language, Random *ran
     return instruction;
 }
 
-/* Steps of many sizes, so that a constant can both travel and settle. */
-static void nudge(Random *random, float *constant) {
+void nudge(Random *random, float *constant) {
     float step = (float)(2 * random_unit(random) - 1);
     step /= (float)(1U << random_below(random, 8));
     float moved = *constant + step * (fabsf(*constant) + 0.125F);
@@ -74,7 +73,7 @@ static void mutate_part(const Language *language, Random *random, lineal_instruc
     int operands = operator_table[instruction->op].operands;
     int part = (int)random_below(random, operands + 2);
     if (part == operands) {
-        draw_operator(language, random, instruction);
+        instruction->op = draw_operator(language, random);
         if (operands == 1)
             draw_operand(language, random, instruction, 1);
     } else if (part > operands) {

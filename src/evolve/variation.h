@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/random.h"
+#include "data/table.h"
 #include "program/operators.h"
 #include "settings/settings.h"
 
@@ -11,6 +12,11 @@ typedef struct {
     bool plain; /* no mutation is aimed at effective code */
     uint32_t operator_count;
     uint8_t operators[OPERATOR_COUNT]; /* LINEAL_IF_LESS stands for both conditions */
+    uint32_t allowed;                  /* the same, a bit each */
+
+    /* With a readout, the rows that constants are drawn from; otherwise NULL. */
+    const lineal_table *table;
+    uint32_t rows;
 } Language;
 
 typedef struct {
@@ -19,6 +25,11 @@ typedef struct {
 } Program;
 
 Language language_for(const lineal_settings *resolved, size_t features, uint32_t outputs);
+
+unsigned draw_operator(const Language *language, Random *random);
+
+/* Steps of many sizes, so that a constant can both travel and settle. */
+void nudge(Random *random, float *constant);
 
 /* Each writes canonical code to `child`, which has room for the longest program, and returns its
  * length. */

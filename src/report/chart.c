@@ -1,4 +1,4 @@
-/* Line charts with bands, as inline SVG. */
+/* Line charts with bands, and scatter plots, as inline SVG. */
 #include "report/chart.h"
 
 #include "report/html.h"
@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdarg.h>
 
-enum { WIDTH = 860, HEIGHT = 360, LEFT = 64, RIGHT = 830, TOP = 12, BOTTOM = 312 };
+enum { WIDTH = 860, HEIGHT = 360, LEFT = 84, RIGHT = 830, TOP = 12, BOTTOM = 312 };
 
 typedef struct {
     double least, most, step;
@@ -16,11 +16,12 @@ typedef struct {
     FILE *page;
     const Chart *chart;
     Axis x, y;
+    double least_positive; /* stands in for 0 on a logarithmic y axis */
 } Canvas;
 
-Series *chart_series(Chart *chart, bool dashed, const char *format, ...) {
+Series *chart_series(Chart *chart, SeriesStyle style, const char *format, ...) {
     Series *series = &chart->series[chart->count++];
-    *series = (Series){.dashed = dashed};
+    *series = (Series){.style = style};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(series->name, sizeof series->name, format, arguments);
@@ -43,12 +44,17 @@ static Axis axis_over(double least, double most, double finest) {
 }
 
 static double scaled_x(const Chart *chart, double x) {
-    return chart->x_is_bytes ? log2(x) : x;
+    return chart->x_scale == SCALE_BYTES ? log2(x) : x;
+}
+
+static double scaled_y(const Canvas *canvas, double y) {
+    return canvas->chart->y_scale == SCALE_LOG ? log10(fmax(y, canvas->least_positive)) : y;
 }
 
 static void fit_axes(Canvas *canvas) {
     const Chart *chart = canvas->chart;
-    double left = INFINITY, right = -INFINITY, low = 0, high = 0;
+    double left = INFINITY, right = -INFINITY, low = INFINITY, high = -INFINITY,
+           positive = INFINITY;
     for (const Series *series = chart->series; series < chart->series + chart->count; series++)
         for (const ChartPoint *point = series->points; point < series->points + series->count;
              point++) {
@@ -56,9 +62,13 @@ static void fit_axes(Canvas *canvas) {
             right = fmax(right, scaled_x(chart, point->x));
             low = fmin(low, point->low);
             high = fmax(high, point->high);
+            positive = point->low > 0 ? fmin(positive, point->low) : positive;
         }
-    canvas->x = axis_over(left, right, 1);
-    canvas->y = axis_over(low, high, 0);
+    canvas->least_positive = isfinite(positive) ? positive / (low > 0 ? 1 : 10) : 1e-9;
+    canvas->x = axis_over(left, right, chart->x_scale != SCALE_TIGHT);
+    canvas->y = chart->y_scale == SCALE_PLAIN
+                    ? axis_over(fmin(low, 0), fmax(high, 0), 0)
+                    : axis_over(scaled_y(canvas, low), scaled_y(canvas, high), 0);
 }
 
 static double across(const Canvas *canvas, double x) {
@@ -79,19 +89,20 @@ static double tick_at(Axis axis, long tick) {
 
 static void write_axes(const Canvas *canvas) {
     FILE *page = canvas->page;
+    const bool logarithmic = canvas->chart->y_scale == SCALE_LOG;
     for (long tick = 0; tick < tick_count(canvas->y); tick++) {
         double y = tick_at(canvas->y, tick);
         fprintf(page,
                 "<path d='M%d %.1fH%d' stroke='%s'/><text x='%d' y='%.1f' "
-                "text-anchor='end'>%g</text>\n",
-                LEFT, down(canvas, y), RIGHT, y == 0 ? "#8a93a0" : "#e8ebef", LEFT - 8,
-                down(canvas, y) + 4, y);
+                "text-anchor='end'>%.*g</text>\n",
+                LEFT, down(canvas, y), RIGHT, y == 0 && !logarithmic ? "#8a93a0" : "#e8ebef",
+                LEFT - 8, down(canvas, y) + 4, logarithmic ? 3 : 10, logarithmic ? pow(10, y) : y);
     }
     for (long tick = 0; tick < tick_count(canvas->x); tick++) {
         double x = tick_at(canvas->x, tick);
         Phrase label = phrase_bytes(exp2(x));
-        if (!canvas->chart->x_is_bytes)
-            snprintf(label.text, sizeof label.text, "%g", x);
+        if (canvas->chart->x_scale != SCALE_BYTES)
+            snprintf(label.text, sizeof label.text, "%.10g", x);
         fprintf(page, "<text x='%.1f' y='%d' text-anchor='middle'>%s</text>\n", across(canvas, x),
                 BOTTOM + 20, label.text);
     }
@@ -106,10 +117,10 @@ static void write_axes(const Canvas *canvas) {
 
 static void write_point(const Canvas *canvas, double x, double y) {
     fprintf(canvas->page, "%.1f,%.1f ", across(canvas, scaled_x(canvas->chart, x)),
-            down(canvas, y));
+            down(canvas, scaled_y(canvas, y)));
 }
 
-static void write_series(const Canvas *canvas, const Series *series, const char *colour) {
+static void write_line(const Canvas *canvas, const Series *series, const char *colour) {
     FILE *page = canvas->page;
     fprintf(page, "<polygon class='band' fill='%s' opacity='.2' points='", colour);
     for (size_t i = 0; i < series->count; i++)
@@ -117,15 +128,26 @@ static void write_series(const Canvas *canvas, const Series *series, const char 
     for (size_t i = series->count; i--;)
         write_point(canvas, series->points[i].x, series->points[i].high);
     fprintf(page, "'/>\n<polyline fill='none' stroke='%s' stroke-width='2'%s points='", colour,
-            series->dashed ? " stroke-dasharray='6 4'" : "");
+            series->style == DASHES ? " stroke-dasharray='6 4'" : "");
     for (size_t i = 0; i < series->count; i++)
         write_point(canvas, series->points[i].x, series->points[i].y);
     fputs("'/>\n", page);
+}
+
+static void write_series(const Canvas *canvas, const Series *series, const char *colour) {
+    static const char *const markers[] = {[LINE] = "r='3'",
+                                          [DOTS] = "r='2.5' opacity='.5'",
+                                          [RING] = "r='8' fill-opacity='0' stroke-width='3'"};
+    if (series->style == LINE || series->style == DASHES)
+        write_line(canvas, series, colour);
     for (const ChartPoint *point = series->points;
-         !series->dashed && point < series->points + series->count; point++)
-        fprintf(page, "<circle cx='%.1f' cy='%.1f' r='3' fill='%s'><title>%.4g</title></circle>\n",
-                across(canvas, scaled_x(canvas->chart, point->x)), down(canvas, point->y), colour,
-                point->y);
+         series->style != DASHES && point < series->points + series->count; point++)
+        fprintf(
+            canvas->page,
+            "<circle cx='%.1f' cy='%.1f' %s fill='%s' stroke='%s'><title>%.4g</title></circle>\n",
+            across(canvas, scaled_x(canvas->chart, point->x)),
+            down(canvas, scaled_y(canvas, point->y)), markers[series->style], colour,
+            series->style == RING ? colour : "none", point->y);
 }
 
 void chart_write(FILE *page, const Chart *chart) {

@@ -1,10 +1,15 @@
-/* Line charts with bands, as inline SVG. */
+/* Line charts with bands, and scatter plots, as inline SVG. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { MOST_SERIES = 8, MOST_POINTS = 32 };
+enum { MOST_SERIES = 8, MOST_POINTS = 512 };
+
+typedef enum { LINE, DASHES, DOTS, RING } SeriesStyle;
+
+/* A plain x axis has whole steps, and a plain y axis takes in 0. A tight one does neither. */
+typedef enum { SCALE_PLAIN, SCALE_TIGHT, SCALE_BYTES, SCALE_LOG } AxisScale;
 
 typedef struct {
     double x, y, low, high;
@@ -12,7 +17,7 @@ typedef struct {
 
 typedef struct {
     char name[64];
-    bool dashed; /* for theory */
+    SeriesStyle style;
     size_t count;
     ChartPoint points[MOST_POINTS];
 } Series;
@@ -20,12 +25,12 @@ typedef struct {
 /* Start from zero, with the labels set. */
 typedef struct {
     const char *x_label, *y_label;
-    bool x_is_bytes; /* on a logarithmic scale */
+    AxisScale x_scale, y_scale;
     size_t count;
     Series series[MOST_SERIES];
 } Chart;
 
-Series *chart_series(Chart *chart, bool dashed, const char *format, ...)
+Series *chart_series(Chart *chart, SeriesStyle style, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* A point that is not finite is left out. */

@@ -1,23 +1,9 @@
 /* The parts of JSON output that commands share. */
 #include "report/json.h"
 
-#include "base/error.h"
-#include "base/input.h"
 #include "report/terminal.h"
 #include <math.h>
 #include <string.h>
-
-lineal_status json_read(const char *path, json_t **value, lineal_error *error) {
-    char *text;
-    lineal_status status = input_read_text(path, &text, error);
-    json_error_t fault;
-    *value = status ? NULL : json_loads(skip_byte_order_mark(text), JSON_REJECT_DUPLICATES, &fault);
-    free(text);
-    if (!status && !*value)
-        return FAIL(error, LINEAL_BAD_DATA, "%s:%d: not JSON: %s", input_name(path), fault.line,
-                    fault.text);
-    return status;
-}
 
 bool json_same_machine(const json_t *a, const json_t *b) {
     static const char *const keys[] = {"processor", "isa",       "nodes", "cores",
@@ -60,10 +46,14 @@ json_t *json_of_table(const lineal_table *table) {
         json_array_append_new(features, json_string(lineal_table_feature_name(table, feature)));
     for (size_t label = 0; label < lineal_table_classes(table); label++)
         json_array_append_new(labels, json_string(lineal_table_label(table, label)));
-    return json_pack("{ss so ss ss so so}", "origin", lineal_table_origin(table), "rows",
-                     json_count(lineal_table_rows(table)), "task",
-                     lineal_table_classes(table) ? "classify" : "regress", "target",
-                     lineal_table_target_name(table), "features", features, "classes", labels);
+    const lineal_table_gaps *gaps = lineal_table_gap_counts(table);
+    return json_pack(
+        "{ss ss so so so so ss ss so so}", "origin", lineal_table_origin(table), "notes",
+        lineal_table_notes(table), "missing_cells", json_count(gaps->missing_cells),
+        "other_categories", json_count(gaps->other_categories), "rows_without_target",
+        json_count(gaps->rows_without_target), "rows", json_count(lineal_table_rows(table)), "task",
+        lineal_table_classes(table) ? "classify" : "regress", "target",
+        lineal_table_target_name(table), "features", features, "classes", labels);
 }
 
 json_t *json_of_saving(causal_estimate estimate) {
@@ -73,8 +63,9 @@ json_t *json_of_saving(causal_estimate estimate) {
 }
 
 json_t *json_of_score(const lineal_score *score) {
-    return json_pack("{so so so}", "rows", json_count(score->rows), "loss",
-                     json_finite(score->loss), "score", json_finite(score->score));
+    return json_pack("{so so so so}", "rows", json_count(score->rows), "loss",
+                     json_finite(score->loss), "score", json_finite(score->score), "not_finite",
+                     json_count(score->not_finite));
 }
 
 static json_t *json_of_setting(const lineal_settings *settings, const lineal_setting_info *info) {
@@ -144,16 +135,4 @@ json_t *json_of_stages(const lineal_run *run) {
                       stage->sharing, "speculating", stage->speculating, "cache_points",
                       stage->cache_points, "reason", stage->reason));
     return stages;
-}
-
-json_t *json_of_program(const lineal_instruction *code, size_t length) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
-        return NULL;
-    print_program(stream, code, length, "", NULL);
-    json_t *program = fclose(stream) ? NULL : json_stringn(text, size);
-    free(text);
-    return program;
 }

@@ -1,12 +1,9 @@
 /* The parts of JSON output that commands share. A returned value is a new reference, or NULL. */
 #pragma once
 
+#include "base/stored.h"
 #include <causal.h>
-#include <jansson.h>
 #include <lineal/lineal.h>
-
-/* Reads a file, "-" being standard input. */
-lineal_status json_read(const char *path, json_t **value, lineal_error *error);
 
 /* Whether two results of json_of_machine are alike in what matters for speed. */
 bool json_same_machine(const json_t *a, const json_t *b);
@@ -27,6 +24,3 @@ json_t *json_of_settings(const lineal_settings *settings, unsigned groups);
 json_t *json_of_work(const lineal_work *work);
 
 json_t *json_of_stages(const lineal_run *run);
-
-/* Program text, a line for each instruction. */
-json_t *json_of_program(const lineal_instruction *code, size_t length);

@@ -20,7 +20,7 @@ static void write_curves(FILE *page, const Profile *profile) {
     Chart chart = {.x_label = "Phase takes less time by (%)",
                    .y_label = "Run takes less time by (%)"};
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
-        Series *series = chart_series(&chart, false, "%s", phase_names[phase]);
+        Series *series = chart_series(&chart, LINE, "%s", phase_names[phase]);
         for (int step = 0; step < CAUSAL_SPEEDUPS; step++) {
             causal_estimate saving = causal_study_saving(profile->study, phase, step);
             series_add(series, (ChartPoint){100.0 * step / CAUSAL_SPEEDUPS, 100 * saving.value,
@@ -168,7 +168,7 @@ void html_of_finding(FILE *page, const Finding *finding) {
 static void write_by_threads(FILE *page, const Finding *findings, size_t count) {
     Chart chart = {.x_label = "Threads", .y_label = "Saved by halving the phase (%)"};
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
-        Series *series = chart_series(&chart, false, "%s", phase_names[phase]);
+        Series *series = chart_series(&chart, LINE, "%s", phase_names[phase]);
         for (size_t i = 0; i < count; i++) {
             const Profile *profile = &findings[i].profile;
             causal_estimate saving =

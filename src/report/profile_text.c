@@ -14,8 +14,9 @@ Sentence describe_coverage(const Profile *profile) {
     else if (!profile->passes && limit != UNLIMITED)
         snprintf(extent, sizeof extent, " of %" PRId64, limit);
     snprintf(sentence.text, sizeof sentence.text,
-             "Measured generations 0 to %" PRId64 "%s, in %s; one takes about %s.",
-             profile->generations, extent, phrase_seconds(profile->seconds).text,
+             "Measured generations %" PRId64 " to %" PRId64 "%s, in %s; one takes about %s.",
+             profile->first_generation, profile->generations, extent,
+             phrase_seconds(profile->seconds).text,
              phrase_seconds(profile->generation_seconds).text);
     return sentence;
 }

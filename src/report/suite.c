@@ -67,12 +67,14 @@ json_t *json_of_suite(const Suite *suite) {
 }
 
 static void write_chart(FILE *page, const Figure *figure) {
-    Chart chart = {figure->x_label, figure->y_label, figure->x_is_bytes};
+    Chart chart = {figure->x_label, figure->y_label,
+                   figure->x_is_bytes ? SCALE_BYTES : SCALE_PLAIN};
     for (size_t column = 0; column < figure->columns; column++) {
         const Heading *heading = &figure->headings[column];
         Series *series = heading->style == NOT_PLOTTED
                              ? NULL
-                             : chart_series(&chart, heading->style == THEORY, "%s", heading->name);
+                             : chart_series(&chart, heading->style == THEORY ? DASHES : LINE, "%s",
+                                            heading->name);
         for (size_t row = 0; series && row < figure->rows - figure->unplotted_rows; row++) {
             Estimate median = datum_median(&figure->data[row][column]);
             series_add(series, (ChartPoint){figure->x[row], median.value, median.low, median.high});

@@ -41,13 +41,10 @@ Phrase phrase_setting(const lineal_settings *settings, const char *name) {
     return phrase;
 }
 
-const char *plural(size_t count) {
-    return count == 1 ? "" : "s";
-}
-
-void print_text(FILE *stream, const char *text) {
-    for (; *text; text++)
-        fputc((unsigned char)*text < ' ' || *text == 0x7f ? '?' : *text, stream);
+void print_warning(const char *text) {
+    fputs("lineal: warning: ", stderr);
+    print_text(stderr, text);
+    fputc('\n', stderr);
 }
 
 void print_paragraph(FILE *stream, const char *lead, const char *text) {
@@ -78,6 +75,12 @@ void print_table(FILE *stream, const char *name, const lineal_table *table) {
         print_text(stream, label < MOST_LABELS_SHOWN ? lineal_table_label(table, label) : "...");
     }
     fputc('\n', stream);
+    for (const char *line = lineal_table_notes(table); *line; line = strchr(line, '\n') + 1) {
+        char note[1024];
+        snprintf(note, sizeof note, "  %.*s", (int)strcspn(line, "\n"), line);
+        print_text(stream, note);
+        fputc('\n', stream);
+    }
 }
 
 void print_speed_settings(FILE *stream, const lineal_settings *resolved) {
@@ -88,38 +91,6 @@ void print_speed_settings(FILE *stream, const lineal_settings *resolved) {
     if (strcmp(backend.text, "scalar") != 0)
         fprintf(stream, " %s", phrase_setting(resolved, "isa").text);
     fprintf(stream, ", cache %s", phrase_setting(resolved, "cache").text);
-}
-
-static void print_feature_names(FILE *stream, const lineal_instruction *instruction, int padding,
-                                const lineal_table *table) {
-    bool first = true;
-    for (int i = 0; i < 2; i++) {
-        if (instruction->kinds[i] != LINEAL_FEATURE ||
-            (!first && instruction->operands[0].index == instruction->operands[1].index))
-            continue;
-        char plain[16];
-        const char *name = lineal_table_feature_name(table, instruction->operands[i].index);
-        snprintf(plain, sizeof plain, "f%u", instruction->operands[i].index + 1);
-        if (!strcmp(name, plain))
-            continue;
-        fprintf(stream, "%*s%s = ", first ? MAX(padding, 3) : 0, first ? "# " : ", ", plain);
-        print_text(stream, name);
-        first = false;
-    }
-}
-
-void print_program(FILE *stream, const lineal_instruction *code, size_t length, const char *indent,
-                   const lineal_table *table) {
-    if (!length)
-        fprintf(stream, "%sr[1] = 0;\n", indent);
-    for (size_t i = 0; i < length; i++) {
-        char line[128];
-        int width = lineal_instruction_format(&code[i], line, sizeof line);
-        fprintf(stream, "%s%s", indent, line);
-        if (table)
-            print_feature_names(stream, &code[i], 36 - width, table);
-        fputc('\n', stream);
-    }
 }
 
 static void print_share(FILE *stream, const char *name, Phrase amount, double share) {

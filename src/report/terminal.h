@@ -1,8 +1,8 @@
 /* The parts of plain-text output that commands share. */
 #pragma once
 
+#include "base/text.h"
 #include <lineal/lineal.h>
-#include <stdio.h>
 
 typedef struct {
     char text[32];
@@ -14,24 +14,16 @@ Phrase phrase_bytes(double bytes);
 Phrase phrase_count(double count);
 Phrase phrase_setting(const lineal_settings *settings, const char *name);
 
-/* "s" unless there is exactly one. */
-const char *plural(size_t count);
-
-/* Users' text, with control characters shown as '?', so that it cannot drive the terminal. */
-void print_text(FILE *stream, const char *text);
+void print_warning(const char *text);
 
 /* Wraps at 80 columns. */
 void print_paragraph(FILE *stream, const char *lead, const char *text);
 
-/* How the table was read, and the task. */
+/* How the table was read, the task, and the table's notes. */
 void print_table(FILE *stream, const char *name, const lineal_table *table);
 
 /* Threads, back end and cache, on one line without its newline. */
 void print_speed_settings(FILE *stream, const lineal_settings *resolved);
-
-/* Program text that `lineal eval` reads. With a table, comments give the features' names. */
-void print_program(FILE *stream, const lineal_instruction *code, size_t length, const char *indent,
-                   const lineal_table *table);
 
 /* Which version ran when, and why. */
 void print_stages(FILE *stream, const lineal_run *run);

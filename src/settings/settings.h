@@ -12,7 +12,7 @@ enum { MAX_THREADS = 1024, MAX_POPULATION = 100000000, SETTING_TEXT_SIZE = 4096 
 enum { TASK_REGRESS, TASK_CLASSIFY };
 enum { DELIMITER_TAB, DELIMITER_SEMICOLON, DELIMITER_COMMA, DELIMITER_BAR, DELIMITER_SPACE };
 enum { DECIMAL_POINT, DECIMAL_COMMA };
-enum { LOSS_SQUARED, LOSS_ABSOLUTE, LOSS_ERROR_RATE };
+enum { LOSS_SQUARED, LOSS_ABSOLUTE, LOSS_ERROR_RATE, LOSS_BALANCED, LOSS_LOG };
 enum { PRESET_NONE, PRESET_THESIS };
 enum { PLACEMENT_SPREAD, PLACEMENT_COMPACT };
 enum { BACKEND_SCALAR, BACKEND_VECTOR, BACKEND_NATIVE, BACKEND_COUNT };
@@ -23,7 +23,7 @@ typedef struct {
 } LengthRange;
 
 struct lineal_settings {
-    char target[SETTING_TEXT_SIZE], ignore[SETTING_TEXT_SIZE];
+    char target[SETTING_TEXT_SIZE], ignore[SETTING_TEXT_SIZE], categorical[SETTING_TEXT_SIZE];
     int64_t task, delimiter, header, decimal;
 
     int64_t loss, registers;
@@ -32,6 +32,8 @@ struct lineal_settings {
     LengthRange length;
     uint32_t ops; /* a bit for each operator */
     double elitism, crossover, mutation;
+    int64_t readout, sample;
+    double validation, parsimony, refinement;
     double time_limit; /* seconds; 0 for none */
 
     int64_t threads, placement, pin, backend, isa, tile, skip_introns, memo, speculate;

@@ -45,7 +45,8 @@ bool add_memory_traffic(double bytes[PHASE_COUNT], lineal_run *run, const lineal
     if (!seen)
         return false;
     const lineal_work *work = lineal_run_work(run);
-    double cache = (double)last_cache_bytes(run->engine.pool), rows = (double)run->table->rows;
+    double cache = (double)last_cache_bytes(run->engine.pool),
+           rows = (double)run->engine.columns->rows;
     double columns, reads = column_reads(&run->engine, seen, &columns);
     free(seen);
     if (columns * rows * sizeof(float) > cache)

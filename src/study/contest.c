@@ -89,10 +89,14 @@ lineal_status contest_run(Candidate *candidates, size_t count, double seconds,
     uint64_t start = causal_now();
     contest->candidates = candidates;
     contest->random = (Random){start};
-    contest->troupe =
-        (Troupe){request->table,     NULL,  start + (uint64_t)(fmax(seconds, 0) * 1e9),
-                 request->cancelled, count, .chunk_seconds = chunk_seconds,
-                 .adaptive = true};
+    contest->troupe = (Troupe){request->table,
+                               NULL,
+                               start + (uint64_t)(fmax(seconds, 0) * 1e9),
+                               request->cancelled,
+                               count,
+                               .chunk_seconds = chunk_seconds,
+                               .adaptive = true,
+                               .start = request->start};
     for (size_t index = 0; index < count; index++) {
         contest->troupe.members[index].settings = &candidates[index].settings;
         candidates[index].dropped = false;

@@ -129,14 +129,20 @@ static void run_slices(Session *session, const StudyRequest *request) {
 static lineal_status resolve(Profile *profile, const StudyRequest *request, lineal_machine *machine,
                              lineal_error *error) {
     lineal_run *run;
-    lineal_status status = lineal_run_create(request->table, request->settings, &run, error);
+    lineal_status status =
+        lineal_run_resume(request->table, request->settings, request->start, &run, error);
     if (status)
         return status;
     profile->settings = run->engine.settings;
+    profile->first_generation = run->progress.generation + 1;
     *machine = pool_topology(run->engine.pool)->machine;
     machine->workers = NULL;
+    status = run->progress.finished
+                 ? FAIL(error, LINEAL_BAD_SETTING,
+                        "--resume: that run has no generation left to study; raise --generations")
+                 : LINEAL_OK;
     lineal_run_destroy(run);
-    return LINEAL_OK;
+    return status;
 }
 
 lineal_status profile_measure(Profile *profile, const StudyRequest *request, lineal_error *error) {
@@ -152,6 +158,7 @@ lineal_status profile_measure(Profile *profile, const StudyRequest *request, lin
                                   .deadline = start + (uint64_t)(request->seconds * 1e9),
                                   .cancelled = request->cancelled,
                                   .count = 2,
+                                  .start = request->start,
                                   .members = {{request->settings}, {request->settings}}},
                        .profile = profile,
                        .random = {start}};

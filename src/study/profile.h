@@ -13,6 +13,7 @@ typedef struct {
     const atomic_bool *cancelled;                            /* may be NULL */
     void (*on_progress)(void *context, double seconds_more); /* may be NULL */
     void *context;
+    const lineal_checkpoint *start; /* NULL for generation 0 */
 } StudyRequest;
 
 typedef struct {
@@ -21,7 +22,8 @@ typedef struct {
     causal_study *study;
     double seconds;
 
-    int64_t generations; /* it measured 0 to this, `passes` times over or else once */
+    int64_t first_generation;
+    int64_t generations; /* it measured up to this, `passes` times over or else once */
     size_t passes;
     char digest[33];
     uint64_t measured_generations, counted_generations;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "evolve/run.h"
+#include <lineal/checkpoint.h>
 
 /* Advances by `generations`, or if that is 0 until a generation ends after `seconds`. Then sends
  * the workers to sleep, to leave the CPUs to the next replica. Returns the generations done. */

@@ -33,8 +33,8 @@ static void begin_pass(Troupe *troupe) {
         Member *member = &troupe->members[i];
         if (member->retired)
             continue;
-        troupe->status =
-            lineal_run_create(troupe->table, member->settings, &member->run, &troupe->error);
+        troupe->status = lineal_run_resume(troupe->table, member->settings, troupe->start,
+                                           &member->run, &troupe->error);
         if (troupe->status)
             return;
         member->run->redundant_copies = member->redundant_copies;
@@ -81,7 +81,8 @@ double troupe_play(Troupe *troupe, size_t member, bool instrumented) {
     double left = ((double)troupe->deadline - (double)causal_now()) * 1e-9;
     bool hurried = troupe->patience > 0 && troupe->patience < left;
     run->engine.settings.time_limit = before + (hurried ? troupe->patience : fmax(left, 1e-9));
-    run->impatient = troupe->adaptive; /* a profile always needs generation 0 for its digest */
+    run->grace =
+        troupe->adaptive ? 0 : INFINITY; /* a profile always needs generation 0 for its digest */
     pool_use_profiler(run->engine.pool, instrumented ? troupe->profiler : NULL);
     uint64_t generations = replica_step(run, troupe->chunk, 0);
     if (run->engine.abandoned) {

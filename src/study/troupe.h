@@ -21,9 +21,10 @@ typedef struct {
     const atomic_bool *cancelled; /* may be NULL */
     size_t count;
     Member members[MOST_MEMBERS];
-    double chunk_seconds; /* 0 for the profiler's */
-    double patience;      /* seconds after which a chunk is given up; 0 for none */
-    bool adaptive;        /* replicas adapt on their own, as real runs do */
+    double chunk_seconds;           /* 0 for the profiler's */
+    double patience;                /* seconds after which a chunk is given up; 0 for none */
+    bool adaptive;                  /* replicas adapt on their own, as real runs do */
+    const lineal_checkpoint *start; /* NULL for generation 0 */
 
     uint64_t chunk;            /* generations */
     double generation_seconds; /* the least in the last chunk */

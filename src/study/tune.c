@@ -2,6 +2,7 @@
 #include "study/tune.h"
 
 #include "base/error.h"
+#include "evolve/parameters.h"
 #include <math.h>
 
 /* Shares of the time that is left when each step starts. */
@@ -116,6 +117,11 @@ static bool runs_native(const Search *search) {
     return !backend_resolve(&settings, &fastest, NULL) && fastest == BACKEND_NATIVE;
 }
 
+static bool has_fixed_tile(const Search *search) {
+    lineal_settings settings = search->best;
+    return !parameters_resolve(&settings, search->request->table, NULL) && settings.readout;
+}
+
 /* The back end goes first, because the best tile depends on it. */
 static lineal_status search_others(Search *search, lineal_error *error) {
     size_t rows = search->request->table->rows;
@@ -127,7 +133,7 @@ static lineal_status search_others(Search *search, lineal_error *error) {
         {rows > 128 ? "tile" : NULL, "128"},   {rows > 128 ? "tile" : NULL, "256"},
         {rows > 256 ? "tile" : NULL, "512"},   {rows > 512 ? "tile" : NULL, "1024"},
         {rows > 1024 ? "tile" : NULL, "2048"}, {rows > 2048 ? "tile" : NULL, "4096"}};
-    if (!status && search->best.backend != BACKEND_SCALAR)
+    if (!status && search->best.backend != BACKEND_SCALAR && !has_fixed_tile(search))
         status = try_changes(search, tiles, COUNT_OF(tiles), tile_share, error);
     const char *const rest[][2] = {{search->best.ops >> LINEAL_IF_LESS ? "speculate" : NULL, "on"},
                                    {widest_isa() > ISA_AVX2 ? "isa" : NULL, "avx2"},

@@ -117,7 +117,8 @@ lineal_status verify_phase(Verification *verification, int phase, const Profile 
                              now + (uint64_t)(request->seconds * 1e9),
                              request->cancelled,
                              ROLE_COUNT,
-                             {slow_member, slow_member, slow_member, fast_member, fast_member}};
+                             {slow_member, slow_member, slow_member, fast_member, fast_member},
+                             .start = request->start};
     while (check->chunks < MOST_CHUNKS && troupe_cue(&check->troupe) && play_chunk(check)) {
         record_chunk(check);
         uint64_t before = now;

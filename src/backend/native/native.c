@@ -24,7 +24,8 @@ static bool has_room(const Native *native, const Compiler *compiler, size_t step
 
 /* The output whose loss a fragment tallies if `next` follows it, or 0. */
 static Place fused_output(const Plan *plan, const Batch *batch, const Step *next) {
-    if (next->code / FORMS != STEP_FINISH || batch->scoring->loss == LOSS_ERROR_RATE)
+    if (next->code / FORMS != STEP_FINISH || batch->scoring->loss > LOSS_ABSOLUTE ||
+        batch->scoring->readout)
         return 0;
     return plan->outputs[next->job];
 }

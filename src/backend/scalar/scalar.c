@@ -18,6 +18,8 @@ typedef struct {
     float *values; /* the registers come first */
     Input *inputs;
     uint32_t value_count, input_count;
+    Fit *fit;
+    float *terms; /* a segment of each, for a readout */
 } Machine;
 
 static uint32_t decode_operand(Machine *machine, unsigned kind, lineal_operand operand) {
@@ -95,8 +97,8 @@ static void deliver_row(const Batch *batch, uint32_t slot, size_t row, const flo
     for (size_t output = 0; batch->outputs && output < width; output++)
         batch->outputs[(slot * width + output) * rows + row] = plain_nan(outputs[output]);
     if (batch->errors)
-        batch->errors[slot * rows + row] = (float)finite_or_worst(
-            row_loss(batch->scoring, outputs, column_targets(batch->columns)[row]));
+        batch->errors[slot * rows + row] =
+            (float)finite_or_worst(batch_row_loss(batch, outputs, row));
 }
 
 static void run_row(const Machine *machine, const Batch *batch, uint32_t job, size_t row) {
@@ -113,10 +115,22 @@ static void run_row(const Machine *machine, const Batch *batch, uint32_t job, si
 
     for (uint32_t output = 0; output < scoring->width; output++)
         outputs[output] = values[scoring->outputs[output]];
-    batch->tallies[job].lanes[row % LOSS_LANES] +=
-        row_loss(scoring, outputs, column_targets(columns)[row]);
+    for (uint32_t term = 0; scoring->readout && term < scoring->width; term++)
+        machine->terms[(size_t)term * SEGMENT_ROWS + row % SEGMENT_ROWS] = outputs[term];
+    if (!scoring->readout && scoring->loss != LOSS_NONE)
+        batch->tallies[job].lanes[row % LOSS_LANES] += batch_row_loss(batch, outputs, row);
     if (batch->outputs || batch->errors)
         deliver_row(batch, batch->jobs[job].slot, row, outputs);
+}
+
+static void read_out(const Machine *machine, const Batch *batch, uint32_t job, size_t first,
+                     size_t rows) {
+    const float *terms[MOST_TERMS];
+    for (uint32_t term = 0; term < batch->scoring->width; term++)
+        terms[term] = machine->terms + (size_t)term * SEGMENT_ROWS;
+    const FitProblem problem = readout_problem(batch->scoring, batch->columns, terms, first, rows);
+    batch->tallies[job].lanes[0] +=
+        fit_cross_validate(machine->fit, scalar_algebra(), &problem, batch->scoring->loss);
 }
 
 static void run(void *machine, const Batch *batch, size_t first, size_t rows) {
@@ -124,6 +138,8 @@ static void run(void *machine, const Batch *batch, size_t first, size_t rows) {
         decode(machine, &batch->jobs[job], batch->scoring->registers);
         for (size_t row = first; row < first + rows; row++)
             run_row(machine, batch, job, row);
+        if (batch->scoring->readout)
+            read_out(machine, batch, job, first, rows);
     }
 }
 
@@ -135,6 +151,10 @@ static void *open_machine(BatchLimits limits, Region *region, int node) {
     machine->code = region_take(region, node, limits.instructions, sizeof *machine->code);
     machine->values = region_take(region, node, limits.registers + operands, sizeof(float));
     machine->inputs = region_take(region, node, operands, sizeof *machine->inputs);
+    if (limits.readout) {
+        machine->fit = fit_open(limits.width, limits.classes, SEGMENT_ROWS, region, node);
+        machine->terms = region_take(region, node, limits.width, SEGMENT_ROWS * sizeof(float));
+    }
     return region->failed ? NULL : machine;
 }
 
@@ -143,4 +163,5 @@ static Compiled compile_nothing(void *machine, const Batch *batch) {
     return (Compiled){0};
 }
 
-const Backend scalar_backend = {.open = open_machine, .compile = compile_nothing, .run = run};
+const Backend scalar_backend = {
+    .open = open_machine, .compile = compile_nothing, .run = run, .algebra = scalar_algebra};

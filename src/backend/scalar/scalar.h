@@ -7,3 +7,5 @@ extern const Backend scalar_backend;
 
 /* The value of one operator; 1 or 0 for a condition. */
 float scalar_operate(unsigned op, float a, float b);
+
+const Algebra *scalar_algebra(void);

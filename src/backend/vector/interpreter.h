@@ -14,6 +14,7 @@
 
 enum { LANES = sizeof(Vector) / sizeof(float), UNROLL = 4 };
 
+#include "backend/readout/kernels.h"
 #include "backend/vector/kernels.h"
 #include "backend/vector/losses.h"
 
@@ -88,5 +89,12 @@ static void run(void *plan, const Batch *batch, size_t first, size_t rows) {
         run_tile(plan, batch, first + done, MIN(batch->tile, rows - done));
 }
 
-const Backend THIS_BACKEND = {
-    .can_share = true, .open = plan_open, .compile = plan_compile, .run = run};
+static const Algebra *own_algebra(void) {
+    return &algebra;
+}
+
+const Backend THIS_BACKEND = {.can_share = true,
+                              .open = plan_open,
+                              .compile = plan_compile,
+                              .run = run,
+                              .algebra = own_algebra};

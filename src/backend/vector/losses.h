@@ -49,6 +49,13 @@ static void tally_classes(Tally *tally, const Place *outputs, uint32_t classes,
     tally->lanes[0] += wrong;
 }
 
+static double loss_by_row(const Batch *batch, const Place *outputs, size_t first, size_t row) {
+    float votes[LINEAL_MAX_REGISTERS];
+    for (uint32_t output = 0; output < batch->scoring->width; output++)
+        votes[output] = place_address(outputs[output], first)[row];
+    return batch_row_loss(batch, votes, first + row);
+}
+
 /* Plain loops, which the compiler vectorises: the caller's arrays are neither aligned nor padded.
  */
 static void deliver_tile(const Batch *batch, uint32_t job, const Place *outputs, size_t first,
@@ -65,15 +72,21 @@ static void deliver_tile(const Batch *batch, uint32_t job, const Place *outputs,
         return;
     const float *targets = column_targets(batch->columns) + first,
                 *from = place_address(outputs[0], first);
-    float *errors = batch->errors + slot * all_rows + first, votes[LINEAL_MAX_REGISTERS];
+    float *errors = batch->errors + slot * all_rows + first;
     const int64_t loss = scoring->loss;
-    for (size_t row = 0; loss != LOSS_ERROR_RATE && row < rows; row++)
+    for (size_t row = 0; !is_class_loss(loss) && row < rows; row++)
         errors[row] = (float)finite_or_worst(regression_loss(loss, from[row], targets[row]));
-    for (size_t row = 0; loss == LOSS_ERROR_RATE && row < rows; row++) {
-        for (uint32_t output = 0; output < scoring->width; output++)
-            votes[output] = place_address(outputs[output], first)[row];
-        errors[row] = (float)row_loss(scoring, votes, targets[row]);
-    }
+    for (size_t row = 0; is_class_loss(loss) && row < rows; row++)
+        errors[row] = (float)finite_or_worst(loss_by_row(batch, outputs, first, row));
+}
+
+static double read_out(const Plan *plan, const Batch *batch, const Place *outputs, size_t first,
+                       size_t rows) {
+    const float *terms[MOST_TERMS];
+    for (uint32_t term = 0; term < batch->scoring->width; term++)
+        terms[term] = outputs[term] & PLACE_CONSTANT ? NULL : place_address(outputs[term], first);
+    const FitProblem problem = readout_problem(batch->scoring, batch->columns, terms, first, rows);
+    return fit_cross_validate(plan->fit, &algebra, &problem, batch->scoring->loss);
 }
 
 static void finish_tile(const Plan *plan, const Batch *batch, uint32_t job, size_t first,
@@ -83,12 +96,17 @@ static void finish_tile(const Plan *plan, const Batch *batch, uint32_t job, size
     const float *targets = column_targets(batch->columns) + first;
     const float *values = place_address(outputs[0], first);
     Tally *tally = &batch->tallies[job];
-    if (scoring->loss == LOSS_SQUARED)
+    if (scoring->readout)
+        tally->lanes[0] += batch->sampling ? 0 : read_out(plan, batch, outputs, first, rows);
+    else if (scoring->loss == LOSS_SQUARED)
         tally_regression(tally, LOSS_SQUARED, values + tallied, targets + tallied, rows - tallied);
     else if (scoring->loss == LOSS_ABSOLUTE)
         tally_regression(tally, LOSS_ABSOLUTE, values + tallied, targets + tallied, rows - tallied);
-    else
+    else if (scoring->loss == LOSS_ERROR_RATE)
         tally_classes(tally, outputs, scoring->width, targets, first, rows);
+    else if (scoring->loss != LOSS_NONE)
+        for (size_t row = 0; row < rows; row++)
+            tally->lanes[row % LOSS_LANES] += loss_by_row(batch, outputs, first, row);
     if (batch->outputs || batch->errors)
         deliver_tile(batch, job, outputs, first, rows);
 }

@@ -126,7 +126,7 @@ ALWAYS_INLINE void lower_job(Lowering *lowering, bool shares, uint32_t index, Pl
     lower_code(lowering, shares, &lowering->batch->jobs[index]);
     for (uint32_t output = 0; output < scoring->width; output++) {
         Place *place = &lowering->names->places[scoring->outputs[output]];
-        if (*place & PLACE_CONSTANT)
+        if (*place & PLACE_CONSTANT && !scoring->readout)
             *place = emit(lowering, shares, scoring->outputs[output],
                           make_step(LINEAL_COPY, *place, NOTHING, NOTHING));
         outputs[output] = *place;
@@ -181,6 +181,8 @@ void plan_take_memory(Plan *plan, BatchLimits limits, Region *region, int node) 
     plan->tiles =
         region_take(region, node, limits.registers + EXTRA_TILES, SEGMENT_ROWS * sizeof(float));
     plan->sharing = share_open(steps, region, node);
+    if (limits.readout)
+        plan->fit = fit_open(limits.width, limits.classes, SEGMENT_ROWS, region, node);
 }
 
 void *plan_open(BatchLimits limits, Region *region, int node) {

@@ -60,9 +60,10 @@ typedef struct Sharing Sharing;
 typedef struct {
     Step *steps; /* one more than `count` can be read */
     uint32_t count;
-    Place *outputs; /* scoring->width for each job; never constants */
+    Place *outputs; /* scoring->width for each job; constants only for a readout */
     float *tiles;   /* one for each register, and a few to spare */
     Sharing *sharing;
+    Fit *fit; /* for a readout */
 } Plan;
 
 size_t plan_most_steps(BatchLimits limits);

@@ -1,0 +1,37 @@
+/* The linear readout: weights for a program's terms, by least squares or, for classes, by linear
+ * discriminant analysis. Terms are made orthogonal one by one, which also gives each row's leverage
+ * and so the loss of leaving each row out in turn. */
+#pragma once
+
+#include "backend/readout/algebra.h"
+#include "pool/region.h"
+
+enum { MOST_TERMS = 64, MOST_READOUT_CLASSES = 128 };
+
+/* Further columns that a fit can take, for refining constants. */
+enum { EXTRA_TERMS = 8 };
+
+typedef struct Fit Fit;
+
+/* Columns are aligned, and readable up to a multiple of ROW_GRAIN. */
+typedef struct {
+    const float *const *terms; /* one may be NULL if it is constant */
+    uint32_t count, classes;
+    const float *targets;
+    const float *weights; /* NULL for equal ones */
+    size_t rows;
+} FitProblem;
+
+/* Room for problems of this size. NULL if region->failed. */
+Fit *fit_open(uint32_t terms, uint32_t classes, size_t rows, Region *region, int node);
+
+/* The sum over rows of the loss when each is left out of the fit. Terms that are constant, not
+ * finite or nearly a sum of earlier ones take no part. */
+double fit_cross_validate(Fit *fit, const Algebra *algebra, const FitProblem *problem,
+                          int64_t loss);
+
+/* For each output in turn, a weight for each term and then the intercept. */
+void fit_weights(Fit *fit, const Algebra *algebra, const FitProblem *problem, double *weights);
+
+/* What the search minimises for classes. A count of errors alone would give it no slope. */
+LossMix loss_mix(int64_t loss);

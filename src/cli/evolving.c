@@ -1,0 +1,136 @@
+/* Driving a run from the command line. */
+#include "cli/evolving.h"
+
+#include "base/common.h"
+#include "base/error.h"
+#include "base/number.h"
+#include "report/terminal.h"
+#include <causal.h>
+#include <inttypes.h>
+#include <math.h>
+
+/* Checkpoints are a second apart, or further if they would take more than a hundredth of the time.
+ */
+enum { CHECKPOINT_NANOSECONDS = 1000000000, TIME_PER_CHECKPOINT_TIME = 100 };
+
+static lineal_run *_Atomic running;
+static atomic_bool signalled;
+
+static void interrupt(int signal_number) {
+    (void)signal_number;
+    signalled = true;
+    if (running)
+        lineal_run_interrupt(running);
+}
+
+static double limit_of(const lineal_run *run, const char *name) {
+    double limit;
+    bool set = number_parse_real(phrase_setting(lineal_run_settings(run), name).text, &limit);
+    return set && limit > 0 ? limit : INFINITY;
+}
+
+static lineal_status start(const Evolving *evolving, lineal_run **run, lineal_error *error) {
+    return lineal_run_resume(evolving->workload->train, evolving->invocation->settings,
+                             evolving->workload->start, run, error);
+}
+
+lineal_status evolving_begin(Evolving *evolving, lineal_error *error) {
+    evolving->repeats = 1;
+    evolving->bar = progress_open(evolving->invocation);
+    lineal_status status =
+        flag_count(evolving->invocation, FLAG_REPEATS, &evolving->repeats, error);
+    if (!status && evolving->repeats > MOST_TIMED_REPEATS)
+        return FAIL(error, LINEAL_BAD_SETTING, "--repeats: at most %d", MOST_TIMED_REPEATS);
+    if (!status)
+        status = start(evolving, &evolving->run, error);
+    if (!status && evolving->repeats > 1 && isfinite(limit_of(evolving->run, "time-limit")))
+        return FAIL(
+            error, LINEAL_BAD_SETTING,
+            "--repeats times the same work again; give --generations in place of --time-limit");
+    return status;
+}
+
+lineal_status evolving_save(const Evolving *evolving, lineal_error *error) {
+    const char *path = evolving->invocation->flags[FLAG_CHECKPOINT];
+    return path ? lineal_run_save(evolving->run, path, evolving->workload->note, error) : LINEAL_OK;
+}
+
+/* A checkpoint that fails does not end the run: the disk may have room later. */
+static void save_if_due(Evolving *evolving) {
+    const uint64_t now = causal_now();
+    if (now < evolving->checkpoint_at || evolving->timings.repeats)
+        return;
+    lineal_error error;
+    if (evolving_save(evolving, &error)) {
+        progress_close(&evolving->bar);
+        print_warning(error.message);
+    }
+    evolving->checkpoint_at =
+        now + MAX(CHECKPOINT_NANOSECONDS, TIME_PER_CHECKPOINT_TIME * (causal_now() - now));
+}
+
+/* Evolves through generation `last`, which may be infinite. */
+static lineal_status evolve_to(Evolving *evolving, lineal_run *run, double last) {
+    const lineal_progress *progress = lineal_run_progress(run);
+    const double generations = limit_of(run, "generations"), seconds = limit_of(run, "time-limit");
+    lineal_status status = LINEAL_OK;
+    while (!status && !progress->finished && (double)progress->generation < last) {
+        int64_t before = progress->generation;
+        status = lineal_run_advance(
+            run, evolving->history ? 1 : (uint64_t)MIN(last - (double)before, 1e18), 0.1);
+        if (evolving->history && progress->generation > before)
+            fprintf(evolving->history, "%" PRId64 ",%.6f,%.17g,%zu\n", progress->generation,
+                    progress->seconds, progress->best_loss, progress->best_size);
+        double done = MAX((double)progress->generation / generations, progress->seconds / seconds);
+        progress_show(
+            &evolving->bar, ((double)evolving->timings.repeats + done) / (double)evolving->repeats,
+            evolving->earlier_seconds + progress->seconds, "generation %" PRId64 ", best loss %.6g",
+            progress->generation, progress->best_loss);
+        if (!status && !progress->finished)
+            save_if_due(evolving);
+    }
+    return status;
+}
+
+/* An interrupted repeat is timed only if it is the first. */
+static lineal_status evolve_once(Evolving *evolving, lineal_run *run) {
+    Timings *timings = &evolving->timings;
+    const double first = (double)MAX(lineal_run_progress(run)->generation, 0);
+    const double count = MAX(limit_of(run, "generations") - first, 1);
+    timings->slices =
+        evolving->repeats > 1 && isfinite(count) ? (size_t)MIN(count, MOST_SLICES) : 1;
+    running = run;
+    if (signalled)
+        lineal_run_interrupt(run);
+    lineal_status status = LINEAL_OK;
+    for (size_t slice = 0; !status && slice < timings->slices; slice++) {
+        status = evolve_to(evolving, run,
+                           first + ceil(count * (double)(slice + 1) / (double)timings->slices));
+        timings_record(timings, slice, run);
+    }
+    running = NULL;
+    timings->repeats += !status || !timings->repeats;
+    evolving->earlier_seconds += lineal_run_progress(run)->seconds;
+    evolving->history = NULL;
+    return status;
+}
+
+lineal_status evolving_finish(Evolving *evolving, lineal_error *error) {
+    evolving->timings.seconds = calloc(evolving->repeats, sizeof *evolving->timings.seconds);
+    if (!evolving->timings.seconds)
+        return OUT_OF_MEMORY(error);
+    if (evolving->history)
+        fputs("generation,seconds,best_loss,best_size\n", evolving->history);
+    on_interrupt(interrupt);
+    lineal_status status = evolve_once(evolving, evolving->run);
+    while (!status && evolving->timings.repeats < evolving->repeats) {
+        lineal_run *again;
+        status = start(evolving, &again, error);
+        if (!status)
+            status = evolve_once(evolving, again);
+        lineal_run_destroy(status ? again : evolving->run);
+        evolving->run = status ? evolving->run : again;
+    }
+    progress_close(&evolving->bar);
+    return status;
+}

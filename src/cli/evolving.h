@@ -1,0 +1,30 @@
+/* Driving a run from the command line: its repeats, progress, history, checkpoints and signals. */
+#pragma once
+
+#include "cli/progress.h"
+#include "cli/workload.h"
+#include "study/timings.h"
+
+/* Start from zero, with the first group of fields set. */
+typedef struct {
+    const Invocation *invocation;
+    const Workload *workload;
+    FILE *history; /* NULL for none */
+
+    lineal_run *run; /* the last whole repeat, or the first; the caller destroys it */
+    Timings timings; /* the caller frees its seconds */
+    size_t repeats;
+    ProgressBar bar;
+    double earlier_seconds;
+    uint64_t checkpoint_at; /* of causal_now: when the next is due */
+} Evolving;
+
+/* Makes the first run, and checks --repeats. */
+lineal_status evolving_begin(Evolving *evolving, lineal_error *error);
+
+/* Returns LINEAL_INTERRUPTED after a signal. A later signal does nothing unless it is the second.
+ */
+lineal_status evolving_finish(Evolving *evolving, lineal_error *error);
+
+/* Writes the checkpoint, if one was asked for. */
+lineal_status evolving_save(const Evolving *evolving, lineal_error *error);

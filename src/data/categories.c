@@ -1,0 +1,174 @@
+/* Turning columns of text into features of 0 and 1. */
+#include "data/categories.h"
+
+#include "base/common.h"
+#include "base/error.h"
+#include <string.h>
+
+/* Up to this many rows, a different text on each may be a toy example. */
+enum { FEW_ROWS = 4 };
+
+typedef struct {
+    const char *text;
+    size_t rows;
+} Category;
+
+/* What becomes of one input. */
+typedef struct {
+    size_t features; /* 0 if it is left out */
+    Category categories[MOST_CATEGORIES];
+} Encoding;
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(((const Category *)a)->text, ((const Category *)b)->text);
+}
+
+static int commonest_first(const void *a, const void *b) {
+    size_t left = ((const Category *)a)->rows, right = ((const Category *)b)->rows;
+    return left == right ? by_text(a, b) : left < right ? 1 : -1;
+}
+
+static bool choose_categories(const lineal_table *raw, size_t input, json_t *codes,
+                              Encoding *encoding) {
+    size_t count = json_object_size(codes);
+    Category *all = calloc(count, sizeof *all);
+    if (!all)
+        return false;
+    const char *text;
+    json_t *code;
+    json_object_foreach(codes, text, code) {
+        all[json_integer_value(code)].text = text;
+    }
+    for (size_t row = 0; row < raw->rows; row++)
+        if (!isnan(raw->columns[input][row]))
+            all[(size_t)raw->columns[input][row]].rows++;
+    qsort(all, count, sizeof *all, commonest_first);
+    encoding->features = MIN(count, MOST_CATEGORIES);
+    qsort(all, encoding->features, sizeof *all, by_text);
+    memcpy(encoding->categories, all, encoding->features * sizeof *all);
+    free(all);
+    return true;
+}
+
+static bool plan(const RowBuilder *builder, size_t input, Encoding *encoding, FILE *notes) {
+    const lineal_table *raw = builder->table;
+    const Seen *seen = &builder->seen[input];
+    size_t present = raw->rows - raw->info[input].missing, texts = json_object_size(seen->codes);
+    bool identifiers = seen->too_many || (texts == present && present > FEW_ROWS) ||
+                       (texts > MOST_CATEGORIES && 2 * texts > present);
+    if (!present || identifiers) {
+        fprintf(notes, "Left out '%s': %s.\n", raw->names[input],
+                present ? "its texts look like identifiers" : "it is empty");
+        return true;
+    }
+    encoding->features = 1;
+    return !texts || choose_categories(raw, input, seen->codes, encoding);
+}
+
+static bool describe(lineal_table *table, size_t feature, const ColumnInfo *from,
+                     const char *category) {
+    table->info[feature].position = from->position;
+    return table_describe(table, feature, from->source, category);
+}
+
+/* A text column keeps its place with its first category, so no other feature's number moves. */
+static lineal_table *table_for(const lineal_table *raw, const Encoding *encodings) {
+    size_t inputs = 0, features = 0;
+    for (size_t input = 0; input < raw->features; input++) {
+        inputs += encodings[input].features > 0;
+        features += encodings[input].features;
+    }
+    lineal_table *table = table_new(features);
+    bool made = table && describe(table, features, &raw->info[raw->features], NULL);
+    for (size_t input = 0, first = 0, further = inputs; made && input < raw->features; input++)
+        for (size_t i = 0; made && i < encodings[input].features; i++)
+            made = describe(table, i ? further++ : first++, &raw->info[input],
+                            encodings[input].categories[i].text);
+    for (size_t label = 0; made && label < raw->classes; label++)
+        made = table_print(&table->labels[label], "%s", raw->labels[label]);
+    if (!made) {
+        lineal_table_destroy(table);
+        return NULL;
+    }
+    table->inputs = inputs;
+    table->classes = raw->classes;
+    return table;
+}
+
+static lineal_table *plan_table(const RowBuilder *builder, FILE *notes) {
+    Encoding *encodings = calloc(builder->table->features, sizeof *encodings);
+    bool planned = encodings;
+    for (size_t input = 0; planned && input < builder->table->features; input++)
+        planned = plan(builder, input, &encodings[input], notes);
+    lineal_table *table = planned ? table_for(builder->table, encodings) : NULL;
+    free(encodings);
+    return table;
+}
+
+static void move_column(lineal_table *table, size_t feature, lineal_table *raw, size_t input) {
+    table->columns[feature] = raw->columns[input];
+    table->info[feature].residues = raw->info[input].residues;
+    raw->columns[input] = raw->info[input].residues = NULL;
+}
+
+/* Returns the rows that have the category. */
+static size_t indicate(float *indicator, const float *codes, size_t rows, const json_t *code) {
+    const float wanted = code ? (float)json_integer_value(code) : -1;
+    size_t count = 0;
+    for (size_t row = 0; row < rows; row++) {
+        indicator[row] = codes[row] == wanted;
+        count += codes[row] == wanted;
+    }
+    return count;
+}
+
+/* Fills in every feature that comes from one input. */
+static bool fill(lineal_table *table, RowBuilder *builder, size_t input) {
+    lineal_table *raw = builder->table;
+    const size_t missing = raw->info[input].missing;
+    size_t others = raw->rows - missing, features = 0;
+    for (size_t feature = 0; feature < table->features; feature++) {
+        ColumnInfo *info = &table->info[feature];
+        if (info->position != raw->info[input].position)
+            continue;
+        features++;
+        info->missing = missing;
+        if (!info->category) {
+            move_column(table, feature, raw, input);
+            others = 0;
+        } else if ((table->columns[feature] = calloc(raw->rows, sizeof(float)))) {
+            others -= indicate(table->columns[feature], raw->columns[input], raw->rows,
+                               json_object_get(builder->seen[input].codes, info->category));
+        } else {
+            return false;
+        }
+    }
+    if (features && builder->roles->list[input].column != NO_COLUMN) {
+        table->gaps.missing_cells += missing;
+        table->gaps.other_categories += others;
+    }
+    return true;
+}
+
+lineal_status categories_encode(RowBuilder *builder, FILE *notes, lineal_error *error) {
+    lineal_table *raw = builder->table;
+    lineal_table *table = builder->like ? table_new_like(builder->like, builder->like->features)
+                                        : plan_table(builder, notes);
+    if (!table)
+        return OUT_OF_MEMORY(error);
+    table->rows = raw->rows;
+    table->width = raw->width;
+    table->named = raw->named;
+    table->gaps = raw->gaps;
+    move_column(table, table->features, raw, raw->features);
+    bool filled = true;
+    for (size_t input = 0; filled && input < raw->features; input++)
+        filled = fill(table, builder, input);
+    lineal_table_destroy(raw);
+    builder->table = table;
+    if (filled && !table->features)
+        return FAIL(error, LINEAL_BAD_DATA,
+                    "no feature is left: every column beside the target is empty or holds "
+                    "identifiers");
+    return filled ? LINEAL_OK : OUT_OF_MEMORY(error);
+}

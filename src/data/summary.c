@@ -1,0 +1,69 @@
+/* What a column's values are like: their median, and whether they lie far from 0. */
+#include "base/common.h"
+#include "base/float_mode.h"
+#include "data/table.h"
+
+#include <stdlib.h>
+
+/* A longer column's median is that of evenly spaced values. */
+enum { MOST_SORTED = 1 << 15 };
+
+double power_of_ten_below(double value) {
+    double power = 1;
+    if (value >= 1) {
+        while (10 * power <= value)
+            power *= 10;
+        return power;
+    }
+    while (1 / power > value)
+        power *= 10;
+    return 1 / power;
+}
+
+/* A round number within the range. */
+static double offset_for(double least, double most) {
+    if (least == most)
+        return least;
+    double step = power_of_ten_below(most - least), middle = (least + most) / 2;
+    return step >= 1 ? round(middle / step) * step : round(middle / step) / round(1 / step);
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void summarise(lineal_table *table, size_t column, double *sorted) {
+    double least = INFINITY, most = -INFINITY;
+    size_t present = 0, count = 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        double value = table_exact(table, column, row);
+        if (isfinite(value)) {
+            least = MIN(least, value);
+            most = MAX(most, value);
+            present++;
+        }
+    }
+    const size_t spacing = howmany(present, MOST_SORTED);
+    for (size_t row = 0, wait = 0; row < table->rows; row++)
+        if (isfinite(table->columns[column][row]) && !wait--) {
+            sorted[count++] = table_exact(table, column, row);
+            wait = spacing - 1;
+        }
+    qsort(sorted, count, sizeof *sorted, compare_numbers);
+    ColumnInfo *info = &table->info[column];
+    info->offset = present && lie_far_out(least, most) ? offset_for(least, most) : 0;
+    info->fill = count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : 0;
+    if (info->offset == 0)
+        info->fill = flush_denormal((float)info->fill);
+}
+
+bool table_summarise(lineal_table *table) {
+    double *sorted = calloc(MOST_SORTED, sizeof *sorted);
+    if (!sorted)
+        return false;
+    for (size_t column = 0; column < table->features + !table->classes; column++)
+        if (!table->info[column].category)
+            summarise(table, column, sorted);
+    free(sorted);
+    return true;
+}

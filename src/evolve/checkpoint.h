@@ -1,0 +1,36 @@
+/* Checkpoint files, at format version 1:
+ *
+ *   a line of JSON   format, version, settings, table, note, generation, milestones
+ *   the population   a Record and its instructions for each program
+ *   the front        the same for each of SIZE_BANDS bands
+ *   16 bytes         XXH3-128 of all before it, in xxHash's canonical order
+ *
+ * Numbers are little-endian. A change to the form takes a new version, and the old ones must still
+ * open. */
+#pragma once
+
+#include "base/stored.h"
+#include "evolve/run.h"
+#include <lineal/checkpoint.h>
+
+enum { CHECKPOINT_VERSION = 1 };
+
+/* Only `length` is set for the population, which is scored afresh. */
+typedef struct {
+    uint32_t length, size;
+    double loss;
+    int64_t generation;
+} Record;
+
+struct lineal_checkpoint {
+    char *name, *bytes;
+    json_t *header;
+    const char *records, *end; /* within `bytes` */
+};
+
+typedef struct {
+    char text[33];
+} Fingerprint;
+
+/* Of all that a search reads from a table. */
+Fingerprint table_fingerprint(const lineal_table *table);

@@ -1,0 +1,19 @@
+/* The rows that a search with a readout works on, scaled to be near 1. */
+#pragma once
+
+#include "data/table.h"
+#include "settings/settings.h"
+
+typedef struct {
+    lineal_table *scaled; /* the search's rows, then the validation rows; it has no names */
+    size_t *rows;         /* where each is in the user's table */
+    size_t search_rows, validation_rows;
+    double *scales;  /* by column: a scaled value is (value - offset) * scale, a power of ten */
+    double variance; /* of the scaled target */
+} Problem;
+
+/* Call problem_clear after a failure too. Which rows go where does not depend on their order,
+ * unless the table is larger than the sample. */
+lineal_status problem_prepare(Problem *problem, const lineal_table *table,
+                              const lineal_settings *settings, lineal_error *error);
+void problem_clear(Problem *problem);

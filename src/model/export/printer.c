@@ -1,0 +1,249 @@
+/* Writing a formula as expressions. */
+#include "model/export/printer.h"
+
+#include "base/common.h"
+#include "base/number.h"
+#include "model/translate.h"
+#include <ctype.h>
+#include <jansson.h>
+#include <string.h>
+
+/* Parsers limit how deeply brackets nest. */
+enum { MOST_DEPTH = 40 };
+
+static int sign_of(const Printer *printer, const Node *node) {
+    int a = printer->facts[node->operands[0]].sign, b = printer->facts[node->operands[1]].sign;
+    switch (node->op) {
+    case NODE_CONSTANT:
+        return (node->leaf.constant >= 0) + (node->leaf.constant > 0);
+    case NODE_FEATURE:
+        return printer->model->columns->info[node->leaf.index].category ? NOT_NEGATIVE : ANY_SIGN;
+    case LINEAL_ADD:
+        return a && b ? MAX(a, b) : ANY_SIGN;
+    case LINEAL_MUL:
+    case LINEAL_DIV:
+    case LINEAL_MIN:
+        return MIN(a, b);
+    case LINEAL_MAX:
+        return MAX(a, b);
+    case LINEAL_ABS:
+    case LINEAL_SQUARE:
+    case LINEAL_SQRT:
+    case LINEAL_POW:
+        return MAX(a, NOT_NEGATIVE);
+    case LINEAL_AQ:
+    case LINEAL_TANH:
+        return a;
+    default:
+        return node->op == LINEAL_EXP ? POSITIVE : ANY_SIGN;
+    }
+}
+
+static Form form_of(const Printer *printer, const Node *node) {
+    const Form *form = &printer->dialect->forms[node->op];
+    NodeId guarded = node->operands[node->op == LINEAL_DIV];
+    bool never_zero = printer->facts[guarded].sign == POSITIVE ||
+                      (guarded && printer->formula.nodes[guarded].op == NODE_CONSTANT);
+    return form->if_zero && !never_zero ? (Form){form->if_zero, LEVEL_ATOM} : *form;
+}
+
+static int operand_at(const char *marker) {
+    return tolower((unsigned char)marker[1]) - 'a';
+}
+
+/* A condition is no value, so it is written out for each of its selects. */
+static void count_uses(Printer *printer) {
+    const Formula *formula = &printer->formula;
+    for (uint32_t output = 0; output < formula->width; output++)
+        printer->facts[formula->outputs[output]].uses++;
+    for (NodeId id = formula->count; id--;) {
+        const Node *node = &formula->nodes[id];
+        uint32_t uses = printer->facts[id].uses;
+        if (!uses || !node_arity(node))
+            continue;
+        for (const char *at = form_of(printer, node).text; (at = strchr(at, '@')); at++)
+            printer->facts[node->operands[operand_at(at)]].uses +=
+                is_condition(node->op) ? uses : 1;
+    }
+}
+
+static void name_parts(Printer *printer) {
+    for (NodeId id = 0; id < printer->formula.count; id++) {
+        const Node *node = &printer->formula.nodes[id];
+        Facts *facts = &printer->facts[id];
+        facts->size = 1;
+        if (!facts->uses || !node_arity(node))
+            continue;
+        for (const char *at = form_of(printer, node).text; (at = strchr(at, '@')); at++) {
+            const Facts *operand = &printer->facts[node->operands[operand_at(at)]];
+            facts->size += operand->name ? 1 : operand->size;
+            facts->depth = MAX(facts->depth, operand->name ? 1 : operand->depth + 1);
+        }
+        if (!is_condition(node->op) &&
+            (facts->depth >= MOST_DEPTH ||
+             (facts->uses > 1 && facts->size > printer->dialect->most_repeated)))
+            facts->name = ++printer->parts;
+    }
+}
+
+/* A repeated name gets .1, .2 and so on, as pandas gives it. */
+static bool name_columns(Printer *printer) {
+    const lineal_table *columns = printer->model->columns;
+    json_t *taken = json_object();
+    bool made = taken;
+    size_t longest_prefix = 0;
+    for (size_t column = 0; made && column <= columns->features; column++) {
+        char **name = &printer->names[column];
+        made = table_print(name, "%s", columns->names[column]);
+        for (size_t repeat = 1; made && json_object_get(taken, *name); repeat++)
+            made = table_print(name, "%s.%zu", columns->names[column], repeat);
+        made = made && !json_object_set_new(taken, *name, json_true());
+        size_t run = made ? strspn(*name, "t") : 0;
+        if (run && run < sizeof printer->prefix - 1 && isdigit((unsigned char)(*name)[run]))
+            longest_prefix = MAX(longest_prefix, run);
+    }
+    memset(printer->prefix, 't', longest_prefix + 1);
+    json_decref(taken);
+    return made;
+}
+
+bool printer_open(Printer *printer, const lineal_model *model, const Dialect *dialect,
+                  FILE *stream) {
+    *printer = (Printer){stream, model, dialect,
+                         .names = calloc(model->columns->features + 1, sizeof(char *))};
+    if (!printer->names || !name_columns(printer) ||
+        !formula_of_program(&printer->formula, model->code, model->length, model_width(model),
+                            NULL) ||
+        !(printer->facts = calloc(printer->formula.count, sizeof *printer->facts)))
+        return false;
+    for (NodeId id = 0; id < printer->formula.count; id++)
+        printer->facts[id].sign = sign_of(printer, &printer->formula.nodes[id]);
+    count_uses(printer);
+    name_parts(printer);
+    return true;
+}
+
+void printer_clear(Printer *printer) {
+    for (size_t column = 0; printer->names && column <= printer->model->columns->features; column++)
+        free(printer->names[column]);
+    free(printer->names);
+    free(printer->facts);
+    formula_clear(&printer->formula);
+}
+
+static int level_of(const Printer *printer, NodeId id) {
+    const Node *node = &printer->formula.nodes[id];
+    if (node->op == NODE_CONSTANT)
+        return node->leaf.constant < 0 || strchr(number_format_float(node->leaf.constant).text, 'e')
+                   ? LEVEL_PRODUCT
+                   : LEVEL_ATOM;
+    return printer->facts[id].name || node->op == NODE_FEATURE ? LEVEL_ATOM
+                                                               : form_of(printer, node).level;
+}
+
+static void print_node(const Printer *printer, NodeId id, int least_level) {
+    bool bracketed = level_of(printer, id) < least_level;
+    fputs(bracketed ? printer->dialect->open : "", printer->stream);
+    if (printer->facts[id].name)
+        printer->dialect->part(printer, printer->facts[id].name);
+    else
+        print_definition(printer, id);
+    fputs(bracketed ? printer->dialect->close : "", printer->stream);
+}
+
+static void print_form(const Printer *printer, const char *text, const NodeId *operands) {
+    for (; *text; text++) {
+        if (*text != '@') {
+            fputc(*text, printer->stream);
+            continue;
+        }
+        NodeId operand = operands[operand_at(text)];
+        if (text[1] == 'A' && printer->facts[operand].sign == ANY_SIGN)
+            print_form(printer, printer->dialect->forms[LINEAL_ABS].text, &operand);
+        else
+            print_node(printer, operand, text[2] - '0');
+        text += 2;
+    }
+}
+
+void print_definition(const Printer *printer, NodeId id) {
+    const Node *node = &printer->formula.nodes[id];
+    if (node->op == NODE_CONSTANT)
+        printer->dialect->constant(printer, number_format_float(node->leaf.constant).text);
+    else if (node->op == NODE_FEATURE)
+        printer->dialect->feature(printer, node->leaf.index);
+    else
+        print_form(printer, form_of(printer, node).text, node->operands);
+}
+
+static void print_addend(const Printer *printer, double value) {
+    fputs(value < 0 ? " - " : " + ", printer->stream);
+    printer->dialect->constant(printer, number_format_real(fabs(value)).text);
+}
+
+void print_output(const Printer *printer, uint32_t output) {
+    NodeId id = printer->formula.outputs[output];
+    double offset = printer->dialect->adds_offset ? model_offset(printer->model) : 0;
+    if (!id && offset != 0) {
+        printer->dialect->constant(printer, number_format_real(offset).text);
+        return;
+    }
+    print_node(printer, id, offset != 0 ? LEVEL_SUM : LEVEL_ANY);
+    if (offset != 0)
+        print_addend(printer, offset);
+}
+
+void print_parts(const Printer *printer, const char *before, const char *between,
+                 const char *after) {
+    for (NodeId id = 0; id < printer->formula.count; id++)
+        if (printer->facts[id].name) {
+            fputs(before, printer->stream);
+            printer->dialect->part(printer, printer->facts[id].name);
+            fputs(between, printer->stream);
+            print_definition(printer, id);
+            fputs(after, printer->stream);
+        }
+}
+
+bool printer_uses(const Printer *printer, unsigned op) {
+    for (NodeId id = 0; id < printer->formula.count; id++)
+        if (printer->facts[id].uses && printer->formula.nodes[id].op == op)
+            return true;
+    return false;
+}
+
+void print_helpers(const Printer *printer) {
+    for (unsigned op = 0; op <= NODE_SELECT; op++)
+        if (printer->dialect->forms[op].helper && printer_uses(printer, op))
+            fputs(printer->dialect->forms[op].helper, printer->stream);
+}
+
+void print_centred(const Printer *printer, size_t feature, void (*name)(const Printer *, size_t)) {
+    double offset = printer->model->columns->info[feature].offset;
+    fputs(offset != 0 ? printer->dialect->open : "", printer->stream);
+    name(printer, feature);
+    if (offset != 0) {
+        print_addend(printer, -offset);
+        fputs(printer->dialect->close, printer->stream);
+    }
+}
+
+void print_plain_constant(const Printer *printer, const char *digits) {
+    fputs(digits, printer->stream);
+}
+
+void print_plain_part(const Printer *printer, uint32_t number) {
+    fprintf(printer->stream, "%s%u", printer->prefix, number);
+}
+
+/* '?' is escaped because two of them start a trigraph. */
+void print_quoted(FILE *stream, const char *text) {
+    fputc('"', stream);
+    for (; *text; text++)
+        if ((unsigned char)*text < ' ' || strchr("\"\\\x7f", *text) ||
+            (text[0] == '?' && text[1] == '?'))
+            fprintf(stream, "\\%03o", *text);
+        else
+            fputc(*text, stream);
+    fputc('"', stream);
+}

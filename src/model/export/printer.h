@@ -1,0 +1,81 @@
+/* Writing a formula as expressions. A part that is used again gets a name, so the text grows only
+ * as the program does. */
+#pragma once
+
+#include "model/formula.h"
+#include "model/model.h"
+
+/* How tightly an expression binds. */
+enum { LEVEL_ANY, LEVEL_SUM, LEVEL_PRODUCT, LEVEL_POWER, LEVEL_ATOM };
+
+/* In `text`, @a2 is the first operand, bracketed unless it binds at level 2 or more; likewise @b
+ * and @c. @A is the first operand's magnitude. */
+typedef struct {
+    const char *text;
+    int level;
+    const char *if_zero; /* NULL, or an atom for when the divisor or the argument can be 0 */
+    const char *helper;  /* NULL, or a definition that the text needs */
+} Form;
+
+typedef struct Printer Printer;
+
+typedef struct {
+    Form forms[NODE_SELECT + 1];
+    const char *open, *close; /* brackets */
+    uint32_t most_repeated;   /* nodes in a part that is written out each time it is used */
+    bool adds_offset;         /* of the target, within the expression */
+    void (*constant)(const Printer *printer, const char *digits);
+    void (*feature)(const Printer *printer, size_t feature);
+    void (*part)(const Printer *printer, uint32_t number);
+} Dialect;
+
+typedef struct {
+    uint32_t uses, size, depth;
+    uint32_t name; /* from 1; 0 if it is written in place */
+    enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE } sign;
+} Facts;
+
+struct Printer {
+    FILE *stream;
+    const lineal_model *model;
+    const Dialect *dialect;
+    Formula formula;
+    Facts *facts;    /* by node */
+    uint32_t parts;  /* that have names */
+    char **names;    /* of the features, and then the target, all different */
+    char prefix[16]; /* for parts: no column's name starts with it and a digit */
+};
+
+/* False without memory. Call printer_clear in either case. */
+bool printer_open(Printer *printer, const lineal_model *model, const Dialect *dialect,
+                  FILE *stream);
+void printer_clear(Printer *printer);
+
+/* A named part's own expression. */
+void print_definition(const Printer *printer, NodeId id);
+
+void print_output(const Printer *printer, uint32_t output);
+
+/* Each named part in turn: `before`, its name, `between`, its definition and `after`. */
+void print_parts(const Printer *printer, const char *before, const char *between,
+                 const char *after);
+
+bool printer_uses(const Printer *printer, unsigned op);
+
+/* The helper of each operator that occurs. */
+void print_helpers(const Printer *printer);
+
+/* For dialects that write a feature as its name: less its offset, if it has one. */
+void print_centred(const Printer *printer, size_t feature, void (*name)(const Printer *, size_t));
+
+void print_plain_constant(const Printer *printer, const char *digits);
+void print_plain_part(const Printer *printer, uint32_t number);
+
+/* A string literal that C and Python both read back as `text`. */
+void print_quoted(FILE *stream, const char *text);
+
+/* The forms that most dialects share. */
+#define INFIX_FORMS                                                                                \
+    [LINEAL_ADD] = {"@a1 + @b2", LEVEL_SUM}, [LINEAL_SUB] = {"@a1 - @b2", LEVEL_SUM},              \
+    [LINEAL_NEG] = {"-@a3", LEVEL_PRODUCT}, [LINEAL_IF_LESS] = {"@a1 < @b1", LEVEL_ANY},           \
+    [LINEAL_IF_GREATER] = {"@a1 > @b1", LEVEL_ANY}

@@ -1,0 +1,69 @@
+/* A model as one expression that sympy.sympify reads. For classes it is a dict of their scores. */
+#include "model/export/export.h"
+
+static void print_symbol(const Printer *printer, size_t feature) {
+    fputs("Symbol(", printer->stream);
+    print_quoted(printer->stream, printer->names[feature]);
+    fputc(')', printer->stream);
+}
+
+static void print_feature(const Printer *printer, size_t feature) {
+    print_centred(printer, feature, print_symbol);
+}
+
+static void print_part(const Printer *printer, uint32_t number) {
+    fprintf(printer->stream, "Symbol(\"%s%u\")", printer->prefix, number);
+}
+
+/* clang-format off */
+const Dialect sympy_dialect = {
+    {INFIX_FORMS,
+     [LINEAL_MUL] = {"@a2*@b2", LEVEL_PRODUCT},
+     [LINEAL_DIV] = {"@a2/@b3", LEVEL_PRODUCT, "Piecewise((1, Eq(@b0, 0)), (@a2/@b3, True))"},
+     [LINEAL_AQ] = {"@a2/sqrt(1 + @b4**2)", LEVEL_PRODUCT},
+     [LINEAL_MIN] = {"Min(@a0, @b0)", LEVEL_ATOM},
+     [LINEAL_MAX] = {"Max(@a0, @b0)", LEVEL_ATOM},
+     [LINEAL_POW] = {"@A4**@b4", LEVEL_POWER,
+                     "Piecewise((1, And(Eq(@a0, 0), Lt(@b0, 0))), (@A4**@b4, True))"},
+     [LINEAL_LOG] = {"log(@A0)", LEVEL_ATOM, "Piecewise((0, Eq(@a0, 0)), (log(@A0), True))"},
+     [LINEAL_SQUARE] = {"@a4**2", LEVEL_POWER},
+     [LINEAL_ABS] = {"Abs(@a0)", LEVEL_ATOM},
+     [LINEAL_SQRT] = {"sqrt(@A0)", LEVEL_ATOM},
+     [LINEAL_EXP] = {"exp(@a0)", LEVEL_ATOM},
+     [LINEAL_SIN] = {"sin(@a0)", LEVEL_ATOM},
+     [LINEAL_COS] = {"cos(@a0)", LEVEL_ATOM},
+     [LINEAL_TANH] = {"tanh(@a0)", LEVEL_ATOM},
+     [NODE_SELECT] = {"Piecewise((@b0, @a0), (@c0, True))", LEVEL_ATOM}},
+    "(", ")", 24, true, print_plain_constant, print_feature, print_part};
+/* clang-format on */
+
+/* Named parts are put in from the last to the first, since later ones use earlier ones. */
+static void print_substitutions(const Printer *printer) {
+    for (NodeId id = printer->formula.count; id--;)
+        if (printer->facts[id].name) {
+            fputs("\n .xreplace({", printer->stream);
+            print_part(printer, printer->facts[id].name);
+            fputs(": ", printer->stream);
+            print_definition(printer, id);
+            fputs("})", printer->stream);
+        }
+}
+
+void export_sympy(const Printer *printer) {
+    FILE *stream = printer->stream;
+    const lineal_table *columns = printer->model->columns;
+    const bool wrapped = printer->parts || columns->classes;
+    fputs(columns->classes ? "(dict(zip([" : wrapped ? "(" : "", stream);
+    for (size_t label = 0; label < columns->classes; label++) {
+        fputs(label ? ", " : "", stream);
+        print_quoted(stream, columns->labels[label]);
+    }
+    fputs(columns->classes ? "], Tuple(\n  " : wrapped ? "(" : "", stream);
+    for (uint32_t output = 0; output < printer->formula.width; output++) {
+        fputs(output ? ",\n  " : "", stream);
+        print_output(printer, output);
+    }
+    fputs(wrapped ? ")" : "", stream);
+    print_substitutions(printer);
+    fputs(columns->classes ? ")))\n" : wrapped ? ")\n" : "\n", stream);
+}

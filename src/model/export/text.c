@@ -1,0 +1,59 @@
+/* A model as equations for people to read, with the operators of program text. */
+#include "model/export/export.h"
+
+#include "base/text.h"
+#include <ctype.h>
+
+/* A name that could be taken for a number or an expression stands in brackets. */
+static void print_name(const Printer *printer, size_t column) {
+    const char *name = printer->names[column];
+    bool plain = !isdigit((unsigned char)*name);
+    for (const char *at = name; *at; at++)
+        plain = plain && (isalnum((unsigned char)*at) || *at == '_' || *at & 0x80);
+    fputs(plain ? "" : "[", printer->stream);
+    print_text(printer->stream, name);
+    fputs(plain ? "" : "]", printer->stream);
+}
+
+static void print_feature(const Printer *printer, size_t feature) {
+    print_centred(printer, feature, print_name);
+}
+
+/* clang-format off */
+const Dialect text_dialect = {
+    {INFIX_FORMS,
+     [LINEAL_MUL] = {"@a2*@b2", LEVEL_PRODUCT},
+     [LINEAL_DIV] = {"@a2/@b3", LEVEL_PRODUCT},
+     [LINEAL_AQ] = {"@a2/sqrt(1 + @b4^2)", LEVEL_PRODUCT},
+     [LINEAL_MIN] = {"min(@a0, @b0)", LEVEL_ATOM},
+     [LINEAL_MAX] = {"max(@a0, @b0)", LEVEL_ATOM},
+     [LINEAL_POW] = {"@A4^@b4", LEVEL_POWER},
+     [LINEAL_LOG] = {"log(@A0)", LEVEL_ATOM},
+     [LINEAL_SQUARE] = {"@a4^2", LEVEL_POWER},
+     [LINEAL_ABS] = {"|@a0|", LEVEL_ATOM},
+     [LINEAL_SQRT] = {"sqrt(@A0)", LEVEL_ATOM},
+     [LINEAL_EXP] = {"exp(@a0)", LEVEL_ATOM},
+     [LINEAL_SIN] = {"sin(@a0)", LEVEL_ATOM},
+     [LINEAL_COS] = {"cos(@a0)", LEVEL_ATOM},
+     [LINEAL_TANH] = {"tanh(@a0)", LEVEL_ATOM},
+     [NODE_SELECT] = {"@b1 if @a0 else @c1", LEVEL_ANY}},
+    "(", ")", 8, true, print_plain_constant, print_feature, print_plain_part};
+/* clang-format on */
+
+void export_text(const Printer *printer) {
+    FILE *stream = printer->stream;
+    const lineal_table *columns = printer->model->columns;
+    print_parts(printer, "", " = ", "\n");
+    for (uint32_t label = 0; label < columns->classes; label++) {
+        fputs("score(", stream);
+        print_text(stream, columns->labels[label]);
+        fputs(") = ", stream);
+        print_output(printer, label);
+        fputc('\n', stream);
+    }
+    print_name(printer, columns->features);
+    fputs(columns->classes ? " = the class with the highest score" : " = ", stream);
+    if (!columns->classes)
+        print_output(printer, 0);
+    fputc('\n', stream);
+}

@@ -1,0 +1,196 @@
+/* Model files. A change to their form takes a new version, and the old ones must still open. */
+#include "model/model.h"
+
+#include "backend/results.h"
+#include "base/error.h"
+#include "base/input.h"
+#include "base/replace.h"
+#include "base/stored.h"
+#include "program/parse.h"
+
+enum { MODEL_VERSION = 1 };
+
+/* A table without a target has that column's number as 0. */
+static json_t *json_of_column(const ColumnInfo *info, bool numeric) {
+    json_t *column =
+        json_pack("{ss sI}", "column", info->source, "number", (json_int_t)(info->position + 1));
+    int failed = numeric ? json_object_set_new(column, "fill", json_real(info->fill)) |
+                               json_object_set_new(column, "offset", json_real(info->offset))
+                 : info->category
+                     ? json_object_set_new(column, "category", json_string(info->category))
+                     : 0;
+    if (failed)
+        json_decref(column);
+    return failed ? NULL : column;
+}
+
+bool model_write_json(const lineal_model *model, FILE *stream) {
+    const lineal_table *columns = model->columns;
+    json_t *features = json_array(), *classes = json_array(), *program = json_array();
+    int failed = 0;
+    char line[128];
+    for (const ColumnInfo *info = columns->info; info < columns->info + columns->features; info++)
+        failed |= json_array_append_new(features, json_of_column(info, !info->category));
+    for (size_t label = 0; label < columns->classes; label++)
+        failed |= json_array_append_new(classes, json_string(columns->labels[label]));
+    for (size_t i = 0; i < model->length; i++) {
+        lineal_instruction_format(&model->code[i], line, sizeof line);
+        failed |= json_array_append_new(program, json_string(line));
+    }
+    lineal_settings_get(&(lineal_settings){.loss = model->loss}, "loss", line, sizeof line);
+    json_t *whole =
+        json_pack("{ss si ss ss sb sI so so so so}", "format", "lineal-model", "version",
+                  MODEL_VERSION, "release", lineal_version(), "loss", line, "header",
+                  columns->named, "columns", (json_int_t)columns->width, "target",
+                  json_of_column(&columns->info[columns->features], !columns->classes), "classes",
+                  classes, "features", features, "program", program);
+    failed = failed || json_dumpf(whole, stream, JSON_INDENT(2)) || fputc('\n', stream) == EOF;
+    json_decref(whole);
+    return !failed;
+}
+
+lineal_status lineal_model_save(const lineal_model *model, const char *path, lineal_error *error) {
+    char *text;
+    lineal_status status = lineal_model_export(model, "json", &text, error);
+    if (!status)
+        status = file_replace(path, text, strlen(text), error);
+    free(text);
+    return status;
+}
+
+static lineal_status read_column(json_t *object, lineal_table *columns, size_t column,
+                                 lineal_error *error) {
+    ColumnInfo *info = &columns->info[column];
+    const char *source, *category = NULL;
+    json_int_t number;
+    json_error_t fault;
+    if (json_unpack_ex(object, &fault, 0, "{ss sI s?s s?F s?F}", "column", &source, "number",
+                       &number, "category", &category, "fill", &info->fill, "offset",
+                       &info->offset))
+        return FAIL(error, LINEAL_BAD_DATA, "%s", fault.text);
+    if (number < (column < columns->features) || (size_t)number > columns->width)
+        return FAIL(error, LINEAL_BAD_DATA, "its number is not from 1 to %zu", columns->width);
+    if (!isfinite((float)info->fill) || !isfinite((float)info->offset))
+        return FAIL(error, LINEAL_BAD_DATA, "its fill and offset must be finite in float32");
+    info->position = (size_t)number - 1;
+    return table_describe(columns, column, source, category) ? LINEAL_OK : OUT_OF_MEMORY(error);
+}
+
+/* Inputs stand in the file's order, and each further feature is a category of one of them. */
+static lineal_status find_inputs(lineal_table *columns, lineal_error *error) {
+    const ColumnInfo *info = columns->info;
+    size_t inputs = 1;
+    while (inputs < columns->features && info[inputs].position > info[inputs - 1].position)
+        inputs++;
+    columns->inputs = inputs;
+    for (size_t feature = inputs, input = 0; feature < columns->features; feature++) {
+        while (input + 1 < inputs && info[input].position != info[feature].position)
+            input++;
+        if (info[input].position != info[feature].position || !info[input].category ||
+            !info[feature].category)
+            return FAIL(error, LINEAL_BAD_DATA, "feature %zu: its column's number is out of order",
+                        feature + 1);
+    }
+    return LINEAL_OK;
+}
+
+static lineal_status read_columns(lineal_table *columns, json_t *features, json_t *target,
+                                  const json_t *classes, lineal_error *error) {
+    for (size_t column = 0; column <= columns->features; column++) {
+        bool is_target = column == columns->features;
+        lineal_status status = read_column(is_target ? target : json_array_get(features, column),
+                                           columns, column, error);
+        if (status && is_target)
+            error_prefix(error, "target: ");
+        else if (status)
+            error_prefix(error, "feature %zu: ", column + 1);
+        if (status)
+            return status;
+    }
+    for (; columns->classes < json_array_size(classes); columns->classes++) {
+        const char *label = json_string_value(json_array_get(classes, columns->classes));
+        if (!label || columns->classes == LINEAL_MAX_REGISTERS)
+            return FAIL(error, LINEAL_BAD_DATA, "classes must be at most %d texts",
+                        LINEAL_MAX_REGISTERS);
+        if (!table_print(&columns->labels[columns->classes], "%s", label))
+            return OUT_OF_MEMORY(error);
+    }
+    return table_print(&columns->origin, "a model") ? find_inputs(columns, error)
+                                                    : OUT_OF_MEMORY(error);
+}
+
+static lineal_status read_program(const json_t *program, lineal_instruction *code,
+                                  lineal_error *error) {
+    if (json_array_size(program) > LINEAL_MAX_LENGTH)
+        return FAIL(error, LINEAL_BAD_DATA, "a program may have at most %d instructions",
+                    LINEAL_MAX_LENGTH);
+    for (size_t i = 0; i < json_array_size(program); i++) {
+        const char *line = json_string_value(json_array_get(program, i));
+        if (instruction_parse(line ? line : "", &code[i], error)) {
+            error_prefix(error, "instruction %zu: ", i + 1);
+            return LINEAL_BAD_DATA;
+        }
+    }
+    return LINEAL_OK;
+}
+
+static lineal_status from_json(json_t *whole, lineal_model **model, lineal_error *error) {
+    lineal_status status = stored_check(whole, "model", MODEL_VERSION, "lineal run --model", error);
+    if (status)
+        return status;
+    json_t *target, *classes, *features, *program;
+    const char *loss;
+    int named;
+    json_int_t width;
+    json_error_t fault;
+    if (json_unpack_ex(whole, &fault, 0, "{ss sb sI so so so so}", "loss", &loss, "header", &named,
+                       "columns", &width, "target", &target, "classes", &classes, "features",
+                       &features, "program", &program))
+        return FAIL(error, LINEAL_BAD_DATA, "%s", fault.text);
+    lineal_settings settings = {0};
+    if (!json_array_size(features) || !json_is_array(program) || !json_is_array(classes))
+        return FAIL(error, LINEAL_BAD_DATA,
+                    "features, classes and program must be lists, the first not empty");
+    if (lineal_settings_set(&settings, "loss", loss, NULL) || settings.loss == AUTO ||
+        is_class_loss(settings.loss) != (json_array_size(classes) > 0))
+        return FAIL(error, LINEAL_BAD_DATA, "the loss '%.40s' does not fit its task", loss);
+    lineal_table *columns = table_new(json_array_size(features));
+    lineal_instruction *code = calloc(json_array_size(program) + 1, sizeof *code);
+    status = columns && code ? read_program(program, code, error) : OUT_OF_MEMORY(error);
+    if (!status) {
+        columns->named = named;
+        columns->width = (size_t)MAX(width, 0);
+        status = read_columns(columns, features, target, classes, error);
+    }
+    if (status)
+        lineal_table_destroy(columns);
+    else
+        status = model_create(columns, code, json_array_size(program), settings.loss, model, error);
+    free(code);
+    return status;
+}
+
+static lineal_status parse_named(const char *text, const char *name, lineal_model **model,
+                                 lineal_error *error) {
+    json_t *whole;
+    *model = NULL;
+    lineal_status status = json_parse(text, name, &whole, error);
+    if (!status && (status = from_json(whole, model, error)))
+        error_prefix(error, "%s: ", name);
+    json_decref(whole);
+    return status;
+}
+
+lineal_status lineal_model_parse(const char *text, lineal_model **model, lineal_error *error) {
+    return parse_named(text, "model text", model, error);
+}
+
+lineal_status lineal_model_read(const char *path, lineal_model **model, lineal_error *error) {
+    char *text;
+    *model = NULL;
+    lineal_status status = input_read_text(path, &text, error);
+    if (!status)
+        status = parse_named(text, input_name(path), model, error);
+    free(text);
+    return status;
+}

@@ -1,0 +1,105 @@
+/* Applying a model to a table, a chunk of rows at a time. */
+#include "model/model.h"
+
+#include "backend/probe.h"
+#include "backend/results.h"
+#include "base/error.h"
+#include "base/float_mode.h"
+#include "model/scorer.h"
+#include <lineal/evaluator.h>
+
+enum { CHUNK_ROWS = 1024 };
+
+typedef struct {
+    const lineal_model *model;
+    const lineal_table *table;
+    const size_t *rows; /* NULL for all */
+    size_t count;
+    double *predictions;
+    float *outputs;
+    Scorer *scorer;
+} Request;
+
+static void load_chunk(const Request *request, size_t first, size_t count, float *values) {
+    const lineal_table *columns = request->model->columns;
+    for (size_t feature = 0; feature < columns->features; feature++) {
+        const ColumnInfo *info = &columns->info[feature];
+        for (size_t i = 0; request->model->used[feature] && i < count; i++) {
+            size_t row = request->rows ? request->rows[first + i] : first + i;
+            double value = info->offset != 0 ? table_exact(request->table, feature, row)
+                                             : request->table->columns[feature][row];
+            values[feature * CHUNK_ROWS + i] =
+                flush_denormal((float)((isnan(value) ? info->fill : value) - info->offset));
+        }
+    }
+}
+
+static void deliver_row(const Request *request, size_t index, const float *chunk) {
+    const lineal_table *table = request->table;
+    const uint32_t width = model_width(request->model);
+    const double offset = model_offset(request->model);
+    float outputs[LINEAL_MAX_REGISTERS] = {0};
+    for (size_t output = 0; output < width; output++)
+        outputs[output] = chunk[output * CHUNK_ROWS];
+    if (request->predictions)
+        request->predictions[index] = request->model->columns->classes
+                                          ? (double)lineal_winning_class(outputs, width, 1)
+                                          : *outputs + offset;
+    if (request->outputs)
+        memcpy(request->outputs + index * width, outputs, width * sizeof *outputs);
+    size_t row = request->rows ? request->rows[index] : index;
+    if (request->scorer)
+        scorer_add(request->scorer, outputs,
+                   offset != 0 ? table_exact(table, table->features, row) - offset
+                               : table_targets(table)[row]);
+}
+
+static lineal_status apply(const Request *request, lineal_error *error) {
+    const lineal_model *model = request->model;
+    const size_t features = model->columns->features;
+    Region region = {0};
+    const Probe probe =
+        probe_open(backend_for(&(lineal_settings){.isa = widest_isa()}, BACKEND_VECTOR),
+                   model->length, model->registers, &region, ANY_NODE);
+    float *values = region_take(&region, ANY_NODE, features + 1, CHUNK_ROWS * sizeof(float));
+    float *outputs = region_take(&region, ANY_NODE, model_width(model), CHUNK_ROWS * sizeof(float));
+    const bool failed = region.failed;
+    FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
+    for (size_t first = 0; !failed && first < request->count; first += CHUNK_ROWS) {
+        size_t count = MIN(CHUNK_ROWS, request->count - first);
+        load_chunk(request, first, count, values);
+        probe_run(&probe, &(Columns){values, CHUNK_ROWS, features, CHUNK_ROWS},
+                  (Job){model->code, model->length}, model->registers, model_width(model), outputs);
+        for (size_t i = 0; i < count; i++)
+            deliver_row(request, first + i, outputs + i);
+    }
+    float_mode_swap(mode);
+    region_release(&region);
+    return failed ? OUT_OF_MEMORY(error) : LINEAL_OK;
+}
+
+lineal_status model_score_rows(const lineal_model *model, const lineal_table *table,
+                               const size_t *rows, size_t count, int64_t loss, lineal_score *score,
+                               lineal_error *error) {
+    Scorer scorer = {loss, model->columns->classes};
+    lineal_status status = apply(&(Request){model, table, rows, count, .scorer = &scorer}, error);
+    *score = scorer_result(&scorer);
+    return status;
+}
+
+lineal_status lineal_model_predict(const lineal_model *model, const lineal_table *table,
+                                   double *predictions, float *outputs, lineal_score *score,
+                                   lineal_error *error) {
+    const lineal_table *columns = model->columns;
+    if (table->features != columns->features || (score && table->classes != columns->classes))
+        return FAIL(error, LINEAL_BAD_DATA,
+                    "the table has %zu features and %zu classes, and the model %zu and %zu",
+                    table->features, table->classes, columns->features, columns->classes);
+    Scorer scorer = {model->loss, columns->classes};
+    lineal_status status = apply(
+        &(Request){model, table, NULL, table->rows, predictions, outputs, score ? &scorer : NULL},
+        error);
+    if (score)
+        *score = scorer_result(&scorer);
+    return status;
+}

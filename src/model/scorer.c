@@ -1,0 +1,59 @@
+/* Adding up a loss and a score. */
+#include "model/scorer.h"
+
+#include "backend/results.h"
+
+static void drain(Scorer *scorer) {
+    double sum = 0;
+    for (int lane = 0; lane < LOSS_LANES; lane++)
+        sum += scorer->lanes[lane];
+    scorer->sum += sum;
+    memset(scorer->lanes, 0, sizeof scorer->lanes);
+}
+
+static double add_number(Scorer *scorer, float output, double target) {
+    double error = output - target, step = target - scorer->mean;
+    scorer->squared_errors += error * error;
+    scorer->mean += step / (double)(scorer->rows + 1);
+    scorer->spread += step * (target - scorer->mean);
+    return scorer->loss == LOSS_SQUARED ? error * error : fabs(error);
+}
+
+static double add_class(Scorer *scorer, const float *outputs, float target) {
+    size_t label = (size_t)(target - NO_CLASS);
+    scorer->members[label]++;
+    scorer->wrong[label] += row_loss(LOSS_ERROR_RATE, outputs, scorer->classes, target) > 0;
+    return row_loss(scorer->loss, outputs, scorer->classes, target);
+}
+
+void scorer_add(Scorer *scorer, const float *outputs, double target) {
+    bool finite = true;
+    for (uint32_t output = 0; output < MAX(scorer->classes, 1); output++)
+        finite = finite && isfinite(outputs[output]);
+    scorer->not_finite += !finite;
+    if (isnan(target))
+        return;
+    scorer->lanes[scorer->rows % LOSS_LANES] += scorer->classes
+                                                    ? add_class(scorer, outputs, (float)target)
+                                                    : add_number(scorer, *outputs, target);
+    if (++scorer->rows % SEGMENT_ROWS == 0)
+        drain(scorer);
+}
+
+lineal_score scorer_result(Scorer *scorer) {
+    drain(scorer);
+    double rows = (double)scorer->rows, wrong = 0, rates = 0, present = 0;
+    for (uint32_t label = 0; label <= scorer->classes; label++) {
+        wrong += (double)scorer->wrong[label];
+        rates += (double)scorer->wrong[label] / (double)MAX(scorer->members[label], 1);
+        present += scorer->members[label] > 0;
+    }
+    double loss = scorer->loss == LOSS_BALANCED ? rates / present : scorer->sum / rows;
+    double score = scorer->classes ? 1 - wrong / rows
+                   : scorer->spread > 0
+                       ? 1 - finite_or_worst(scorer->squared_errors) / scorer->spread
+                       : scorer->squared_errors == 0;
+    if (!scorer->rows)
+        return (lineal_score){0, NAN, NAN, scorer->not_finite};
+    return (lineal_score){scorer->rows, finite_or_worst(loss), score, scorer->not_finite};
+}

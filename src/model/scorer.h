@@ -1,0 +1,20 @@
+/* Adding up a loss and a score, row by row, in the order of summation that the back ends use. */
+#pragma once
+
+#include "backend/backend.h"
+#include <lineal/model.h>
+
+/* Start from zero, with the first two fields set. */
+typedef struct {
+    int64_t loss;
+    uint32_t classes;
+
+    size_t rows, not_finite;
+    double lanes[LOSS_LANES], sum;
+    double squared_errors, mean, spread;
+    size_t members[LINEAL_MAX_REGISTERS + 1], wrong[LINEAL_MAX_REGISTERS + 1]; /* NO_CLASS first */
+} Scorer;
+
+/* A row whose target is NaN counts only if its outputs are not finite. */
+void scorer_add(Scorer *scorer, const float *outputs, double target);
+lineal_score scorer_result(Scorer *scorer);

@@ -1,0 +1,131 @@
+/* The result of a run as a page: the model, how it was found, and how well it predicts. */
+#include "report/run.h"
+
+#include "base/common.h"
+#include "data/table.h"
+#include "report/chart.h"
+#include "report/terminal.h"
+#include <inttypes.h>
+
+static ChartPoint point(double x, double y) {
+    return (ChartPoint){x, y, y, y};
+}
+
+static void write_scores(FILE *page, const RunResult *result) {
+    ScoreLine lines[3];
+    fprintf(page, "<table><tr><th><th>rows<th>loss (%s)<th>%s<th class='note'>measured on</tr>\n",
+            phrase_setting(lineal_run_settings(result->run), "loss").text,
+            result->table->classes ? "accuracy" : "R&sup2;");
+    for (size_t i = 0, count = run_score_lines(result, lines); i < count; i++) {
+        fprintf(page, "<tr><td>%s<td>%zu<td>%.5g<td>%.5g", lines[i].name, lines[i].score->rows,
+                lines[i].score->loss, lines[i].score->score);
+        html_element(page, "td class='note'", lines[i].rows);
+    }
+    fputs("</table>\n", page);
+}
+
+static void write_convergence(FILE *page, const RunResult *result) {
+    Chart chart = {"generation", "lowest loss in the search", .y_scale = SCALE_LOG};
+    Series *series = chart_series(&chart, LINE, "best so far");
+    const lineal_milestone *milestone;
+    for (size_t index = 0; (milestone = lineal_run_milestone(result->run, index)); index++)
+        series_add(series, point((double)milestone->generation, milestone->loss));
+    const lineal_progress *progress = lineal_run_progress(result->run);
+    series_add(series, point((double)MAX(progress->generation, 0), progress->best_loss));
+    fputs("<h2>Convergence</h2>\n", page);
+    chart_write(page, &chart);
+}
+
+static void write_front(FILE *page, const RunResult *result) {
+    const lineal_front *front = result->front;
+    Chart chart = {"size", "loss", .y_scale = SCALE_LOG};
+    Series *search = chart_series(&chart, LINE, "search, %zu rows", front->search_rows);
+    Series *validation = front->validation_rows ? chart_series(&chart, LINE, "validation, %zu rows",
+                                                               front->validation_rows)
+                                                : NULL;
+    Series *model = chart_series(&chart, RING, "the model");
+    for (size_t index = 0; index < front->count; index++) {
+        const lineal_candidate *candidate = front->candidates[index];
+        series_add(search, point((double)candidate->size, candidate->search_loss));
+        /* One that fails on unseen rows would flatten all the others. */
+        if (validation && candidate->validation.loss < 10 * front->candidates[0]->search_loss)
+            series_add(validation, point((double)candidate->size, candidate->validation.loss));
+        if (index == result->candidate)
+            series_add(model, point((double)candidate->size, validation ? candidate->validation.loss
+                                                                        : candidate->search_loss));
+    }
+    fputs("<h2>Front of size against loss</h2>\n", page);
+    chart_write(page, &chart);
+}
+
+static void write_scatter(FILE *page, const lineal_table *table, const double *predictions) {
+    Chart chart = {"actual", "predicted", .x_scale = SCALE_TIGHT, .y_scale = SCALE_TIGHT};
+    const size_t spacing = howmany(table->rows, MOST_POINTS);
+    Series *rows = chart_series(&chart, DOTS, spacing > 1 ? "one row in %zu" : "rows", spacing);
+    double least = INFINITY, most = -INFINITY;
+    for (size_t row = 0; row < table->rows; row += spacing) {
+        double actual = table_exact(table, table->features, row);
+        series_add(rows, point(actual, predictions[row]));
+        least = fmin(least, actual);
+        most = fmax(most, actual);
+    }
+    Series *ideal = chart_series(&chart, DASHES, "exact");
+    series_add(ideal, point(least, least));
+    series_add(ideal, point(most, most));
+    chart_write(page, &chart);
+}
+
+static void write_confusion(FILE *page, const lineal_table *table, const double *predictions) {
+    fputs("<div style='overflow-x:auto'><table class='confusion'><tr><th>actual \\ predicted",
+          page);
+    for (size_t label = 0; label < table->classes; label++)
+        html_element(page, "th", table->labels[label]);
+    for (size_t actual = 0; actual <= table->classes; actual++) {
+        size_t counts[LINEAL_MAX_REGISTERS] = {0}, total = 0;
+        for (size_t row = 0; row < table->rows; row++)
+            if (table_targets(table)[row] == (actual < table->classes ? (float)actual : NO_CLASS)) {
+                counts[(size_t)predictions[row]]++;
+                total++;
+            }
+        if (!total)
+            continue;
+        fputs("</tr>\n<tr>", page);
+        html_element(page, "th",
+                     actual < table->classes ? table->labels[actual] : "(not in training)");
+        for (size_t label = 0; label < table->classes; label++)
+            fprintf(page, "<td style='background:rgba(%s,%.2f)'>%zu</td>",
+                    label == actual ? "0,114,178" : "213,94,0",
+                    counts[label] ? 0.1 + 0.4 * (double)counts[label] / (double)total : 0,
+                    counts[label]);
+    }
+    fputs("</tr></table></div>\n", page);
+}
+
+void html_of_run(FILE *page, const RunResult *result, const Provenance *provenance) {
+    const lineal_table *shown = result->test_table ? result->test_table : result->table;
+    const size_t size = lineal_model_size(result->model);
+    html_open(page, "Lineal run");
+    fputs("<p class='verdict'>A model of ", page);
+    html_text(page, lineal_table_target_name(shown));
+    fprintf(page,
+            " in %zu instruction%s, found in generation %" PRId64
+            ", reaches %s of %.4g on the %s rows.</p>\n",
+            size, plural(size), result->front->candidates[result->candidate]->generation,
+            shown->classes ? "an accuracy" : "an R&sup2;",
+            (result->test_table ? result->test : result->train).score,
+            result->test_table ? "test" : "training");
+    html_element(page, "pre style='max-height:16em;overflow-y:auto'", result->formula);
+    write_scores(page, result);
+    html_element(page, "p class='note' style='white-space:pre-line'",
+                 lineal_table_notes(result->table));
+    write_convergence(page, result);
+    write_front(page, result);
+    fprintf(page, "<h2>%s, on the %s rows</h2>\n",
+            shown->classes ? "Confusion matrix" : "Predicted against actual",
+            result->test_table ? "test" : "training");
+    (shown->classes ? write_confusion : write_scatter)(page, shown, result->predictions);
+    fputs("<details><summary>Program</summary>", page);
+    html_element(page, "pre", result->program);
+    fputs("</details>\n", page);
+    html_close(page, provenance);
+}
