@@ -1,5 +1,6 @@
 cmocka = dependency('cmocka')
-python = find_program('python3')
+# The system's own has the packages that ./dev installs.
+python = find_program('/usr/bin/python3', 'python3')
 sanitized = get_option('b_sanitize') != 'none'
 
 fixtures = '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures')
@@ -11,11 +12,12 @@ support = declare_dependency(
 
 foreach path : [
   'adapt/test_cache_model', 'adapt/test_controller',
-  'backend/test_agreement', 'backend/test_losses', 'backend/test_reference',
+  'backend/test_agreement', 'backend/test_losses', 'backend/test_readout', 'backend/test_reference',
   'cache/test_sharing', 'cache/test_traces',
   'data/test_read',
   'eval/test_evaluator', 'eval/test_speculation',
-  'evolve/test_digest', 'evolve/test_search',
+  'evolve/test_digest', 'evolve/test_search', 'evolve/test_terms',
+  'model/test_formula',
   'pool/test_pool', 'pool/test_topology',
   'profiler/test_profiler',
   'program/test_liveness', 'program/test_text',
@@ -46,7 +48,10 @@ if not sanitized
   )
 endif
 
-foreach name : ['test_bench', 'test_profile', 'test_run', 'test_tools', 'test_tune']
+foreach name : [
+  'test_bench', 'test_checkpoint', 'test_export', 'test_models', 'test_predict', 'test_profile',
+  'test_run', 'test_tools', 'test_tune',
+]
   test(
     'cli/' + name, python,
     args: ['-B', '-m', 'unittest', '-v', name],

@@ -3,6 +3,7 @@
 #include "base/input.h"
 #include "base/number.h"
 #include "cli/output.h"
+#include "data/table.h"
 #include "report/run.h"
 #include "report/terminal.h"
 
@@ -10,7 +11,8 @@
 
 /* Only a target with an offset has more digits than float32. */
 static NumberText format_prediction(double value) {
-    return (float)value == value ? number_format_float((float)value) : number_format_real(value);
+    return (float)value == value ? number_format_float((float)value)
+                                 : number_format_real(number_round(value, EXACT_DIGITS));
 }
 
 static void print_predictions(const lineal_table *table, const double *predictions) {
@@ -79,8 +81,8 @@ const Command predict_command = {
     .name = "predict",
     .arguments = "MODEL DATA",
     .summary = "Apply a model to a table, and print its predictions as CSV",
-    .examples = "  lineal run train.csv --model model.json\n"
-                "  lineal predict model.json new.csv > predictions.csv",
+    .examples = "  lineal predict model.json new.csv > predictions.csv\n"
+                "with the model from: lineal run train.csv --model model.json",
     .least_arguments = 2,
     .most_arguments = 2,
     .groups = LINEAL_GROUP_TABLE,

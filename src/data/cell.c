@@ -53,10 +53,12 @@ static void copy_whole_part(const char **at, char **to, char mark) {
     }
 }
 
-/* A number as a spreadsheet shows it. */
+/* A number as a spreadsheet shows it. Accounts write a negative one as (5) or 5-. */
 static bool read_formatted(const char *at, char mark, double *value) {
     char plain[LONGEST_NUMBER], *to = plain;
-    bool negative = skip(&at, minus_signs);
+    const bool bracketed = *at == '(';
+    at += bracketed;
+    bool negative = bracketed || skip(&at, minus_signs);
     at += !negative && *at == '+';
     if (skip(&at, currencies)) {
         skip(&at, spaces);
@@ -75,7 +77,12 @@ static bool read_formatted(const char *at, char mark, double *value) {
     bool percent = *at == '%';
     if (!percent)
         skip(&at, currencies);
-    if (at[percent] || !number_parse_real(plain, value))
+    at += percent;
+    if (!negative && *at == '-') {
+        negative = true;
+        at++;
+    }
+    if (strcmp(at, bracketed ? ")" : "") != 0 || !number_parse_real(plain, value))
         return false;
     *value = (negative ? -*value : *value) / (percent ? 100 : 1);
     return true;
@@ -90,4 +97,9 @@ CellKind cell_read(const char *cell, char mark, double *value) {
         return CELL_NUMBER;
     static const char *const gaps[] = {"-", "--", "–", "—", ".", "none", "missing", "<NA>", NULL};
     return cell_is_blank(cell) || among(cell, gaps) ? CELL_MISSING : CELL_TEXT;
+}
+
+bool cell_heads_totals(const char *cell) {
+    return among(
+        cell, (const char *const[]){"Total", "Total:", "Totals", "Subtotal", "Grand total", NULL});
 }

@@ -11,3 +11,6 @@ CellKind cell_read(const char *cell, char mark, double *value);
 
 /* Whether a cell among texts is missing. Fewer are than among numbers: "none" can be a category. */
 bool cell_is_blank(const char *cell);
+
+/* Whether a row that starts with this cell adds up other rows. */
+bool cell_heads_totals(const char *cell);

@@ -133,7 +133,8 @@ static lineal_status check_preamble(const Layout *layout, size_t count, bool hea
         size_t numbers = count_kind(layout, record, CELL_NUMBER, true);
         size_t texts = count_kind(layout, record, CELL_TEXT, true);
         bool below_header = layout->header && record > layout->header;
-        if (below_header ? !numbers && (texts != 1 || record->count < layout->sample.width)
+        if (below_header ? !numbers && (texts != 1 || record->count < layout->sample.width ||
+                                        count_kind(layout, record, CELL_MISSING, true))
                          : numbers <= texts)
             continue;
         size_t column = 0;

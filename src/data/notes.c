@@ -1,6 +1,10 @@
 /* Telling what became of a table's texts and missing values. */
 #include "data/notes.h"
 
+#include "base/common.h"
+#include <string.h>
+#include <strings.h>
+
 enum { MOST_COLUMNS_NAMED = 8 };
 
 typedef size_t Measure(const lineal_table *table, size_t input);
@@ -35,6 +39,28 @@ static void list_columns(FILE *notes, const lineal_table *table, Measure *measur
         fputs(".\n", notes);
 }
 
+/* `texts` are compared with `text`, which comes before them. */
+static bool note_twin(FILE *notes, const char *text, char *const *texts, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!strcasecmp(text, texts[i]) && strcmp(text, texts[i]) != 0)
+            return fprintf(notes, "'%s' and '%s' differ only in case, and are kept apart.\n", text,
+                           texts[i]);
+    return false;
+}
+
+static void note_twins(FILE *notes, const lineal_table *table) {
+    for (size_t label = 0; label < table->classes; label++)
+        if (note_twin(notes, table->labels[label], table->labels + label + 1,
+                      table->classes - label - 1))
+            break;
+    for (size_t feature = 0; feature < table->features; feature++) {
+        size_t later = MAX(feature + 1, table->inputs);
+        if (table->info[feature].category &&
+            note_twin(notes, table->names[feature], table->names + later, table->features - later))
+            break;
+    }
+}
+
 void notes_write(FILE *notes, const lineal_table *table, bool fresh, bool all_rows) {
     const lineal_table_gaps *gaps = &table->gaps;
     if (gaps->rows_without_target && !all_rows)
@@ -43,6 +69,8 @@ void notes_write(FILE *notes, const lineal_table *table, bool fresh, bool all_ro
     if (fresh)
         list_columns(notes, table, categories_of,
                      "Text columns give a 0/1 feature for each category:");
+    if (fresh)
+        note_twins(notes, table);
     list_columns(notes, table, missing_numbers, "Missing numbers take the training median:");
     list_columns(notes, table, missing_texts, "Missing texts are in no category:");
     if (gaps->other_categories)

@@ -124,6 +124,9 @@ static lineal_status finish_table(Reading *reading, lineal_error *error) {
     FILE *notes = open_memstream(&text, &size);
     if (!notes)
         return OUT_OF_MEMORY(error);
+    if (builder->totals)
+        fprintf(notes, "Left out %zu row%s of totals.\n", builder->totals,
+                builder->totals == 1 ? "" : "s");
     lineal_status status = categories_encode(builder, notes, error);
     if (!status)
         notes_write(notes, builder->table, !builder->like, builder->all_rows);

@@ -5,14 +5,17 @@
 #include "base/number.h"
 #include "data/cell.h"
 #include <string.h>
+#include <strings.h>
 
+/* Case matters only if some name matches exactly. */
 static size_t count_named(const Layout *layout, const char *name, size_t *column) {
     size_t matches = 0;
-    for (size_t i = 0; layout->header && i < layout->header->count; i++)
-        if (!strcmp(layout->header->cells[i], name)) {
-            *column = i;
-            matches++;
-        }
+    for (int exact = 1; exact >= 0 && !matches; exact--)
+        for (size_t i = 0; layout->header && i < layout->header->count; i++)
+            if (!(exact ? strcmp : strcasecmp)(layout->header->cells[i], name)) {
+                *column = i;
+                matches++;
+            }
     return matches;
 }
 

@@ -199,6 +199,11 @@ lineal_status rows_add(const Record *record, void *context, lineal_error *error)
     if (!record_fits(sample, record))
         return FAIL(error, LINEAL_BAD_DATA, "the row has %zu column%s, and the others have %zu",
                     record->count, record->count == 1 ? "" : "s", sample->width);
+    if (!builder->all_rows && builder->roles->list[table->features].column != 0 &&
+        cell_heads_totals(record->cells[0])) {
+        builder->totals++;
+        return LINEAL_OK;
+    }
     const char *target = cell_of(builder, record, table->features);
     if (builder->roles->list[table->features].column != NO_COLUMN &&
         lacks_target(builder, target)) {

@@ -23,6 +23,7 @@ typedef struct {
 
     Seen *seen; /* as roles->list */
     size_t capacity;
+    size_t totals; /* rows of them, left out */
 } RowBuilder;
 
 /* False without memory. Call rows_clear in either case. */

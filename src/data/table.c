@@ -36,6 +36,7 @@ lineal_table *table_new_like(const lineal_table *table, size_t features) {
         size_t from = column < features ? column : table->features;
         const ColumnInfo *info = &table->info[from];
         copy->info[column] = (ColumnInfo){.position = info->position,
+                                          .least = info->least,
                                           .fill = info->fill,
                                           .offset = info->offset,
                                           .missing = info->missing,

@@ -13,6 +13,7 @@ typedef struct {
     char *source;    /* the name of the file's column */
     size_t position; /* of that column, from 0 */
     char *category;  /* the feature is 1 where the cell is this text, else 0; NULL for a number */
+    double least;    /* of the values */
     double fill;     /* stands in for a missing number */
     double offset;   /* near all values if they lie close together far from 0; otherwise 0 */
     float *residues; /* what float32 lost of each value; NULL where that cannot matter */
@@ -43,6 +44,8 @@ static inline float table_value(const lineal_table *table, size_t column, size_t
     float value = table->columns[column][row];
     return isnan(value) ? (float)table->info[column].fill : value;
 }
+
+enum { EXACT_DIGITS = 14 }; /* that a value and its residue hold */
 
 /* With the digits that it was given with; NaN if it is missing. */
 static inline double table_exact(const lineal_table *table, size_t column, size_t row) {

@@ -4,6 +4,9 @@
 #include "backend/results.h"
 #include "model/scorer.h"
 
+/* For each member, so that a whole front takes a fraction of a second. */
+static const double effort = 1e8;
+
 typedef struct {
     lineal_run *run;
     double criteria[SIZE_BANDS]; /* what the search minimises, on the validation rows */
@@ -42,7 +45,7 @@ static double validate(lineal_run *run, const Worker *worker, uint32_t index) {
     const Program program = {champion->code, champion->length};
     Columns searched = run->engine.columns[worker->index];
     searched.rows = MIN(searched.rows, MOST_FITTED_ROWS);
-    workshop_fit(workshop, &run->language, scoring, &searched, program);
+    workshop_fit(workshop, &run->language, scoring, &searched, program, effort);
 
     const Columns *columns = &run->validation_columns[worker->index];
     const float *terms[MOST_TERMS];
@@ -93,10 +96,12 @@ const lineal_front *lineal_run_front(lineal_run *run) {
     }
     if (run->problem.validation_rows)
         validate_front(&validation);
+    /* A few validation rows alone would choose by luck, so the search's loss counts as much. */
     double best = INFINITY;
     for (uint32_t index = 0; index < front->count; index++) {
-        double fitness = (validation.criteria[index] + run->loss_floor) *
-                         handicap_for(run, front_member(front, index)->size);
+        double fitness =
+            (validation.criteria[index] + front_member(front, index)->loss + run->loss_floor) *
+            handicap_for(run, front_member(front, index)->size);
         run->choice.chosen = fitness < best ? index : run->choice.chosen;
         best = fmin(best, fitness);
     }

@@ -10,6 +10,8 @@
 /* The share by which tidying may raise the loss. */
 static const double tolerance = 1e-3;
 
+static const double effort = 1.5e9; /* of the fit: a few tenths of a second */
+
 typedef struct {
     const lineal_run *run;
     Program program;
@@ -132,7 +134,7 @@ lineal_status lineal_run_model(lineal_run *run, size_t candidate, lineal_model *
         return plain_model(run, draft.program, model, error);
     FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
     workshop_fit(run->workshops, &run->language, &run->engine.scoring, run->fitting_columns,
-                 draft.program);
+                 draft.program, effort);
     lineal_status status = write_model(&draft, FACTORS_STAY, 0, model, error);
     if (!status)
         status = tidy(&draft, model, error);

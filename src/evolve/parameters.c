@@ -9,11 +9,18 @@
 
 enum { THESIS_REGISTERS = 2, DEFAULT_REGISTERS = 8, INSTRUCTIONS_PER_TERM = 8 };
 
-/* Table 7.2 of Downey's thesis. It varies the length, so 100 is only a middle value. */
+/* Plain programs are cheap to score and seldom gain from a change, so they come in greater numbers.
+ */
+static const char *const plain_defaults[][2] = {
+    {"population", "1000"},
+    {"generations", "500"},
+    {"crossover", "0.6"},
+    {"mutation", "0.3"},
+    {"ops", "add,sub,mul,div,aq,min,max,square,sqrt,log"}};
+
+/* With those, table 7.2 of Downey's thesis. It varies the length, so 100 is only a middle value. */
 static const char *const thesis_preset[][2] = {
-    {"population", "1000"}, {"generations", "400"},     {"mutation", "0.3"},
-    {"elitism", "0.1"},     {"crossover", "0.6"},       {"tournament", "5"},
-    {"length", "100"},      {"ops", "add,sub,mul,div"}, {"readout", "off"}};
+    {"generations", "400"}, {"length", "100"}, {"ops", "add,sub,mul,div"}};
 
 /* Shares that were not given shrink in proportion to fit beside those that were. */
 static lineal_status fit_shares(lineal_settings *settings, lineal_error *error) {
@@ -59,7 +66,7 @@ static lineal_status resolve_readout(lineal_settings *settings, size_t classes,
     if (settings->validation == 1)
         return FAIL(error, LINEAL_BAD_SETTING,
                     "--validation: that share leaves no row to search on");
-    if (!setting_given(settings, "length"))
+    if (settings->length.least == AUTO)
         settings->length = (LengthRange){1, INSTRUCTIONS_PER_TERM * settings->readout};
     if (classes && settings->loss == AUTO)
         settings->loss = LOSS_LOG;
@@ -72,18 +79,22 @@ lineal_status parameters_resolve(lineal_settings *settings, const lineal_table *
                                  lineal_error *error) {
     const int64_t classes = (int64_t)table->classes;
     bool thesis = settings->preset == PRESET_THESIS;
+    if (settings->readout == AUTO)
+        settings->readout = thesis ? OFF : automatic_terms(settings, table);
+    for (size_t i = 0; !settings->readout && i < COUNT_OF(plain_defaults); i++)
+        settings_suggest(settings, plain_defaults[i][0], plain_defaults[i][1]);
     for (size_t i = 0; thesis && i < COUNT_OF(thesis_preset); i++)
         settings_suggest(settings, thesis_preset[i][0], thesis_preset[i][1]);
     if (settings->time_limit > 0)
         settings_suggest(settings, "generations", "unlimited");
-    if (settings->readout == AUTO)
-        settings->readout = automatic_terms(settings, table);
     if (settings->readout) {
         lineal_status status = resolve_readout(settings, table->classes, error);
         return status ? status : fit_shares(settings, error);
     }
     settings->validation = settings->parsimony = settings->refinement = 0;
     settings->sample = UNLIMITED;
+    if (settings->length.least == AUTO)
+        settings->length = (LengthRange){8, 100};
     if (settings->registers == AUTO)
         settings->registers = thesis ? MAX(THESIS_REGISTERS, classes)
                                      : MIN(MAX(DEFAULT_REGISTERS, classes + MOST_WORKING_REGISTERS),

@@ -11,8 +11,9 @@
 /* Bytes of bookkeeping for each program, here and in the engine, rounded up. */
 enum { PROGRAM_OVERHEAD_BYTES = 256 };
 
-/* A unit of size must lower the loss by this many rows' worth of it, and by this share at least. */
-static const double handicap_rows = 1, least_handicap = 0.0005;
+/* A unit of size must lower the loss by this many rows' worth of it, and by this share at least. A
+ * discriminant's loss moves less than a squared error does. */
+static const double handicap_rows = 1.5, least_handicap = 0.0005, handicap_for_classes = 0.2;
 
 /* Below these losses only size counts: an error of this share of the target's spread, which is
  * about what float32 resolves, or for classes this many rows' worth. */
@@ -68,7 +69,8 @@ static lineal_status set_up_readout(lineal_run *run, lineal_error *error) {
     const double rows = (double)problem->search_rows;
     run->language.table = problem->scaled;
     run->language.rows = (uint32_t)MIN(problem->search_rows, UINT32_MAX);
-    run->handicap_rate = settings->parsimony * fmax(handicap_rows / rows, least_handicap);
+    run->handicap_rate = settings->parsimony * fmax(handicap_rows / rows, least_handicap) *
+                         (run->table->classes ? handicap_for_classes : 1);
     run->loss_floor = run->table->classes ? class_floor_rows / rows
                       : settings->loss == LOSS_SQUARED
                           ? exact_error * exact_error * problem->variance + 1e-30

@@ -1,6 +1,7 @@
 /* Making programs for a readout, a term at a time. */
 #include "evolve/terms.h"
 
+#include "base/common.h"
 #include "evolve/growth.h"
 #include "program/instruction.h"
 
@@ -60,14 +61,20 @@ static uint32_t join_blocks(const Language *language, const Terms *terms,
     return pad(language, child, length);
 }
 
+/* Some programs are linear in a stretch of the features, so that no search does worse than that. */
 uint32_t terms_randomly(const Language *language, Random *random, lineal_instruction *child) {
     Garden garden = {language, random};
     lineal_instruction block[LONGEST_TERM];
+    const bool linear = !random_below(random, 4);
+    const uint32_t first = random_below(random, language->features);
+    const uint32_t count = linear ? MIN(language->outputs, language->features)
+                                  : random_between(random, 1, language->outputs);
     uint32_t length = 0;
-    for (uint32_t term = 0, count = random_between(random, 1, language->outputs); term < count;
-         term++) {
+    for (uint32_t term = 0; term < count; term++) {
         garden.tree.count = 0;
-        uint32_t added = tree_write(&garden.tree, grow_sprout(&garden), language, term, block);
+        const Branch feature = {TREE_FEATURE, .leaf.index = (first + term) % language->features};
+        const BranchId root = linear ? tree_add(&garden.tree, feature) : grow_sprout(&garden);
+        uint32_t added = tree_write(&garden.tree, root, language, term, block);
         added = length + added <= language->longest ? added : 0;
         memcpy(child + length, block, added * sizeof *child);
         length += added;

@@ -49,16 +49,16 @@ static void reweight(const Workshop *workshop, const FitProblem *problem) {
 }
 
 void workshop_fit(const Workshop *workshop, const Language *language, const Scoring *scoring,
-                  const Columns *columns, Program program) {
+                  const Columns *columns, Program program, double effort) {
     const float *terms[MOST_TERMS];
     const Algebra *algebra = workshop->probe.backend->algebra();
     workshop_run(workshop, language, columns, program, language->outputs, terms);
     FitProblem problem = readout_problem(scoring, columns, terms, 0, columns->rows);
-    fit_weights(workshop->fit, algebra, &problem, workshop->readout);
+    fit_weights(workshop->fit, algebra, &problem, effort, workshop->readout);
     for (int round = 0; scoring->loss == LOSS_ABSOLUTE && round < REWEIGHTINGS; round++) {
         reweight(workshop, &problem);
         problem.weights = workshop->weights;
-        fit_weights(workshop->fit, algebra, &problem, workshop->readout);
+        fit_weights(workshop->fit, algebra, &problem, effort, workshop->readout);
     }
 }
 
@@ -116,7 +116,7 @@ void workshop_refine(const Workshop *workshop, const Language *language, const C
         terms[width + i] = change;
     }
     const FitProblem problem = {terms, width + count, 0, column_targets(&part), NULL, part.rows};
-    fit_weights(workshop->fit, workshop->probe.backend->algebra(), &problem, workshop->readout);
+    fit_weights(workshop->fit, workshop->probe.backend->algebra(), &problem, 0, workshop->readout);
     const double damping = random_below(random, 2) ? 1 : 1.0 / (2 << random_below(random, 3));
     for (uint32_t i = 0; i < count; i++) {
         double steps = workshop->readout[width + i] / workshop->readout[variables[i].term];

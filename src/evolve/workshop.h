@@ -29,9 +29,9 @@ static inline uint32_t registers_in_use(const Language *language) {
     return MIN(language->registers, language->outputs + MOST_WORKING_REGISTERS);
 }
 
-/* Fits workshop->readout to a program's terms. */
+/* Fits workshop->readout to a program's terms, as fit_weights does. */
 void workshop_fit(const Workshop *workshop, const Language *language, const Scoring *scoring,
-                  const Columns *columns, Program program);
+                  const Columns *columns, Program program, double effort);
 
 /* Moves some of a regression program's constants by one Gauss-Newton step, in place. */
 void workshop_refine(const Workshop *workshop, const Language *language, const Columns *columns,

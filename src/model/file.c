@@ -7,6 +7,7 @@
 #include "base/replace.h"
 #include "base/stored.h"
 #include "program/parse.h"
+#include <float.h>
 
 enum { MODEL_VERSION = 1 };
 
@@ -14,7 +15,8 @@ enum { MODEL_VERSION = 1 };
 static json_t *json_of_column(const ColumnInfo *info, bool numeric) {
     json_t *column =
         json_pack("{ss sI}", "column", info->source, "number", (json_int_t)(info->position + 1));
-    int failed = numeric ? json_object_set_new(column, "fill", json_real(info->fill)) |
+    int failed = numeric ? json_object_set_new(column, "least", json_real(info->least)) |
+                               json_object_set_new(column, "fill", json_real(info->fill)) |
                                json_object_set_new(column, "offset", json_real(info->offset))
                  : info->category
                      ? json_object_set_new(column, "category", json_string(info->category))
@@ -63,10 +65,11 @@ static lineal_status read_column(json_t *object, lineal_table *columns, size_t c
     ColumnInfo *info = &columns->info[column];
     const char *source, *category = NULL;
     json_int_t number;
+    info->least = -FLT_MAX;
     json_error_t fault;
-    if (json_unpack_ex(object, &fault, 0, "{ss sI s?s s?F s?F}", "column", &source, "number",
-                       &number, "category", &category, "fill", &info->fill, "offset",
-                       &info->offset))
+    if (json_unpack_ex(object, &fault, 0, "{ss sI s?s s?F s?F s?F}", "column", &source, "number",
+                       &number, "category", &category, "least", &info->least, "fill", &info->fill,
+                       "offset", &info->offset))
         return FAIL(error, LINEAL_BAD_DATA, "%s", fault.text);
     if (number < (column < columns->features) || (size_t)number > columns->width)
         return FAIL(error, LINEAL_BAD_DATA, "its number is not from 1 to %zu", columns->width);

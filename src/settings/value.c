@@ -140,7 +140,7 @@ lineal_status setting_parse(const SettingRow *row, const char *text, void *field
         parsed = parse_real(row, text, field);
         break;
     case KIND_LENGTH:
-        parsed = parse_length(row, text, field);
+        parsed = find_word(row, text, field) || parse_length(row, text, field);
         break;
     }
     return parsed ? LINEAL_OK : refuse(row, text, error);
@@ -155,7 +155,7 @@ int setting_format(const SettingRow *row, const void *field, char *text, size_t 
         return snprintf(text, size, "%s", number_format_real(*(const double *)field).text);
 
     const LengthRange *range = field;
-    if (row->kind == KIND_LENGTH && range->least != range->most)
+    if (row->kind == KIND_LENGTH && range->least != AUTO && range->least != range->most)
         return snprintf(text, size, "%" PRId64 ":%" PRId64, range->least, range->most);
 
     int64_t value = *(const int64_t *)field;

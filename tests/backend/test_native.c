@@ -90,7 +90,7 @@ TEST(columns_more_than_two_gigabytes_away_are_reached) {
     }
     lineal_programs *programs = programs_of("r[1] = f2 * f2");
     Tally tally = {0};
-    const Batch batch = {&(Scoring){LOSS_SQUARED, 1, 1},
+    const Batch batch = {&(Scoring){LOSS_SQUARED, 1, .width = 1},
                          &columns,
                          &(Job){programs->instructions, 1},
                          &tally,

@@ -57,10 +57,12 @@ TEST(protection_applies_at_zero_and_nowhere_else) {
 }
 
 TEST(a_comparison_with_nan_is_false) {
-    assert_true(output_of("r[1] = min(f1, f2)", NAN, 3) == 3);
-    assert_true(isnan(output_of("r[1] = min(f1, f2)", 3, NAN)));
-    assert_true(output_of("r[1] = max(f1, f2)", NAN, 3) == 3);
-    assert_true(output_of("if f1 < f2\nr[1] = 1\nif f1 > f2\nr[1] = 2", NAN, 3) == 0);
+#define WITH_NAN "r[2] = f1 - f1\n"
+    assert_true(output_of(WITH_NAN "r[1] = min(r[2], f2)", INFINITY, 3) == 3);
+    assert_true(isnan(output_of(WITH_NAN "r[1] = min(f2, r[2])", INFINITY, 3)));
+    assert_true(output_of(WITH_NAN "r[1] = max(r[2], f2)", INFINITY, 3) == 3);
+    assert_true(output_of(WITH_NAN "if r[2] < f2\nr[1] = 1\nif r[2] > f2\nr[1] = 2", INFINITY, 3) ==
+                0);
 }
 
 TEST(consecutive_conditions_mean_and) {

@@ -45,7 +45,7 @@ TEST(an_arena_too_small_for_a_batch_costs_speed_only) {
 TEST(a_switch_after_every_generation_gives_one_digest) {
     lineal_table *table = generated_table(300, 3);
     const char *workload =
-        "population 150 generations 120 ops add,mul,div,if length 10:60 registers 3";
+        "readout off population 150 generations 120 ops add,mul,div,if length 10:60 registers 3";
     lineal_run *plain = finished_run(table, settings_of("%s cache off", workload)), *run;
     assert_ok(lineal_run_create(table, settings_of("%s threads 5", workload), &run, &test_error));
     const CacheUse uses[] = {{false, 0}, {true, 0}, {false, 3}, {false, 9}};

@@ -1,5 +1,6 @@
 """Runs the lineal command for the tests. meson sets LINEAL and INTERPOSERS."""
 
+import csv
 import json
 import os
 import shutil
@@ -42,6 +43,23 @@ class CommandTest(unittest.TestCase):
         (self.folder / name).write_text(text, encoding="utf-8")
         return name
 
+    def table(self, name, header, rows):
+        with (self.folder / name).open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([header, *rows])
+        return name
+
+    def predictions(self, model, data):
+        lines = self.lineal("predict", model, data).stdout.splitlines()
+        return [row[0] for row in csv.reader(lines)][1:]
+
+    def program(self, name):
+        """A program that CI installs, and that a test may go without elsewhere."""
+        path = shutil.which(name)
+        if not path:
+            self.assertFalse(os.environ.get("CI"), f"CI must install {name}")
+            self.skipTest(f"{name} is not installed")
+        return path
+
     def read(self, name):
         return (self.folder / name).read_text(encoding="utf-8")
 
@@ -74,10 +92,7 @@ class CommandTest(unittest.TestCase):
 
     def browse(self, name):
         """The page as Chromium builds it, which must need no script and no other file."""
-        browser = shutil.which("chromium")
-        if not browser:
-            self.assertFalse(os.environ.get("CI"), "CI must install Chromium")
-            self.skipTest("Chromium is not installed")
+        browser = self.program("chromium")
         flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
         flags += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={self.folder}/browser"]
         command = [browser, *flags, "--dump-dom", (self.folder / name).as_uri()]

@@ -15,7 +15,9 @@ LINE = "x,z,y\n" + "".join(f"{i},{i % 7},{2 * i + i % 7}\n" for i in range(40))
 
 class RunTest(CommandTest):
     def test_json_has_the_promised_shape(self):
-        result = self.json("run", *SMALL, "--length", 20, "--holdout", 0.25, "--threads", 2)
+        result = self.json(
+            "run", *SMALL, "--preset", "thesis", "--length", 20, "--holdout", 0.25, "--threads", 2
+        )
         self.assertEqual((result["version"], result["generations"]), (1, 5))
         self.assertRegex(result["digest"], "^[0-9a-f]{32}$")
         self.assertEqual(result["instructions"]["nominal"], 6 * 60 * 20 * 150)
@@ -29,8 +31,8 @@ class RunTest(CommandTest):
 
     def test_the_printed_program_has_the_printed_loss_and_score(self):
         data = self.write("line.csv", LINE)
-        result = self.json("run", data, "--generations", 5, "--test", data)
-        text = self.lineal("run", data, "--generations", 5).stdout
+        result = self.json("run", data, "--generations", 5, "--readout", "off", "--test", data)
+        text = self.lineal("run", data, "--generations", 5, "--readout", "off").stdout
         printed = text.split("output in r[1]\n")[1].split("\n\n")[0]
         for program in (result["best"]["program"], printed):
             losses = self.json("eval", "-", data, stdin=program)["losses"]
@@ -92,7 +94,7 @@ class RunTest(CommandTest):
         self.assertIn(expected, done.stdout)
 
     def test_without_executable_memory_the_interpreter_runs(self):
-        workload = ["run", *SMALL, "--random", "5000x3"]
+        workload = ["run", *SMALL, "--random", "5000x3", "--readout", "off"]
         guard = {"LD_PRELOAD": self.interposer("guard_code_memory")}
         expected = self.json(*workload, **guard)
         if expected["machine"]["isa"] == "baseline":
@@ -122,3 +124,8 @@ class RunTest(CommandTest):
             data = self.json("run", self.public_data(name), "--generations", 1)["data"]
             found = (data["rows"], len(data["features"]), len(data["classes"]))
             self.assertEqual(found, (rows, features, classes), name)
+        penguins = self.json(
+            "run", self.public_data("penguins.csv"), "--target", "species", "--generations", 20
+        )
+        self.assertEqual((penguins["data"]["rows"], penguins["data"]["missing_cells"]), (344, 19))
+        self.assertGreater(penguins["train"]["score"], 0.97)

@@ -88,7 +88,7 @@ class UsageTest(CommandTest):
         self.refused(2, "--threads: cannot use '0'", "run", "--threads", 0)
         self.refused(2, "ROWSxFEATURES", "run", "--random", 100)
         self.refused(2, "not both", "run", data, "--random", "9x9")
-        self.refused(2, "3 classes need 3", "run", data, "--registers", 2)
+        self.refused(2, "3 classes need 3", "run", data, "--readout", "off", "--registers", 2)
         self.refused(2, "no column 'z'", "run", data, "--target", "z")
         self.refused(2, "PROGRAMS DATA", "eval", data)
         self.refused(2, "only 3 rows", "trace", self.write("p", "r[1] = 1"), data, "--row", 4)
@@ -96,7 +96,9 @@ class UsageTest(CommandTest):
     def test_bad_data_exits_with_1_and_names_file_and_line(self):
         data = self.write("d.csv", "x,y\n1,2\n3,4\n")
         self.refused(1, "absent.csv: cannot open", "run", "absent.csv")
-        self.refused(1, "bad.csv:3: column 1 (x)", "run", self.write("bad.csv", "x,y\n1,2\n?,4\n"))
+        self.refused(
+            1, "bad.csv:3: column 1 (x)", "run", self.write("bad.csv", "x,y\n1,2\nfour,4\n")
+        )
         self.refused(1, "p.txt:2: f2", "eval", self.write("p.txt", "r[1] = 1\nr[1] = f2\n"), data)
         self.refused(1, "cannot write", "run", data, "--history", "absent/history.csv")
         self.refused(1, "GiB", "run", data, "--population", 10**8, "--length", 10**5)

@@ -13,7 +13,9 @@ CONFIG_1 = Path(__file__).parent.parent / "fixtures" / "config-1.json"
 class TuneTest(CommandTest):
     def test_the_saved_config_is_the_answer_and_changes_no_result(self):
         files = ["--save", "fast.json", "--report", "tuning.html"]
-        result = self.json("tune", *SMALL, "--time-limit", 3, "--memo", "off", *files)
+        result = self.json(
+            "tune", *SMALL, "--time-limit", 3, "--memo", "off", "--readout", "off", *files
+        )
         self.assertEqual(json.loads(self.read("fast.json"))["settings"], result["settings"])
         self.assertEqual(result["settings"]["memo"], "off")
         self.assertEqual(result["better"], "no better than the defaults" not in result["verdict"])
@@ -35,7 +37,9 @@ class TuneTest(CommandTest):
 
 class ConfigTest(CommandTest):
     def test_version_1_from_another_machine_opens_warns_and_gives_way_to_flags(self):
-        done = self.lineal("run", *SMALL, "--tile", 64, "--config", CONFIG_1, "--json")
+        done = self.lineal(
+            "run", *SMALL, "--readout", "off", "--tile", 64, "--config", CONFIG_1, "--json"
+        )
         settings = json.loads(done.stdout)["settings"]
         self.assertIn("another machine", done.stderr)
         self.assertIn("using --threads auto", done.stderr)

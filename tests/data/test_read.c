@@ -28,7 +28,7 @@ static void assert_values(lineal_table *table, size_t rows, size_t features,
     assert_int_equal(table->features, features);
     for (size_t row = 0; row < rows; row++)
         for (size_t column = 0; column <= features; column++)
-            assert_between(table->columns[column][row], *expected, *expected), expected++;
+            assert_between(table_value(table, column, row), *expected, *expected), expected++;
     lineal_table_destroy(table);
 }
 
@@ -51,6 +51,13 @@ TEST(saved_forms_read_like_the_clean_one) {
         "a, b, y,\n1.5, -2, \" 3.25\",\n4, 5000\xc2\xa0, +6,\n",
         "a,b,y\nkg,m,s\n1.5,-2,3.25\n4,5000,6\n",
         "a,b,y\nkg,m,\n#9,9,9\n1.5,-2,3.25\n4,5000,6\n",
+        "a,b,y\n$1.50,-$2,325%\n4,\"5,000\",6\n",
+        "a;b;y\n1,5 €;-2;3,25\n4;5.000,0;6\n",
+        "a\tb\ty\n1,5\t-2\t3,25\n4\t5 000\t6\n",
+        "a,b,note,y\n1.5,-2,,3.25\n7,8,,NA\n4,5000,,6\n",
+        "a,b,y\n1.5,(2.00),3.25\n4,5000,6\nTotal,4998,9.25\n",
+        "a,b,y\n1.5,2-,3.25\n4,5000,6\n",
+        "a,b,y\n,,$\n1.5,-2,3.25\n4,5000,6\n",
         ",a,b,y\n0,1.5,-2,3.25\n1,4,5000,6\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
@@ -104,10 +111,56 @@ TEST(a_test_table_lines_up_with_the_training_table) {
     lineal_table_destroy(train);
 }
 
+TEST(missing_numbers_take_the_training_median) {
+    lineal_table *train = table_of("a,b,y\nNA,?,1\n1,10,2\n2,,3\n9,30,4\n5,5,\n", "", NULL);
+    const lineal_table_gaps gaps = *lineal_table_gap_counts(train);
+    assert_true(gaps.missing_cells == 3 && gaps.rows_without_target == 1);
+    assert_non_null(strstr(lineal_table_notes(train), "median: a (1), b (2)."));
+    assert_values(table_of("b,a,y\n-,70,1\n80,nan,2\n", "", train), 2, 2,
+                  (float[]){70, 20, 1, 2, 80, 2});
+    assert_values(train, 4, 2, (float[]){2, 20, 1, 1, 10, 2, 2, 20, 3, 9, 30, 4});
+}
+
+TEST(texts_become_categories_and_identifiers_go) {
+    lineal_table *train =
+        table_of("id,colour,x,y\nu1,red,1,.5\nu2,blue,2,.5\nu3,,3,.5\nu4,red,4,.5\nu5,none,5,.5\n",
+                 "", NULL);
+    assert_non_null(strstr(lineal_table_notes(train), "Left out 'id'"));
+    assert_string_equal(lineal_table_feature_name(train, 0), "colour=blue");
+    assert_string_equal(lineal_table_feature_name(train, 3), "colour=red");
+    lineal_table *test = table_of("x,colour,y\n7,green,1\n8,red,2\n", "", train);
+    assert_int_equal(lineal_table_gap_counts(test)->other_categories, 1);
+    assert_values(test, 2, 4, (float[]){0, 7, 0, 0, 1, 0, 8, 0, 1, 2});
+    assert_values(train, 5, 4, (float[]){0, 1,   0, 1, .5F, 1, 2,   0, 0, .5F, 0, 3,  0,
+                                         0, .5F, 0, 4, 0,   1, .5F, 0, 5, 1,   0, .5F});
+    assert_values(table_of("rooms,y\n4+,1.5\n1,2\n1,3\n", "categorical rooms", NULL), 3, 2,
+                  (float[]){0, 1, 1.5F, 1, 0, 2, 1, 0, 3});
+}
+
+TEST(a_table_may_be_all_text) {
+    lineal_table *twins = table_of("sky,play\nsun,No\nSun,yes\nsun,no\n", "target PLAY", NULL);
+    assert_non_null(strstr(lineal_table_notes(twins), "'No' and 'no' differ only in case"));
+    assert_non_null(strstr(lineal_table_notes(twins), "'sky=Sun' and 'sky=sun' differ"));
+    lineal_table_destroy(twins);
+    const float expected[] = {0, 1, 0, 1, 0, 1, 0, 1, 0};
+    assert_values(table_of("sky,play\nsun,no\nrain,yes\nsun,no\n", "", NULL), 3, 2, expected);
+    assert_values(table_of("sun,no\nrain,yes\nsun,no\n", "", NULL), 3, 2, expected);
+}
+
+TEST(values_far_from_zero_keep_their_digits) {
+    lineal_table *table =
+        table_of("t,x,y\n1700000001,1,1\n1700000002.5,2,2\n1700000090,3,3\n", "", NULL);
+    assert_true(table_exact(table, 0, 1) == 1700000002.5 && table->info[0].offset == 1700000050);
+    assert_true(!table->info[1].residues && table->info[1].offset == 0);
+    lineal_table_destroy(table);
+}
+
 TEST(a_bad_table_names_its_line_and_cause) {
     const char *const cases[][2] = {
         {"", "empty"},
-        {"a,b\n", "no row of numbers"},
+        {"a,b\n", "no row of values"},
+        {"a,y\n1,\n2,NA\n", "missing on every row"},
+        {"a,y\nu,1\nv,2\nw,3\nx,4\nz,5\n", "no feature is left"},
         {"1\n2\n", "no feature"},
         {"a,b,y\r\n1,2,3\r\n\r\n4,x,6\r\n7,8,9\r\n", ":4: column 2 (b): 'x' is not a number"},
         {"a,b,y\n1,x,3\n4,5,6\n7,8,9\n", ":2: 'x' in column 2 is not a number"},
@@ -116,16 +169,13 @@ TEST(a_bad_table_names_its_line_and_cause) {
         {"a,y\n1,1 kg\n2,2 kg\n3,3 kg\n4,4 kg\n5,5 kg\n", "different text on every row"},
         {"1,x,3\n4,5,6\n7,8,9\n", ":1: 'x' in column 2 is not a number"},
         {"a,b,y\n1,2,3\n4,5,six\n7,8,9\n", ":3: column 3 (y): 'six'"},
-        {"a,b,y\n1,NA,3\n4,5,6\n", ":2: column 2 (b): the value is missing"},
-        {"a,b,y\n1,2\n4,5,6\n7,8,9\n", ":2: column 3 (y): the value is missing"},
-        {"a,b,y\n1,2,3\n#N/A,5,6\n", ":3: column 1 (a): the value is missing"},
+        {"a,b,y\n1,2\n4,5,6\n7,8,9\n", ":2: the row has 2 columns"},
         {"a,b,y\n1,2,3\n4,5,6,7\n", ":3: the row has 4 columns"},
         {"a,y\n1,2,3\n4,5,6\n", ":1: the header has 2 columns"},
-        {"a,b,y\n1,u,3\n4,v,6\n", "--ignore"},
         {"a,y\n1e39,2\n", ":2: column 1 (a): '1e39' is not finite"},
         {"a,y\n1,u\n2,\"v\n3,w\n", ":3: a quote is never closed"},
         {"a\ty\n1,234\t2\n", ":2: the comma in '1,234'"},
-        {"a;y\n1,5;2,5\n1.234;2\n", ":3: column 1 (a): '1.234' is not a number with"},
+        {"a;y\n1,5;2,5\n1.25;2\n", ":3: column 1 (a): '1.25' is not a number with"},
         {"\xe9t\xe9,y\n1,2\n", ":1: the text is not UTF-8"},
     };
     lineal_table *table;
@@ -177,6 +227,8 @@ RUN_TESTS(CASE(saved_forms_read_like_the_clean_one), CASE(a_header_is_optional),
           CASE(labels_sort_by_value_or_else_by_text),
           CASE(few_whole_values_on_enough_rows_are_classes),
           CASE(a_test_table_lines_up_with_the_training_table),
-          CASE(a_bad_table_names_its_line_and_cause),
+          CASE(missing_numbers_take_the_training_median),
+          CASE(texts_become_categories_and_identifiers_go), CASE(a_table_may_be_all_text),
+          CASE(values_far_from_zero_keep_their_digits), CASE(a_bad_table_names_its_line_and_cause),
           CASE(a_file_larger_than_the_buffer_keeps_every_row),
           CASE(a_split_deals_each_row_to_one_side))

@@ -82,8 +82,8 @@ TEST(misses_in_every_generation_leave_the_digest) {
     for (size_t feature = 0; feature < 3; feature++)
         for (size_t row = 0; row < 256; row++)
             table->columns[feature][row] = 0.5F;
-    const char *workload =
-        "ops add,mul,sin,if population 60 generations 12 length 40 registers 3 tournament 1";
+    const char *workload = "readout off ops add,mul,sin,if population 60 generations 12 length 40 "
+                           "registers 3 tournament 1";
     lineal_run *reference = finished_run(table, settings_of("%s backend scalar", workload)), *run;
     for (size_t i = 0; i < 2 * COUNT_OF(backends); i++) {
         assert_ok(lineal_run_create(table,

@@ -36,10 +36,19 @@ static void assert_accounts_balance(const lineal_work *work, const lineal_settin
     assert_true(work->arena_bytes + work->memo_bytes <= (uint64_t)settings->cache_memory);
 }
 
+static char *model_text(lineal_run *run) {
+    lineal_model *model;
+    char *text;
+    assert_ok(lineal_run_model(run, LINEAL_CHOSEN, &model, &test_error));
+    assert_ok(lineal_model_export(model, "json", &text, &test_error));
+    lineal_model_destroy(model);
+    return text;
+}
+
 static void assert_one_digest(lineal_table *table, const char *workload) {
     lineal_run *reference = finished_run(table, settings_of("%s " REFERENCE, workload));
     assert_int_equal(lineal_run_work(reference)->executed, lineal_run_work(reference)->nominal);
-    const lineal_progress *expected = lineal_run_progress(reference);
+    char *expected = model_text(reference);
     for (size_t i = 0; i < COUNT_OF(speeds); i++) {
         const lineal_settings *settings = settings_of("%s %s", workload, speeds[i]);
         if (settings->isa > widest_isa())
@@ -47,24 +56,41 @@ static void assert_one_digest(lineal_table *table, const char *workload) {
         lineal_run *run = finished_run(table, settings);
         if (replicas_agree(reference, run, NULL))
             fail_msg("'%s' changes the digest", speeds[i]);
-        assert_int_equal(lineal_run_progress(run)->best_length, expected->best_length);
-        assert_memory_equal(lineal_run_progress(run)->best, expected->best,
-                            expected->best_length * sizeof(lineal_instruction));
+        char *found = model_text(run);
+        assert_string_equal(found, expected);
+        free(found);
         assert_accounts_balance(lineal_run_work(run), lineal_run_settings(run));
         lineal_run_destroy(run);
     }
+    free(expected);
     lineal_run_destroy(reference);
     lineal_table_destroy(table);
 }
 
 TEST(regression_has_one_digest) {
-    assert_one_digest(generated_table(600, 4),
-                      EVERY_OPERATOR "population 120 generations 12 length 4:40 registers 3");
+    assert_one_digest(generated_table(600, 4), EVERY_OPERATOR
+                      "readout off population 120 generations 12 length 4:40 registers 3");
 }
 
 TEST(classification_on_awkward_values_has_one_digest) {
     assert_one_digest(awkward_table(130, 4, 3, 20, &(Random){5}),
-                      EVERY_OPERATOR "population 300 generations 8 length 30");
+                      EVERY_OPERATOR "readout off population 300 generations 8 length 30");
+}
+
+TEST(searches_with_a_readout_have_one_digest) {
+    assert_one_digest(generated_table(300, 4),
+                      EVERY_OPERATOR "population 40 generations 8 refinement 0.3");
+    assert_one_digest(awkward_table(130, 4, 3, 50, &(Random){6}),
+                      EVERY_OPERATOR "population 30 generations 5 loss balanced");
+    assert_one_digest(generated_table(3 * SEGMENT_ROWS, 2),
+                      "population 2 generations 3 readout 3 sample unlimited ops add,mul,if");
+}
+
+TEST(weighted_and_log_losses_have_one_digest) {
+    assert_one_digest(awkward_table(130, 4, 3, 50, &(Random){7}),
+                      "readout off population 30 generations 3 loss balanced");
+    assert_one_digest(awkward_table(130, 4, 3, 50, &(Random){8}),
+                      "readout off population 30 generations 3 loss log");
 }
 
 TEST(fewer_programs_than_threads_have_one_digest) {
@@ -106,5 +132,7 @@ TEST(pauses_and_interrupts_change_nothing) {
 }
 
 RUN_TESTS(CASE(regression_has_one_digest), CASE(classification_on_awkward_values_has_one_digest),
+          CASE(searches_with_a_readout_have_one_digest),
+          CASE(weighted_and_log_losses_have_one_digest),
           CASE(fewer_programs_than_threads_have_one_digest), CASE(the_digest_follows_the_workload),
           CASE(pauses_and_interrupts_change_nothing))

@@ -11,7 +11,7 @@ TEST(keep_best_finds_the_best_with_ties_broken_by_slot) {
         Standing standings[COUNT];
         for (uint32_t slot = 0; slot < COUNT; slot++) {
             losses[slot] = slot % 9 ? (double)random_below(&random, 10) : INFINITY;
-            standings[slot] = standing_of(losses, slot);
+            standings[slot] = standing_of((Fitness){losses}, slot);
         }
         keep_best(standings, COUNT, wanted);
         uint32_t last = standing_slot(standings[wanted - 1]);
@@ -29,7 +29,7 @@ TEST(a_tournament_picks_the_best_as_often_as_theory_says) {
     Random random = {4};
     int wins = 0;
     for (int round = 0; round < 20000; round++)
-        wins += tournament(losses, 4, 3, &random) == 2;
+        wins += tournament((Fitness){losses}, 4, 3, &random) == 2;
     assert_between(wins / 20000.0, 1 - 27 / 64.0 - 0.015, 1 - 27 / 64.0 + 0.015);
 }
 
@@ -66,7 +66,8 @@ static int compare_losses(const void *a, const void *b) {
 TEST(the_best_tenth_survives_each_generation) {
     lineal_table *table = generated_table(40, 3);
     lineal_run *run;
-    assert_ok(lineal_run_create(table, settings_of("population 50 threads 3"), &run, &test_error));
+    assert_ok(lineal_run_create(table, settings_of("readout off population 50 threads 3"), &run,
+                                &test_error));
     lineal_run_advance(run, 1, 0);
     for (int generation = 0; generation < 30; generation++) {
         double before[50];
@@ -87,8 +88,8 @@ TEST(the_best_tenth_survives_each_generation) {
 TEST(a_better_earlier_program_is_not_replaced) {
     lineal_table *table = generated_table(40, 3);
     lineal_run *run;
-    assert_ok(lineal_run_create(table, settings_of("population 5 elitism 0 tournament 1"), &run,
-                                &test_error));
+    assert_ok(lineal_run_create(
+        table, settings_of("readout off population 5 elitism 0 tournament 1"), &run, &test_error));
     double best = INFINITY;
     for (int generation = 0; generation < 60; generation++) {
         lineal_run_advance(run, 1, 0);
@@ -100,12 +101,30 @@ TEST(a_better_earlier_program_is_not_replaced) {
     lineal_table_destroy(table);
 }
 
+TEST(a_loss_that_is_not_a_number_ranks_last) {
+    lineal_table *table = generated_table(40, 1);
+    lineal_evaluator *evaluator = evaluator_for(table, "");
+    lineal_programs *programs = programs_of("r[1] = exp(1000)\nr[1] = r[1] - r[1]\n\nr[1] = 1e38");
+    double losses[2];
+    assert_ok(lineal_evaluate(evaluator, programs->instructions, programs->offsets, 2, NULL, losses,
+                              NULL, NULL, &test_error));
+    const Fitness fitness = {losses, (float[]){1, 1000}, 1};
+    assert_true(isinf(losses[0]) && standing_of(fitness, 1) < standing_of(fitness, 0));
+    lineal_programs_destroy(programs);
+    lineal_evaluator_destroy(evaluator);
+    lineal_table_destroy(table);
+}
+
 TEST(the_search_learns_a_cubic) {
     lineal_table *table = generated_table(200, 1);
-    lineal_run *run =
-        finished_run(table, settings_of("population 500 generations 60 ops add,sub,mul"));
+    lineal_run *run = finished_run(
+        table, settings_of("readout off population 500 generations 60 ops add,sub,mul"));
     lineal_score score;
-    assert_ok(lineal_run_score(run, table, &score, &test_error));
+    lineal_model *model;
+    assert_ok(lineal_run_model(run, LINEAL_CHOSEN, &model, &test_error));
+    assert_ok(lineal_model_predict(model, table, NULL, NULL, &score, &test_error));
+    assert_true(score.loss == lineal_run_progress(run)->best_loss);
+    lineal_model_destroy(model);
     assert_between(score.score, 0.9, 1);
     lineal_run_destroy(run);
     lineal_table_destroy(table);
@@ -115,4 +134,5 @@ RUN_TESTS(CASE(keep_best_finds_the_best_with_ties_broken_by_slot),
           CASE(a_tournament_picks_the_best_as_often_as_theory_says),
           CASE(variation_stays_in_bounds_and_if_plain_starts_uniformly),
           CASE(the_best_tenth_survives_each_generation),
-          CASE(a_better_earlier_program_is_not_replaced), CASE(the_search_learns_a_cubic))
+          CASE(a_better_earlier_program_is_not_replaced),
+          CASE(a_loss_that_is_not_a_number_ranks_last), CASE(the_search_learns_a_cubic))

@@ -47,7 +47,8 @@ TEST(a_bad_value_is_named_and_changes_nothing) {
 
 static lineal_settings resolved(const char *pairs, size_t classes) {
     lineal_settings settings = *settings_of("%s", pairs);
-    assert_ok(parameters_resolve(&settings, classes, &test_error));
+    assert_ok(parameters_resolve(&settings, &(lineal_table){.features = 3, .classes = classes},
+                                 &test_error));
     return settings;
 }
 
@@ -59,11 +60,11 @@ TEST(given_settings_beat_the_preset_and_the_defaults_give_way) {
     assert_int_equal(resolved("preset thesis", 10).registers, 10);
     assert_int_equal(resolved("time-limit 1 preset thesis", 0).generations, UNLIMITED);
     assert_int_equal(resolved("time-limit 1 generations 5", 0).generations, 5);
-    settings = resolved("crossover 0.8", 0);
+    settings = resolved("readout off crossover 0.8", 0);
     assert_setting(&settings, "mutation", "0.15");
     settings = *settings_of("crossover 0.8 mutation 0.3");
-    assert_refused(parameters_resolve(&settings, 0, &test_error), LINEAL_BAD_SETTING,
-                   "more than 1");
+    assert_refused(parameters_resolve(&settings, &(lineal_table){0}, &test_error),
+                   LINEAL_BAD_SETTING, "more than 1");
 }
 
 RUN_TESTS(CASE(every_default_reads_back_as_it_is_listed), CASE(values_print_in_their_plain_form),

@@ -39,7 +39,10 @@ typedef struct {
     /* Turns residuals into those of fits that each left one row out, and `targets` into those
      * fits' predictions. A row that a term fits all alone is predicted by the mean. */
     void (*leave_out)(float *residuals, float *targets, const float *freedom, size_t rows);
-    /* Each row's loss, given a score for each class that still lacks its bias. */
+    /* The sum over rows of (leverage / freedom) squared, each at most 81. */
+    float (*fragility)(const float *freedom, size_t rows);
+    /* Each row's loss, given a score for each class that still lacks its bias. The scores
+     * become the slopes of the log loss. */
     void (*judge)(float *to, Block scores, const float *biases, const float *targets,
                   const float *roots, LossMix mix);
 } Algebra;

@@ -10,14 +10,22 @@ enum { COLUMNS = MOST_TERMS + EXTRA_TERMS };
  * sum of the terms before it. */
 static const float least_variation = 1e-9F, least_novelty = 1e-5F;
 
-/* Added to the variance within classes, as a share of the total, so that separable classes keep
- * finite scores. */
-static const double ridge = 1e-3;
+/* Added to the variance within classes, as a share of the total. A discriminant is otherwise so
+ * sure of itself that the search chases single rows. */
+static const double ridge = 1;
+
+/* A term that hangs on a few rows tends to explode between them, however well it fits. This weighs
+ * Algebra.fragility, which raises the loss. */
+static const double caution_per_fragility = 5;
+
+/* Stopping early is part of what keeps a logistic fit's weights small. */
+enum { LEAST_DESCENTS = 4, MOST_DESCENTS = 50 };
 
 struct Fit {
     float *memory;
-    float *projections; /* [output][basis column]: the least-squares factor, negated */
-    double *mixing;     /* [class][class]: from fitted indicators to scores */
+    float *projections;          /* [output][basis column]: the least-squares factor, negated */
+    float *estimate, *lookahead; /* [class][basis column, then bias]: of a logistic fit */
+    double *mixing;              /* [class][class]: from fitted indicators to scores */
 
     /* Of the last problem. Basis column k is term kept[k], centred, plus links[k] times those
      * before it. */
@@ -37,6 +45,8 @@ Fit *fit_open(uint32_t terms, uint32_t classes, size_t rows, Region *region, int
     fit->memory =
         region_take(region, node, 2 + 2 * outputs + terms, stride_for(rows) * sizeof(float));
     fit->projections = region_take(region, node, outputs * COLUMNS, sizeof(float));
+    fit->estimate = region_take(region, node, 2 * outputs * (COLUMNS + 1), sizeof(float));
+    fit->lookahead = fit->estimate ? fit->estimate + outputs * (COLUMNS + 1) : NULL;
     fit->mixing = region_take(region, node, outputs * outputs, sizeof(double));
     return region->failed ? NULL : fit;
 }
@@ -171,10 +181,12 @@ double fit_cross_validate(Fit *fit, const Algebra *algebra, const FitProblem *pr
     for (uint32_t output = 0; output < fit->targets.count; output++)
         algebra->leave_out(column_of(fit->residuals, output), column_of(fit->targets, output),
                            fit->scratch, rows);
+    const double caution =
+        1 + caution_per_fragility * algebra->fragility(fit->scratch, rows) / (double)problem->rows;
     if (loss == LOSS_SQUARED)
-        return dot(fit, fit->residuals.values, fit->residuals.values);
+        return caution * dot(fit, fit->residuals.values, fit->residuals.values);
     if (loss == LOSS_ABSOLUTE)
-        return algebra->absolute_dot(fit->residuals.values, fit->roots, rows);
+        return caution * algebra->absolute_dot(fit->residuals.values, fit->roots, rows);
     const Block scores = fit->residuals;
     for (uint32_t i = 0; i < scores.count; i++) {
         float factors[MOST_READOUT_CLASSES];
@@ -183,7 +195,7 @@ double fit_cross_validate(Fit *fit, const Algebra *algebra, const FitProblem *pr
         algebra->combine(column_of(scores, i), NULL, fit->targets, factors);
     }
     algebra->judge(fit->scratch, scores, fit->biases, problem->targets, fit->roots, loss_mix(loss));
-    return dot(fit, fit->scratch, fit->roots);
+    return caution * dot(fit, fit->scratch, fit->roots);
 }
 
 /* From factors of the basis, which it uses up, to weights of the terms. */
@@ -199,23 +211,66 @@ static void unwind(const Fit *fit, double *factors, double intercept, uint32_t t
     weights[terms] = intercept;
 }
 
-void fit_weights(Fit *fit, const Algebra *algebra, const FitProblem *problem, double *weights) {
+static void start_from_discriminant(Fit *fit) {
+    const uint32_t classes = fit->targets.count;
+    for (uint32_t i = 0; i < classes; i++) {
+        float *own = fit->estimate + i * (COLUMNS + 1);
+        for (uint32_t k = 0; k < fit->basis.count; k++) {
+            double factor = 0;
+            for (uint32_t j = 0; j < classes; j++)
+                factor -= fit->mixing[i * classes + j] * fit->projections[j * COLUMNS + k];
+            own[k] = (float)factor;
+        }
+        own[COLUMNS] = fit->biases[i];
+    }
+    memcpy(fit->lookahead, fit->estimate, classes * (COLUMNS + 1) * sizeof(float));
+}
+
+/* One step of Nesterov's method on the log loss. The basis is orthogonal, which bounds the
+ * curvature by 1/2 and so fixes the step. */
+static void descend(Fit *fit, const float *targets, float momentum) {
+    const Block scores = fit->residuals;
+    for (uint32_t i = 0; i < scores.count; i++) {
+        fit->algebra->combine(column_of(scores, i), NULL, fit->basis,
+                              fit->lookahead + i * (COLUMNS + 1));
+        fit->biases[i] = fit->lookahead[i * (COLUMNS + 1) + COLUMNS];
+    }
+    fit->algebra->judge(fit->scratch, scores, fit->biases, targets, fit->roots, loss_mix(LOSS_LOG));
+    for (uint32_t i = 0; i < scores.count; i++) {
+        float slopes[COLUMNS + 1] = {0}, *estimate = fit->estimate + i * (COLUMNS + 1),
+                               *ahead = fit->lookahead + i * (COLUMNS + 1);
+        fit->algebra->dots(slopes, column_of(scores, i), fit->basis);
+        for (uint32_t k = 0; k < fit->basis.count; k++)
+            slopes[k] = slopes[k] * fit->inverse_squares[k] + ahead[k] / (fit->total + 4);
+        slopes[COLUMNS] = dot(fit, column_of(scores, i), fit->roots) / fit->total;
+        for (uint32_t k = 0; k <= COLUMNS; k++) {
+            const float next = ahead[k] - 1.5F * slopes[k];
+            ahead[k] = next + momentum * (next - estimate[k]);
+            estimate[k] = next;
+        }
+    }
+}
+
+void fit_weights(Fit *fit, const Algebra *algebra, const FitProblem *problem, double effort,
+                 double *weights) {
     solve(fit, algebra, problem);
     double factors[COLUMNS];
-    const uint32_t classes = problem->classes;
-    if (!classes) {
+    if (!problem->classes) {
         float correction[COLUMNS]; /* rounding leaves the basis not quite orthogonal */
         project_out(fit, fit->scratch, fit->residuals.values, correction);
         for (uint32_t k = 0; k < fit->basis.count; k++)
             factors[k] = -(double)fit->projections[k] - correction[k];
         unwind(fit, factors, fit->target_means[0], problem->count, weights);
+        return;
     }
-    for (uint32_t i = 0; i < classes; i++) {
-        for (uint32_t k = 0; k < fit->basis.count; k++) {
-            factors[k] = 0;
-            for (uint32_t j = 0; j < classes; j++)
-                factors[k] -= fit->mixing[i * classes + j] * fit->projections[j * COLUMNS + k];
-        }
-        unwind(fit, factors, fit->biases[i], problem->count, weights + i * (problem->count + 1));
+    start_from_discriminant(fit);
+    const double work = (double)problem->rows * problem->classes * (fit->basis.count + 16);
+    for (int step = 0; step < fmin(fmax(effort / work, LEAST_DESCENTS), MOST_DESCENTS); step++)
+        descend(fit, problem->targets, (float)step / (float)(step + 3));
+    for (uint32_t i = 0; i < problem->classes; i++) {
+        const float *own = fit->estimate + i * (COLUMNS + 1);
+        for (uint32_t k = 0; k < fit->basis.count; k++)
+            factors[k] = own[k];
+        unwind(fit, factors, own[COLUMNS], problem->count, weights + i * (problem->count + 1));
     }
 }

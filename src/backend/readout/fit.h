@@ -25,13 +25,15 @@ typedef struct {
 /* Room for problems of this size. NULL if region->failed. */
 Fit *fit_open(uint32_t terms, uint32_t classes, size_t rows, Region *region, int node);
 
-/* The sum over rows of the loss when each is left out of the fit. Terms that are constant, not
- * finite or nearly a sum of earlier ones take no part. */
+/* The sum over rows of the loss when each is left out of the fit, raised if terms hang on few rows.
+ * Terms that are constant, not finite or nearly a sum of earlier ones take no part. */
 double fit_cross_validate(Fit *fit, const Algebra *algebra, const FitProblem *problem,
                           int64_t loss);
 
-/* For each output in turn, a weight for each term and then the intercept. */
-void fit_weights(Fit *fit, const Algebra *algebra, const FitProblem *problem, double *weights);
+/* For each output in turn, a weight for each term and then the intercept. For classes they go on
+ * from the discriminant to a logistic fit, for about `effort` multiplications. */
+void fit_weights(Fit *fit, const Algebra *algebra, const FitProblem *problem, double effort,
+                 double *weights);
 
 /* What the search minimises for classes. A count of errors alone would give it no slope. */
 LossMix loss_mix(int64_t loss);

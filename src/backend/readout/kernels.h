@@ -115,6 +115,18 @@ static void leave_out(float *residuals, float *targets, const float *freedoms, s
     }
 }
 
+ALWAYS_INLINE Vector squared_odds(Vector freedom_left) {
+    Vector odds =
+        splat(1) / pick(less(splat(0.1F), freedom_left), freedom_left, splat(0.1F)) - splat(1);
+    return odds * odds;
+}
+
+static float fragility(const float *freedoms, size_t rows) {
+    float result;
+    SUM(result, rows, squared_odds(AT(freedoms, at)));
+    return result;
+}
+
 static void judge(float *to, Block scores, const float *biases, const float *targets,
                   const float *roots, LossMix mix) {
     for (size_t at = 0; at < scores.rows; at += WIDTH) {
@@ -130,7 +142,14 @@ static void judge(float *to, Block scores, const float *biases, const float *tar
         }
         column = scores.values;
         for (uint32_t k = 0; k < scores.count; k++, column += scores.stride)
-            sum += MATH(exp, u10)(AT(column, at) - best);
+            sum += AT(column, at) = MATH(exp, u10)(AT(column, at) - best);
+        const Vector inverse_sum = splat(1) / sum;
+        column = scores.values;
+        for (uint32_t k = 0; k < scores.count; k++, column += scores.stride)
+            AT(column, at) =
+                weighed(AT(column, at) * inverse_sum -
+                            pick(equal(AT(targets, at), splat((float)k)), splat(1), splat(0)),
+                        AT(roots, at));
         Vector surprise = MATH(log, u35)(sum) + (best - own);
         surprise = pick(less(splat(MOST_LOG_LOSS), surprise), splat(MOST_LOG_LOSS), surprise);
         Vector wrong = pick(equal(winner, AT(targets, at)), splat(0), splat(mix.error));
@@ -138,5 +157,5 @@ static void judge(float *to, Block scores, const float *biases, const float *tar
     }
 }
 
-static const Algebra algebra = {centre,  centre_class, dots,      absolute_dot,
-                                combine, freedom,      leave_out, judge};
+static const Algebra algebra = {centre,  centre_class, dots,      absolute_dot, combine,
+                                freedom, leave_out,    fragility, judge};

@@ -15,9 +15,9 @@ static void print_feature(const Printer *printer, size_t feature) {
 #define HELPER(name, parameters, result)                                                           \
     "static float " name "(" parameters ") { return " result "; }\n"
 #define UNARY(name, result)                                                                        \
-    { name "(@a0)", LEVEL_ATOM, NULL, HELPER(name, "float a", result) }
+    { name "(@a0)", LEVEL_ATOM, HELPER(name, "float a", result) }
 #define BINARY(name, result)                                                                       \
-    { name "(@a0, @b0)", LEVEL_ATOM, NULL, HELPER(name, "float a, float b", result) }
+    { name "(@a0, @b0)", LEVEL_ATOM, HELPER(name, "float a, float b", result) }
 
 /* clang-format off */
 const Dialect c_dialect = {

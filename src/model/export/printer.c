@@ -11,13 +11,21 @@
 /* Parsers limit how deeply brackets nest. */
 enum { MOST_DEPTH = 40 };
 
+static int sign_of_feature(const Printer *printer, const ColumnInfo *info) {
+    if (info->category)
+        return NOT_NEGATIVE;
+    return printer->dialect->is_algebra
+               ? (info->least >= info->offset) + (info->least > info->offset)
+               : ANY_SIGN;
+}
+
 static int sign_of(const Printer *printer, const Node *node) {
     int a = printer->facts[node->operands[0]].sign, b = printer->facts[node->operands[1]].sign;
     switch (node->op) {
     case NODE_CONSTANT:
         return (node->leaf.constant >= 0) + (node->leaf.constant > 0);
     case NODE_FEATURE:
-        return printer->model->columns->info[node->leaf.index].category ? NOT_NEGATIVE : ANY_SIGN;
+        return sign_of_feature(printer, &printer->model->columns->info[node->leaf.index]);
     case LINEAL_ADD:
         return a && b ? MAX(a, b) : ANY_SIGN;
     case LINEAL_MUL:
@@ -44,7 +52,11 @@ static Form form_of(const Printer *printer, const Node *node) {
     NodeId guarded = node->operands[node->op == LINEAL_DIV];
     bool never_zero = printer->facts[guarded].sign == POSITIVE ||
                       (guarded && printer->formula.nodes[guarded].op == NODE_CONSTANT);
-    return form->if_zero && !never_zero ? (Form){form->if_zero, LEVEL_ATOM} : *form;
+    if (!form->by_cases || never_zero)
+        return (Form){form->text, form->level};
+    return printer->facts[node - printer->formula.nodes].in_condition
+               ? (Form){form->without_cases, LEVEL_ATOM}
+               : (Form){form->by_cases, LEVEL_ATOM, .by_cases = form->by_cases};
 }
 
 static int operand_at(const char *marker) {
@@ -61,9 +73,13 @@ static void count_uses(Printer *printer) {
         uint32_t uses = printer->facts[id].uses;
         if (!uses || !node_arity(node))
             continue;
-        for (const char *at = form_of(printer, node).text; (at = strchr(at, '@')); at++)
-            printer->facts[node->operands[operand_at(at)]].uses +=
-                is_condition(node->op) ? uses : 1;
+        const Form form = form_of(printer, node);
+        for (const char *at = form.text; (at = strchr(at, '@')); at++) {
+            Facts *operand = &printer->facts[node->operands[operand_at(at)]];
+            operand->uses += is_condition(node->op) ? uses : 1;
+            operand->in_condition |= printer->facts[id].in_condition || is_condition(node->op) ||
+                                     (form.by_cases && (node->op != LINEAL_DIV || operand_at(at)));
+        }
     }
 }
 
@@ -86,6 +102,12 @@ static void name_parts(Printer *printer) {
     }
 }
 
+/* The length of the prefix under which a part could be called this. */
+static size_t prefix_of(const char *name) {
+    size_t run = strspn(name, "t");
+    return run < PREFIX_SIZE - 1 && isdigit((unsigned char)name[run]) ? run : 0;
+}
+
 /* A repeated name gets .1, .2 and so on, as pandas gives it. */
 static bool name_columns(Printer *printer) {
     const lineal_table *columns = printer->model->columns;
@@ -98,10 +120,10 @@ static bool name_columns(Printer *printer) {
         for (size_t repeat = 1; made && json_object_get(taken, *name); repeat++)
             made = table_print(name, "%s.%zu", columns->names[column], repeat);
         made = made && !json_object_set_new(taken, *name, json_true());
-        size_t run = made ? strspn(*name, "t") : 0;
-        if (run && run < sizeof printer->prefix - 1 && isdigit((unsigned char)(*name)[run]))
-            longest_prefix = MAX(longest_prefix, run);
+        longest_prefix = MAX(longest_prefix, prefix_of(columns->names[column]));
     }
+    for (size_t label = 0; label < columns->classes; label++)
+        longest_prefix = MAX(longest_prefix, prefix_of(columns->labels[label]));
     memset(printer->prefix, 't', longest_prefix + 1);
     json_decref(taken);
     return made;
@@ -183,7 +205,8 @@ static void print_addend(const Printer *printer, double value) {
 
 void print_output(const Printer *printer, uint32_t output) {
     NodeId id = printer->formula.outputs[output];
-    double offset = printer->dialect->adds_offset ? model_offset(printer->model) : 0;
+    double offset =
+        printer->dialect->is_algebra ? number_round(model_offset(printer->model), EXACT_DIGITS) : 0;
     if (!id && offset != 0) {
         printer->dialect->constant(printer, number_format_real(offset).text);
         return;
@@ -223,7 +246,7 @@ void print_centred(const Printer *printer, size_t feature, void (*name)(const Pr
     fputs(offset != 0 ? printer->dialect->open : "", printer->stream);
     name(printer, feature);
     if (offset != 0) {
-        print_addend(printer, -offset);
+        print_addend(printer, -number_round(offset, EXACT_DIGITS));
         fputs(printer->dialect->close, printer->stream);
     }
 }

@@ -13,8 +13,10 @@ enum { LEVEL_ANY, LEVEL_SUM, LEVEL_PRODUCT, LEVEL_POWER, LEVEL_ATOM };
 typedef struct {
     const char *text;
     int level;
-    const char *if_zero; /* NULL, or an atom for when the divisor or the argument can be 0 */
-    const char *helper;  /* NULL, or a definition that the text needs */
+    const char *helper; /* NULL, or a definition that the text needs */
+    /* NULL, or atoms for when the divisor or the argument can be 0: by cases, and without cases
+     * for use within the condition of another. */
+    const char *by_cases, *without_cases;
 } Form;
 
 typedef struct Printer Printer;
@@ -23,7 +25,9 @@ typedef struct {
     Form forms[NODE_SELECT + 1];
     const char *open, *close; /* brackets */
     uint32_t most_repeated;   /* nodes in a part that is written out each time it is used */
-    bool adds_offset;         /* of the target, within the expression */
+    /* It is for reading: it shows the offsets, and trusts a feature to keep the sign that it had in
+     * training. */
+    bool is_algebra;
     void (*constant)(const Printer *printer, const char *digits);
     void (*feature)(const Printer *printer, size_t feature);
     void (*part)(const Printer *printer, uint32_t number);
@@ -32,18 +36,21 @@ typedef struct {
 typedef struct {
     uint32_t uses, size, depth;
     uint32_t name; /* from 1; 0 if it is written in place */
+    bool in_condition;
     enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE } sign;
 } Facts;
+
+enum { PREFIX_SIZE = 256 };
 
 struct Printer {
     FILE *stream;
     const lineal_model *model;
     const Dialect *dialect;
     Formula formula;
-    Facts *facts;    /* by node */
-    uint32_t parts;  /* that have names */
-    char **names;    /* of the features, and then the target, all different */
-    char prefix[16]; /* for parts: no column's name starts with it and a digit */
+    Facts *facts;             /* by node */
+    uint32_t parts;           /* that have names */
+    char **names;             /* of the features, and then the target, all different */
+    char prefix[PREFIX_SIZE]; /* for parts: no column's name starts with it and a digit */
 };
 
 /* False without memory. Call printer_clear in either case. */

@@ -15,7 +15,7 @@ static void print_feature(const Printer *printer, size_t feature) {
 #define HELPER(name, parameters, result)                                                           \
     "def " name "(" parameters "):\n    return " result "\n\n\n"
 #define BINARY(name, result)                                                                       \
-    { name "(@a0, @b0)", LEVEL_ATOM, NULL, HELPER(name, "a, b", result) }
+    { name "(@a0, @b0)", LEVEL_ATOM, HELPER(name, "a, b", result) }
 
 /* clang-format off */
 const Dialect python_dialect = {
@@ -26,7 +26,7 @@ const Dialect python_dialect = {
      [LINEAL_MIN] = BINARY("_min", "np.where(a < b, a, b)"),
      [LINEAL_MAX] = BINARY("_max", "np.where(a > b, a, b)"),
      [LINEAL_POW] = BINARY("_pow", "np.where((a == 0) & (b < 0), F(1), np.abs(a) ** b)"),
-     [LINEAL_LOG] = {"_log(@a0)", LEVEL_ATOM, NULL,
+     [LINEAL_LOG] = {"_log(@a0)", LEVEL_ATOM,
                      HELPER("_log", "a", "np.where(a == 0, F(0), np.log(np.abs(a)))")},
      [LINEAL_SQUARE] = {"np.square(@a0)", LEVEL_ATOM},
      [LINEAL_ABS] = {"np.abs(@a0)", LEVEL_ATOM},

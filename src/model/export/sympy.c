@@ -1,4 +1,4 @@
-/* A model as one expression that sympy.sympify reads. For classes it is a dict of their scores. */
+/* A model as one expression that sympy.sympify reads. For classes it is a Dict of their scores. */
 #include "model/export/export.h"
 
 static void print_symbol(const Printer *printer, size_t feature) {
@@ -15,17 +15,25 @@ static void print_part(const Printer *printer, uint32_t number) {
     fprintf(printer->stream, "Symbol(\"%s%u\")", printer->prefix, number);
 }
 
+/* SymPy unfolds a Piecewise within a condition, and then divides by the zero that it guards. */
+#define IS_ZERO(operand) "(1 - sign(" operand ")**2)"
+
 /* clang-format off */
 const Dialect sympy_dialect = {
     {INFIX_FORMS,
      [LINEAL_MUL] = {"@a2*@b2", LEVEL_PRODUCT},
-     [LINEAL_DIV] = {"@a2/@b3", LEVEL_PRODUCT, "Piecewise((1, Eq(@b0, 0)), (@a2/@b3, True))"},
+     [LINEAL_DIV] = {"@a2/@b3", LEVEL_PRODUCT, NULL,
+                     "Piecewise((1, Eq(@b0, 0)), (@a2/@b3, True))",
+                     "((@a2*sign(@b0)**2 + " IS_ZERO("@b0") ")/(@b1 + " IS_ZERO("@b0") "))"},
      [LINEAL_AQ] = {"@a2/sqrt(1 + @b4**2)", LEVEL_PRODUCT},
      [LINEAL_MIN] = {"Min(@a0, @b0)", LEVEL_ATOM},
      [LINEAL_MAX] = {"Max(@a0, @b0)", LEVEL_ATOM},
-     [LINEAL_POW] = {"@A4**@b4", LEVEL_POWER,
-                     "Piecewise((1, And(Eq(@a0, 0), Lt(@b0, 0))), (@A4**@b4, True))"},
-     [LINEAL_LOG] = {"log(@A0)", LEVEL_ATOM, "Piecewise((0, Eq(@a0, 0)), (log(@A0), True))"},
+     [LINEAL_POW] = {"@A4**@b4", LEVEL_POWER, NULL,
+                     "Piecewise((1, And(Eq(@a0, 0), Lt(@b0, 0))), (@A4**@b4, True))",
+                     "((@A1 + " IS_ZERO("@a0") "*Max(0, -sign(@b0)))**@b4)"},
+     [LINEAL_LOG] = {"log(@A0)", LEVEL_ATOM, NULL,
+                     "Piecewise((0, Eq(@a0, 0)), (log(@A0), True))",
+                     "log(@A1 + " IS_ZERO("@a0") ")"},
      [LINEAL_SQUARE] = {"@a4**2", LEVEL_POWER},
      [LINEAL_ABS] = {"Abs(@a0)", LEVEL_ATOM},
      [LINEAL_SQRT] = {"sqrt(@A0)", LEVEL_ATOM},
@@ -53,17 +61,17 @@ void export_sympy(const Printer *printer) {
     FILE *stream = printer->stream;
     const lineal_table *columns = printer->model->columns;
     const bool wrapped = printer->parts || columns->classes;
-    fputs(columns->classes ? "(dict(zip([" : wrapped ? "(" : "", stream);
-    for (size_t label = 0; label < columns->classes; label++) {
-        fputs(label ? ", " : "", stream);
-        print_quoted(stream, columns->labels[label]);
-    }
-    fputs(columns->classes ? "], Tuple(\n  " : wrapped ? "(" : "", stream);
+    fputs(columns->classes ? "(Dict({" : wrapped ? "((" : "", stream);
     for (uint32_t output = 0; output < printer->formula.width; output++) {
-        fputs(output ? ",\n  " : "", stream);
+        if (columns->classes) {
+            fputs("\n  Symbol(", stream);
+            print_quoted(stream, columns->labels[output]);
+            fputs("): ", stream);
+        }
         print_output(printer, output);
+        fputs(columns->classes ? "," : "", stream);
     }
-    fputs(wrapped ? ")" : "", stream);
+    fputs(columns->classes ? "})" : wrapped ? ")" : "", stream);
     print_substitutions(printer);
-    fputs(columns->classes ? ")))\n" : wrapped ? ")\n" : "\n", stream);
+    fputs(wrapped ? ")\n" : "\n", stream);
 }

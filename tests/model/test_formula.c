@@ -1,0 +1,113 @@
+/* Formulas keep a program's meaning, and models keep theirs through a file. */
+#include "support.h"
+
+#include "model/model.h"
+#include "model/translate.h"
+
+enum { ROWS = 70, FEATURES = 3, CLASSES = 3 };
+
+static lineal_model *model_of(const lineal_table *table, const lineal_instruction *code,
+                              size_t length) {
+    lineal_model *model;
+    assert_ok(model_create(table_new_like(table, table->features), code, length,
+                           table->classes ? LOSS_LOG : LOSS_SQUARED, &model, &test_error));
+    return model;
+}
+
+static void assert_same_outputs(const lineal_table *table, const lineal_model *a,
+                                const lineal_model *b) {
+    float left[ROWS * CLASSES], right[ROWS * CLASSES];
+    assert_ok(lineal_model_predict(a, table, NULL, left, NULL, &test_error));
+    assert_ok(lineal_model_predict(b, table, NULL, right, NULL, &test_error));
+    for (size_t i = 0; i < COUNT_OF(left); i++)
+        assert_true(left[i] == right[i] || (isnan(left[i]) && isnan(right[i])));
+}
+
+TEST(simplifying_and_storing_change_no_output) {
+    Random random = {11};
+    lineal_table *table = awkward_table(ROWS, FEATURES, CLASSES, 10, &random);
+    lineal_programs *programs = random_programs(1500, 40, 5, FEATURES, &random);
+    size_t before = 0, after = 0;
+    for (size_t p = 0; p < programs->count; p++) {
+        lineal_model *model = model_of(table, programs->instructions + programs->offsets[p],
+                                       programs->offsets[p + 1] - programs->offsets[p]);
+        Formula formula;
+        lineal_instruction *code;
+        size_t length;
+        assert_true(formula_of_program(&formula, model->code, model->length, CLASSES, NULL));
+        assert_ok(formula_to_program(&formula, &code, &length, &test_error));
+        lineal_model *simple = model_of(table, code, length), *stored;
+        char *text;
+        assert_ok(lineal_model_export(simple, "json", &text, &test_error));
+        assert_ok(lineal_model_parse(text, &stored, &test_error));
+        assert_same_outputs(table, model, stored);
+        before += model->length;
+        after += length;
+        free(text);
+        free(code);
+        formula_clear(&formula);
+        lineal_model_destroy(model);
+        lineal_model_destroy(simple);
+        lineal_model_destroy(stored);
+    }
+    assert_true(2 * after < before);
+    lineal_programs_destroy(programs);
+    lineal_table_destroy(table);
+}
+
+static void assert_formula(const char *program, Factors factors, const char *expected) {
+    lineal_table *table = generated_table(5, 2);
+    lineal_programs *programs = programs_of(program);
+    Formula formula;
+    assert_true(formula_open(&formula, 1));
+    const Translation translation = {&formula, factors, 3, (double[]){0.1, 100}};
+    Scaled registers[LINEAL_MAX_REGISTERS];
+    translate(&translation, programs->instructions, programs->offsets[1], registers);
+    *formula.outputs = translation_settle(&translation, *registers);
+    lineal_instruction *code;
+    size_t length;
+    char *text;
+    assert_ok(formula_to_program(&formula, &code, &length, &test_error));
+    lineal_model *model = model_of(table, code, length);
+    assert_ok(lineal_model_export(model, "text", &text, &test_error));
+    assert_string_equal(text, expected);
+    free(text);
+    free(code);
+    formula_clear(&formula);
+    lineal_model_destroy(model);
+    lineal_programs_destroy(programs);
+    lineal_table_destroy(table);
+}
+
+TEST(scales_merge_into_the_constants) {
+    assert_formula("r[1] = f1 * f2\nr[1] = r[1] * 0.1000001", FACTORS_MOVE, "y = f1*f2\n");
+    assert_formula("r[1] = f1 / f2", FACTORS_MOVE, "y = 0.001*f1/f2\n");
+    assert_formula("r[1] = f1 / f2", FACTORS_STOP_AT_DIVISIONS, "y = 0.1*f1/(100*f2)\n");
+    assert_formula("r[1] = 3 - f1\nr[1] = min(r[1], 2)", FACTORS_MOVE,
+                   "y = -0.1*max(f1 - 30, -20)\n");
+    assert_formula("r[1] = sqrt(f2)\nr[1] = sin(r[1])", FACTORS_MOVE, "y = sin(10*sqrt(|f2|))\n");
+}
+
+TEST(reused_registers_do_not_blow_a_formula_up) {
+    enum { LENGTH = 3000 };
+    static lineal_instruction code[LENGTH];
+    static const uint8_t ops[] = {LINEAL_ADD,     LINEAL_DIV, LINEAL_POW,
+                                  LINEAL_IF_LESS, LINEAL_LOG, LINEAL_MIN};
+    for (uint32_t i = 0; i < LENGTH; i++)
+        code[i] = (lineal_instruction){
+            ops[i % COUNT_OF(ops)], 0, {LINEAL_REGISTER, i % 5 ? LINEAL_REGISTER : LINEAL_FEATURE}};
+    lineal_table *table = generated_table(5, 1);
+    lineal_model *model = model_of(table, code, LENGTH);
+    const char *const forms[] = {"program", "c", "python", "sympy", "latex", "dot", "text"};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        char *text;
+        assert_ok(lineal_model_export(model, forms[i], &text, &test_error));
+        assert_in_range(strlen(text), LENGTH, 250 * LENGTH);
+        free(text);
+    }
+    lineal_model_destroy(model);
+    lineal_table_destroy(table);
+}
+
+RUN_TESTS(CASE(simplifying_and_storing_change_no_output), CASE(scales_merge_into_the_constants),
+          CASE(reused_registers_do_not_blow_a_formula_up))
