@@ -64,3 +64,5 @@ endforeach
 
 test('examples/image_pipeline', pipeline_example, args: '0.5', timeout: 120)
 test('examples/own_evolution', evolution_example, timeout: 300)
+
+executable('numa_placement', 'numa/placement.c', dependencies: tools)

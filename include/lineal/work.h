@@ -29,6 +29,9 @@ typedef struct lineal_work {
     uint64_t speculated_tiles, speculation_misses; /* each a program on a tile */
     uint64_t steals;
     uint64_t trials; /* chunks in which another version was tried */
+
+    double serial;  /* seconds of the phases above that one worker spends while all others wait */
+    double migrate; /* seconds; a phase of its own */
 } lineal_work;
 
 /* A stretch of generations, or of calls to an evaluator, under one choice of the automatic

@@ -105,6 +105,9 @@ typedef struct {
      */
     void (*run)(void *workspace, const Batch *batch, size_t first, size_t rows);
     const Algebra *(*algebra)(void); /* of an interpreter */
+    /* Of a vector interpreter: adds for a moment as fast as the core can. Returns the values added.
+     */
+    double (*add_in_registers)(void);
 } Backend;
 
 /* The widest ISA_ constant that this processor runs. */

@@ -15,6 +15,8 @@ typedef struct {
 } SuiteInfo;
 
 static const SuiteInfo suites[] = {
+    {"scaling", "Scaling with threads", BUILT_IN_SHAPE, bench_scaling},
+    {"kernels", "Operators and back ends", NULL, bench_kernels},
     {"thesis", "Trace caching: the thesis's experiments", "256x10", bench_thesis},
     {"memory", "Memory and the cost of copying a register", NULL, bench_memory},
     {"lifetimes", "Lifetimes of snapshots", "256x10", bench_lifetimes},
@@ -26,6 +28,7 @@ typedef struct {
     Workload workload;
     ProgressBar bar;
     uint64_t start;
+    int64_t threads[MOST_THREAD_COUNTS];
 } Bench;
 
 static void show_progress(void *context, double done) {
@@ -34,15 +37,30 @@ static void show_progress(void *context, double done) {
                   bench->info->name);
 }
 
+/* Only the scaling suite takes a list. */
+static lineal_status read_threads(Bench *bench, const Invocation *invocation, lineal_error *error) {
+    size_t count;
+    lineal_status status = flag_threads(invocation, bench->threads, &count, error);
+    if (status || !invocation->flags[FLAG_THREAD_LIST])
+        return status;
+    bench->suite->threads = bench->threads;
+    bench->suite->thread_counts = count;
+    return bench->info->run == bench_scaling
+               ? LINEAL_OK
+               : lineal_settings_set(invocation->settings, "threads",
+                                     invocation->flags[FLAG_THREAD_LIST], error);
+}
+
 static lineal_status prepare(Bench *bench, const Invocation *invocation, lineal_error *error) {
     const char *name = invocation->arguments[0], *path = invocation->arguments[1];
     for (size_t i = 0; name && i < COUNT_OF(suites); i++)
         if (!strcmp(name, suites[i].name))
             bench->info = &suites[i];
     if (!bench->info)
-        return FAIL(error, LINEAL_BAD_SETTING,
-                    "there is no suite '%s'; there are thesis, memory and lifetimes",
-                    name ? name : "");
+        return FAIL(
+            error, LINEAL_BAD_SETTING,
+            "there is no suite '%s'; there are scaling, kernels, thesis, memory and lifetimes",
+            name ? name : "");
     if (!bench->info->shape && (path || invocation->flags[FLAG_RANDOM]))
         return FAIL(error, LINEAL_BAD_SETTING, "the %s suite takes no data", name);
     if (strcmp(phrase_setting(invocation->settings, "time-limit").text, "0") != 0)
@@ -54,6 +72,8 @@ static lineal_status prepare(Bench *bench, const Invocation *invocation, lineal_
     lineal_status status = flag_count(invocation, FLAG_REPEATS, &suite->repeats, error);
     if (!status && suite->repeats > MOST_SAMPLES)
         return FAIL(error, LINEAL_BAD_SETTING, "--repeats: at most %d", MOST_SAMPLES);
+    if (!status)
+        status = read_threads(bench, invocation, error);
     if (!status && bench->info->shape)
         status = workload_load(&bench->workload, invocation, path, bench->info->shape, error);
     suite->table = bench->workload.train;
@@ -105,14 +125,16 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
 
 const Command bench_command = {
     .name = "bench",
-    .arguments = "thesis|memory|lifetimes [DATA]",
-    .summary = "Measure trace caching, memory or snapshot lifetimes here",
-    .examples = "  lineal bench thesis --report thesis.html\n"
+    .arguments = "scaling|kernels|thesis|memory|lifetimes [DATA]",
+    .summary = "Measure scaling, operators, trace caching or memory here",
+    .examples = "  lineal bench scaling data.csv --threads 1,2,4,8 --report scaling.html\n"
+                "  lineal bench kernels --isa avx2\n"
                 "  lineal bench thesis digits.csv --full --threads auto\n"
                 "  lineal bench memory\n"
                 "  lineal bench lifetimes --registers 4 --cache 10",
     .least_arguments = 1,
     .most_arguments = 2,
     .groups = ALL_GROUPS,
-    .flags = TAKES(FLAG_RANDOM) | TAKES(FLAG_FULL) | TAKES(FLAG_REPEATS) | TAKES(FLAG_REPORT),
+    .flags = TAKES(FLAG_RANDOM) | TAKES(FLAG_THREAD_LIST) | TAKES(FLAG_FULL) | TAKES(FLAG_REPEATS) |
+             TAKES(FLAG_REPORT),
     .run = command};

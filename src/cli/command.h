@@ -72,3 +72,9 @@ void invocation_clear(Invocation *invocation);
 /* Reads a flag that is a whole number from 1, leaving `value` alone if it was not given. */
 lineal_status flag_count(const Invocation *invocation, Flag flag, size_t *value,
                          lineal_error *error);
+
+enum { MOST_THREAD_COUNTS = 32 };
+
+/* Reads the list of --threads, or else the one setting. A count may be AUTO. */
+lineal_status flag_threads(const Invocation *invocation, int64_t *threads, size_t *count,
+                           lineal_error *error);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "cli/command.h"
+#include "settings/settings.h"
 #include <argp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -171,5 +172,25 @@ lineal_status flag_count(const Invocation *invocation, Flag flag, size_t *value,
                     "--%s: cannot use '%s'; it takes a whole number from 1",
                     flag_options[flag].name, text);
     *value = (size_t)count;
+    return LINEAL_OK;
+}
+
+lineal_status flag_threads(const Invocation *invocation, int64_t *threads, size_t *count,
+                           lineal_error *error) {
+    const char *list = invocation->flags[FLAG_THREAD_LIST];
+    lineal_settings trial = *invocation->settings;
+    *count = !list;
+    *threads = trial.threads;
+    for (; list; list = strchr(list, ',') ? strchr(list, ',') + 1 : NULL) {
+        if (*count == MOST_THREAD_COUNTS)
+            return FAIL(error, LINEAL_BAD_SETTING, "--threads: at most %d counts",
+                        MOST_THREAD_COUNTS);
+        char one[16];
+        snprintf(one, sizeof one, "%.*s", (int)strcspn(list, ","), list);
+        lineal_status status = lineal_settings_set(&trial, "threads", one, error);
+        if (status)
+            return status;
+        threads[(*count)++] = trial.threads;
+    }
     return LINEAL_OK;
 }

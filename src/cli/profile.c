@@ -6,41 +6,23 @@
 #include "cli/workload.h"
 #include "report/terminal.h"
 
-enum { DEFAULT_SECONDS = 10, MOST_THREAD_COUNTS = 32 };
+enum { DEFAULT_SECONDS = 10 };
 
 typedef struct {
     const Invocation *invocation;
     Workload workload;
-    char threads[MOST_THREAD_COUNTS][16];
+    int64_t threads[MOST_THREAD_COUNTS];
     size_t count, done;
     Finding *findings;
     StudyProgress progress;
 } Profiling;
-
-/* Checks every count before any time is spent. */
-static lineal_status split_threads(Profiling *profiling, lineal_error *error) {
-    const char *list = profiling->invocation->flags[FLAG_THREAD_LIST];
-    lineal_settings trial = settings_or_defaults(NULL);
-    const Phrase configured = phrase_setting(profiling->invocation->settings, "threads");
-    for (list = list ? list : configured.text;; list++) {
-        if (profiling->count == MOST_THREAD_COUNTS)
-            return FAIL(error, LINEAL_BAD_SETTING, "--threads: at most %d counts",
-                        MOST_THREAD_COUNTS);
-        char *count = profiling->threads[profiling->count++];
-        size_t length = strcspn(list, ",");
-        snprintf(count, sizeof profiling->threads[0], "%.*s", (int)length, list);
-        lineal_status status = lineal_settings_set(&trial, "threads", count, error);
-        if (status || !*(list += length))
-            return status;
-    }
-}
 
 /* With --verify, the profile and each phase's check get the same time. */
 static lineal_status study_one(Profiling *profiling, Finding *finding, lineal_error *error) {
     const Invocation *invocation = profiling->invocation;
     const char *events = invocation->flags[FLAG_EVENTS];
     lineal_settings settings = *invocation->settings;
-    lineal_settings_set(&settings, "threads", profiling->threads[profiling->done], NULL);
+    settings.threads = profiling->threads[profiling->done];
     finding->verified = invocation->flags[FLAG_VERIFY];
     double parts = (double)profiling->count * (finding->verified ? 1 + PHASE_COUNT : 1);
     const StudyRequest request = {profiling->workload.train,
@@ -105,7 +87,7 @@ static lineal_status report(const Profiling *profiling, FILE *page, FILE *coz,
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     Profiling profiling = {.invocation = invocation};
     Output page = {0}, coz = {0};
-    lineal_status status = split_threads(&profiling, error);
+    lineal_status status = flag_threads(invocation, profiling.threads, &profiling.count, error);
     if (!status)
         status = workload_load_for_study(&profiling.workload, invocation, error);
     if (!status)

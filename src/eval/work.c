@@ -34,6 +34,7 @@ const lineal_work *engine_work(Engine *engine) {
                                   .select = causal_seconds(profiler, -1, PHASE_SELECT),
                                   .wait = causal_seconds(profiler, -1, CAUSAL_WAIT),
                                   .other = causal_seconds(profiler, -1, CAUSAL_OTHER),
+                                  .serial = pool_serial_seconds(engine->pool),
                                   .trials = engine->controller.trials,
                                   .memo_bytes = engine->memo.count * sizeof(MemoEntry)};
     for (uint32_t index = 0; index < pool_size(engine->pool); index++)

@@ -32,6 +32,7 @@ struct Pool {
     causal_profiler *own_profiler, *profiler;
     PoolJob *job; /* NULL tells the workers to exit */
     void *context;
+    _Alignas(CACHE_LINE_PAIR) uint64_t serial_nanoseconds;
 };
 
 /* Binds through the system call because hwloc's allocates. A refusal costs speed only. */
@@ -133,8 +134,11 @@ void pool_sync(Worker *worker, PoolJob *action, void *context) {
     bool alone = barrier->parties == 1;
     if (!alone && !barrier_arrive(barrier, worker->clock))
         return;
-    if (action)
+    if (action) {
+        const uint64_t start = worker->clock ? causal_now() : 0;
         action(worker, context);
+        worker->pool->serial_nanoseconds += worker->clock ? causal_now() - start : 0;
+    }
     if (!alone)
         barrier_release(barrier, worker->clock);
 }
@@ -266,4 +270,8 @@ void pool_use_profiler(Pool *pool, causal_profiler *profiler) {
 
 causal_profiler *pool_profiler(const Pool *pool) {
     return pool->profiler;
+}
+
+double pool_serial_seconds(const Pool *pool) {
+    return (double)pool->serial_nanoseconds * 1e-9;
 }

@@ -51,6 +51,9 @@ void pool_rest(Pool *pool);
  * before any goes on. */
 void pool_sync(Worker *worker, PoolJob *action, void *context);
 
+/* Spent in those actions while there was a profiler. */
+double pool_serial_seconds(const Pool *pool);
+
 /* This worker's even share of `count` items. */
 Range pool_share(const Worker *worker, uint32_t count);
 

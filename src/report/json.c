@@ -115,12 +115,16 @@ json_t *json_of_work(const lineal_work *work) {
     COUNT(cache, snapshot_bytes_saved);
     COUNT(cache, snapshot_bytes_restored);
     COUNT(cache, arena_bytes);
-    return json_pack("{so s{sf sf sf sf sf} so s{so so} so so}", "instructions", instructions,
-                     "phases", "interpret", work->interpret, "copy", work->copy, "select",
-                     work->select, "wait", work->wait, "other", work->other, "cache", cache,
-                     "speculation", "tiles", json_count(work->speculated_tiles), "misses",
-                     json_count(work->speculation_misses), "steals", json_count(work->steals),
-                     "trials", json_count(work->trials));
+    json_t *all =
+        json_pack("{so s{sf sf sf sf sf} so s{so so} so so sf}", "instructions", instructions,
+                  "phases", "interpret", work->interpret, "copy", work->copy, "select",
+                  work->select, "wait", work->wait, "other", work->other, "cache", cache,
+                  "speculation", "tiles", json_count(work->speculated_tiles), "misses",
+                  json_count(work->speculation_misses), "steals", json_count(work->steals),
+                  "trials", json_count(work->trials), "serial_seconds", work->serial);
+    if (work->migrate > 0)
+        json_object_set_new(json_object_get(all, "phases"), "migrate", json_real(work->migrate));
+    return all;
 }
 
 json_t *json_of_stages(const lineal_run *run) {

@@ -9,12 +9,16 @@ static Phrase phrase_x(const Figure *figure, size_t row) {
     Phrase phrase = phrase_bytes(figure->x[row]);
     if (!figure->x_is_bytes)
         snprintf(phrase.text, sizeof phrase.text, "%g", figure->x[row]);
+    if (figure->row_names[row])
+        snprintf(phrase.text, sizeof phrase.text, "%s", figure->row_names[row]);
     return phrase;
 }
 
 static Phrase phrase_datum(const Datum *datum) {
     double value = datum_median(datum).value;
-    Phrase phrase;
+    Phrase phrase = {"-"};
+    if (!datum->count)
+        return phrase;
     snprintf(phrase.text, sizeof phrase.text, "%.*f",
              value == round(value) ? 0
              : fabs(value) < 10    ? 2
@@ -33,6 +37,10 @@ void print_suite(FILE *stream, const Suite *suite) {
             fprintf(stream, "\n%11s", phrase_x(figure, row).text);
             for (size_t column = 0; column < figure->columns; column++)
                 fprintf(stream, "%*s", width, phrase_datum(&figure->data[row][column]).text);
+            const Estimate first = datum_median(figure->data[row]);
+            if (figure->shows_interval && first.low < first.high)
+                fprintf(stream, "   %s %.3g to %.3g", figure->headings->name, first.low,
+                        first.high);
         }
         fputc('\n', stream);
         if (*figure->finding)
@@ -52,6 +60,9 @@ static json_t *json_of_figure(const Figure *figure) {
                                                     json_finite(median.low), "high",
                                                     json_finite(median.high), "samples",
                                                     json_series(datum->samples, datum->count)));
+            if (figure->row_names[row])
+                json_object_set_new(json_array_get(points, row), "name",
+                                    json_string(figure->row_names[row]));
         }
         json_object_set_new(series, figure->headings[column].name, points);
     }
@@ -83,15 +94,34 @@ static void write_chart(FILE *page, const Figure *figure) {
     chart_write(page, &chart);
 }
 
+static double largest_median(const Figure *figure) {
+    double largest = 0;
+    for (size_t row = 0; row < figure->rows; row++)
+        for (size_t column = 0; column < figure->columns; column++)
+            largest = fmax(largest, datum_median(&figure->data[row][column]).value);
+    return largest;
+}
+
+/* Named rows have no chart, so their cells are drawn as bars. */
 static void write_table(FILE *page, const Figure *figure) {
-    fputs("<details><summary>Medians</summary><table><tr>", page);
+    const double full = *figure->row_names ? largest_median(figure) : INFINITY;
+    fprintf(page, "<details%s><summary>Medians, with 95%% intervals: ",
+            *figure->row_names ? " open" : "");
+    html_text(page, figure->y_label);
+    fputs("</summary><table><tr>", page);
     html_element(page, "th", figure->x_label);
     for (size_t column = 0; column < figure->columns; column++)
         html_element(page, "th", figure->headings[column].name);
     for (size_t row = 0; row < figure->rows; row++) {
         fprintf(page, "</tr>\n<tr><td>%s", phrase_x(figure, row).text);
-        for (size_t column = 0; column < figure->columns; column++)
-            fprintf(page, "<td>%s", phrase_datum(&figure->data[row][column]).text);
+        for (size_t column = 0; column < figure->columns; column++) {
+            const Estimate median = datum_median(&figure->data[row][column]);
+            fprintf(page, "<td style='background:linear-gradient(90deg,#b3d5e8 %.0f%%,#fff0 0)'>%s",
+                    fmax(100 * median.value / full, 0),
+                    phrase_datum(&figure->data[row][column]).text);
+            if (median.low < median.high)
+                fprintf(page, " <small class='note'>%.3g to %.3g</small>", median.low, median.high);
+        }
     }
     fputs("</tr></table></details>\n", page);
 }
@@ -103,7 +133,8 @@ void html_of_suite(FILE *page, const char *title, const Suite *suite,
         html_element(page, "h2", figure->title);
         if (*figure->finding)
             html_element(page, "p class='verdict'", figure->finding);
-        write_chart(page, figure);
+        if (!*figure->row_names)
+            write_chart(page, figure);
         write_table(page, figure);
     }
     html_close(page, provenance);

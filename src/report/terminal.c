@@ -98,13 +98,14 @@ static void print_share(FILE *stream, const char *name, Phrase amount, double sh
 }
 
 static void print_phases(FILE *stream, const lineal_work *work) {
-    const char *const names[] = {"interpret", "copy", "select", "wait", "other"};
-    const double seconds[] = {work->interpret, work->copy, work->select, work->wait, work->other};
+    const char *const names[] = {"interpret", "copy", "select", "wait", "other", "migrate"};
+    const double seconds[] = {work->interpret, work->copy,  work->select,
+                              work->wait,      work->other, work->migrate};
     double total = 0;
     for (size_t i = 0; i < COUNT_OF(names); i++)
         total += seconds[i];
     fputs("Time, summed over workers\n", stream);
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
+    for (size_t i = 0; i < COUNT_OF(names) - (work->migrate == 0); i++) {
         print_share(stream, names[i], phrase_seconds(seconds[i]), seconds[i] / MAX(total, 1e-12));
         fputc('\n', stream);
     }

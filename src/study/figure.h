@@ -22,10 +22,12 @@ typedef struct {
     char title[128];
     const char *x_label, *y_label;
     bool x_is_bytes;
+    bool shows_interval; /* of its first column, on a terminal */
     size_t columns, rows;
     size_t unplotted_rows; /* at the end; they would stretch the chart too far */
     Heading headings[MOST_COLUMNS];
     double x[MOST_ROWS];
+    const char *row_names[MOST_ROWS]; /* NULL, unless rows have names in place of numbers */
     Datum data[MOST_ROWS][MOST_COLUMNS];
     char finding[640];
 } Figure;
@@ -35,6 +37,8 @@ typedef struct {
     const lineal_settings *settings;
     size_t repeats; /* 0 for the suite's own number */
     bool full;
+    const int64_t *threads; /* counts to study */
+    size_t thread_counts;   /* 0 for the suite's own */
     void (*on_progress)(void *context, double done);
     void *context;
 
@@ -54,6 +58,8 @@ void figure_finding(Figure *figure, const char *format, ...) __attribute__((form
 void datum_add(Datum *datum, double sample);
 Estimate datum_median(const Datum *datum);
 
+lineal_status bench_scaling(Suite *suite, lineal_error *error);
+lineal_status bench_kernels(Suite *suite, lineal_error *error);
 lineal_status bench_thesis(Suite *suite, lineal_error *error);
 lineal_status bench_memory(Suite *suite, lineal_error *error);
 lineal_status bench_lifetimes(Suite *suite, lineal_error *error);

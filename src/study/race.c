@@ -28,8 +28,7 @@ static lineal_status start(const Race *race, const Arm *arm, size_t repeat, line
     return status;
 }
 
-/* In each chunk the arms go in a new order, and the first decides the number of generations. */
-static void take_turns(lineal_run **runs, size_t count, Random *random) {
+void race_take_turns(lineal_run **runs, size_t count, Random *random) {
     while (!runs[0]->progress.finished) {
         size_t order[MOST_ARMS];
         shuffle(order, count, random);
@@ -50,7 +49,7 @@ static lineal_status run_once(Race *race, size_t repeat, Random *random, lineal_
         before[arm] = *lineal_run_work(runs[arm]);
     }
     if (!status && race->arm_count)
-        take_turns(runs, race->arm_count, random);
+        race_take_turns(runs, race->arm_count, random);
     for (size_t arm = 0; !status && arm < race->arm_count; arm++) {
         race->arms[arm].seconds[repeat] = runs[arm]->progress.seconds;
         race->arms[arm].work = *lineal_run_work(runs[arm]);

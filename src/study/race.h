@@ -26,6 +26,10 @@ typedef struct {
 
 void race_add_arm(Race *race, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Runs up to MOST_ARMS runs of as many generations to their end. In each chunk they go in a new
+ * order, and the first decides the number of generations. */
+void race_take_turns(lineal_run **runs, size_t count, Random *random);
+
 /* Fails if the arms' digests differ. */
 lineal_status race_run(Race *race, lineal_error *error);
 

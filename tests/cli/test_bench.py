@@ -48,6 +48,35 @@ class BenchTest(CommandTest):
         self.assertEqual(min(values(mountain, "stride 64")), 16384)
         self.assertTrue(all(k > 0 for k in values(cost, "k vector").values()))
 
+    def test_scaling_has_a_row_for_each_thread_count_after_one(self):
+        small = ["--random", "64x3", "--population", 30, "--generations", 4, "--repeats", 2]
+        flags = ["--threads", "2,3", "--placement", "compact", "--report", "scaling.html"]
+        strong, time, weak, limit = self.json("bench", "scaling", *small, *flags)["figures"]
+        self.assertEqual(values(strong, "ideal"), {1: 1, 2: 2, 3: 3})
+        self.assertEqual(values(strong, "speedup")[1], 1)
+        self.assertEqual(len(strong["series"]["speedup"][2]["samples"]), 2)
+        self.assertLess(values(strong, "executed G/s")[2], values(strong, "nominal G/s")[2])
+        self.assertTrue(0 < values(time, "serial")[1] < 100)
+        self.assertIn("not a measurement", time["finding"])
+        self.assertEqual(values(weak, "population"), {1: 30, 2: 60, 3: 90})
+        self.assertRegex(limit["finding"], r"^On 1: .* On 3: ")
+        self.assertEqual(len(self.browse("scaling.html").text_of("svg")), 4)
+
+    def test_kernels_cover_every_operator(self):
+        (figure,) = self.json("bench", "kernels", "--repeats", 1, "--isa", "baseline")["figures"]
+        self.assertEqual(
+            [point["name"] for point in figure["series"]["vector"]][::6],
+            ["add", "max", "log", "if"],
+        )
+        self.assertTrue(
+            all(
+                rate > 0
+                for name in ("scalar", "vector", "peak")
+                for rate in values(figure, name).values()
+            )
+        )
+        self.assertEqual(set(values(figure, "native").values()), {None})
+
     def test_bad_usage(self):
         self.refused(2, "no suite 'speed'", "bench", "speed")
         self.refused(2, "takes no data", "bench", "memory", "data.csv")

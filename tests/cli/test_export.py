@@ -77,10 +77,10 @@ class ExportTest(CommandTest):
 
     def by_sympy(self, names, rows):
         model = sympy.sympify(self.export("sympy"))
-        symbols = [sympy.Symbol(name) for name in names]
+        symbols = {sympy.Symbol(name): sympy.Dummy() for name in names}
 
         def values(expression):
-            function = sympy.lambdify(symbols, expression, "numpy", dummify=True)
+            function = sympy.lambdify([*symbols.values()], expression.xreplace(symbols), "numpy")
             with np.errstate(all="ignore"):
                 return [float(function(*np.array(row, float))) for row in rows]
 

@@ -93,8 +93,27 @@ static const Algebra *own_algebra(void) {
     return &algebra;
 }
 
+/* Enough independent sums to hide the latency of every adder. */
+static double add_in_registers(void) {
+    enum { SUMS = 12, ROUNDS = 20000 };
+    volatile float unknown = 1;
+    Vector sums[SUMS], step = splat(unknown);
+    for (int i = 0; i < SUMS; i++)
+        sums[i] = splat(unknown);
+    for (int round = 0; round < ROUNDS; round++)
+#pragma GCC unroll 12
+        for (int i = 0; i < SUMS; i++)
+            sums[i] += step;
+    volatile Vector kept;
+    for (int i = 0; i < SUMS; i++)
+        kept = sums[i];
+    (void)kept;
+    return (double)SUMS * ROUNDS * LANES;
+}
+
 const Backend THIS_BACKEND = {.can_share = true,
                               .open = plan_open,
                               .compile = plan_compile,
                               .run = run,
-                              .algebra = own_algebra};
+                              .algebra = own_algebra,
+                              .add_in_registers = add_in_registers};
