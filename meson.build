@@ -20,15 +20,35 @@ add_project_arguments(
 threads = dependency('threads')
 libm = cc.find_library('m')
 
+# A wheel holds the Python package alone.
+installs_c = not get_option('wheel') and not meson.is_subproject()
+
 subdir('profiler')
 subdir('src')
 
 # The command lands in the top of the build folder.
-command = executable('lineal', command_sources, dependencies: tools, install: true)
-install_subdir('include/lineal', install_dir: get_option('includedir'))
+command_library = static_library('command', command_sources, dependencies: tools)
+command = executable(
+  'lineal', 'src/cli/alone.c',
+  link_whole: command_library, dependencies: tools, install: installs_c,
+)
+mpi = dependency('mpi', language: 'c', required: installs_c ? get_option('mpi') : false, include_type: 'system')
+mpi_commands = []
+if mpi.found() and installs_c
+  mpi_commands += executable(
+    'lineal-mpi', 'src/cli/mpi.c',
+    link_whole: command_library, dependencies: [tools, mpi], install: true,
+  )
+endif
 
 if not meson.is_subproject()
+  subdir('python')
+endif
+if installs_c
+  subdir('packaging')
   subdir('bench')
   subdir('examples')
-  subdir('tests')
+  if get_option('tests').allowed()
+    subdir('tests')
+  endif
 endif

@@ -1,25 +1,27 @@
 causal_include = include_directories('include')
-causal_libraries = both_libraries(
-  'causal',
+causal_needs = [threads, libm, cc.find_library('pfm', has_headers: 'perfmon/pfmlib.h')]
+static_causal = static_library(
+  'causal-internal',
   files(
     'clock.c', 'counters.c', 'findings.c', 'hooks.c', 'print.c', 'profiler.c', 'saving.c', 'study.c',
     'timeline.c', 'trial.c',
   ),
   include_directories: causal_include,
-  dependencies: [threads, libm, cc.find_library('pfm', has_headers: 'perfmon/pfmlib.h')],
+  dependencies: causal_needs,
   gnu_symbol_visibility: 'hidden',
-  version: meson.project_version(),
-  install: true,
 )
-install_headers('include/causal.h')
+shared_causal = shared_library(
+  'causal',
+  link_whole: static_causal,
+  dependencies: causal_needs,
+  version: meson.project_version(),
+  install: installs_c,
+)
 
 causal_dep = declare_dependency(
-  include_directories: causal_include,
-  link_with: causal_libraries.get_shared_lib(),
-  dependencies: threads,
+  include_directories: causal_include, link_with: shared_causal, dependencies: threads,
 )
 causal_static = declare_dependency(
-  include_directories: causal_include,
-  link_with: causal_libraries.get_static_lib(),
-  dependencies: threads,
+  include_directories: causal_include, link_with: static_causal, dependencies: threads,
 )
+meson.override_dependency('causal', causal_dep)

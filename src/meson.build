@@ -32,16 +32,17 @@ library_sources = files(
   'adapt/cache_model.c', 'adapt/controller.c', 'adapt/copy_cost.c',
   'backend/backend.c', 'backend/native/pages.c', 'backend/probe.c', 'backend/readout/fit.c',
   'backend/results.c', 'backend/scalar/algebra.c', 'backend/scalar/scalar.c',
-  'backend/vector/plan.c', 'backend/vector/share.c',
+  'backend/vector/own.c', 'backend/vector/plan.c', 'backend/vector/share.c',
   'base/error.c', 'base/input.c', 'base/number.c', 'base/replace.c', 'base/stored.c',
   'base/version.c',
   'cache/arena.c', 'cache/memo.c', 'cache/trace.c',
-  'data/categories.c', 'data/cell.c', 'data/columns.c', 'data/labels.c', 'data/layout.c', 'data/make.c',
+  'data/annotate.c', 'data/categories.c', 'data/cell.c', 'data/columns.c', 'data/labels.c', 'data/layout.c', 'data/make.c',
   'data/match.c', 'data/notes.c', 'data/read.c', 'data/records.c', 'data/roles.c', 'data/rows.c',
   'data/sample.c', 'data/summary.c', 'data/table.c',
   'eval/adapt.c', 'eval/admit.c', 'eval/engine.c', 'eval/evaluator.c', 'eval/generation.c',
   'eval/interpret.c', 'eval/machine.c', 'eval/schedule.c', 'eval/speculation.c', 'eval/stages.c', 'eval/submit.c',
-  'eval/trace_row.c', 'eval/work.c',
+  'eval/programs.c', 'eval/trace_row.c', 'eval/work.c',
+  'evolve/breeding.c', 'evolve/migration.c', 'evolve/ranking.c', 'evolve/ranks.c', 'evolve/setup.c',
   'evolve/checkpoint.c', 'evolve/choice.c', 'evolve/front.c', 'evolve/generation.c',
   'evolve/growth.c', 'evolve/modelling.c', 'evolve/parameters.c', 'evolve/problem.c',
   'evolve/resume.c', 'evolve/run.c', 'evolve/selection.c', 'evolve/terms.c', 'evolve/tree.c',
@@ -53,28 +54,29 @@ library_sources = files(
   'model/export/sympy.c', 'model/export/text.c',
   'pool/barrier.c', 'pool/cgroup.c', 'pool/pool.c', 'pool/region.c', 'pool/topology.c',
   'program/instruction.c', 'program/liveness.c', 'program/operators.c', 'program/parse.c',
-  'program/print.c', 'program/programs.c',
-  'settings/settings.c', 'settings/table.c', 'settings/value.c',
+  'program/print.c',
+  'settings/extend.c', 'settings/settings.c', 'settings/table.c', 'settings/value.c',
 )
 if host_machine.cpu_family() == 'x86_64'
   library_sources += files('backend/native/fragment.c', 'backend/native/native.c', 'backend/native/uses.c')
 endif
 static_lineal = static_library(
-  'lineal', library_sources,
+  'lineal-internal', library_sources,
   link_whole: interpreters,
   include_directories: includes,
   dependencies: libraries,
   gnu_symbol_visibility: 'hidden',
-  install: true,
 )
 shared_lineal = shared_library(
   'lineal',
   link_whole: static_lineal,
   dependencies: libraries + [causal_dep],
   version: meson.project_version(),
-  install: true,
+  install: installs_c,
+  install_rpath: '$ORIGIN',
 )
 lineal_dep = declare_dependency(include_directories: public_include, link_with: shared_lineal)
+meson.override_dependency('lineal', lineal_dep)
 
 # Reports and studies, over the static library: for the command, the tests and the benchmarks.
 tools_library = static_library(

@@ -1,4 +1,7 @@
-cmocka = dependency('cmocka')
+cmocka = dependency('cmocka', required: get_option('tests'))
+if not cmocka.found()
+  subdir_done()
+endif
 # The system's own has the packages that ./dev installs.
 python = find_program('/usr/bin/python3', 'python3')
 sanitized = get_option('b_sanitize') != 'none'

@@ -35,7 +35,7 @@ const lineal_settings *settings_of(const char *format, ...) {
 
 lineal_programs *programs_of(const char *text) {
     lineal_programs *programs;
-    assert_ok(lineal_programs_parse(text, 100, LINEAL_MAX_REGISTERS, &programs, &test_error));
+    assert_ok(lineal_programs_parse(text, 100, NULL, &programs, &test_error));
     return programs;
 }
 
@@ -91,7 +91,7 @@ lineal_table *awkward_table(size_t rows, size_t features, size_t classes, uint32
 
 static lineal_instruction random_instruction(uint32_t registers, uint32_t features,
                                              Random *random) {
-    lineal_instruction instruction = {.op = random_below(random, OPERATOR_COUNT),
+    lineal_instruction instruction = {.op = random_below(random, BUILT_IN_OPERATORS),
                                       .destination = random_below(random, registers)};
     if (!random_below(random, 8))
         instruction.op = LINEAL_IF_LESS + random_below(random, 2);

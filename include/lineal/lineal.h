@@ -6,6 +6,7 @@
 
 #include "checkpoint.h"
 #include "evaluator.h"
+#include "extend.h"
 #include "machine.h"
 #include "model.h"
 #include "program.h"

@@ -21,13 +21,14 @@ LINEAL_API void lineal_model_destroy(lineal_model *model);
 LINEAL_API lineal_status lineal_model_save(const lineal_model *model, const char *path,
                                            lineal_error *error);
 
-/* "-" is standard input. Fails with LINEAL_SYSTEM or LINEAL_BAD_DATA. */
-LINEAL_API lineal_status lineal_model_read(const char *path, lineal_model **model,
-                                           lineal_error *error);
+/* "-" is standard input. `settings` matters only for the caller's own operators. Fails with
+ * LINEAL_SYSTEM or LINEAL_BAD_DATA. */
+LINEAL_API lineal_status lineal_model_read(const char *path, const lineal_settings *settings,
+                                           lineal_model **model, lineal_error *error);
 
 /* The same for the text that lineal_model_export gives as "json". */
-LINEAL_API lineal_status lineal_model_parse(const char *text, lineal_model **model,
-                                            lineal_error *error);
+LINEAL_API lineal_status lineal_model_parse(const char *text, const lineal_settings *settings,
+                                            lineal_model **model, lineal_error *error);
 
 /* A table without rows that names the model's features, target and classes. */
 LINEAL_API const lineal_table *lineal_model_columns(const lineal_model *model);

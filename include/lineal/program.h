@@ -2,7 +2,7 @@
 #ifndef LINEAL_PROGRAM_H
 #define LINEAL_PROGRAM_H
 
-#include "status.h"
+#include "settings.h"
 #include <stddef.h>
 #include <stdint.h>
 
@@ -47,7 +47,7 @@ typedef union lineal_operand {
  *     | op | destination | kinds[0] | kinds[1] | operands[0] | operands[1] |
  * Fields that an operator does not use are ignored. */
 typedef struct lineal_instruction {
-    uint8_t op;          /* a lineal_operator */
+    uint8_t op;          /* a lineal_operator, or one of the caller's own */
     uint8_t destination; /* a register, from 0 */
     uint8_t kinds[2];    /* each a lineal_operand_kind */
     lineal_operand operands[2];
@@ -61,19 +61,22 @@ typedef struct lineal_programs {
     size_t *offsets;
 } lineal_programs;
 
-/* Reads a file of programs, "-" being standard input, that use at most `features` features and
- * `registers` registers. Fails with LINEAL_SYSTEM or LINEAL_BAD_DATA. */
-LINEAL_API lineal_status lineal_programs_read(const char *path, size_t features, size_t registers,
+/* Reads a file of programs, "-" being standard input, that use at most `features` features. The
+ * settings give the registers and the caller's own operators. Fails with LINEAL_SYSTEM or
+ * LINEAL_BAD_DATA. */
+LINEAL_API lineal_status lineal_programs_read(const char *path, size_t features,
+                                              const lineal_settings *settings,
                                               lineal_programs **programs, lineal_error *error);
 
 /* The same for a string. */
-LINEAL_API lineal_status lineal_programs_parse(const char *text, size_t features, size_t registers,
+LINEAL_API lineal_status lineal_programs_parse(const char *text, size_t features,
+                                               const lineal_settings *settings,
                                                lineal_programs **programs, lineal_error *error);
 LINEAL_API void lineal_programs_destroy(lineal_programs *programs);
 
 /* Writes one line of program text, without a newline, that reads back exactly. Returns its length
  * as snprintf does, or -1 for an unknown operator. */
-LINEAL_API int lineal_instruction_format(const lineal_instruction *instruction, char *text,
-                                         size_t size);
+LINEAL_API int lineal_instruction_format(const lineal_instruction *instruction,
+                                         const lineal_settings *settings, char *text, size_t size);
 
 #endif

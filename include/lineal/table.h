@@ -1,9 +1,12 @@
-/* Tables: float32 features and one target a row. A table never changes once made. */
+/* Tables: float32 features and one target a row. A table must not change once
+ * anything else has been made from it. */
 #ifndef LINEAL_TABLE_H
 #define LINEAL_TABLE_H
 
 #include "settings.h"
 #include <stdint.h>
+
+enum { LINEAL_MAX_ROWS = 2000000000, LINEAL_MAX_COLUMNS = 100000, LINEAL_MAX_LINE_BYTES = 2000000 };
 
 typedef struct lineal_table lineal_table;
 
@@ -21,12 +24,28 @@ LINEAL_API lineal_status lineal_table_read(const char *path, const lineal_settin
                                            const lineal_table *like, lineal_table **table,
                                            lineal_error *error);
 
-/* Copies `values`, which holds one row after another, and `targets`. With `classes` 0 the targets
- * are finite numbers; otherwise they are class numbers from 0. A NaN in `values` is a missing
- * value. Fails with LINEAL_BAD_DATA. */
+/* Copies `values`, which holds one row after another, and `targets`, or zeros for NULL. With
+ * `classes` 0 the targets are finite numbers; otherwise they are class numbers from 0. A NaN in
+ * `values` is a missing value. Fails with LINEAL_BAD_DATA. */
 LINEAL_API lineal_status lineal_table_create(const float *values, const float *targets, size_t rows,
                                              size_t features, size_t classes, lineal_table **table,
                                              lineal_error *error);
+
+/* The same from doubles, so that values such as times in seconds keep their digits. */
+LINEAL_API lineal_status lineal_table_create_double(const double *values, const double *targets,
+                                                    size_t rows, size_t features, size_t classes,
+                                                    lineal_table **table, lineal_error *error);
+
+/* Names a feature, or for the number of features the target; and labels a class. Texts are UTF-8.
+ */
+LINEAL_API lineal_status lineal_table_set_name(lineal_table *table, size_t column, const char *name,
+                                               lineal_error *error);
+LINEAL_API lineal_status lineal_table_set_label(lineal_table *table, size_t class_number,
+                                                const char *label, lineal_error *error);
+
+/* Copies a positive weight for each row. Losses and scores are then weighted means. */
+LINEAL_API lineal_status lineal_table_set_weights(lineal_table *table, const float *weights,
+                                                  lineal_error *error);
 
 /* A regression problem that depends on its shape alone: features uniform in [-1, 1), and
  * y = f1 * f2 + f3 * f4 * f5 - f1 + 0.5, feature numbers wrapping around. */

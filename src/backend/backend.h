@@ -43,7 +43,7 @@ static inline float *instruction_column(const lineal_instruction *instruction) {
 }
 
 /* For a caller that wants only the outputs. */
-enum { LOSS_NONE = LOSS_LOG + 1 };
+enum { LOSS_NONE = LOSS_OWN + 1 };
 
 /* How programs are scored. */
 typedef struct {
@@ -55,6 +55,7 @@ typedef struct {
     bool readout;
     uint8_t outputs[LINEAL_MAX_REGISTERS];
     float initial[LINEAL_MAX_REGISTERS];
+    const Extensions *own;
 } Scoring;
 
 typedef struct {

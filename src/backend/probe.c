@@ -3,10 +3,10 @@
 
 enum { TILE_ROWS = 256 };
 
-Probe probe_open(const Backend *interpreter, uint32_t length, uint32_t registers, Region *region,
-                 int node) {
+Probe probe_open(const Backend *interpreter, const Extensions *own, uint32_t length,
+                 uint32_t registers, Region *region, int node) {
     const BatchLimits limits = {1, length + 1, registers, registers};
-    return (Probe){interpreter, interpreter->open(limits, region, node)};
+    return (Probe){interpreter, interpreter->open(limits, region, node), own};
 }
 
 Columns columns_part(const Columns *columns, size_t first, size_t rows) {
@@ -16,7 +16,8 @@ Columns columns_part(const Columns *columns, size_t first, size_t rows) {
 
 void probe_run(const Probe *probe, const Columns *columns, Job program, uint32_t registers,
                uint32_t width, float *outputs) {
-    Scoring scoring = {.loss = LOSS_NONE, .registers = registers, .width = width};
+    Scoring scoring = {
+        .loss = LOSS_NONE, .registers = registers, .width = width, .own = probe->own};
     for (uint32_t output = 0; output < width; output++)
         scoring.outputs[output] = output;
     Tally unused;

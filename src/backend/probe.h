@@ -6,11 +6,12 @@
 typedef struct {
     const Backend *backend;
     void *workspace;
+    const Extensions *own;
 } Probe;
 
 /* For programs of up to `length` instructions. Test region->failed afterwards. */
-Probe probe_open(const Backend *interpreter, uint32_t length, uint32_t registers, Region *region,
-                 int node);
+Probe probe_open(const Backend *interpreter, const Extensions *own, uint32_t length,
+                 uint32_t registers, Region *region, int node);
 
 /* Rows from a multiple of ROW_GRAIN, with the padding that completes their last grain. */
 Columns columns_part(const Columns *columns, size_t first, size_t rows);

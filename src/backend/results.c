@@ -31,19 +31,31 @@ double row_loss(int64_t loss, const float *outputs, uint32_t width, float target
     return (float)lineal_winning_class(outputs, width, 1) != target;
 }
 
-double batch_row_loss(const Batch *batch, const float *outputs, size_t row) {
+void rows_losses(const Batch *batch, const float *const *outputs, size_t first, size_t count,
+                 double *losses) {
     const Scoring *scoring = batch->scoring;
-    double loss =
-        row_loss(scoring->loss, outputs, scoring->width, column_targets(batch->columns)[row]);
-    return scoring->loss == LOSS_BALANCED ? loss * column_balance(batch->columns)[row] : loss;
+    const float *targets = column_targets(batch->columns) + first;
+    if (scoring->loss == LOSS_OWN) {
+        scoring->own->loss(losses, outputs, scoring->width, targets, count,
+                           scoring->own->loss_context);
+        return;
+    }
+    float votes[LINEAL_MAX_REGISTERS];
+    for (size_t row = 0; row < count; row++) {
+        votes[0] = outputs[0][row];
+        for (uint32_t output = 1; output < scoring->width; output++)
+            votes[output] = outputs[output][row];
+        losses[row] = row_loss(scoring->loss, votes, scoring->width, targets[row]);
+    }
 }
 
 FitProblem readout_problem(const Scoring *scoring, const Columns *columns,
                            const float *const *terms, size_t first, size_t rows) {
+    const float *weights = row_weights(scoring, columns);
     return (FitProblem){terms,
                         scoring->width,
                         scoring->classes,
                         column_targets(columns) + first,
-                        scoring->loss == LOSS_BALANCED ? column_balance(columns) + first : NULL,
+                        weights ? weights + first : NULL,
                         rows};
 }

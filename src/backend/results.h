@@ -24,8 +24,21 @@ static inline bool is_class_loss(int64_t loss) {
 /* `outputs` holds `width` values. The balanced error still needs its row's weight. */
 double row_loss(int64_t loss, const float *outputs, uint32_t width, float target);
 
-/* The same with that weight, for a row of a batch. */
-double batch_row_loss(const Batch *batch, const float *outputs, size_t row);
+/* NULL where all rows count the same. */
+static inline const float *row_weights(const Scoring *scoring, const Columns *columns) {
+    return scoring->loss == LOSS_BALANCED ? columns->balance : columns->weights;
+}
+
+/* Whether a loss is one that the back ends have vector code for. */
+static inline bool has_fast_loss(const Batch *batch) {
+    return batch->scoring->loss <= LOSS_ERROR_RATE && !batch->columns->weights &&
+           !batch->scoring->readout;
+}
+
+/* Any loss, not yet weighted, for `count` rows from `first`. `outputs` has a column for each, from
+ * that row. */
+void rows_losses(const Batch *batch, const float *const *outputs, size_t first, size_t count,
+                 double *losses);
 
 /* The rows of `columns` from `first`, as a readout under `scoring` fits them. */
 FitProblem readout_problem(const Scoring *scoring, const Columns *columns,
@@ -38,10 +51,6 @@ static inline float plain_nan(float output) {
 
 static inline const float *column_targets(const Columns *columns) {
     return columns->values + columns->features * columns->stride;
-}
-
-static inline const float *column_balance(const Columns *columns) {
-    return column_targets(columns) + columns->stride;
 }
 
 /* The only place where a loss that is not finite becomes the worst. */

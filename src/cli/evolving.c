@@ -5,13 +5,12 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "report/terminal.h"
-#include <causal.h>
 #include <inttypes.h>
 #include <math.h>
 
-/* Checkpoints are a second apart, or further if they would take more than a hundredth of the time.
- */
-enum { CHECKPOINT_NANOSECONDS = 1000000000, TIME_PER_CHECKPOINT_TIME = 100 };
+/* Seconds between checkpoints: a twentieth of the run so far, within these bounds. They go by the
+ * run's clock, which all ranks share. */
+enum { LEAST_INTERVAL = 1, MOST_INTERVAL = 60 };
 
 static lineal_run *_Atomic running;
 static atomic_bool signalled;
@@ -57,7 +56,7 @@ lineal_status evolving_save(const Evolving *evolving, lineal_error *error) {
 
 /* A checkpoint that fails does not end the run: the disk may have room later. */
 static void save_if_due(Evolving *evolving) {
-    const uint64_t now = causal_now();
+    const double now = lineal_run_progress(evolving->run)->seconds;
     if (now < evolving->checkpoint_at || evolving->timings.repeats)
         return;
     lineal_error error;
@@ -65,8 +64,7 @@ static void save_if_due(Evolving *evolving) {
         progress_close(&evolving->bar);
         print_warning(error.message);
     }
-    evolving->checkpoint_at =
-        now + MAX(CHECKPOINT_NANOSECONDS, TIME_PER_CHECKPOINT_TIME * (causal_now() - now));
+    evolving->checkpoint_at = now + fmin(fmax(now / 20, LEAST_INTERVAL), MOST_INTERVAL);
 }
 
 /* Evolves through generation `last`, which may be infinite. */

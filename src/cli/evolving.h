@@ -16,7 +16,7 @@ typedef struct {
     size_t repeats;
     ProgressBar bar;
     double earlier_seconds;
-    uint64_t checkpoint_at; /* of causal_now: when the next is due */
+    double checkpoint_at; /* in the run's seconds: when the next is due */
 } Evolving;
 
 /* Makes the first run, and checks --repeats. */

@@ -5,7 +5,7 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     const char *form = invocation->flags[FLAG_TO] ? invocation->flags[FLAG_TO] : "text";
     lineal_model *model;
     char *text = NULL;
-    lineal_status status = lineal_model_read(invocation->arguments[0], &model, error);
+    lineal_status status = lineal_model_read(invocation->arguments[0], NULL, &model, error);
     if (!status)
         status = lineal_model_export(model, form, &text, error);
     if (!status && invocation->flags[FLAG_JSON])

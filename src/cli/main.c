@@ -2,8 +2,10 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "cli/config.h"
+#include "cli/launch.h"
 #include "report/terminal.h"
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,26 +40,35 @@ static int exit_status(lineal_status status, lineal_error *error) {
     return status == LINEAL_BAD_SETTING ? EXIT_USAGE : EXIT_FAILURE;
 }
 
+/* Parsing reorders its arguments, so it gets a copy. */
+static lineal_status perform(const Command *command, int argc, char **whole, lineal_error *error) {
+    char **arguments = calloc(argc, sizeof *arguments);
+    if (!arguments)
+        return OUT_OF_MEMORY(error);
+    Invocation invocation;
+    invocation_parse(&invocation, command, argc - 1,
+                     memcpy(arguments, whole + 1, argc * sizeof *arguments));
+    lineal_status status = launch_join(&invocation, whole, error);
+    if (!status && invocation.flags[FLAG_CONFIG])
+        status = config_apply(invocation.flags[FLAG_CONFIG], invocation.settings, error);
+    if (!status)
+        status = command->run(&invocation, error);
+    invocation_clear(&invocation);
+    free(arguments);
+    return status;
+}
+
 static lineal_status dispatch(int argc, char **argv, lineal_error *error) {
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (!strcmp(argv[0], commands[i]->name)) {
-            Invocation invocation;
-            invocation_parse(&invocation, commands[i], argc, argv);
-            const char *config = invocation.flags[FLAG_CONFIG];
-            lineal_status status =
-                config ? config_apply(config, invocation.settings, error) : LINEAL_OK;
-            if (!status)
-                status = commands[i]->run(&invocation, error);
-            invocation_clear(&invocation);
-            return status;
-        }
-    if (!strcmp(argv[0], "--version"))
+        if (!strcmp(argv[1], commands[i]->name))
+            return perform(commands[i], argc, argv, error);
+    if (!strcmp(argv[1], "--version"))
         printf("lineal %s\n", lineal_version());
-    else if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help"))
+    else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
         print_usage(stdout);
     else
         return FAIL(error, LINEAL_BAD_SETTING, "'%s' is not a command; see 'lineal --help'",
-                    argv[0]);
+                    argv[1]);
     return LINEAL_OK;
 }
 
@@ -66,6 +77,9 @@ int main(int argc, char **argv) {
         print_usage(stderr);
         return EXIT_USAGE;
     }
+    /* Both then fail the write, which is reported like any other. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     lineal_error error = {0};
-    return exit_status(dispatch(argc - 1, argv + 1, &error), &error);
+    return launch_leave(exit_status(dispatch(argc, argv, &error), &error));
 }

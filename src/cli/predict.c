@@ -66,7 +66,7 @@ static lineal_status predict(const Invocation *invocation, const lineal_model *m
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     lineal_model *model;
     lineal_table *table = NULL;
-    lineal_status status = lineal_model_read(invocation->arguments[0], &model, error);
+    lineal_status status = lineal_model_read(invocation->arguments[0], NULL, &model, error);
     if (!status)
         status = lineal_model_read_table(model, invocation->arguments[1], invocation->settings,
                                          &table, error);

@@ -15,14 +15,16 @@ typedef struct {
 static Line line_of(const lineal_programs *program, size_t step) {
     Line line = {"-"};
     if (step)
-        lineal_instruction_format(&program->instructions[step - 1], line.text, sizeof line.text);
+        lineal_instruction_format(&program->instructions[step - 1], NULL, line.text,
+                                  sizeof line.text);
     return line;
 }
 
 static void print_trace(const lineal_trace *trace, const lineal_programs *program) {
     int width = sizeof "instruction";
     for (size_t step = 1; step < trace->steps; step++)
-        width = MAX(width, lineal_instruction_format(&program->instructions[step - 1], NULL, 0));
+        width =
+            MAX(width, lineal_instruction_format(&program->instructions[step - 1], NULL, NULL, 0));
     printf("index  %-*s", width, "instruction");
     for (size_t r = 1; r <= trace->registers; r++)
         printf(" %*s[%zu]", r < 10 ? 9 : r < 100 ? 8 : 7, "r", r);

@@ -128,9 +128,8 @@ lineal_status workload_load_programs(Workload *workload, const Invocation *invoc
         workload_load(workload, invocation, invocation->arguments[1], BUILT_IN_SHAPE, error);
     if (status)
         return status;
-    size_t registers = strtoull(phrase_setting(invocation->settings, "registers").text, NULL, 10);
     return lineal_programs_read(invocation->arguments[0], lineal_table_features(workload->train),
-                                registers ? registers : LINEAL_MAX_REGISTERS, programs, error);
+                                invocation->settings, programs, error);
 }
 
 lineal_status workload_load_for_study(Workload *workload, const Invocation *invocation,

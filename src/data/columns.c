@@ -4,17 +4,22 @@
 #include "base/error.h"
 #include <lineal/program.h>
 
-static void balance(float *weights, const float *targets, size_t rows) {
-    size_t members[LINEAL_MAX_REGISTERS + 1] = {0}, classes = 0;
-    for (size_t row = 0; row < rows; row++)
-        classes += !members[(size_t)(targets[row] - NO_CLASS)]++;
-    for (size_t row = 0; row < rows; row++)
-        weights[row] =
-            (float)((double)rows / (double)(classes * members[(size_t)(targets[row] - NO_CLASS)]));
+/* With `targets`, each class gets the same total. */
+static void weigh(float *weights, const lineal_table *table, const size_t *rows, size_t count,
+                  const float *targets) {
+    double totals[LINEAL_MAX_REGISTERS + 1] = {0}, groups = 0;
+    for (size_t row = 0; row < count; row++) {
+        weights[row] = table_weight(table, rows ? rows[row] : row);
+        totals[targets ? (size_t)(targets[row] - NO_CLASS) : 0] += weights[row];
+    }
+    for (size_t group = 0; group < COUNT_OF(totals); group++)
+        groups += totals[group] > 0;
+    for (size_t row = 0; row < count; row++)
+        weights[row] = (float)(weights[row] * (double)count /
+                               (groups * totals[targets ? (size_t)(targets[row] - NO_CLASS) : 0]));
 }
 
-static void fill(float *values, const Columns *shape, const lineal_table *table,
-                 const size_t *rows) {
+static void fill(float *values, Columns *shape, const lineal_table *table, const size_t *rows) {
     for (size_t column = 0; column <= shape->features; column++) {
         float *to = values + column * shape->stride;
         for (size_t row = 0; row < shape->rows; row++)
@@ -23,8 +28,17 @@ static void fill(float *values, const Columns *shape, const lineal_table *table,
     float *targets = values + shape->features * shape->stride;
     for (size_t row = shape->rows; row < shape->stride; row++)
         targets[row] = NO_CLASS;
-    if (table->classes)
-        balance(targets + shape->stride, targets, shape->rows);
+    float *next = targets + shape->stride;
+    shape->values = values;
+    if (table->classes) {
+        weigh(next, table, rows, shape->rows, targets);
+        shape->balance = next;
+        next += shape->stride;
+    }
+    if (table->weights) {
+        weigh(next, table, rows, shape->rows, NULL);
+        shape->weights = next;
+    }
 }
 
 /* Copies may take half of each node, and half of all that the process may use. */
@@ -41,7 +55,7 @@ lineal_status columns_copy(const lineal_table *table, const size_t *rows, size_t
                            Region *region, Columns *by_worker, lineal_error *error) {
     const Columns shape = {NULL, count, table->features, stride_for(count)};
     size_t column_bytes = shape.stride * sizeof(float);
-    size_t columns = shape.features + 1 + (table->classes > 0);
+    size_t columns = shape.features + 1 + (table->classes > 0) + (table->weights != NULL);
     bool replicate = fits_on_each_node(pool, (double)column_bytes * (double)columns);
     for (uint32_t index = 0; index < pool_size(pool); index++) {
         int node = pool_worker(pool, index)->node;
@@ -55,9 +69,8 @@ lineal_status columns_copy(const lineal_table *table, const size_t *rows, size_t
         float *values = region_take(region, replicate ? node : INTERLEAVED, columns, column_bytes);
         if (!values)
             return OUT_OF_MEMORY(error);
-        fill(values, &shape, table, rows);
         by_worker[index] = shape;
-        by_worker[index].values = values;
+        fill(values, &by_worker[index], table, rows);
     }
     return LINEAL_OK;
 }

@@ -9,11 +9,12 @@
 enum { ROW_GRAIN = 64 };
 
 /* Column c starts at values + c * stride, so a tile of any size is one run of memory. The target
- * follows the features, and for classes a column of weights follows that, under which every class
- * counts the same. Padding rows have features 0 and the target NO_CLASS. */
+ * follows the features. Padding rows have features 0 and the target NO_CLASS. */
 typedef struct {
     const float *values;
     size_t rows, features, stride;
+    const float *weights; /* with a mean of 1; NULL for equal ones */
+    const float *balance; /* for classes: weights under which each class counts the same */
 } Columns;
 
 /* An odd number of grains, so that columns do not compete for the same cache sets. */

@@ -14,6 +14,9 @@ static lineal_status make_blank(size_t rows, size_t features, size_t classes, co
     *result = NULL;
     if (!rows || !features)
         return FAIL(error, LINEAL_BAD_DATA, "a table needs at least one row and one feature");
+    if (features >= LINEAL_MAX_COLUMNS || rows > LINEAL_MAX_ROWS)
+        return FAIL(error, LINEAL_BAD_DATA, "the limits are %d rows and %d columns",
+                    LINEAL_MAX_ROWS, LINEAL_MAX_COLUMNS);
     double bytes = (double)rows * ((double)features + 1) * sizeof(float);
     double memory = (double)memory_available(cgroup_limits(""));
     if (bytes > memory)
@@ -44,37 +47,82 @@ static lineal_status finish(lineal_table **table, lineal_error *error) {
     return table_deliver(*table, table_summarise(*table) ? LINEAL_OK : OUT_OF_MEMORY(error), table);
 }
 
-static lineal_status check_targets(const float *targets, size_t rows, size_t classes,
+/* Arrays of floats or of doubles. */
+typedef struct {
+    const void *values, *targets;
+    bool doubles;
+} Arrays;
+
+static double element(const Arrays *arrays, const void *array, size_t index) {
+    return arrays->doubles ? ((const double *)array)[index] : ((const float *)array)[index];
+}
+
+static double cell_at(const Arrays *arrays, const lineal_table *table, size_t column, size_t row) {
+    if (column < table->features)
+        return element(arrays, arrays->values, row * table->features + column);
+    return arrays->targets ? element(arrays, arrays->targets, row) : 0;
+}
+
+static lineal_status check_targets(const Arrays *arrays, size_t rows, size_t classes,
                                    lineal_error *error) {
     if (classes > LINEAL_MAX_REGISTERS)
         return FAIL(error, LINEAL_BAD_DATA, "%zu classes are more than the limit of %d", classes,
                     LINEAL_MAX_REGISTERS);
-    for (size_t row = 0; row < rows; row++) {
-        float target = targets[row];
-        if (!isfinite(target))
-            return FAIL(error, LINEAL_BAD_DATA, "targets[%zu] is not finite", row);
-        if (classes && (target < 0 || target >= (float)classes || target != floorf(target)))
+    for (size_t row = 0; arrays->targets && row < rows; row++) {
+        double target = element(arrays, arrays->targets, row);
+        if (!isfinite((float)target))
+            return FAIL(error, LINEAL_BAD_DATA, "targets[%zu] is not finite in float32", row);
+        if (classes && (target < 0 || target >= (double)classes || target != floor(target)))
             return FAIL(error, LINEAL_BAD_DATA, "targets[%zu] is not a class number below %zu", row,
                         classes);
     }
     return LINEAL_OK;
 }
 
+static bool keep_residues(lineal_table *table, const Arrays *arrays, size_t column) {
+    double least = INFINITY, most = -INFINITY;
+    for (size_t row = 0; row < table->rows; row++) {
+        least = fmin(least, cell_at(arrays, table, column, row));
+        most = fmax(most, cell_at(arrays, table, column, row));
+        if (least <= most && !lie_far_out(least, most))
+            return true;
+    }
+    float *residues = table->info[column].residues = calloc(table->rows, sizeof *residues);
+    for (size_t row = 0; residues && row < table->rows; row++)
+        residues[row] = residue_of(cell_at(arrays, table, column, row));
+    return residues;
+}
+
+static lineal_status from_arrays(const Arrays *arrays, size_t rows, size_t features, size_t classes,
+                                 lineal_table **table, lineal_error *error) {
+    *table = NULL;
+    lineal_status status = check_targets(arrays, rows, classes, error);
+    if (!status)
+        status = make_blank(rows, features, classes, "arrays", table, error);
+    if (status)
+        return status;
+    for (size_t row = 0; row < rows; row++)
+        for (size_t column = 0; column <= features; column++) {
+            const double value = cell_at(arrays, *table, column, row);
+            (*table)->columns[column][row] = flush_denormal((float)value);
+            (*table)->gaps.missing_cells += isnan(value) != 0;
+        }
+    for (size_t column = 0; arrays->doubles && column < features + !classes; column++)
+        if (!keep_residues(*table, arrays, column))
+            return table_deliver(*table, OUT_OF_MEMORY(error), table);
+    return finish(table, error);
+}
+
 lineal_status lineal_table_create(const float *values, const float *targets, size_t rows,
                                   size_t features, size_t classes, lineal_table **table,
                                   lineal_error *error) {
-    *table = NULL;
-    lineal_status status = check_targets(targets, rows, classes, error);
-    if (!status)
-        status = make_blank(rows, features, classes, "arrays", table, error);
-    for (size_t row = 0; !status && row < rows; row++) {
-        for (size_t feature = 0; feature < features; feature++) {
-            (*table)->columns[feature][row] = flush_denormal(values[row * features + feature]);
-            (*table)->gaps.missing_cells += isnan(values[row * features + feature]) != 0;
-        }
-        (*table)->columns[features][row] = flush_denormal(targets[row]);
-    }
-    return status ? status : finish(table, error);
+    return from_arrays(&(Arrays){values, targets, false}, rows, features, classes, table, error);
+}
+
+lineal_status lineal_table_create_double(const double *values, const double *targets, size_t rows,
+                                         size_t features, size_t classes, lineal_table **table,
+                                         lineal_error *error) {
+    return from_arrays(&(Arrays){values, targets, true}, rows, features, classes, table, error);
 }
 
 lineal_status lineal_table_generate(size_t rows, size_t features, lineal_table **table,
@@ -105,7 +153,8 @@ static lineal_status make_part(const lineal_table *table, size_t rows, lineal_ta
     for (size_t column = 0; made && column <= table->features; column++)
         if (table->info[column].residues)
             made = (part->info[column].residues = malloc(sizeof(float)));
-    made = made && table_reserve(part, rows);
+    made = made && (!table->weights || (part->weights = malloc(sizeof(float)))) &&
+           table_reserve(part, rows);
     return table_deliver(part, made ? LINEAL_OK : OUT_OF_MEMORY(error), result);
 }
 
@@ -115,6 +164,8 @@ static void append_row(lineal_table *part, const lineal_table *table, size_t row
         if (table->info[column].residues)
             part->info[column].residues[part->rows] = table->info[column].residues[row];
     }
+    if (table->weights)
+        part->weights[part->rows] = table->weights[row];
     part->rows++;
 }
 

@@ -76,11 +76,11 @@ static void store(RowBuilder *builder, size_t column, double value) {
     lineal_table *table = builder->table;
     ColumnInfo *info = &table->info[column];
     Seen *seen = &builder->seen[column];
-    float rounded = table->columns[column][table->rows] = flush_denormal((float)value);
+    table->columns[column][table->rows] = flush_denormal((float)value);
     info->missing += isnan(value) && builder->roles->list[column].column != NO_COLUMN;
     if (!info->residues)
         return;
-    info->residues[table->rows] = isnan(value) ? 0 : flush_denormal((float)(value - rounded));
+    info->residues[table->rows] = residue_of(value);
     seen->least = fmin(seen->least, value);
     seen->most = fmax(seen->most, value);
     if (!builder->like && !isnan(value) && !lie_far_out(seen->least, seen->most)) {

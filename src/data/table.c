@@ -70,7 +70,7 @@ bool table_reserve(lineal_table *table, size_t rows) {
         if (!resize(&table->columns[column], rows) ||
             (table->info[column].residues && !resize(&table->info[column].residues, rows)))
             return false;
-    return true;
+    return !table->weights || resize(&table->weights, rows);
 }
 
 bool table_print(char **text, const char *format, ...) {
@@ -117,6 +117,7 @@ void lineal_table_destroy(lineal_table *table) {
     free(table->names);
     free(table->labels);
     free(table->info);
+    free(table->weights);
     free(table->origin);
     free(table->notes);
     free(table);

@@ -1,6 +1,7 @@
 /* Tables as the library holds them: a float array for each column. */
 #pragma once
 
+#include "base/float_mode.h"
 #include <lineal/table.h>
 #include <math.h>
 #include <stdbool.h>
@@ -29,6 +30,7 @@ struct lineal_table {
     char **names;     /* likewise */
     ColumnInfo *info; /* likewise */
     char **labels;    /* room for LINEAL_MAX_REGISTERS */
+    float *weights;   /* positive; NULL for equal ones */
     char *origin, *notes;
     size_t width; /* columns in the file */
     bool named;   /* the names come from a header */
@@ -37,6 +39,10 @@ struct lineal_table {
 
 static inline const float *table_targets(const lineal_table *table) {
     return table->columns[table->features];
+}
+
+static inline float table_weight(const lineal_table *table, size_t row) {
+    return table->weights ? table->weights[row] : 1;
 }
 
 /* As a program sees it. */
@@ -51,6 +57,11 @@ enum { EXACT_DIGITS = 14 }; /* that a value and its residue hold */
 static inline double table_exact(const lineal_table *table, size_t column, size_t row) {
     const float *residues = table->info[column].residues;
     return (double)table->columns[column][row] + (residues ? residues[row] : 0);
+}
+
+static inline float residue_of(double value) {
+    return isfinite((float)value) ? flush_denormal((float)(value - flush_denormal((float)value)))
+                                  : 0;
 }
 
 /* Whether values in this range need an offset, and so their residues. */

@@ -15,7 +15,10 @@ lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, uint32
                           lineal_error *error) {
     if (loss == AUTO)
         loss = classes ? LOSS_ERROR_RATE : LOSS_SQUARED;
-    if (is_class_loss(loss) != (classes > 0))
+    if (loss == LOSS_OWN && !scoring->own->loss)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--loss: 'own' is for a program that brings its own function");
+    if (loss != LOSS_OWN && is_class_loss(loss) != (classes > 0))
         return FAIL(error, LINEAL_BAD_SETTING, "--loss: the target holds %s; see --task",
                     classes ? "classes, so the loss must be 'error', 'balanced' or 'log'"
                             : "numbers, so the loss must be 'squared' or 'absolute'");
@@ -32,6 +35,7 @@ lineal_status engine_open(Engine *engine, const lineal_table *table,
                           const lineal_settings *settings, uint32_t terms, lineal_error *error) {
     engine->settings = settings_or_defaults(settings);
     lineal_settings *resolved = &engine->settings;
+    engine->scoring.own = &resolved->own;
     if (terms)
         resolved->tile = SEGMENT_ROWS;
     Controller *controller = &engine->controller;

@@ -145,6 +145,7 @@ void engine_admit(Engine *engine, const Worker *worker, uint32_t slot,
  * generation short; `current` is then the generation before. */
 bool engine_score(Engine *engine, Worker *worker);
 
+void work_add(lineal_work *total, const lineal_work *part);
 const lineal_work *engine_work(Engine *engine);
 
 const lineal_stage *engine_stage(const Engine *engine, size_t index);

@@ -81,7 +81,7 @@ lineal_status lineal_evaluator_set_rows(lineal_evaluator *evaluator, const size_
 lineal_status lineal_evaluator_set_loss(lineal_evaluator *evaluator, const char *loss,
                                         lineal_error *error) {
     lineal_settings settings = evaluator->engine.settings;
-    Scoring fresh, scoring = evaluator->engine.scoring;
+    Scoring scoring = evaluator->engine.scoring, fresh = scoring;
     lineal_status status = lineal_settings_set(&settings, "loss", loss, error);
     if (!status)
         status = scoring_for(&fresh, settings.loss, evaluator->table->classes, 0, error);

@@ -19,7 +19,7 @@ void engine_plan_trace(Engine *engine, Desk *desk, uint32_t slot) {
 }
 
 void engine_record_loss(Engine *engine, Desk *desk, uint32_t slot, double sum) {
-    double loss = finite_or_worst(sum / (double)engine->columns->rows);
+    double loss = finite_or_worst(sum < 0 ? NAN : sum / (double)engine->columns->rows);
     engine->current.losses[slot] = loss;
     memo_store(&engine->memo, engine->current.entries[slot].key, loss, engine->rules.generation,
                &desk->work);

@@ -56,6 +56,7 @@ static void inspect(const Call *call, Range share, Inspection *inspection) {
         if (program_import(call->instructions + call->offsets[p],
                            call->offsets[p + 1] - call->offsets[p], evaluator->table->features,
                            setting == AUTO ? LINEAL_MAX_REGISTERS : (size_t)setting,
+                           &evaluator->engine.settings.own,
                            evaluator->previous.code + (call->offsets[p] - call->offsets[0]),
                            &inspection->registers, &inspection->error)) {
             error_prefix(&inspection->error, "program %u, ", p + 1);

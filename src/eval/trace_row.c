@@ -16,17 +16,17 @@ static float operand_value(const lineal_instruction *instruction, int which, con
                                                         : table_value(table, operand.index, row);
 }
 
-static void record_values(lineal_trace *trace, const lineal_instruction *code,
-                          const lineal_table *table, size_t row) {
+static void record_values(lineal_trace *trace, const Extensions *own,
+                          const lineal_instruction *code, const lineal_table *table, size_t row) {
     FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
     bool skipping = false;
     for (size_t step = 1; step < trace->steps; step++) {
         float *registers = trace->values + step * trace->registers;
         memcpy(registers, registers - trace->registers, trace->registers * sizeof *registers);
         const lineal_instruction *instruction = &code[step - 1];
-        float value =
-            scalar_operate(instruction->op, operand_value(instruction, 0, registers, table, row),
-                           operand_value(instruction, 1, registers, table, row));
+        float value = scalar_operate(own, instruction->op,
+                                     operand_value(instruction, 0, registers, table, row),
+                                     operand_value(instruction, 1, registers, table, row));
         trace->skipped[step] = skipping;
         if (!skipping && !is_condition(instruction->op))
             registers[instruction->destination] = value;
@@ -86,12 +86,12 @@ lineal_status lineal_trace_create(const lineal_instruction *instructions, size_t
     lineal_instruction *code = calloc(2 * length + 1, sizeof *code);
     lineal_status status =
         code ? program_import(instructions, length, table->features,
-                              chosen.registers == AUTO ? LINEAL_MAX_REGISTERS : registers, code,
-                              &registers, error)
+                              chosen.registers == AUTO ? LINEAL_MAX_REGISTERS : registers,
+                              &chosen.own, code, &registers, error)
              : OUT_OF_MEMORY(error);
     *trace = status ? NULL : trace_new(length + 1, registers);
     if (*trace) {
-        record_values(*trace, code, table, row);
+        record_values(*trace, &chosen.own, code, table, row);
         mark_introns(*trace, code, outputs, code + length);
         mark_cache_points(*trace, code, chosen.cache);
     }

@@ -1,7 +1,16 @@
 /* Adding up what the workers did. */
 #include "eval/engine.h"
 
-static void add_work(lineal_work *total, const lineal_work *part) {
+void work_add(lineal_work *total, const lineal_work *part) {
+    total->interpret += part->interpret;
+    total->copy += part->copy;
+    total->select += part->select;
+    total->wait += part->wait;
+    total->other += part->other;
+    total->migrate += part->migrate;
+    total->serial += part->serial;
+    total->trials += part->trials;
+    total->memo_bytes += part->memo_bytes;
     total->nominal += part->nominal;
     total->executed += part->executed;
     total->saved_by_introns += part->saved_by_introns;
@@ -38,6 +47,6 @@ const lineal_work *engine_work(Engine *engine) {
                                   .trials = engine->controller.trials,
                                   .memo_bytes = engine->memo.count * sizeof(MemoEntry)};
     for (uint32_t index = 0; index < pool_size(engine->pool); index++)
-        add_work(&engine->total, &engine->desks[index].settled);
+        work_add(&engine->total, &engine->desks[index].settled);
     return &engine->total;
 }

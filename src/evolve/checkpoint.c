@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/input.h"
 #include "base/replace.h"
+#include "evolve/ranks.h"
 #include <inttypes.h>
 
 #define XXH_INLINE_ALL
@@ -18,10 +19,20 @@ Fingerprint table_fingerprint(const lineal_table *table) {
             hash = XXH3_128bits_withSeed(table->info[column].residues, bytes,
                                          hash.low64 ^ hash.high64);
     }
+    if (table->weights)
+        hash = XXH3_128bits_withSeed(table->weights, table->rows * sizeof(float),
+                                     hash.low64 ^ hash.high64);
     Fingerprint fingerprint;
     snprintf(fingerprint.text, sizeof fingerprint.text, "%016" PRIx64 "%016" PRIx64, hash.high64,
              hash.low64);
     return fingerprint;
+}
+
+json_t *json_of_own_operators(const Extensions *own) {
+    json_t *names = json_array();
+    for (size_t i = 0; i < COUNT_OF(own->operators); i++)
+        json_array_append_new(names, json_string(own->operators[i].name));
+    return names;
 }
 
 static json_t *header_of(lineal_run *run, const char *note) {
@@ -43,8 +54,9 @@ static json_t *header_of(lineal_run *run, const char *note) {
     if (!*run->fingerprint)
         memcpy(run->fingerprint, table_fingerprint(run->table).text, sizeof run->fingerprint);
     json_t *header =
-        json_pack("{ss si ss so ss ss sI so}", "format", "lineal-checkpoint", "version",
-                  CHECKPOINT_VERSION, "release", lineal_version(), "settings", settings, "table",
+        json_pack("{ss si ss so so ss ss sI so}", "format", "lineal-checkpoint", "version",
+                  CHECKPOINT_VERSION, "release", lineal_version(), "settings", settings,
+                  "operators", json_of_own_operators(&run->engine.settings.own), "table",
                   run->fingerprint, "note", note ? note : "", "generation",
                   (json_int_t)run->progress.generation, "milestones", milestones);
     if (failed)
@@ -52,23 +64,46 @@ static json_t *header_of(lineal_run *run, const char *note) {
     return failed ? NULL : header;
 }
 
-static void write_program(FILE *stream, Record record, const lineal_instruction *code) {
-    fwrite(&record, sizeof record, 1, stream);
-    fwrite(code, sizeof *code, record.length, stream);
+static bool write_program(FILE *stream, Record record, const lineal_instruction *code) {
+    return fwrite(&record, sizeof record, 1, stream) &&
+           fwrite(code, sizeof *code, record.length, stream) == record.length;
 }
 
-static bool write_body(FILE *stream, lineal_run *run, const char *note) {
-    json_t *header = header_of(run, note);
-    bool written = header && !json_dumpf(header, stream, JSON_COMPACT);
-    json_decref(header);
-    fputc('\n', stream);
-    const Cohort *cohort = &run->engine.current;
-    for (const Entry *entry = cohort->entries; entry < cohort->entries + cohort->count; entry++)
-        write_program(stream, (Record){entry->length}, entry->code);
-    for (const Champion *at = run->front.bands; cohort->count && at < run->front.bands + SIZE_BANDS;
-         at++)
-        write_program(stream, (Record){at->length, at->size, at->loss, at->generation}, at->code);
-    return written && !fflush(stream);
+static bool write_island(FILE *stream, const lineal_run *run, uint32_t island) {
+    bool written = true;
+    const Entry *entries = run->engine.current.entries + (size_t)island * run->island_size;
+    for (const Entry *entry = entries; entry < entries + run->island_size; entry++)
+        written = written && write_program(stream, (Record){entry->length}, entry->code);
+    const Champion *bands = run->islands[island].front.bands;
+    for (const Champion *at = bands; at < bands + SIZE_BANDS; at++)
+        written = written &&
+                  write_program(stream, (Record){at->length, at->size, at->loss, at->generation},
+                                at->code);
+    return written;
+}
+
+/* The first rank's part starts with the header, and the last one's ends with room for the checksum.
+ * NULL without memory. */
+static char *own_part(lineal_run *run, const char *note, size_t *size) {
+    char *bytes = NULL;
+    FILE *stream = open_memstream(&bytes, size);
+    if (!stream)
+        return NULL;
+    bool written = true;
+    if (!run->first_island) {
+        json_t *header = header_of(run, note);
+        written = header && !json_dumpf(header, stream, JSON_COMPACT) && fputc('\n', stream) != EOF;
+        json_decref(header);
+    }
+    for (uint32_t island = 0; run->progress.generation >= 0 && island < run->island_count; island++)
+        written = written && write_island(stream, run, island);
+    if (run->first_island + run->island_count == run->engine.settings.islands)
+        written =
+            written && fwrite(&(XXH128_canonical_t){{0}}, sizeof(XXH128_canonical_t), 1, stream);
+    if (!fclose(stream) && written)
+        return bytes;
+    free(bytes);
+    return NULL;
 }
 
 static XXH128_canonical_t checksum_of(const char *bytes, size_t size) {
@@ -79,16 +114,15 @@ static XXH128_canonical_t checksum_of(const char *bytes, size_t size) {
 
 lineal_status lineal_run_save(lineal_run *run, const char *path, const char *note,
                               lineal_error *error) {
-    char *bytes = NULL;
     size_t size = 0;
-    FILE *stream = open_memstream(&bytes, &size);
-    if (!stream)
+    char *bytes = own_part(run, note, &size);
+    if (has_ranks(run))
+        ranks_join(run, &bytes, &size);
+    if (!bytes)
         return OUT_OF_MEMORY(error);
-    bool written = write_body(stream, run, note);
-    const XXH128_canonical_t checksum = checksum_of(bytes, written ? size : 0);
-    written = written && fwrite(&checksum, sizeof checksum, 1, stream) && !ferror(stream);
-    written = !fclose(stream) && written && bytes;
-    lineal_status status = written ? file_replace(path, bytes, size, error) : OUT_OF_MEMORY(error);
+    const XXH128_canonical_t checksum = checksum_of(bytes, size - sizeof checksum);
+    memcpy(bytes + size - sizeof checksum, &checksum, sizeof checksum);
+    lineal_status status = run->first_island ? LINEAL_OK : file_replace(path, bytes, size, error);
     free(bytes);
     return status;
 }

@@ -1,8 +1,8 @@
 /* Checkpoint files, at format version 1:
  *
- *   a line of JSON   format, version, settings, table, note, generation, milestones
- *   the population   a Record and its instructions for each program
- *   the front        the same for each of SIZE_BANDS bands
+ *   a line of JSON   format, version, settings, operators, table, note, generation, milestones
+ *   for each island  a Record and its instructions for each program, and then for each of the
+ *                    SIZE_BANDS bands of its front
  *   16 bytes         XXH3-128 of all before it, in xxHash's canonical order
  *
  * Numbers are little-endian. A change to the form takes a new version, and the old ones must still
@@ -34,3 +34,6 @@ typedef struct {
 
 /* Of all that a search reads from a table. */
 Fingerprint table_fingerprint(const lineal_table *table);
+
+/* The names of the caller's operators, each in the place of its code. */
+json_t *json_of_own_operators(const Extensions *own);

@@ -33,7 +33,8 @@ static lineal_score score_outputs(const Workshop *workshop, const Columns *colum
     for (size_t row = 0; row < columns->rows; row++) {
         for (uint32_t output = 0; output < MAX(classes, 1); output++)
             outputs[output] = workshop->outputs[output * columns->rows + row];
-        scorer_add(&scorer, outputs, column_targets(columns)[row]);
+        scorer_add(&scorer, outputs, column_targets(columns)[row],
+                   columns->weights ? columns->weights[row] : 1);
     }
     return scorer_result(&scorer);
 }

@@ -17,11 +17,21 @@ void front_empty(Front *front) {
     front->count = front->milestone_count = 0;
 }
 
-void front_put(Front *front, uint32_t band, Program program, uint32_t size, double loss,
-               int64_t generation) {
-    Champion *champion = &front->bands[band];
-    memmove(champion->code, program.code, program.length * sizeof *program.code);
-    *champion = (Champion){champion->code, program.length, size, loss, generation};
+void front_put(Front *front, uint32_t band, const Champion *champion) {
+    lineal_instruction *code = front->bands[band].code;
+    memmove(code, champion->code, champion->length * sizeof *code);
+    front->bands[band] = *champion;
+    front->bands[band].code = code;
+}
+
+void front_merge(Front *front, uint32_t band, const Champion *champion) {
+    const Champion *own = &front->bands[band];
+    const bool earlier = champion->generation != own->generation
+                             ? champion->generation < own->generation
+                             : champion->island < own->island;
+    if (champion->generation >= 0 &&
+        (front_wants(front, band, champion->loss) || (champion->loss == own->loss && earlier)))
+        front_put(front, band, champion);
 }
 
 void front_settle(Front *front) {

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t length, size;
     double loss;
     int64_t generation; /* -1 while the band is empty */
+    uint32_t island;
 } Champion;
 
 typedef struct {
@@ -36,8 +37,12 @@ static inline bool front_wants(const Front *front, uint32_t band, double loss) {
     return loss < front->bands[band].loss || front->bands[band].generation < 0;
 }
 
-void front_put(Front *front, uint32_t band, Program program, uint32_t size, double loss,
-               int64_t generation);
+/* Copies the champion's code. */
+void front_put(Front *front, uint32_t band, const Champion *champion);
+
+/* Puts it if it beats the band's own, the earlier generation and then the lower island winning a
+ * tie. Fronts therefore merge alike in any order. */
+void front_merge(Front *front, uint32_t band, const Champion *champion);
 
 /* Lists the members again, after any number of puts. */
 void front_settle(Front *front);

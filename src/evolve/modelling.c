@@ -69,7 +69,7 @@ static lineal_status write_model(const Draft *draft, Factors factors, int digits
     }
     if (!status)
         status = model_create(table_new_like(run->table, run->table->features), code, length,
-                              run->engine.scoring.loss, model, error);
+                              run->engine.scoring.loss, &run->engine.settings.own, model, error);
     free(code);
     formula_clear(&formula);
     return status;
@@ -114,8 +114,8 @@ static lineal_status plain_model(const lineal_run *run, Program program, lineal_
     lineal_table *columns = table_new_like(run->table, run->table->features);
     for (size_t column = 0; columns && column <= columns->features; column++)
         columns->info[column].offset = 0;
-    return model_create(columns, program.code, program.length, run->engine.scoring.loss, model,
-                        error);
+    return model_create(columns, program.code, program.length, run->engine.scoring.loss,
+                        &run->engine.settings.own, model, error);
 }
 
 lineal_status lineal_run_model(lineal_run *run, size_t candidate, lineal_model **model,

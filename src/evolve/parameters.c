@@ -57,6 +57,9 @@ static lineal_status resolve_readout(lineal_settings *settings, size_t classes,
         return FAIL(error, LINEAL_BAD_SETTING,
                     "--readout: it takes at most %d classes, and there are %zu",
                     MOST_READOUT_CLASSES, classes);
+    if (settings->loss == LOSS_OWN)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--readout: it cannot be fitted to a loss of the caller's own");
     if (settings->registers == AUTO)
         settings->registers = settings->readout + MOST_WORKING_REGISTERS;
     if (settings->registers <= settings->readout)
@@ -80,13 +83,22 @@ lineal_status parameters_resolve(lineal_settings *settings, const lineal_table *
     const int64_t classes = (int64_t)table->classes;
     bool thesis = settings->preset == PRESET_THESIS;
     if (settings->readout == AUTO)
-        settings->readout = thesis ? OFF : automatic_terms(settings, table);
+        settings->readout =
+            thesis || settings->loss == LOSS_OWN ? OFF : automatic_terms(settings, table);
     for (size_t i = 0; !settings->readout && i < COUNT_OF(plain_defaults); i++)
         settings_suggest(settings, plain_defaults[i][0], plain_defaults[i][1]);
     for (size_t i = 0; thesis && i < COUNT_OF(thesis_preset); i++)
         settings_suggest(settings, thesis_preset[i][0], thesis_preset[i][1]);
     if (settings->time_limit > 0)
         settings_suggest(settings, "generations", "unlimited");
+    const int64_t islands = settings->islands;
+    if (islands < settings->ranks.count)
+        return FAIL(error, LINEAL_BAD_SETTING, "--islands: %u ranks need as many islands or more",
+                    settings->ranks.count);
+    if (islands * settings->population > MAX_POPULATION)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--islands: together they pass the limit of %d programs", MAX_POPULATION);
+    settings->migrants = MIN(settings->migrants, settings->population);
     if (settings->readout) {
         lineal_status status = resolve_readout(settings, table->classes, error);
         return status ? status : fit_shares(settings, error);

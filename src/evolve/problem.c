@@ -126,6 +126,10 @@ lineal_status problem_prepare(Problem *problem, const lineal_table *table,
     for (size_t column = 0; column <= table->features; column++)
         problem->scales[column] =
             scale_column(table, column, problem->rows, count, problem->scaled->columns[column]);
+    if (table->weights && !(problem->scaled->weights = calloc(count, sizeof(float))))
+        return OUT_OF_MEMORY(error);
+    for (size_t i = 0; table->weights && i < count; i++)
+        problem->scaled->weights[i] = table->weights[problem->rows[i]];
     problem->variance = variance_of(table_targets(problem->scaled), count);
     return LINEAL_OK;
 }

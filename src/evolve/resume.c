@@ -60,31 +60,46 @@ static lineal_status read_program(const lineal_run *run, const char **at, const 
     *at += bytes;
     size_t registers = 0;
     return program_import(code, record->length, run->language.features, run->language.registers,
-                          code, &registers, error);
+                          &run->engine.settings.own, code, &registers, error);
 }
 
-static lineal_status read_programs(lineal_run *run, const lineal_checkpoint *checkpoint,
-                                   int64_t generation, lineal_error *error) {
-    const char *at = checkpoint->records;
+/* Reads into the place of island number `island` here. */
+static lineal_status read_island(lineal_run *run, const char **at, const char *end, uint32_t island,
+                                 int64_t generation, lineal_error *error) {
     lineal_status status = LINEAL_OK;
     Record record;
-    for (uint32_t slot = 0; !status && slot < run->population; slot++) {
-        status = read_program(run, &at, checkpoint->end, &record,
+    for (uint32_t slot = island * run->island_size;
+         !status && slot < (island + 1) * run->island_size; slot++) {
+        status = read_program(run, at, end, &record,
                               run->programs[generation % 2] + (size_t)slot * run->language.longest,
                               error);
         if (!status && (run->sizes[slot] = record.length) < run->language.shortest)
             status = FAIL(error, LINEAL_BAD_DATA, "a program is too short");
     }
+    Front *front = &run->islands[island].front;
+    front_empty(front);
     for (uint32_t band = 0; !status && band < SIZE_BANDS; band++) {
-        lineal_instruction *code = run->front.bands[band].code;
-        status = read_program(run, &at, checkpoint->end, &record, code, error);
+        lineal_instruction *code = front->bands[band].code;
+        status = read_program(run, at, end, &record, code, error);
         if (status || record.generation < 0)
             continue;
         if (!(record.loss >= 0) || (has_readout(run) && record.length < run->language.shortest))
             return FAIL(error, LINEAL_BAD_DATA, "its front is malformed");
-        front_put(&run->front, band, (Program){code, record.length}, record.size, record.loss,
-                  record.generation);
+        front_put(front, band,
+                  &(Champion){code, record.length, record.size, record.loss, record.generation,
+                              run->first_island + island});
     }
+    return status;
+}
+
+/* Islands of earlier ranks pass through the first place. */
+static lineal_status read_programs(lineal_run *run, const lineal_checkpoint *checkpoint,
+                                   int64_t generation, lineal_error *error) {
+    const char *at = checkpoint->records;
+    lineal_status status = LINEAL_OK;
+    for (uint32_t island = 0; !status && island < run->first_island + run->island_count; island++)
+        status = read_island(run, &at, checkpoint->end,
+                             MAX(island, run->first_island) - run->first_island, generation, error);
     return status;
 }
 
@@ -107,6 +122,12 @@ static lineal_status restore(lineal_run *run, const lineal_checkpoint *checkpoin
         return FAIL(error, LINEAL_BAD_DATA, "its header lacks the table or the generation");
     if (strcmp(fingerprint, table_fingerprint(run->table).text) != 0)
         return FAIL(error, LINEAL_BAD_DATA, "it was made on other rows or columns than these");
+    json_t *operators = json_of_own_operators(&run->engine.settings.own);
+    const bool same_operators =
+        json_equal(operators, json_object_get(checkpoint->header, "operators"));
+    json_decref(operators);
+    if (!same_operators)
+        return FAIL(error, LINEAL_BAD_DATA, "it was made with other operators of the caller's own");
     if (generation < 0)
         return LINEAL_OK;
     lineal_status status = read_programs(run, checkpoint, generation, error);

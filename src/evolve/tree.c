@@ -105,7 +105,7 @@ float tree_value(const Tree *tree, BranchId root, const Language *language, size
     float a = tree_value(tree, branch->children[0], language, row);
     float b =
         branch_arity(branch->op) > 1 ? tree_value(tree, branch->children[1], language, row) : 0;
-    float value = scalar_operate(branch->op, a, b);
+    float value = scalar_operate(language->own, branch->op, a, b);
     return is_condition(branch->op)
                ? tree_value(tree, branch->children[value != 0 ? 2 : 3], language, row)
                : value;

@@ -23,10 +23,17 @@ Language language_for(const lineal_settings *resolved, size_t features, uint32_t
                          .shortest = resolved->length.least,
                          .longest = resolved->length.most,
                          .allowed = resolved->ops};
-    for (unsigned op = 0; op < OPERATOR_COUNT; op++)
+    for (unsigned op = 0; op < BUILT_IN_OPERATORS; op++)
         if (resolved->ops >> op & 1 && op != LINEAL_IF_GREATER)
             language.operators[language.operator_count++] = op;
     return language;
+}
+
+void language_add_own(Language *language, const Extensions *own) {
+    language->own = own;
+    for (unsigned op = FIRST_OWN_UNARY; op < OPERATOR_COUNT; op++)
+        if (operator_name(op, own))
+            language->operators[language->operator_count++] = op;
 }
 
 unsigned draw_operator(const Language *language, Random *random) {

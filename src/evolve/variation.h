@@ -13,6 +13,7 @@ typedef struct {
     uint32_t operator_count;
     uint8_t operators[OPERATOR_COUNT]; /* LINEAL_IF_LESS stands for both conditions */
     uint32_t allowed;                  /* the same, a bit each */
+    const Extensions *own;
 
     /* With a readout, the rows that constants are drawn from; otherwise NULL. */
     const lineal_table *table;
@@ -25,6 +26,9 @@ typedef struct {
 } Program;
 
 Language language_for(const lineal_settings *resolved, size_t features, uint32_t outputs);
+
+/* `own` must outlive the language. */
+void language_add_own(Language *language, const Extensions *own);
 
 unsigned draw_operator(const Language *language, Random *random);
 

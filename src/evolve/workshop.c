@@ -14,7 +14,7 @@ Workshop workshop_open(const Backend *interpreter, const Language *language, uin
     const size_t column = roundup(rows, ROW_GRAIN) * sizeof(float), outputs = MAX(classes, 1);
     const uint32_t length = language->longest + EXTRA_TERMS * LONGEST_TERM;
     const uint32_t registers = language->registers + EXTRA_TERMS;
-    return (Workshop){probe_open(interpreter, length, registers, region, node),
+    return (Workshop){probe_open(interpreter, language->own, length, registers, region, node),
                       fit_open(language->outputs + EXTRA_TERMS, classes, rows, region, node),
                       region_take(region, node, registers_in_use(language) + EXTRA_TERMS, column),
                       region_take(region, node, 1, column),
@@ -32,7 +32,7 @@ void workshop_run(const Workshop *workshop, const Language *language, const Colu
         terms[term] = workshop->values + term * padded.rows;
 }
 
-static void reweight(const Workshop *workshop, const FitProblem *problem) {
+static void reweight(const Workshop *workshop, const FitProblem *problem, const float *given) {
     float *errors = workshop->weights;
     double sum = 0;
     for (size_t row = 0; row < problem->rows; row++) {
@@ -45,7 +45,7 @@ static void reweight(const Workshop *workshop, const FitProblem *problem) {
     }
     const float least = (float)(sum / (double)problem->rows * 1e-3) + 1e-20F;
     for (size_t row = 0; row < problem->rows; row++)
-        errors[row] = least / MAX(errors[row], least);
+        errors[row] = least / MAX(errors[row], least) * (given ? given[row] : 1);
 }
 
 void workshop_fit(const Workshop *workshop, const Language *language, const Scoring *scoring,
@@ -56,7 +56,7 @@ void workshop_fit(const Workshop *workshop, const Language *language, const Scor
     FitProblem problem = readout_problem(scoring, columns, terms, 0, columns->rows);
     fit_weights(workshop->fit, algebra, &problem, effort, workshop->readout);
     for (int round = 0; scoring->loss == LOSS_ABSOLUTE && round < REWEIGHTINGS; round++) {
-        reweight(workshop, &problem);
+        reweight(workshop, &problem, columns->weights);
         problem.weights = workshop->weights;
         fit_weights(workshop->fit, algebra, &problem, effort, workshop->readout);
     }
@@ -115,7 +115,8 @@ void workshop_refine(const Workshop *workshop, const Language *language, const C
             change[row] -= terms[variables[i].term][row];
         terms[width + i] = change;
     }
-    const FitProblem problem = {terms, width + count, 0, column_targets(&part), NULL, part.rows};
+    const FitProblem problem = {terms,        width + count, 0, column_targets(&part),
+                                part.weights, part.rows};
     fit_weights(workshop->fit, workshop->probe.backend->algebra(), &problem, 0, workshop->readout);
     const double damping = random_below(random, 2) ? 1 : 1.0 / (2 << random_below(random, 3));
     for (uint32_t i = 0; i < count; i++) {

@@ -6,6 +6,7 @@
 #include "base/input.h"
 #include "base/replace.h"
 #include "base/stored.h"
+#include "program/instruction.h"
 #include "program/parse.h"
 #include <float.h>
 
@@ -36,7 +37,7 @@ bool model_write_json(const lineal_model *model, FILE *stream) {
     for (size_t label = 0; label < columns->classes; label++)
         failed |= json_array_append_new(classes, json_string(columns->labels[label]));
     for (size_t i = 0; i < model->length; i++) {
-        lineal_instruction_format(&model->code[i], line, sizeof line);
+        instruction_format(&model->code[i], &model->own, line, sizeof line);
         failed |= json_array_append_new(program, json_string(line));
     }
     lineal_settings_get(&(lineal_settings){.loss = model->loss}, "loss", line, sizeof line);
@@ -122,14 +123,14 @@ static lineal_status read_columns(lineal_table *columns, json_t *features, json_
                                                     : OUT_OF_MEMORY(error);
 }
 
-static lineal_status read_program(const json_t *program, lineal_instruction *code,
-                                  lineal_error *error) {
+static lineal_status read_program(const json_t *program, const Extensions *own,
+                                  lineal_instruction *code, lineal_error *error) {
     if (json_array_size(program) > LINEAL_MAX_LENGTH)
         return FAIL(error, LINEAL_BAD_DATA, "a program may have at most %d instructions",
                     LINEAL_MAX_LENGTH);
     for (size_t i = 0; i < json_array_size(program); i++) {
         const char *line = json_string_value(json_array_get(program, i));
-        if (instruction_parse(line ? line : "", &code[i], error)) {
+        if (instruction_parse(line ? line : "", own, &code[i], error)) {
             error_prefix(error, "instruction %zu: ", i + 1);
             return LINEAL_BAD_DATA;
         }
@@ -137,7 +138,8 @@ static lineal_status read_program(const json_t *program, lineal_instruction *cod
     return LINEAL_OK;
 }
 
-static lineal_status from_json(json_t *whole, lineal_model **model, lineal_error *error) {
+static lineal_status from_json(json_t *whole, const Extensions *own, lineal_model **model,
+                               lineal_error *error) {
     lineal_status status = stored_check(whole, "model", MODEL_VERSION, "lineal run --model", error);
     if (status)
         return status;
@@ -155,11 +157,11 @@ static lineal_status from_json(json_t *whole, lineal_model **model, lineal_error
         return FAIL(error, LINEAL_BAD_DATA,
                     "features, classes and program must be lists, the first not empty");
     if (lineal_settings_set(&settings, "loss", loss, NULL) || settings.loss == AUTO ||
-        is_class_loss(settings.loss) != (json_array_size(classes) > 0))
+        settings.loss == LOSS_OWN || is_class_loss(settings.loss) != (json_array_size(classes) > 0))
         return FAIL(error, LINEAL_BAD_DATA, "the loss '%.40s' does not fit its task", loss);
     lineal_table *columns = table_new(json_array_size(features));
     lineal_instruction *code = calloc(json_array_size(program) + 1, sizeof *code);
-    status = columns && code ? read_program(program, code, error) : OUT_OF_MEMORY(error);
+    status = columns && code ? read_program(program, own, code, error) : OUT_OF_MEMORY(error);
     if (!status) {
         columns->named = named;
         columns->width = (size_t)MAX(width, 0);
@@ -168,32 +170,36 @@ static lineal_status from_json(json_t *whole, lineal_model **model, lineal_error
     if (status)
         lineal_table_destroy(columns);
     else
-        status = model_create(columns, code, json_array_size(program), settings.loss, model, error);
+        status =
+            model_create(columns, code, json_array_size(program), settings.loss, own, model, error);
     free(code);
     return status;
 }
 
-static lineal_status parse_named(const char *text, const char *name, lineal_model **model,
+static lineal_status parse_named(const char *text, const char *name,
+                                 const lineal_settings *settings, lineal_model **model,
                                  lineal_error *error) {
     json_t *whole;
     *model = NULL;
     lineal_status status = json_parse(text, name, &whole, error);
-    if (!status && (status = from_json(whole, model, error)))
+    if (!status && (status = from_json(whole, settings ? &settings->own : NULL, model, error)))
         error_prefix(error, "%s: ", name);
     json_decref(whole);
     return status;
 }
 
-lineal_status lineal_model_parse(const char *text, lineal_model **model, lineal_error *error) {
-    return parse_named(text, "model text", model, error);
+lineal_status lineal_model_parse(const char *text, const lineal_settings *settings,
+                                 lineal_model **model, lineal_error *error) {
+    return parse_named(text, "model text", settings, model, error);
 }
 
-lineal_status lineal_model_read(const char *path, lineal_model **model, lineal_error *error) {
+lineal_status lineal_model_read(const char *path, const lineal_settings *settings,
+                                lineal_model **model, lineal_error *error) {
     char *text;
     *model = NULL;
     lineal_status status = input_read_text(path, &text, error);
     if (!status)
-        status = parse_named(text, input_name(path), model, error);
+        status = parse_named(text, input_name(path), settings, model, error);
     free(text);
     return status;
 }

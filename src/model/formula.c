@@ -136,9 +136,9 @@ static NodeId simplify(Formula *formula, unsigned op, NodeId a, NodeId b) {
 NodeId formula_apply(Formula *formula, unsigned op, NodeId a, NodeId b) {
     b = operator_table[op].operands == 2 ? b : 0;
     const Node *left = &formula->nodes[a], *right = &formula->nodes[b];
-    if (left->op == NODE_CONSTANT && right->op == NODE_CONSTANT) {
+    if (left->op == NODE_CONSTANT && right->op == NODE_CONSTANT && !is_own(op)) {
         FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
-        float value = scalar_operate(op, left->leaf.constant, right->leaf.constant);
+        float value = scalar_operate(NULL, op, left->leaf.constant, right->leaf.constant);
         float_mode_swap(mode);
         if (isfinite(value))
             return formula_constant(formula, value);

@@ -22,19 +22,27 @@ static void find_used(lineal_model *model) {
 }
 
 lineal_status model_create(lineal_table *columns, const lineal_instruction *code, size_t length,
-                           int64_t loss, lineal_model **result, lineal_error *error) {
+                           int64_t loss, const Extensions *own, lineal_model **result,
+                           lineal_error *error) {
     lineal_model *model = *result = columns ? calloc(1, sizeof *model) : NULL;
     if (!model) {
         lineal_table_destroy(columns);
         return OUT_OF_MEMORY(error);
     }
-    *model = (lineal_model){columns, calloc(length + 1, sizeof *code),       length, 1,
-                            loss,    calloc(columns->features, sizeof(bool))};
+    *model = (lineal_model){columns,
+                            calloc(length + 1, sizeof *code),
+                            length,
+                            1,
+                            loss,
+                            calloc(columns->features, sizeof(bool)),
+                            own ? *own : (Extensions){.loss = NULL}};
+    if (loss == LOSS_OWN)
+        model->loss = columns->classes ? LOSS_ERROR_RATE : LOSS_SQUARED;
     model->registers = model_width(model);
     lineal_status status =
         model->code && model->used
-            ? program_import(code, length, columns->features, LINEAL_MAX_REGISTERS, model->code,
-                             &model->registers, error)
+            ? program_import(code, length, columns->features, LINEAL_MAX_REGISTERS, own,
+                             model->code, &model->registers, error)
             : OUT_OF_MEMORY(error);
     if (status) {
         lineal_model_destroy(model);

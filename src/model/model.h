@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/table.h"
+#include "settings/settings.h"
 #include <lineal/model.h>
 #include <stdio.h>
 
@@ -13,6 +14,7 @@ struct lineal_model {
     size_t length, registers;
     int64_t loss;
     bool *used; /* by feature */
+    Extensions own;
 };
 
 static inline uint32_t model_width(const lineal_model *model) {
@@ -25,7 +27,8 @@ static inline double model_offset(const lineal_model *model) {
 
 /* Takes over `columns`, which may be NULL for want of memory, and checks and copies the code. */
 lineal_status model_create(lineal_table *columns, const lineal_instruction *code, size_t length,
-                           int64_t loss, lineal_model **model, lineal_error *error);
+                           int64_t loss, const Extensions *own, lineal_model **model,
+                           lineal_error *error);
 
 /* The loss and score on `count` chosen rows. */
 lineal_status model_score_rows(const lineal_model *model, const lineal_table *table,

@@ -51,7 +51,8 @@ static void deliver_row(const Request *request, size_t index, const float *chunk
     if (request->scorer)
         scorer_add(request->scorer, outputs,
                    offset != 0 ? table_exact(table, table->features, row) - offset
-                               : table_targets(table)[row]);
+                               : table_targets(table)[row],
+                   table_weight(table, row));
 }
 
 static lineal_status apply(const Request *request, lineal_error *error) {
@@ -60,7 +61,7 @@ static lineal_status apply(const Request *request, lineal_error *error) {
     Region region = {0};
     const Probe probe =
         probe_open(backend_for(&(lineal_settings){.isa = widest_isa()}, BACKEND_VECTOR),
-                   model->length, model->registers, &region, ANY_NODE);
+                   &model->own, model->length, model->registers, &region, ANY_NODE);
     float *values = region_take(&region, ANY_NODE, features + 1, CHUNK_ROWS * sizeof(float));
     float *outputs = region_take(&region, ANY_NODE, model_width(model), CHUNK_ROWS * sizeof(float));
     const bool failed = region.failed;

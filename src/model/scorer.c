@@ -11,41 +11,42 @@ static void drain(Scorer *scorer) {
     memset(scorer->lanes, 0, sizeof scorer->lanes);
 }
 
-static double add_number(Scorer *scorer, float output, double target) {
+static double add_number(Scorer *scorer, float output, double target, double weight) {
     double error = output - target, step = target - scorer->mean;
-    scorer->squared_errors += error * error;
-    scorer->mean += step / (double)(scorer->rows + 1);
-    scorer->spread += step * (target - scorer->mean);
+    scorer->squared_errors += weight * error * error;
+    scorer->mean += weight * step / scorer->total;
+    scorer->spread += weight * step * (target - scorer->mean);
     return scorer->loss == LOSS_SQUARED ? error * error : fabs(error);
 }
 
-static double add_class(Scorer *scorer, const float *outputs, float target) {
+static double add_class(Scorer *scorer, const float *outputs, float target, double weight) {
     size_t label = (size_t)(target - NO_CLASS);
-    scorer->members[label]++;
-    scorer->wrong[label] += row_loss(LOSS_ERROR_RATE, outputs, scorer->classes, target) > 0;
+    scorer->members[label] += weight;
+    scorer->wrong[label] += weight * row_loss(LOSS_ERROR_RATE, outputs, scorer->classes, target);
     return row_loss(scorer->loss, outputs, scorer->classes, target);
 }
 
-void scorer_add(Scorer *scorer, const float *outputs, double target) {
+void scorer_add(Scorer *scorer, const float *outputs, double target, double weight) {
     bool finite = true;
     for (uint32_t output = 0; output < MAX(scorer->classes, 1); output++)
         finite = finite && isfinite(outputs[output]);
     scorer->not_finite += !finite;
     if (isnan(target))
         return;
-    scorer->lanes[scorer->rows % LOSS_LANES] += scorer->classes
-                                                    ? add_class(scorer, outputs, (float)target)
-                                                    : add_number(scorer, *outputs, target);
+    scorer->total += weight;
+    scorer->lanes[scorer->rows % LOSS_LANES] +=
+        weight * (scorer->classes ? add_class(scorer, outputs, (float)target, weight)
+                                  : add_number(scorer, *outputs, target, weight));
     if (++scorer->rows % SEGMENT_ROWS == 0)
         drain(scorer);
 }
 
 lineal_score scorer_result(Scorer *scorer) {
     drain(scorer);
-    double rows = (double)scorer->rows, wrong = 0, rates = 0, present = 0;
+    double rows = scorer->total, wrong = 0, rates = 0, present = 0;
     for (uint32_t label = 0; label <= scorer->classes; label++) {
-        wrong += (double)scorer->wrong[label];
-        rates += (double)scorer->wrong[label] / (double)MAX(scorer->members[label], 1);
+        wrong += scorer->wrong[label];
+        rates += scorer->members[label] > 0 ? scorer->wrong[label] / scorer->members[label] : 0;
         present += scorer->members[label] > 0;
     }
     double loss = scorer->loss == LOSS_BALANCED ? rates / present : scorer->sum / rows;

@@ -12,9 +12,10 @@ typedef struct {
     size_t rows, not_finite;
     double lanes[LOSS_LANES], sum;
     double squared_errors, mean, spread;
-    size_t members[LINEAL_MAX_REGISTERS + 1], wrong[LINEAL_MAX_REGISTERS + 1]; /* NO_CLASS first */
+    double total; /* of the weights, as are the next two */
+    double members[LINEAL_MAX_REGISTERS + 1], wrong[LINEAL_MAX_REGISTERS + 1]; /* NO_CLASS first */
 } Scorer;
 
 /* A row whose target is NaN counts only if its outputs are not finite. */
-void scorer_add(Scorer *scorer, const float *outputs, double target);
+void scorer_add(Scorer *scorer, const float *outputs, double target, double weight);
 lineal_score scorer_result(Scorer *scorer);

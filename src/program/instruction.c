@@ -47,8 +47,8 @@ static lineal_status check_operand(unsigned kind, lineal_operand operand, size_t
 }
 
 lineal_status instruction_check(const lineal_instruction *instruction, size_t features,
-                                size_t registers, lineal_error *error) {
-    if (instruction->op >= OPERATOR_COUNT)
+                                size_t registers, const Extensions *own, lineal_error *error) {
+    if (!operator_name(instruction->op, own))
         return FAIL(error, LINEAL_BAD_DATA, "unknown operator %u", instruction->op);
     lineal_status status = LINEAL_OK;
     if (!is_condition(instruction->op))
@@ -64,7 +64,7 @@ lineal_status instruction_check(const lineal_instruction *instruction, size_t fe
 static bool plainly_sound(const lineal_instruction *instruction, size_t features,
                           size_t registers) {
     const size_t bounds[4] = {registers, features, 0, 0};
-    bool sound = (instruction->op < OPERATOR_COUNT) & (instruction->destination < registers);
+    bool sound = (instruction->op < BUILT_IN_OPERATORS) & (instruction->destination < registers);
     for (int i = 0; i < 2; i++) {
         unsigned kind = instruction->kinds[i];
         uint32_t bits = instruction->operands[i].index;
@@ -76,14 +76,14 @@ static bool plainly_sound(const lineal_instruction *instruction, size_t features
 }
 
 lineal_status program_import(const lineal_instruction *code, size_t length, size_t features,
-                             size_t registers, lineal_instruction *canonical,
+                             size_t registers, const Extensions *own, lineal_instruction *canonical,
                              size_t *registers_used, lineal_error *error) {
     uint32_t last_register = 0;
     for (size_t i = 0; i < length; i++) {
         lineal_instruction *copy = &canonical[i];
         *copy = code[i];
         if (!plainly_sound(copy, features, registers)) {
-            lineal_status status = instruction_check(copy, features, registers, error);
+            lineal_status status = instruction_check(copy, features, registers, own, error);
             if (status) {
                 error_prefix(error, "instruction %zu: ", i + 1);
                 return status;

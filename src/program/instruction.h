@@ -1,7 +1,7 @@
 /* Checking instructions from outside, and comparing those inside. */
 #pragma once
 
-#include <lineal/program.h>
+#include "program/operators.h"
 #include <stdbool.h>
 #include <string.h>
 
@@ -11,11 +11,11 @@ void instruction_make_canonical(lineal_instruction *instruction);
 
 /* Fails with LINEAL_BAD_DATA unless the instruction is safe to run within these bounds. */
 lineal_status instruction_check(const lineal_instruction *instruction, size_t features,
-                                size_t registers, lineal_error *error);
+                                size_t registers, const Extensions *own, lineal_error *error);
 
 /* Checks a program and writes its canonical form. Raises `registers_used` to cover it. */
 lineal_status program_import(const lineal_instruction *code, size_t length, size_t features,
-                             size_t registers, lineal_instruction *canonical,
+                             size_t registers, const Extensions *own, lineal_instruction *canonical,
                              size_t *registers_used, lineal_error *error);
 
 static inline bool instructions_equal(const lineal_instruction *a, const lineal_instruction *b) {
@@ -38,3 +38,7 @@ static inline void prefetch_code(const lineal_instruction *code, uint32_t length
          offset += LINE_BYTES)
         __builtin_prefetch((const char *)code + offset);
 }
+
+/* As lineal_instruction_format. */
+int instruction_format(const lineal_instruction *instruction, const Extensions *own, char *text,
+                       size_t size);

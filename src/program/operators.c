@@ -1,18 +1,50 @@
 /* The operator table, and operators by name. */
 #include "program/operators.h"
 
+#include "base/float_mode.h"
 #include <stdio.h>
 #include <string.h>
 
 #define ASSIGNMENT(op, name, operands, symbol, light) [op] = {#name, operands, symbol},
 #define CONDITION(op, name, operands, symbol, light) [op] = {"if", operands, symbol},
 
-const OperatorInfo operator_table[OPERATOR_COUNT] = {ASSIGNMENT_OPERATORS(ASSIGNMENT)
-                                                         CONDITION_OPERATORS(CONDITION)};
+#define OWN(code) [FIRST_OWN_UNARY + (code)] = {NULL, 1}, [FIRST_OWN_BINARY + (code)] = {NULL, 2},
+
+/* clang-format off */
+const OperatorInfo operator_table[OPERATOR_COUNT] = {
+    ASSIGNMENT_OPERATORS(ASSIGNMENT)
+    CONDITION_OPERATORS(CONDITION)
+    OWN(0) OWN(1) OWN(2) OWN(3) OWN(4) OWN(5) OWN(6) OWN(7)};
+/* clang-format on */
+
+const char *operator_name(unsigned op, const Extensions *own) {
+    if (!is_own(op))
+        return op < BUILT_IN_OPERATORS ? operator_table[op].name : NULL;
+    return own && own->operators[op - FIRST_OWN_UNARY].function
+               ? own->operators[op - FIRST_OWN_UNARY].name
+               : NULL;
+}
+
+int operator_named(const char *name, size_t length, const Extensions *own) {
+    for (int op = 0; op < OPERATOR_COUNT; op++) {
+        const char *known = operator_name(op, own);
+        if (known && strlen(known) == length && !strncmp(known, name, length))
+            return op;
+    }
+    return -1;
+}
+
+void own_operate(const Extensions *own, unsigned op, float *results, const float *a, const float *b,
+                 size_t count) {
+    const OwnOperator *called = &own->operators[op - FIRST_OWN_UNARY];
+    called->function(results, a, op < FIRST_OWN_BINARY ? NULL : b, count, called->context);
+    for (size_t i = 0; i < count; i++)
+        results[i] = flush_denormal(results[i]);
+}
 
 uint32_t operators_named(const char *name, size_t length) {
     uint32_t set = 0;
-    for (unsigned op = 0; op < OPERATOR_COUNT; op++)
+    for (unsigned op = 0; op < BUILT_IN_OPERATORS; op++)
         if (strlen(operator_table[op].name) == length &&
             !strncmp(operator_table[op].name, name, length))
             set |= 1U << op;

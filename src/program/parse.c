@@ -16,6 +16,7 @@ typedef struct {
     const char *at;
     lineal_instruction *instruction;
     lineal_error *error;
+    const Extensions *own;
 } Parser;
 
 static char peek(Parser *parser) {
@@ -79,7 +80,7 @@ static bool parse_operand(Parser *parser, int which) {
 }
 
 static bool accept_symbol(Parser *parser, bool condition) {
-    for (unsigned op = 0; op < OPERATOR_COUNT; op++)
+    for (unsigned op = 0; op < BUILT_IN_OPERATORS; op++)
         if (is_condition(op) == condition && operator_table[op].symbol &&
             accept(parser, operator_table[op].symbol)) {
             parser->instruction->op = op;
@@ -96,15 +97,15 @@ static bool parse_condition(Parser *parser) {
 }
 
 static bool parse_call(Parser *parser, size_t name_length) {
-    uint32_t named = operators_named(parser->at, name_length);
-    if (!named || is_condition(__builtin_ctz(named))) {
+    int named = operator_named(parser->at, name_length, parser->own);
+    if (named < 0 || is_condition(named)) {
         char names[256];
         operators_format((1U << LINEAL_COPY) - 1, names, sizeof names);
         error_describe(parser->error, LINEAL_BAD_DATA, "unknown function '%.*s'; there are %s",
                        (int)name_length, parser->at, names);
         return false;
     }
-    parser->instruction->op = __builtin_ctz(named);
+    parser->instruction->op = named;
     parser->at += name_length;
     return expect(parser, '(') && parse_operand(parser, 0) &&
            (operator_table[parser->instruction->op].operands == 1 ||
@@ -142,10 +143,10 @@ static bool parse_statement(Parser *parser) {
     return expect(parser, '=') && parse_expression(parser);
 }
 
-lineal_status instruction_parse(const char *line, lineal_instruction *instruction,
-                                lineal_error *error) {
+lineal_status instruction_parse(const char *line, const Extensions *own,
+                                lineal_instruction *instruction, lineal_error *error) {
     *instruction = (lineal_instruction){.kinds = {LINEAL_CONSTANT, LINEAL_CONSTANT}};
-    Parser parser = {line, instruction, error};
+    Parser parser = {line, instruction, error, own};
     if (!parse_statement(&parser))
         return LINEAL_BAD_DATA;
     accept(&parser, ';');

@@ -1,6 +1,6 @@
 /* Instructions as program text. */
 #include "base/number.h"
-#include "program/operators.h"
+#include "program/instruction.h"
 #include <stdio.h>
 
 static NumberText format_operand(const lineal_instruction *instruction, int which) {
@@ -14,8 +14,10 @@ static NumberText format_operand(const lineal_instruction *instruction, int whic
     return name;
 }
 
-int lineal_instruction_format(const lineal_instruction *instruction, char *text, size_t size) {
-    if (instruction->op >= OPERATOR_COUNT)
+int instruction_format(const lineal_instruction *instruction, const Extensions *own, char *text,
+                       size_t size) {
+    const char *name = operator_name(instruction->op, own);
+    if (!name)
         return -1;
     const OperatorInfo *info = &operator_table[instruction->op];
     const NumberText a = format_operand(instruction, 0), b = format_operand(instruction, 1);
@@ -28,6 +30,6 @@ int lineal_instruction_format(const lineal_instruction *instruction, char *text,
     if (instruction->op == LINEAL_COPY)
         return snprintf(text, size, "r[%u] = %s;", destination, a.text);
     if (info->operands == 1)
-        return snprintf(text, size, "r[%u] = %s(%s);", destination, info->name, a.text);
-    return snprintf(text, size, "r[%u] = %s(%s, %s);", destination, info->name, a.text, b.text);
+        return snprintf(text, size, "r[%u] = %s(%s);", destination, name, a.text);
+    return snprintf(text, size, "r[%u] = %s(%s, %s);", destination, name, a.text, b.text);
 }

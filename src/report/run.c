@@ -4,6 +4,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "report/terminal.h"
+#include "settings/settings.h"
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
@@ -137,6 +138,9 @@ void print_run(const RunResult *result) {
         printf("%" PRId64 " generation%s", progress->generation, plural(progress->generation));
     printf(" of %s programs in %s (", phrase_setting(settings, "population").text,
            phrase_seconds(progress->seconds).text);
+    if (strcmp(phrase_setting(settings, "islands").text, "1") != 0)
+        printf("on each of %s islands; %u rank%s of ", phrase_setting(settings, "islands").text,
+               MAX(settings->ranks.count, 1), plural(MAX(settings->ranks.count, 1)));
     print_speed_settings(stdout, settings);
     fputs(")\n\n", stdout);
     print_model(result);
@@ -184,6 +188,7 @@ json_t *json_of_run(const RunResult *result) {
         "best", best, "front", json_of_front(result->front));
     json_object_update_new(body, json_of_timings(&result->timings));
     json_object_update_new(body, json_of_work(lineal_run_work(run)));
+    json_object_set_new(body, "ranks", json_integer(MAX(lineal_run_settings(run)->ranks.count, 1)));
     json_object_set_new(body, "stages", json_of_stages(run));
     return body;
 }

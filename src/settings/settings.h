@@ -1,18 +1,24 @@
 /* Settings as the library reads them. */
 #pragma once
 
+#include "program/operators.h"
 #include <lineal/settings.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 enum { AUTO = -1, UNLIMITED = -1, OFF = 0, ON = 1 };
-enum { MAX_THREADS = 1024, MAX_POPULATION = 100000000, SETTING_TEXT_SIZE = 4096 };
+enum {
+    MAX_THREADS = 1024,
+    MAX_ISLANDS = 4096,
+    MAX_POPULATION = 100000000,
+    SETTING_TEXT_SIZE = 4096
+};
 
 /* Each choice is numbered in the order of its words in settings/table.c; "auto" is AUTO. */
 enum { TASK_REGRESS, TASK_CLASSIFY };
 enum { DELIMITER_TAB, DELIMITER_SEMICOLON, DELIMITER_COMMA, DELIMITER_BAR, DELIMITER_SPACE };
 enum { DECIMAL_POINT, DECIMAL_COMMA };
-enum { LOSS_SQUARED, LOSS_ABSOLUTE, LOSS_ERROR_RATE, LOSS_BALANCED, LOSS_LOG };
+enum { LOSS_SQUARED, LOSS_ABSOLUTE, LOSS_ERROR_RATE, LOSS_BALANCED, LOSS_LOG, LOSS_OWN };
 enum { PRESET_NONE, PRESET_THESIS };
 enum { PLACEMENT_SPREAD, PLACEMENT_COMPACT };
 enum { BACKEND_SCALAR, BACKEND_VECTOR, BACKEND_NATIVE, BACKEND_COUNT };
@@ -21,6 +27,12 @@ enum { ISA_BASELINE, ISA_AVX2, ISA_AVX512 };
 typedef struct {
     int64_t least, most;
 } LengthRange;
+
+typedef struct {
+    uint32_t own, count; /* 0 and 0 for a process on its own */
+    lineal_gather_function *gather;
+    void *context;
+} Ranks;
 
 struct lineal_settings {
     char target[SETTING_TEXT_SIZE], ignore[SETTING_TEXT_SIZE], categorical[SETTING_TEXT_SIZE];
@@ -32,13 +44,16 @@ struct lineal_settings {
     LengthRange length;
     uint32_t ops; /* a bit for each operator */
     double elitism, crossover, mutation;
-    int64_t readout, sample;
+    int64_t readout, sample, islands, migration, migrants;
     double validation, parsimony, refinement;
     double time_limit; /* seconds; 0 for none */
 
     int64_t threads, placement, pin, backend, isa, tile, skip_introns, memo, speculate;
     int64_t cache;        /* AUTO, OFF or a number of cache points */
     int64_t cache_memory; /* bytes */
+
+    Extensions own;
+    Ranks ranks;
 
     uint64_t given; /* a bit for each row of the table that the user set */
 };

@@ -26,7 +26,7 @@ static const SettingRow rows[] = {
         "Whether a line names the columns"),
     ROW(TABLE, decimal, "decimal", CHOICE, "auto|point|comma", "auto", 0, 0, "The decimal mark"),
 
-    ROW(SCORING, loss, "loss", CHOICE, "auto|squared|absolute|error|balanced|log", "auto", 0, 0,
+    ROW(SCORING, loss, "loss", CHOICE, "auto|squared|absolute|error|balanced|log|own", "auto", 0, 0,
         "Mean squared or absolute error; for classes the error rate, its mean over classes, or the "
         "log loss"),
     ROW(SCORING, registers, "registers", COUNT, "auto|N", "auto", 1, LINEAL_MAX_REGISTERS,
@@ -63,6 +63,12 @@ static const SettingRow rows[] = {
         "Pressure against size; more gives smaller models"),
     ROW(SEARCH, refinement, "refinement", REAL, "SHARE", "0.02", 0, 1,
         "Share of the offspring whose constants take a least-squares step"),
+    ROW(SEARCH, islands, "islands", COUNT, "N", "1", 1, MAX_ISLANDS,
+        "Populations that evolve apart; mpirun spreads them over its ranks"),
+    ROW(SEARCH, migration, "migration", COUNT, "N", "50", 1, INT32_MAX,
+        "Generations between migrations"),
+    ROW(SEARCH, migrants, "migrants", COUNT, "N", "4", 0, MAX_POPULATION,
+        "Programs that each island then sends to the next"),
     ROW(SEARCH, seed, "seed", COUNT, "N", "1", 0, INT64_MAX, "Seed of every random choice"),
 
     ROW(SPEED, threads, "threads", COUNT, "auto|N", "auto", 1, MAX_THREADS,

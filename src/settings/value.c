@@ -83,7 +83,7 @@ static lineal_status parse_operators(const char *text, uint32_t *value, lineal_e
         uint32_t named = operators_named(name, length);
         if (!named) {
             char known[256];
-            operators_format((1U << OPERATOR_COUNT) - 1, known, sizeof known);
+            operators_format((1U << BUILT_IN_OPERATORS) - 1, known, sizeof known);
             return FAIL(error, LINEAL_BAD_SETTING, "--ops: unknown operator '%.*s'; there are %s",
                         (int)length, name, known);
         }

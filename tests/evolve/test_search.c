@@ -49,7 +49,8 @@ TEST(variation_stays_in_bounds_and_if_plain_starts_uniformly) {
                                         : vary_by_crossover(&language, &random, a, b, child);
             size_t registers = 0;
             assert_in_range(length, language.shortest, LONGEST);
-            assert_ok(program_import(child, length, 3, 2, canonical, &registers, &test_error));
+            assert_ok(
+                program_import(child, length, 3, 2, NULL, canonical, &registers, &test_error));
             assert_int_equal(first_changed(child, canonical, length), length);
             mean_start +=
                 (first_changed(child, parent, MIN(length, a.length)) + 0.5) / a.length / TRIALS;
@@ -73,7 +74,8 @@ TEST(the_best_tenth_survives_each_generation) {
         double before[50];
         memcpy(before, run->engine.current.losses, sizeof before);
         qsort(before, 50, sizeof *before, compare_losses);
-        assert_true(run->engine.current.losses[standing_slot(run->worst_elite)] == before[4]);
+        assert_true(run->engine.current.losses[standing_slot(run->islands->worst_elite)] ==
+                    before[4]);
         lineal_run_advance(run, 1, 0);
         int survivors = 0;
         for (int slot = 0; slot < 50; slot++)

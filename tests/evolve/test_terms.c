@@ -16,7 +16,7 @@ static void assert_well_formed(const Language *language, Program program) {
     size_t registers = 0;
     assert_in_range(program.length, language->shortest, language->longest);
     assert_ok(program_import(program.code, program.length, language->features, language->registers,
-                             copy, &registers, &test_error));
+                             NULL, copy, &registers, &test_error));
     assert_int_equal(first_changed(program.code, copy, program.length), program.length);
     Terms terms;
     terms_split(&terms, language, program);

@@ -10,7 +10,7 @@ static lineal_model *model_of(const lineal_table *table, const lineal_instructio
                               size_t length) {
     lineal_model *model;
     assert_ok(model_create(table_new_like(table, table->features), code, length,
-                           table->classes ? LOSS_LOG : LOSS_SQUARED, &model, &test_error));
+                           table->classes ? LOSS_LOG : LOSS_SQUARED, NULL, &model, &test_error));
     return model;
 }
 
@@ -39,7 +39,7 @@ TEST(simplifying_and_storing_change_no_output) {
         lineal_model *simple = model_of(table, code, length), *stored;
         char *text;
         assert_ok(lineal_model_export(simple, "json", &text, &test_error));
-        assert_ok(lineal_model_parse(text, &stored, &test_error));
+        assert_ok(lineal_model_parse(text, NULL, &stored, &test_error));
         assert_same_outputs(table, model, stored);
         before += model->length;
         after += length;

@@ -6,7 +6,7 @@
 static void assert_prints_as(const char *text, const char *expected) {
     lineal_programs *programs = programs_of(text);
     char line[128];
-    lineal_instruction_format(programs->instructions, line, sizeof line);
+    lineal_instruction_format(programs->instructions, NULL, line, sizeof line);
     assert_string_equal(line, expected);
     lineal_programs_destroy(programs);
 }
@@ -30,7 +30,7 @@ TEST(any_instruction_round_trips_exactly) {
         if (original.kinds[0] == LINEAL_CONSTANT)
             original.operands[0].index = (uint32_t)random_bits(&random) & ~(1U << 23);
         char line[128];
-        lineal_instruction_format(&original, line, sizeof line);
+        lineal_instruction_format(&original, NULL, line, sizeof line);
         lineal_programs *read = programs_of(line);
         assert_int_equal(read->instructions->operands[0].index, original.operands[0].index);
         instruction_make_canonical(&original);
@@ -69,7 +69,8 @@ TEST(a_bad_program_names_its_line_and_cause) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         lineal_programs *programs;
-        assert_refused(lineal_programs_parse(cases[i][0], 2, 4, &programs, &test_error),
+        assert_refused(lineal_programs_parse(cases[i][0], 2, settings_of("registers 4"), &programs,
+                                             &test_error),
                        LINEAL_BAD_DATA, cases[i][1]);
         assert_null(programs);
     }

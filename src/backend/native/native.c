@@ -3,6 +3,7 @@
 #include "backend/native/native.h"
 
 #include "backend/native/operations.h"
+#include "backend/results.h"
 #include "backend/vector/vector.h"
 
 /* Several batches of ordinary programs. */
@@ -24,8 +25,7 @@ static bool has_room(const Native *native, const Compiler *compiler, size_t step
 
 /* The output whose loss a fragment tallies if `next` follows it, or 0. */
 static Place fused_output(const Plan *plan, const Batch *batch, const Step *next) {
-    if (next->code / FORMS != STEP_FINISH || batch->scoring->loss > LOSS_ABSOLUTE ||
-        batch->scoring->readout)
+    if (next->code / FORMS != STEP_FINISH || !has_fast_loss(batch) || batch->scoring->classes)
         return 0;
     return plan->outputs[next->job];
 }

@@ -23,10 +23,10 @@ static inline Source fixed(Fixed which) {
     return x86_memory(CONSTANTS, (int32_t)which * FIXED_BYTES);
 }
 
-/* The rest call SLEEF, beside which a trip through a tile costs nothing, so the interpreter's loops
- * run them. */
+/* The rest call SLEEF or the caller, beside which a trip through a tile costs nothing, so the
+ * interpreter's loops run them. */
 static inline bool has_instructions(unsigned op) {
-    return (op < LINEAL_EXP || op > LINEAL_POW) && op != STEP_FINISH;
+    return (op < LINEAL_EXP || op > LINEAL_POW) && op != STEP_FINISH && !is_own(op);
 }
 
 ALWAYS_INLINE unsigned in_register(Assembler *assembler, Source source, unsigned scratch) {

@@ -52,12 +52,14 @@ static void decode(Machine *machine, const Job *job, uint32_t registers) {
     case op:                                                                                       \
         return scalar_##name(a, b);
 
-float scalar_operate(unsigned op, float a, float b) {
+float scalar_operate(const Extensions *own, unsigned op, float a, float b) {
+    float result;
     switch (op) {
         ASSIGNMENT_OPERATORS(OPERATE)
         CONDITION_OPERATORS(OPERATE)
     default:
-        return a;
+        own_operate(own, op, &result, &a, &b, 1);
+        return result;
     }
 }
 
@@ -71,7 +73,8 @@ float scalar_operate(unsigned op, float a, float b) {
             continue;                                                                              \
         break;
 
-static void execute(const Decoded *code, const Job *job, float *values, size_t row) {
+static void execute(const Decoded *code, const Job *job, const Extensions *own, float *values,
+                    size_t row) {
     for (const Decoded *at = code, *end = code + job->length; at < end; at++) {
         float a = values[at->a], b = values[at->b];
         switch (at->op) {
@@ -84,7 +87,8 @@ static void execute(const Decoded *code, const Job *job, float *values, size_t r
             instruction_column(&job->code[at - code])[row] = values[at->destination];
             continue;
         default:
-            __builtin_unreachable();
+            values[at->destination] = scalar_operate(own, at->op, a, b);
+            continue;
         }
         /* A condition failed: stop on the assignment that it guards, and let the loop pass it. */
         while (at + 1 < end && is_condition(at->op))
@@ -92,18 +96,31 @@ static void execute(const Decoded *code, const Job *job, float *values, size_t r
     }
 }
 
+static double loss_of(const Batch *batch, const float *outputs, size_t row) {
+    const Scoring *scoring = batch->scoring;
+    if (scoring->loss != LOSS_OWN)
+        return row_loss(scoring->loss, outputs, scoring->width,
+                        column_targets(batch->columns)[row]);
+    const float *columns[LINEAL_MAX_REGISTERS];
+    for (uint32_t output = 0; output < scoring->width; output++)
+        columns[output] = outputs + output;
+    double loss;
+    rows_losses(batch, columns, row, 1, &loss);
+    return loss;
+}
+
 static void deliver_row(const Batch *batch, uint32_t slot, size_t row, const float *outputs) {
     size_t rows = batch->columns->rows, width = batch->scoring->width;
     for (size_t output = 0; batch->outputs && output < width; output++)
         batch->outputs[(slot * width + output) * rows + row] = plain_nan(outputs[output]);
     if (batch->errors)
-        batch->errors[slot * rows + row] =
-            (float)finite_or_worst(batch_row_loss(batch, outputs, row));
+        batch->errors[slot * rows + row] = (float)finite_or_worst(loss_of(batch, outputs, row));
 }
 
 static void run_row(const Machine *machine, const Batch *batch, uint32_t job, size_t row) {
     const Scoring *scoring = batch->scoring;
     const Columns *columns = batch->columns;
+    const float *weights = row_weights(scoring, columns);
     float *values = machine->values, outputs[LINEAL_MAX_REGISTERS];
     for (uint32_t r = 0; r < scoring->registers; r++)
         values[r] = scoring->initial[r];
@@ -111,14 +128,15 @@ static void run_row(const Machine *machine, const Batch *batch, uint32_t job, si
          input++)
         values[input->value] = columns->values[input->feature * columns->stride + row];
 
-    execute(machine->code, &batch->jobs[job], values, row);
+    execute(machine->code, &batch->jobs[job], scoring->own, values, row);
 
     for (uint32_t output = 0; output < scoring->width; output++)
         outputs[output] = values[scoring->outputs[output]];
     for (uint32_t term = 0; scoring->readout && term < scoring->width; term++)
         machine->terms[(size_t)term * SEGMENT_ROWS + row % SEGMENT_ROWS] = outputs[term];
     if (!scoring->readout && scoring->loss != LOSS_NONE)
-        batch->tallies[job].lanes[row % LOSS_LANES] += batch_row_loss(batch, outputs, row);
+        batch->tallies[job].lanes[row % LOSS_LANES] +=
+            loss_of(batch, outputs, row) * (weights ? weights[row] : 1);
     if (batch->outputs || batch->errors)
         deliver_row(batch, batch->jobs[job].slot, row, outputs);
 }

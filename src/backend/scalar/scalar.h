@@ -6,6 +6,6 @@
 extern const Backend scalar_backend;
 
 /* The value of one operator; 1 or 0 for a condition. */
-float scalar_operate(unsigned op, float a, float b);
+float scalar_operate(const Extensions *own, unsigned op, float a, float b);
 
 const Algebra *scalar_algebra(void);

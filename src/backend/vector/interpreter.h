@@ -78,8 +78,11 @@ static void run_tile(const Plan *plan, const Batch *batch, size_t first, size_t 
                                   rows * sizeof(float), &batch->tallies[step->job],
                                   batch->alarms ? &batch->alarms[step->job] : NULL);
             break;
-        default:
+        case STEP_FINISH *FORMS:
             finish_tile(plan, batch, step->job, first, rows, rows_tallied(a_place, rows));
+            break;
+        default:
+            plan_call_own(batch, step, first, rows);
         }
     }
 }

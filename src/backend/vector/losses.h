@@ -49,11 +49,24 @@ static void tally_classes(Tally *tally, const Place *outputs, uint32_t classes,
     tally->lanes[0] += wrong;
 }
 
-static double loss_by_row(const Batch *batch, const Place *outputs, size_t first, size_t row) {
-    float votes[LINEAL_MAX_REGISTERS];
-    for (uint32_t output = 0; output < batch->scoring->width; output++)
-        votes[output] = place_address(outputs[output], first)[row];
-    return batch_row_loss(batch, votes, first + row);
+/* Adds the losses to `tally` and writes them to `errors`, either of which may be NULL. */
+static void tally_any(const Batch *batch, const Place *outputs, size_t first, size_t rows,
+                      Tally *tally, float *errors) {
+    enum { STRETCH = 1024 };
+    const float *columns[LINEAL_MAX_REGISTERS],
+        *weights = row_weights(batch->scoring, batch->columns);
+    double losses[STRETCH];
+    for (size_t done = 0; done < rows; done += STRETCH) {
+        const size_t count = MIN(STRETCH, rows - done);
+        for (uint32_t output = 0; output < batch->scoring->width; output++)
+            columns[output] = place_address(outputs[output], first) + done;
+        rows_losses(batch, columns, first + done, count, losses);
+        for (size_t row = 0; tally && row < count; row++)
+            tally->lanes[row % LOSS_LANES] +=
+                losses[row] * (weights ? weights[first + done + row] : 1);
+        for (size_t row = 0; errors && row < count; row++)
+            errors[done + row] = (float)finite_or_worst(losses[row]);
+    }
 }
 
 /* Plain loops, which the compiler vectorises: the caller's arrays are neither aligned nor padded.
@@ -74,10 +87,10 @@ static void deliver_tile(const Batch *batch, uint32_t job, const Place *outputs,
                 *from = place_address(outputs[0], first);
     float *errors = batch->errors + slot * all_rows + first;
     const int64_t loss = scoring->loss;
-    for (size_t row = 0; !is_class_loss(loss) && row < rows; row++)
+    for (size_t row = 0; loss <= LOSS_ABSOLUTE && row < rows; row++)
         errors[row] = (float)finite_or_worst(regression_loss(loss, from[row], targets[row]));
-    for (size_t row = 0; is_class_loss(loss) && row < rows; row++)
-        errors[row] = (float)finite_or_worst(loss_by_row(batch, outputs, first, row));
+    if (loss > LOSS_ABSOLUTE)
+        tally_any(batch, outputs, first, rows, NULL, errors);
 }
 
 static double read_out(const Plan *plan, const Batch *batch, const Place *outputs, size_t first,
@@ -98,15 +111,14 @@ static void finish_tile(const Plan *plan, const Batch *batch, uint32_t job, size
     Tally *tally = &batch->tallies[job];
     if (scoring->readout)
         tally->lanes[0] += batch->sampling ? 0 : read_out(plan, batch, outputs, first, rows);
+    else if (scoring->loss != LOSS_NONE && !has_fast_loss(batch))
+        tally_any(batch, outputs, first, rows, tally, NULL);
     else if (scoring->loss == LOSS_SQUARED)
         tally_regression(tally, LOSS_SQUARED, values + tallied, targets + tallied, rows - tallied);
     else if (scoring->loss == LOSS_ABSOLUTE)
         tally_regression(tally, LOSS_ABSOLUTE, values + tallied, targets + tallied, rows - tallied);
     else if (scoring->loss == LOSS_ERROR_RATE)
         tally_classes(tally, outputs, scoring->width, targets, first, rows);
-    else if (scoring->loss != LOSS_NONE)
-        for (size_t row = 0; row < rows; row++)
-            tally->lanes[row % LOSS_LANES] += loss_by_row(batch, outputs, first, row);
     if (batch->outputs || batch->errors)
         deliver_tile(batch, job, outputs, first, rows);
 }

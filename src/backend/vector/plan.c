@@ -87,7 +87,7 @@ ALWAYS_INLINE void lower_code(Lowering *lowering, bool shares, const Job *job) {
         Place *place = &lowering->names->places[at->destination];
         Step step = make_step(at->op, operand_place(lowering->names, at, 0),
                               operand_place(lowering->names, at, 1), NOTHING);
-        if (at->op < LINEAL_IF_LESS && guard == NOTHING) {
+        if ((at->op < LINEAL_IF_LESS || is_own(at->op)) && guard == NOTHING) {
             *place = emit_own(lowering, shares, at->destination, step);
         } else if (at->op == OP_RESTORE) {
             *place = (Place)instruction_column(at) | PLACE_COLUMN;

@@ -71,3 +71,6 @@ void plan_take_memory(Plan *plan, BatchLimits limits, Region *region, int node);
 
 void *plan_open(BatchLimits limits, Region *region, int node);
 Compiled plan_compile(void *plan, const Batch *batch);
+
+/* Runs a step of the caller's own operator on a tile. */
+void plan_call_own(const Batch *batch, const Step *step, size_t first, size_t rows);

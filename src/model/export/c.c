@@ -94,6 +94,11 @@ void export_c(const Printer *printer) {
     if (columns->classes)
         print_list(stream, "labels", columns->labels, columns->classes);
     print_helpers(printer);
+    for (unsigned op = FIRST_OWN_UNARY; op < OPERATOR_COUNT; op++)
+        if (printer_uses(printer, op))
+            fprintf(stream, "float %s(float a%s); /* yours to define */\n",
+                    operator_name(op, &printer->model->own),
+                    op < FIRST_OWN_BINARY ? "" : ", float b");
     fprintf(stream,
             "\n/* x holds predict_features in order: NAN for a missing number, and 1 or 0 for a "
             "category.%s */\n"

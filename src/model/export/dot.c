@@ -37,7 +37,7 @@ static void print_vertex(const Printer *printer, NodeId id) {
     else
         print_label(stream,
                     operator_table[node->op].symbol ? (char[]){operator_table[node->op].symbol, 0}
-                                                    : operator_table[node->op].name,
+                                                    : operator_name(node->op, &printer->model->own),
                     0, "ellipse");
     bool ordered = node_arity(node) > 1 && node->op != LINEAL_ADD && node->op != LINEAL_MUL;
     for (int i = 0; i < node_arity(node); i++)

@@ -85,7 +85,8 @@ const Dialect latex_dialect = {
      [LINEAL_COS] = FUNCTION("\\cos", "@a0"),
      [LINEAL_TANH] = FUNCTION("\\tanh", "@a0"),
      [NODE_SELECT] = {"\\begin{cases}{@b0} & \\text{if } @a0 \\\\ {@c0} & \\text{otherwise}\\end{cases}", LEVEL_ANY}},
-    "\\left(", "\\right)", 8, true, print_constant, print_feature, print_part};
+    "\\left(", "\\right)", 8, true, print_constant, print_feature, print_part,
+    {"\\operatorname{", "}\\left(", "\\right)"}};
 /* clang-format on */
 
 void export_latex(const Printer *printer) {

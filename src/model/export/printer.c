@@ -48,6 +48,8 @@ static int sign_of(const Printer *printer, const Node *node) {
 }
 
 static Form form_of(const Printer *printer, const Node *node) {
+    if (is_own(node->op))
+        return (Form){printer->own_forms[node->op - FIRST_OWN_UNARY], LEVEL_ATOM};
     const Form *form = &printer->dialect->forms[node->op];
     NodeId guarded = node->operands[node->op == LINEAL_DIV];
     bool never_zero = printer->facts[guarded].sign == POSITIVE ||
@@ -138,6 +140,12 @@ bool printer_open(Printer *printer, const lineal_model *model, const Dialect *di
                             NULL) ||
         !(printer->facts = calloc(printer->formula.count, sizeof *printer->facts)))
         return false;
+    const char *const *call =
+        *dialect->own_call ? dialect->own_call : (const char *const[]){"", "(", ")"};
+    for (unsigned i = 0; i < 2 * OWN_PER_ARITY; i++)
+        snprintf(printer->own_forms[i], sizeof *printer->own_forms, "%s%s%s%s%s", call[0],
+                 model->own.operators[i].name, call[1], i < OWN_PER_ARITY ? "@a0" : "@a0, @b0",
+                 call[2]);
     for (NodeId id = 0; id < printer->formula.count; id++)
         printer->facts[id].sign = sign_of(printer, &printer->formula.nodes[id]);
     count_uses(printer);

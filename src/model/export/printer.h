@@ -31,6 +31,7 @@ typedef struct {
     void (*constant)(const Printer *printer, const char *digits);
     void (*feature)(const Printer *printer, size_t feature);
     void (*part)(const Printer *printer, uint32_t number);
+    const char *own_call[3]; /* around an own operator's name and operands; NULL for name(a, b) */
 } Dialect;
 
 typedef struct {
@@ -47,9 +48,10 @@ struct Printer {
     const lineal_model *model;
     const Dialect *dialect;
     Formula formula;
-    Facts *facts;             /* by node */
-    uint32_t parts;           /* that have names */
-    char **names;             /* of the features, and then the target, all different */
+    Facts *facts;   /* by node */
+    uint32_t parts; /* that have names */
+    char **names;   /* of the features, and then the target, all different */
+    char own_forms[2 * OWN_PER_ARITY][96];
     char prefix[PREFIX_SIZE]; /* for parts: no column's name starts with it and a digit */
 };
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "model/translate.h"
+#include "program/instruction.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,7 +30,8 @@ static void print_names(FILE *stream, const lineal_instruction *instruction, int
 }
 
 static void print_program(FILE *stream, const lineal_instruction *code, size_t length,
-                          const lineal_table *columns) {
+                          const lineal_model *model) {
+    const lineal_table *columns = model->columns;
     for (size_t label = 0; label < columns->classes; label++) {
         fprintf(stream, "# r[%zu] votes for ", label + 1);
         print_text(stream, columns->labels[label]);
@@ -39,7 +41,7 @@ static void print_program(FILE *stream, const lineal_instruction *code, size_t l
         fputs("r[1] = 0;\n", stream);
     for (size_t i = 0; i < length; i++) {
         char line[128];
-        int width = lineal_instruction_format(&code[i], line, sizeof line);
+        int width = instruction_format(&code[i], &model->own, line, sizeof line);
         fputs(line, stream);
         print_names(stream, &code[i], COMMENT_COLUMN + 2 - width, columns);
         fputc('\n', stream);
@@ -60,7 +62,7 @@ static lineal_status print_with_offsets(const lineal_model *model, const double 
     lineal_status status =
         opened ? formula_to_program(&formula, &code, &length, error) : OUT_OF_MEMORY(error);
     if (!status)
-        print_program(stream, code, length, model->columns);
+        print_program(stream, code, length, model);
     free(code);
     formula_clear(&formula);
     return status;
@@ -78,7 +80,7 @@ lineal_status export_program(const lineal_model *model, FILE *stream, lineal_err
     }
     lineal_status status = any ? print_with_offsets(model, offsets, stream, error) : LINEAL_OK;
     if (!any)
-        print_program(stream, model->code, model->length, columns);
+        print_program(stream, model->code, model->length, model);
     free(offsets);
     return status;
 }

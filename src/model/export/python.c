@@ -100,6 +100,10 @@ void export_python(const Printer *printer) {
     print_columns(printer);
     fputs(readers, stream);
     print_helpers(printer);
+    for (unsigned op = FIRST_OWN_UNARY; op < OPERATOR_COUNT; op++)
+        if (printer_uses(printer, op))
+            fprintf(stream, "%s = None  # yours to define, on arrays\n\n\n",
+                    operator_name(op, &printer->model->own));
     fprintf(
         stream,
         "@np.errstate(all=\"ignore\")\ndef predict(X):\n"

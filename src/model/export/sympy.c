@@ -42,7 +42,8 @@ const Dialect sympy_dialect = {
      [LINEAL_COS] = {"cos(@a0)", LEVEL_ATOM},
      [LINEAL_TANH] = {"tanh(@a0)", LEVEL_ATOM},
      [NODE_SELECT] = {"Piecewise((@b0, @a0), (@c0, True))", LEVEL_ATOM}},
-    "(", ")", 24, true, print_plain_constant, print_feature, print_part};
+    "(", ")", 24, true, print_plain_constant, print_feature, print_part,
+    {"Function(\"", "\")(", ")"}};
 /* clang-format on */
 
 /* Named parts are put in from the last to the first, since later ones use earlier ones. */

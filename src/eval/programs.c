@@ -4,11 +4,13 @@
 #include "base/input.h"
 #include "program/instruction.h"
 #include "program/parse.h"
+#include "settings/settings.h"
 #include <stdlib.h>
 
 typedef struct {
     lineal_programs *programs;
     size_t features, registers;
+    const Extensions *own;
     size_t instruction_count;
     bool inside_program;
 } Reader;
@@ -23,9 +25,10 @@ static lineal_status read_line(Reader *reader, char *line, lineal_error *error) 
         return LINEAL_OK;
 
     lineal_instruction *instruction = &programs->instructions[reader->instruction_count];
-    lineal_status status = instruction_parse(line, instruction, error);
+    lineal_status status = instruction_parse(line, reader->own, instruction, error);
     if (!status)
-        status = instruction_check(instruction, reader->features, reader->registers, error);
+        status =
+            instruction_check(instruction, reader->features, reader->registers, reader->own, error);
     if (status)
         return status;
     programs->count += !reader->inside_program;
@@ -55,7 +58,8 @@ static lineal_status read_lines(Reader *reader, char *text, const char *name, li
 }
 
 static lineal_status parse_named(const char *text, const char *name, size_t features,
-                                 size_t registers, lineal_programs **result, lineal_error *error) {
+                                 const lineal_settings *settings, lineal_programs **result,
+                                 lineal_error *error) {
     size_t most_lines = 1;
     for (const char *at = text; *at; at++)
         most_lines += *at == '\n' || *at == '\r';
@@ -66,7 +70,10 @@ static lineal_status parse_named(const char *text, const char *name, size_t feat
         programs->instructions = calloc(most_lines, sizeof *programs->instructions);
         programs->offsets = calloc(most_lines + 1, sizeof *programs->offsets);
     }
-    Reader reader = {.programs = programs, .features = features, .registers = registers};
+    Reader reader = {programs, features,
+                     settings && settings->registers != AUTO ? (size_t)settings->registers
+                                                             : LINEAL_MAX_REGISTERS,
+                     settings ? &settings->own : NULL};
     lineal_status status = lines && programs && programs->instructions && programs->offsets
                                ? read_lines(&reader, lines, name, error)
                                : OUT_OF_MEMORY(error);
@@ -77,18 +84,20 @@ static lineal_status parse_named(const char *text, const char *name, size_t feat
     return status;
 }
 
-lineal_status lineal_programs_parse(const char *text, size_t features, size_t registers,
-                                    lineal_programs **programs, lineal_error *error) {
-    return parse_named(text, "program text", features, registers, programs, error);
+lineal_status lineal_programs_parse(const char *text, size_t features,
+                                    const lineal_settings *settings, lineal_programs **programs,
+                                    lineal_error *error) {
+    return parse_named(text, "program text", features, settings, programs, error);
 }
 
-lineal_status lineal_programs_read(const char *path, size_t features, size_t registers,
-                                   lineal_programs **programs, lineal_error *error) {
+lineal_status lineal_programs_read(const char *path, size_t features,
+                                   const lineal_settings *settings, lineal_programs **programs,
+                                   lineal_error *error) {
     *programs = NULL;
     char *text;
     lineal_status status = input_read_text(path, &text, error);
     if (!status)
-        status = parse_named(text, input_name(path), features, registers, programs, error);
+        status = parse_named(text, input_name(path), features, settings, programs, error);
     free(text);
     return status;
 }
@@ -99,4 +108,9 @@ void lineal_programs_destroy(lineal_programs *programs) {
     free(programs->instructions);
     free(programs->offsets);
     free(programs);
+}
+
+int lineal_instruction_format(const lineal_instruction *instruction,
+                              const lineal_settings *settings, char *text, size_t size) {
+    return instruction_format(instruction, settings ? &settings->own : NULL, text, size);
 }

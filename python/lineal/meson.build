@@ -1,0 +1,31 @@
+modules = [
+  '__init__.py', '__main__.py', '_estimators.py', '_evaluator.py', '_library.py', '_profile.py',
+  '_tables.py', 'py.typed',
+]
+package_folder = ''
+if get_option('wheel')
+  python = import('python').find_installation(pure: false)
+  python.install_sources(modules, subdir: 'lineal')
+  package_folder = python.get_install_dir() / 'lineal'
+else
+  foreach module : modules
+    configure_file(input: module, output: module, copy: true)
+  endforeach
+endif
+
+# With the profiler inside, the package needs no other library of Lineal's.
+package_library = shared_library(
+  '_lineal',
+  name_prefix: '',
+  link_whole: [static_lineal, static_causal],
+  dependencies: libraries + causal_needs,
+  install: get_option('wheel'),
+  install_dir: package_folder,
+)
+package_command = executable(
+  '_command', '../../src/cli/alone.c',
+  link_whole: command_library,
+  dependencies: tools,
+  install: get_option('wheel'),
+  install_dir: package_folder,
+)

@@ -1,0 +1,11 @@
+/* Running under mpirun. The plain command has alone.c, and lineal-mpi has mpi.c. */
+#pragma once
+
+#include "cli/command.h"
+
+/* Joins the other ranks, if a launcher started several for a run of islands. `argv` is the whole
+ * command line. All ranks but the first then print nothing and write no file. */
+lineal_status launch_join(Invocation *invocation, char **argv, lineal_error *error);
+
+/* Returns the exit status, unless this rank's failure must end the others. */
+int launch_leave(int exit_status);

@@ -1,0 +1,79 @@
+/* The command with MPI. */
+#include "cli/launch.h"
+
+#include "base/error.h"
+#include <errno.h>
+#include <limits.h>
+#include <mpi.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void gather(const void *own, size_t size, void *all, void *context) {
+    (void)context;
+    if (size > INT_MAX) {
+        fputs("lineal: a rank's islands pass the limit of 2 GiB for one exchange\n", stderr);
+        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    }
+    MPI_Allgather(own, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, MPI_COMM_WORLD);
+}
+
+/* Ranks that the launcher gave the very same CPUs each keep an even part of them. */
+static void divide_shared_cpus(void) {
+    cpu_set_t given = {0}, part = {0};
+    sched_getaffinity(0, sizeof given, &given);
+    unsigned signature = 0;
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        signature = 31 * signature + (CPU_ISSET(cpu, &given) != 0);
+    MPI_Comm host, sharers;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    MPI_Comm_split(host, (int)(signature & INT_MAX), 0, &sharers);
+    int own, count;
+    MPI_Comm_rank(sharers, &own);
+    MPI_Comm_size(sharers, &count);
+    const int cpus = CPU_COUNT(&given), first = own * cpus / count, end = (own + 1) * cpus / count;
+    for (int cpu = 0, seen = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &given) && seen++ >= first && (seen <= end || seen == first + 1))
+            CPU_SET(cpu, &part);
+    sched_setaffinity(0, sizeof part, &part);
+    MPI_Comm_free(&sharers);
+    MPI_Comm_free(&host);
+}
+
+/* The history and the checkpoint decide which calls a run makes, so every rank keeps those flags.
+ */
+static lineal_status silence(Invocation *invocation, lineal_error *error) {
+    const char **flags = invocation->flags;
+    flags[FLAG_MODEL] = flags[FLAG_REPORT] = flags[FLAG_PICK] = NULL;
+    flags[FLAG_HISTORY] = flags[FLAG_HISTORY] ? "/dev/null" : NULL;
+    flags[FLAG_CHECKPOINT] = flags[FLAG_CHECKPOINT] ? "/dev/null" : NULL;
+    flags[FLAG_QUIET] = "";
+    return freopen("/dev/null", "w", stdout)
+               ? LINEAL_OK
+               : FAIL(error, LINEAL_SYSTEM, "/dev/null: %s", strerror(errno));
+}
+
+lineal_status launch_join(Invocation *invocation, char **argv, lineal_error *error) {
+    (void)argv;
+    if (invocation->command != &run_command)
+        return LINEAL_OK;
+    int provided, rank, count;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &count);
+    divide_shared_cpus();
+    lineal_status status =
+        lineal_settings_set_ranks(invocation->settings, rank, count, gather, NULL, error);
+    return status || !rank ? status : silence(invocation, error);
+}
+
+int launch_leave(int exit_status) {
+    int joined;
+    MPI_Initialized(&joined);
+    if (joined && exit_status && exit_status != EXIT_INTERRUPTED)
+        MPI_Abort(MPI_COMM_WORLD, exit_status);
+    if (joined)
+        MPI_Finalize();
+    return exit_status;
+}

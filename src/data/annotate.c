@@ -1,0 +1,43 @@
+/* Giving a new table names, labels and weights. */
+#include "base/error.h"
+#include "data/rows.h"
+
+#include <float.h>
+#include <string.h>
+
+lineal_status lineal_table_set_name(lineal_table *table, size_t column, const char *name,
+                                    lineal_error *error) {
+    if (column > table->features || table->info[column].category)
+        return FAIL(error, LINEAL_BAD_SETTING, "the table has no column %zu of its own to name",
+                    column);
+    if (check_utf8(name, error))
+        return LINEAL_BAD_DATA;
+    table->named = table->named || column < table->features;
+    return table_print(&table->names[column], "%s", name) &&
+                   table_print(&table->info[column].source, "%s", name)
+               ? LINEAL_OK
+               : OUT_OF_MEMORY(error);
+}
+
+lineal_status lineal_table_set_label(lineal_table *table, size_t class_number, const char *label,
+                                     lineal_error *error) {
+    if (class_number >= table->classes)
+        return FAIL(error, LINEAL_BAD_SETTING, "the table has no class %zu", class_number);
+    if (check_utf8(label, error))
+        return LINEAL_BAD_DATA;
+    return table_print(&table->labels[class_number], "%s", label) ? LINEAL_OK
+                                                                  : OUT_OF_MEMORY(error);
+}
+
+lineal_status lineal_table_set_weights(lineal_table *table, const float *weights,
+                                       lineal_error *error) {
+    for (size_t row = 0; row < table->rows; row++)
+        if (!(weights[row] >= FLT_MIN && weights[row] <= FLT_MAX))
+            return FAIL(error, LINEAL_BAD_DATA, "weights[%zu] is not positive and finite", row);
+    float *copy = calloc(table->rows + 1, sizeof *copy);
+    if (!copy)
+        return OUT_OF_MEMORY(error);
+    free(table->weights);
+    table->weights = memcpy(copy, weights, table->rows * sizeof *copy);
+    return LINEAL_OK;
+}
