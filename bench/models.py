@@ -24,7 +24,7 @@ def test_score(result: Any) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("tables", type=Path)
-    parser.add_argument("--lineal", default="build/lineal")
+    parser.add_argument("--lineal", default=Path(__file__).parents[1] / "build" / "lineal")
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--only", help="names of tables, with commas between")

@@ -18,8 +18,8 @@ foreach path : [
   'backend/test_agreement', 'backend/test_losses', 'backend/test_readout', 'backend/test_reference',
   'cache/test_sharing', 'cache/test_traces',
   'data/test_read',
-  'eval/test_evaluator', 'eval/test_speculation',
-  'evolve/test_digest', 'evolve/test_search', 'evolve/test_terms',
+  'eval/test_evaluator', 'eval/test_extend', 'eval/test_speculation',
+  'evolve/test_digest', 'evolve/test_islands', 'evolve/test_search', 'evolve/test_terms',
   'model/test_formula',
   'pool/test_pool', 'pool/test_topology',
   'profiler/test_profiler',
@@ -51,16 +51,33 @@ if not sanitized
   )
 endif
 
-foreach name : [
+command_tests = [
   'test_bench', 'test_checkpoint', 'test_export', 'test_models', 'test_predict', 'test_profile',
   'test_run', 'test_tools', 'test_tune',
 ]
+if not sanitized
+  command_tests += ['test_install', 'test_mpi']
+endif
+foreach name : command_tests
   test(
     'cli/' + name, python,
     args: ['-B', '-m', 'unittest', '-v', name],
     workdir: meson.current_source_dir() / 'cli',
     env: {'LINEAL': command.full_path(), 'INTERPOSERS': sanitized ? '' : meson.current_build_dir()},
-    depends: [command, interposers],
+    depends: [command, mpi_commands, interposers, archives, shared_lineal],
+    timeout: 600,
+  )
+endforeach
+
+# ./dev test makes this environment.
+venv = meson.project_build_root() / 'venv' / 'bin' / 'python'
+foreach name : sanitized ? [] : ['test_estimators', 'test_evaluator']
+  test(
+    'python/' + name, find_program('sh'),
+    args: ['-c', 'test -x "$0" || exit 77; exec "$0" -B -m unittest -v "$1"', venv, name],
+    workdir: meson.current_source_dir() / 'python',
+    env: {'PYTHONPATH': meson.project_build_root() / 'python'},
+    depends: [package_library, package_command],
     timeout: 600,
   )
 endforeach

@@ -1,0 +1,31 @@
+"""Linear genetic programming on every core, with a causal profiler."""
+
+from typing import TYPE_CHECKING, Any
+
+from ._evaluator import INSTRUCTION, OPERATORS, Evaluator, Population
+from ._library import C
+from ._profile import Profile, profile
+
+if TYPE_CHECKING:
+    from ._estimators import LinealClassifier, LinealRegressor
+
+__version__: str = C.lineal_version().decode()
+__all__ = [
+    "INSTRUCTION",
+    "OPERATORS",
+    "Evaluator",
+    "LinealClassifier",
+    "LinealRegressor",
+    "Population",
+    "Profile",
+    "profile",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """scikit-learn takes a second to import, so only the estimators wait for it."""
+    if name not in ("LinealClassifier", "LinealRegressor"):
+        raise AttributeError(f"module 'lineal' has no attribute {name!r}")
+    from . import _estimators
+
+    return getattr(_estimators, name)

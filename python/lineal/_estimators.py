@@ -1,0 +1,220 @@
+"""Estimators for scikit-learn."""
+
+import json
+import numbers
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from . import _tables
+from ._library import CHOSEN, C, Handle, call, create, export, make_settings
+
+# Up to this many rows in all, a whole weight is that many copies of its row.
+_MOST_COPIES = 100_000
+
+_Self = TypeVar("_Self", bound="_Estimator")
+
+
+def _advance(run: Handle) -> None:
+    """Evolves on another thread, so that this one can take Ctrl-C."""
+    with ThreadPoolExecutor(1) as executor:
+        try:
+            executor.submit(C.lineal_run_advance, run, 0, 0).result()
+        except BaseException:
+            C.lineal_run_interrupt(run)
+            raise
+
+
+def _rows_and_weights(weights: Any, count: int) -> tuple[Any, Any]:
+    if weights is None:
+        return slice(None), None
+    weights = np.full(count, weights) if isinstance(weights, numbers.Number) else weights
+    weights = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    if weights.shape != (count,):
+        raise ValueError(f"sample_weight has shape {weights.shape}, and X has {count} rows")
+    if weights.min() < 0 or not weights.any():
+        raise ValueError("sample weights must not be negative, nor all zero")
+    if np.array_equal(weights, weights.round()) and weights.sum() <= _MOST_COPIES:
+        return np.repeat(np.arange(count), weights.astype(np.intp)), None
+    return np.flatnonzero(weights), weights[weights > 0]
+
+
+class _Estimator(BaseEstimator):
+    def __init__(
+        self,
+        *,
+        generations: int | None = None,
+        time_limit: float | None = None,
+        population: int | None = None,
+        ops: str | Sequence[str] | None = None,
+        loss: str | None = None,
+        length: int | str | None = None,
+        parsimony: float | None = None,
+        settings: dict[str, Any] | None = None,
+        n_jobs: int | None = -1,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.generations = generations
+        self.time_limit = time_limit
+        self.population = population
+        self.ops = ops
+        self.loss = loss
+        self.length = length
+        self.parsimony = parsimony
+        self.settings = settings
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.non_deterministic = self.time_limit is not None
+        return tags
+
+    def _settings(self) -> Handle:
+        values = self.get_params()
+        others, jobs, seed = (values.pop(x) for x in ("settings", "n_jobs", "random_state"))
+        if not isinstance(seed, numbers.Integral):
+            seed = check_random_state(seed).randint(2**31)
+        if jobs is not None and jobs < 0:
+            jobs = "auto" if jobs == -1 else max(len(os.sched_getaffinity(0)) + 1 + jobs, 1)
+        # Several estimators often fit at once, and would all pin to the same CPUs.
+        speed = {"threads": 1 if jobs is None else jobs, "pin": False}
+        return make_settings(values | speed | {"seed": seed} | (others or {}))
+
+    def _validate(self, X: Any, *, reset: bool) -> Any:
+        if self._has_texts:
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        X = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
+        if (np.abs(X) > np.finfo(np.float32).max).any():
+            raise ValueError("X holds a value that is too large for float32")
+        return X
+
+    def _encode(self, y: Any) -> tuple[Any, list[str]]:
+        """The targets as numbers, and the labels of their classes."""
+        raise NotImplementedError
+
+    def _table(self, X: Any, y: Any, sample_weight: Any) -> Handle:
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+        name = y.name if isinstance(getattr(y, "name", None), str) else "y"
+        self._has_texts = bool(_tables.text_columns(X))
+        X = self._validate(X, reset=True)
+        y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+        check_consistent_length(X, y)
+        rows, weights = _rows_and_weights(sample_weight, len(y))
+        targets, labels = self._encode(y[rows])
+        if self._has_texts:
+            table = _tables.from_frame(X.iloc[rows], targets, len(labels), name)
+        else:
+            table = _tables.from_arrays(X[rows], targets, len(labels))
+            for column, feature in enumerate(getattr(self, "feature_names_in_", ())):
+                call("table_set_name", table, column, feature)
+            call("table_set_name", table, self.n_features_in_, name)
+        for number, label in enumerate(labels):
+            call("table_set_label", table, number, label)
+        if weights is not None:
+            _tables.set_weights(table, weights)
+        return table
+
+    def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
+        """X may hold NaN, and as a data frame also text."""
+        run = create("run", "run_create", self._table(X, y, sample_weight), self._settings())
+        try:
+            _advance(run)
+            model = create("model", "run_model", run, CHOSEN)
+            self.digest_: str = C.lineal_run_digest(run).decode()
+            self.n_generations_: int = max(C.lineal_run_progress(run).contents.generation, 0)
+        finally:
+            run.close()
+        self.model_ = export(model, "json")
+        self.formula_ = export(model, "text").rstrip()
+        self.size_: int = C.lineal_model_size(model)
+        return self
+
+    def _model(self) -> Handle:
+        check_is_fitted(self, "model_")
+        return create("model", "model_parse", self.model_, None)
+
+    def _apply(self, X: Any, classes: int) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
+        model = self._model()
+        X = self._validate(X, reset=False)
+        if self._has_texts and not hasattr(X, "to_csv"):
+            raise ValueError("X must be a data frame, since it had text columns in fit")
+        if self._has_texts:
+            table = _tables.from_frame(
+                X, None, classes, json.loads(self.model_)["target"]["column"], model
+            )
+        else:
+            table = _tables.from_arrays(X, None, classes)
+        rows = C.lineal_table_rows(table)
+        predictions, outputs = np.empty(rows), np.empty((rows, max(classes, 1)), np.float32)
+        call("model_predict", model, table, predictions, outputs, None)
+        return predictions, outputs
+
+    def export(self, form: str) -> str:
+        """The model as program, c, python, sympy, latex, dot, text or json."""
+        return export(self._model(), form)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a file for `lineal predict` and `lineal export`."""
+        call("model_save", self._model(), os.fsencode(path))
+
+    def sympy(self) -> Any:
+        """The model as an expression, or for classes as a Dict of their scores."""
+        import sympy
+
+        return sympy.sympify(self.export("sympy"))
+
+
+_PARAMETERS = """
+
+    Parameters have the meaning of the command's flags, and None leaves its default. `settings` takes
+    any other flag by name. An integer `random_state` is the command's --seed. `n_jobs` counts threads
+    as joblib counts processes, and never changes the result.
+
+    After fit, `formula_` is the model as text, `size_` its instructions, `model_` its file's contents,
+    and `digest_` and `n_generations_` those of the run.
+    """
+
+
+class LinealRegressor(RegressorMixin, _Estimator):
+    __doc__ = "Finds a formula that predicts a number." + _PARAMETERS
+
+    def _encode(self, y: Any) -> tuple[Any, list[str]]:
+        return check_array(y, ensure_2d=False, dtype=np.float64, input_name="y"), []
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        return self._apply(X, 0)[0]
+
+
+class LinealClassifier(ClassifierMixin, _Estimator):
+    __doc__ = "Finds a formula for each class, of which the highest wins." + _PARAMETERS
+
+    def _encode(self, y: Any) -> tuple[Any, list[str]]:
+        check_classification_targets(y)
+        self.classes_, targets = np.unique(y, return_inverse=True)
+        return targets, [str(label) for label in self.classes_]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        check_is_fitted(self, "model_")
+        return np.take(self.classes_, self._apply(X, len(self.classes_))[0].astype(np.intp))
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """The softmax of the classes' scores."""
+        check_is_fitted(self, "model_")
+        outputs = self._apply(X, len(self.classes_))[1]
+        scores = np.nan_to_num(outputs, nan=-np.inf).astype(np.float64).clip(-1e300)
+        odds: NDArray[np.float64] = np.exp(scores - scores.max(axis=1, keepdims=True))
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds

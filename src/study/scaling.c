@@ -8,7 +8,9 @@
 #include <math.h>
 
 enum { USUAL_REPEATS = 7, PROJECTED_CORES = 64 };
-static const double profile_seconds = 1.5;
+
+/* About what a profile needs for a verdict. */
+static const double profile_generations = 400;
 
 typedef struct {
     Suite *suite;
@@ -135,8 +137,10 @@ static lineal_status limits(const Scaling *scaling, lineal_error *error) {
         lineal_settings settings = scaling->settings;
         settings.threads = scaling->threads[i];
         Profile profile;
-        const double seconds = fmax(profile_seconds * (double)scaling->repeats / USUAL_REPEATS,
-                                    2 * *scaling->race.arms[i].seconds);
+        const double generation =
+            *scaling->race.arms[i].seconds / (double)(settings.generations + 1);
+        const double seconds = fmin(fmax(profile_generations * generation, 1.5), 30) *
+                               fmin((double)scaling->repeats / USUAL_REPEATS, 1);
         status = profile_measure(
             &profile, &(StudyRequest){scaling->suite->table, &settings, seconds, ""}, error);
         Datum *row = figure_row(figure, (double)settings.threads);

@@ -1,0 +1,214 @@
+"""Lineal, pyoperon and gplearn on the same programs, rows and threads, in turn in one process.
+
+Programs are trees, so nothing in them repeats. Rates count operators and not leaves. Lineal's reuse is
+off, so its executed and nominal instructions are the same. Converting programs is not timed.
+"""
+
+import argparse
+import random
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from statistics import median
+from typing import Any
+
+import numpy as np
+import pyoperon
+from gplearn._program import _Program
+from gplearn.fitness import _fitness_map
+from gplearn.functions import _function_map, make_function
+
+import lineal
+
+FEATURES, OPERATORS = 10, 100
+LANGUAGES = {
+    "add,sub,mul,div": ["add", "sub", "mul", "div"],
+    "add,sub,mul": ["add", "sub", "mul"],
+    "with sin,exp,log": ["add", "sub", "mul", "div", "sin", "exp", "log"],
+}
+SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
+GPLEARN = _function_map | {
+    "exp": make_function(
+        function=lambda x: np.exp(np.minimum(x, 80)), name="exp", arity=1, wrap=False
+    )
+}
+
+# A feature's number, or an operator's name and its operands.
+Tree = int | tuple[Any, ...]
+Timed = Callable[[], object]
+
+
+def grow(draw: random.Random, names: list[str], operators: int) -> Tree:
+    if not operators:
+        return draw.randrange(FEATURES)
+    name = draw.choice(names)
+    if name not in SYMBOLS:
+        return name, grow(draw, names, operators - 1)
+    left = draw.randrange(operators)
+    return name, grow(draw, names, left), grow(draw, names, operators - 1 - left)
+
+
+def lineal_text(tree: Tree, lines: list[str], register: int = 1) -> str:
+    if isinstance(tree, int):
+        return f"f{tree + 1}"
+    operands: list[str] = []
+    for child in tree[1:]:
+        operands.append(lineal_text(child, lines, register + sum(x[0] == "r" for x in operands)))
+    lines.append(f"r[{register}] = {tree[0]}({', '.join(operands)})")
+    return f"r[{register}]"
+
+
+def infix(tree: Tree) -> str:
+    if isinstance(tree, int):
+        return f"X{tree + 1}"
+    if tree[0] in SYMBOLS:
+        return f"({infix(tree[1])} {SYMBOLS[tree[0]]} {infix(tree[2])})"
+    return f"{'logabs' if tree[0] == 'log' else tree[0]}({infix(tree[1])})"
+
+
+def prefix(tree: Tree) -> list[Any]:
+    if isinstance(tree, int):
+        return [tree]
+    return [GPLEARN[tree[0]], *(node for child in tree[1:] for node in prefix(child))]
+
+
+def lineal_population(trees: list[Tree]) -> lineal.Population:
+    programs: list[list[str]] = [[] for _ in trees]
+    for tree, lines in zip(trees, programs, strict=True):
+        lineal_text(tree, lines)
+    return lineal.Population.parse(["\n".join(lines) for lines in programs])
+
+
+def lineal_arm(trees: list[Tree], X: Any, y: Any, threads: int) -> tuple[Any, dict[str, Timed]]:
+    evaluator = lineal.Evaluator(X, y, threads=threads, cache=False, memo=False, skip_introns=False)
+    population = lineal_population(trees)
+    return evaluator.outputs(population), {"losses": partial(evaluator.losses, population)}
+
+
+def spread(
+    function: Callable[[Any], object], items: list[Any], pool: ThreadPoolExecutor, threads: int
+) -> object:
+    if threads == 1:
+        return [*map(function, items)]
+    return [*pool.map(lambda k: [*map(function, items[k::threads])], range(threads))]
+
+
+def operon_arm(trees: list[Tree], X: Any, y: Any, threads: int) -> tuple[Any, dict[str, Timed]]:
+    """Its fastest path counts, even EvaluateTrees, which computes no loss."""
+    dataset = pyoperon.Dataset(np.asfortranarray(np.column_stack([X, y])))
+    variables = sorted(dataset.Variables, key=lambda variable: variable.Index)
+    hashes = {f"X{k + 1}": variable.Hash for k, variable in enumerate(variables)}
+    parsed = [pyoperon.InfixParser.Parse(infix(tree), hashes) for tree in trees]
+    rows, problem, table = (
+        pyoperon.Range(0, len(y)),
+        pyoperon.Problem(dataset),
+        pyoperon.DispatchTable(),
+    )
+    problem.TrainingRange, problem.Target = rows, variables[-1]
+    problem.InputHashes = [variable.Hash for variable in variables[:-1]]
+    metric = pyoperon.MSE()
+    evaluator = pyoperon.Evaluator(problem, table, metric, False)
+    individuals = [pyoperon.Individual() for _ in parsed]
+    for individual, tree in zip(individuals, parsed, strict=True):
+        individual.Genotype = tree
+    outputs = np.empty(len(trees) * len(y), np.float32)
+    whole = partial(pyoperon.EvaluateTrees, parsed, dataset, rows, outputs, threads)
+    whole()
+    score, pool = partial(evaluator, pyoperon.RandomGenerator(1)), ThreadPoolExecutor(threads)
+    paths: dict[str, Timed] = {
+        "EvaluateTrees": whole,
+        # The default argument keeps alive what the evaluator points to.
+        "Evaluator": lambda _=(problem, table, metric, dataset): spread(
+            score, individuals, pool, threads
+        ),
+    }
+    return outputs.reshape(len(trees), -1).copy(), paths
+
+
+def gplearn_arm(trees: list[Tree], X: Any, y: Any, threads: int) -> tuple[Any, dict[str, Timed]]:
+    metric, X, weights = _fitness_map["mse"], np.asfortranarray(X), np.ones(len(y))
+    programs = [
+        _Program([], {}, (2, 6), "grow", FEATURES, None, metric, 0, 0, None, program=prefix(tree))
+        for tree in trees
+    ]
+    outputs = np.array([program.execute(X) for program in programs])
+    pool = ThreadPoolExecutor(threads)
+    return outputs, {
+        "raw_fitness": partial(
+            spread, lambda p: p.raw_fitness(X, y, weights), programs, pool, threads
+        )
+    }
+
+
+def agreement(found: Any, expected: Any) -> float:
+    """The share of finite outputs within 1%. The tools round differently and guard divisions
+    differently, and deep trees magnify that on some rows."""
+    finite = np.isfinite(expected)
+    return float(np.isclose(found[finite], expected[finite], rtol=1e-2, atol=1e-4).mean())
+
+
+def seconds_of(timed: Timed) -> float:
+    """After a call that warms the caches, and a pause in which other tools' workers fall asleep."""
+    time.sleep(0.002)
+    timed()
+    start, calls = time.perf_counter(), 0
+    while not calls or time.perf_counter() - start < 0.02:
+        timed()
+        calls += 1
+    return (time.perf_counter() - start) / calls
+
+
+def compare(language: str, rows: int, threads: int, repeats: int) -> None:
+    draw = random.Random(1)
+    trees = [
+        grow(draw, LANGUAGES[language], OPERATORS) for _ in range(min(1000, 2_000_000 // rows))
+    ]
+    data = np.random.default_rng(1).uniform(0.5, 1.5, (rows, FEATURES + 1)).astype(np.float32)
+    arms = [
+        arm(trees, data[:, :-1], data[:, -1], threads)
+        for arm in (lineal_arm, operon_arm, gplearn_arm)
+    ]
+    agreements = [agreement(outputs, arms[0][0]) for outputs, _ in arms[1:]]
+    if agreements[0] < 0.8 or agreements[1] < 0.5:
+        raise SystemExit(f"the outputs do not agree: {agreements}")
+    paths = [(name, timed) for _, arm in arms for name, timed in arm.items()]
+    times: dict[str, list[float]] = {name: [] for name, _ in paths}
+    for _ in range(repeats):
+        for name, timed in draw.sample(paths, len(paths)):
+            times[name].append(seconds_of(timed))
+    fastest = [min(arm, key=lambda name: median(times[name])) for _, arm in arms]
+    rates = [len(trees) * OPERATORS * rows / median(times[name]) * 1e-9 for name in fastest]
+    ratios = [sorted(np.divide(times[name], times["losses"])) for name in fastest[1:]]
+    print(
+        f"{language:18}{rows:8}{threads:8}{rates[0]:8.2f}{rates[1]:8.2f}{rates[2]:8.2f}"
+        f"{median(ratios[0]):8.1f}x [{ratios[0][0]:.1f}, {ratios[0][-1]:.1f}]{median(ratios[1]):8.1f}x"
+        f"{agreements[0]:8.1%}{agreements[1]:8.1%}  {fastest[1]}",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, nargs="+", default=[100, 1000, 10_000, 100_000])
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--repeats", type=int, default=7)
+    options = parser.parse_args()
+    jit = [name for name in dir(pyoperon) if "jit" in name.lower()]
+    print(pyoperon.Version().splitlines()[0], f"\nJIT exposed: {jit or 'none'}")
+    print(
+        f"Trees of {OPERATORS} operators. G executed operators times rows a second; Lineal's speed over"
+    )
+    print(
+        "Operon's [least, most] and gplearn's; outputs that agree with Lineal's; Operon's fastest path"
+    )
+    print(f"{'operators':18}    rows threads  Lineal  Operon gplearn")
+    with np.errstate(all="ignore"):
+        for language in LANGUAGES:
+            for rows in options.rows:
+                for threads in options.threads:
+                    compare(language, rows, threads, options.repeats)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,73 @@
+"""Islands under mpirun, on this machine's ranks."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from harness import LINEAL, CommandTest
+
+WORKLOAD = ["--random", "100x4", "--population", 30, "--islands", 4, "--migration", 3]
+OPEN_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_btl": "self,vader",
+}
+
+
+class MpiTest(CommandTest):
+    def launch(self, ranks, *arguments, binding="none"):
+        mpirun = self.program("mpirun")
+        self.program(f"{LINEAL}-mpi")
+        command = [mpirun, "-n", ranks, "--bind-to", binding, LINEAL, "run", "--json", *arguments]
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        return subprocess.Popen(
+            [*map(str, command)], cwd=self.folder, env=os.environ | OPEN_MPI, **options
+        )
+
+    def ranked(self, ranks, *arguments, **options):
+        with self.launch(ranks, *arguments, **options) as job:
+            output, errors = job.communicate(timeout=120)
+        self.assertEqual(job.returncode, 0, errors)
+        return json.loads(output)
+
+    def assert_same_result(self, found, expected):
+        for key in ("digest", "best", "front", "train"):
+            self.assertEqual(found[key], expected[key], key)
+
+    def test_one_two_and_four_ranks_give_one_result(self):
+        workload = [*WORKLOAD, "--generations", 10]
+        expected = self.json("run", *workload)
+        cpus = len(os.sched_getaffinity(0))
+        for ranks in (1, 2, 4):
+            found = self.ranked(ranks, *workload, "--model", "model.json", "--history", "h.csv")
+            self.assert_same_result(found, expected)
+            self.assertEqual(found["ranks"], ranks)
+            self.assertLessEqual(found["settings"]["threads"], max(cpus // ranks, 1))
+            self.assertGreater(found["phases"]["migrate"], 0)
+            self.assertEqual(len(self.read("h.csv").splitlines()), 12)
+        self.assertEqual(self.ranked(1, *workload, binding="hwthread")["settings"]["threads"], 1)
+
+    def test_a_job_that_lost_a_rank_resumes_on_other_ranks(self):
+        path = self.folder / "run"
+        with self.launch(2, *WORKLOAD, "--generations", "unlimited", "--checkpoint", path) as job:
+            while job.poll() is None and not (path.exists() and path.stat().st_size):
+                time.sleep(0.01)
+            tasks = Path(f"/proc/{job.pid}/task").iterdir()
+            children = [pid for task in tasks for pid in (task / "children").read_text().split()]
+            os.kill(int(children[-1]), signal.SIGKILL)
+            job.communicate(timeout=120)
+        self.assertNotEqual(job.returncode, 0)
+        resumed = self.ranked(3, "--resume", "run", "--time-limit", 0.1, "--checkpoint", "run")
+        expected = self.json("run", *WORKLOAD, "--generations", resumed["generations"] + 2)
+        self.assert_same_result(
+            self.json("run", "--resume", "run", "--generations", expected["generations"]), expected
+        )
+
+    def test_more_ranks_than_islands_are_refused(self):
+        with self.launch(3, "--islands", 2) as job:
+            self.assertIn("3 ranks need as many islands", job.communicate(timeout=120)[1])
+        self.assertEqual(job.returncode, 2)
