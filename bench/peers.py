@@ -1,7 +1,7 @@
 """Lineal, pyoperon and gplearn on the same programs, rows and threads, in turn in one process.
 
-Programs are trees, so nothing in them repeats. Rates count operators and not leaves. Lineal's reuse is
-off, so its executed and nominal instructions are the same. Converting programs is not timed.
+Programs are trees, so nothing in them repeats. Rates count operators and not leaves. Lineal's reuse
+is off, so its executed and nominal instructions are the same. Converting programs is not timed.
 """
 
 import argparse
@@ -45,6 +45,8 @@ def grow(draw: random.Random, names: list[str], operators: int) -> Tree:
     name = draw.choice(names)
     if name not in SYMBOLS:
         return name, grow(draw, names, operators - 1)
+    if operators == 1:  # x - x would only test how each tool guards a division
+        return name, *draw.sample(range(FEATURES), 2)
     left = draw.randrange(operators)
     return name, grow(draw, names, left), grow(draw, names, operators - 1 - left)
 
@@ -64,7 +66,14 @@ def infix(tree: Tree) -> str:
         return f"X{tree + 1}"
     if tree[0] in SYMBOLS:
         return f"({infix(tree[1])} {SYMBOLS[tree[0]]} {infix(tree[2])})"
-    return f"{'logabs' if tree[0] == 'log' else tree[0]}({infix(tree[1])})"
+    return f"{tree[0]}({infix(tree[1])})"
+
+
+def operon_tree(tree: Tree, hashes: dict[str, int]) -> Any:
+    """Its parser lacks the logarithm of the magnitude, which is Lineal's."""
+    nodes = pyoperon.InfixParser.Parse(infix(tree), hashes).Nodes
+    logabs = pyoperon.Node(pyoperon.NodeType.Logabs)
+    return pyoperon.Tree([logabs if node.Name == "log" else node for node in nodes]).UpdateNodes()
 
 
 def prefix(tree: Tree) -> list[Any]:
@@ -96,10 +105,11 @@ def spread(
 
 def operon_arm(trees: list[Tree], X: Any, y: Any, threads: int) -> tuple[Any, dict[str, Timed]]:
     """Its fastest path counts, even EvaluateTrees, which computes no loss."""
-    dataset = pyoperon.Dataset(np.asfortranarray(np.column_stack([X, y])))
+    values = np.asfortranarray(np.column_stack([X, y]))
+    dataset = pyoperon.Dataset(values)
     variables = sorted(dataset.Variables, key=lambda variable: variable.Index)
     hashes = {f"X{k + 1}": variable.Hash for k, variable in enumerate(variables)}
-    parsed = [pyoperon.InfixParser.Parse(infix(tree), hashes) for tree in trees]
+    parsed = [operon_tree(tree, hashes) for tree in trees]
     rows, problem, table = (
         pyoperon.Range(0, len(y)),
         pyoperon.Problem(dataset),
@@ -119,7 +129,7 @@ def operon_arm(trees: list[Tree], X: Any, y: Any, threads: int) -> tuple[Any, di
     paths: dict[str, Timed] = {
         "EvaluateTrees": whole,
         # The default argument keeps alive what the evaluator points to.
-        "Evaluator": lambda _=(problem, table, metric, dataset): spread(
+        "Evaluator": lambda _=(problem, table, metric, dataset, values): spread(
             score, individuals, pool, threads
         ),
     }
@@ -170,7 +180,7 @@ def compare(language: str, rows: int, threads: int, repeats: int) -> None:
         for arm in (lineal_arm, operon_arm, gplearn_arm)
     ]
     agreements = [agreement(outputs, arms[0][0]) for outputs, _ in arms[1:]]
-    if agreements[0] < 0.8 or agreements[1] < 0.5:
+    if min(agreements) < 0.85:
         raise SystemExit(f"the outputs do not agree: {agreements}")
     paths = [(name, timed) for _, arm in arms for name, timed in arm.items()]
     times: dict[str, list[float]] = {name: [] for name, _ in paths}
@@ -182,7 +192,8 @@ def compare(language: str, rows: int, threads: int, repeats: int) -> None:
     ratios = [sorted(np.divide(times[name], times["losses"])) for name in fastest[1:]]
     print(
         f"{language:18}{rows:8}{threads:8}{rates[0]:8.2f}{rates[1]:8.2f}{rates[2]:8.2f}"
-        f"{median(ratios[0]):8.1f}x [{ratios[0][0]:.1f}, {ratios[0][-1]:.1f}]{median(ratios[1]):8.1f}x"
+        f"{median(ratios[0]):8.1f}x [{ratios[0][0]:.1f}, {ratios[0][-1]:.1f}]"
+        f"{median(ratios[1]):8.1f}x"
         f"{agreements[0]:8.1%}{agreements[1]:8.1%}  {fastest[1]}",
         flush=True,
     )
@@ -196,12 +207,8 @@ def main() -> None:
     options = parser.parse_args()
     jit = [name for name in dir(pyoperon) if "jit" in name.lower()]
     print(pyoperon.Version().splitlines()[0], f"\nJIT exposed: {jit or 'none'}")
-    print(
-        f"Trees of {OPERATORS} operators. G executed operators times rows a second; Lineal's speed over"
-    )
-    print(
-        "Operon's [least, most] and gplearn's; outputs that agree with Lineal's; Operon's fastest path"
-    )
+    print(f"Trees of {OPERATORS} operators. G executed operators times rows a second; Lineal's")
+    print("speed over Operon's [least, most] and gplearn's; outputs that agree; Operon's best path")
     print(f"{'operators':18}    rows threads  Lineal  Operon gplearn")
     with np.errstate(all="ignore"):
         for language in LANGUAGES:

@@ -13,8 +13,8 @@ import gplearn.genetic
 import numpy as np
 import pandas as pd
 import pyoperon.sklearn
-from datasets import DATASETS
 
+from datasets import DATASETS
 from lineal import LinealRegressor
 
 # Each is the function, the variables, their range and the training rows.
@@ -83,9 +83,7 @@ def load(path: Path, lines_above: int) -> tuple[Any, Any]:
 
 
 def real_tables(options: argparse.Namespace) -> None:
-    print(
-        f"Median test R2 of {options.seeds} seeds after {options.seconds} s on {options.threads} threads"
-    )
+    print(f"Median test R2: {options.seeds} seeds, {options.seconds} s, {options.threads} threads")
     print(f"{'':10}" + "".join(f"{name:>12}" for name in options.tools))
     for dataset in (dataset for dataset in DATASETS if dataset.task == "regress"):
         with tempfile.TemporaryDirectory() as folder:
@@ -109,7 +107,7 @@ def real_tables(options: argparse.Namespace) -> None:
 def nguyen(options: argparse.Namespace) -> None:
     """An approximation fails outside the training range, so recovery is judged on twice that."""
     print(
-        f"Recoveries in {options.seeds} seeds of {options.seconds} s: R2 of 0.999999 on twice the range"
+        f"Of {options.seeds} runs of {options.seconds} s, with R2 0.999999 on twice the range"
     )
     print(f"{'':10}" + "".join(f"{name:>12}" for name in options.tools))
     for number, (function, variables, bounds, rows) in enumerate(NGUYEN, 1):

@@ -15,7 +15,8 @@ support = declare_dependency(
 
 foreach path : [
   'adapt/test_cache_model', 'adapt/test_controller',
-  'backend/test_agreement', 'backend/test_losses', 'backend/test_readout', 'backend/test_reference',
+  'backend/test_agreement', 'backend/test_functions', 'backend/test_losses',
+  'backend/test_readout', 'backend/test_reference',
   'cache/test_sharing', 'cache/test_traces',
   'data/test_read',
   'eval/test_evaluator', 'eval/test_extend', 'eval/test_speculation',

@@ -179,12 +179,12 @@ class _Estimator(BaseEstimator):
 
 _PARAMETERS = """
 
-    Parameters have the meaning of the command's flags, and None leaves its default. `settings` takes
-    any other flag by name. An integer `random_state` is the command's --seed. `n_jobs` counts threads
-    as joblib counts processes, and never changes the result.
+    Parameters have the meaning of the command's flags, and None leaves its default. `settings`
+    takes any other flag by name. An integer `random_state` is the command's --seed. `n_jobs` counts
+    threads as joblib counts processes, and never changes the result.
 
-    After fit, `formula_` is the model as text, `size_` its instructions, `model_` its file's contents,
-    and `digest_` and `n_generations_` those of the run.
+    After fit, `formula_` is the model as text, `size_` its instructions, `model_` its file's
+    contents, and `digest_` and `n_generations_` those of the run.
     """
 
 

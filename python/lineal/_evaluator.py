@@ -67,8 +67,8 @@ def _checked(population: Population | Sequence[str]) -> Population:
 class Evaluator:
     """Scores one population after another on the rows of X, on every core.
 
-    With `classes`, y holds class numbers from 0. `settings` are the command's flags by name, such as
-    loss="absolute" or threads=4. It can be pickled, and a forked process starts its own workers.
+    With `classes`, y holds class numbers from 0. `settings` are the command's flags by name, such
+    as loss="absolute" or threads=4. It can be pickled, and a forked process starts its own workers.
     """
 
     def __init__(self, X: ArrayLike, y: ArrayLike, *, classes: int = 0, **settings: Any) -> None:
@@ -120,8 +120,8 @@ class Evaluator:
     def losses(
         self, population: Population | Sequence[str], parents: ArrayLike | None = None
     ) -> NDArray[np.float64]:
-        """Each program's mean loss, or infinity. `parents` is a hint for speed: for each program, the
-        place of a relative in the last call, or -1."""
+        """Each program's mean loss, or infinity. `parents` is a hint for speed: for each program,
+        the place of a relative in the last call, or -1."""
         return self._evaluate(population, parents, 0)
 
     def outputs(

@@ -1,14 +1,14 @@
 /* The readout's operations, one value at a time. */
 #include "backend/scalar/scalar.h"
 
-#include <sleef.h>
+#include "backend/scalar/math.h"
 
 typedef float Vector;
 #define splat(value) ((float)(value))
 #define less(a, b) ((a) < (b))
 #define equal(a, b) ((a) == (b))
 #define pick(mask, a, b) ((mask) ? (a) : (b))
-#define MATH(name, accuracy) Sleef_cinz_##name##f1_##accuracy##purec
+#define MATH(name, accuracy) one_##name##_##accuracy
 
 #include "backend/readout/kernels.h"
 
