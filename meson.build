@@ -29,15 +29,15 @@ subdir('src')
 # The command lands in the top of the build folder.
 command_library = static_library('command', command_sources, dependencies: tools)
 command = executable(
-  'lineal', 'src/cli/alone.c',
-  link_whole: command_library, dependencies: tools, install: installs_c,
+  'lineal', 'src/cli/main.c', 'src/cli/alone.c',
+  link_with: command_library, dependencies: tools, install: installs_c,
 )
 mpi = dependency('mpi', language: 'c', required: installs_c ? get_option('mpi') : false, include_type: 'system')
 mpi_commands = []
 if mpi.found() and installs_c
   mpi_commands += executable(
-    'lineal-mpi', 'src/cli/mpi.c',
-    link_whole: command_library, dependencies: [tools, mpi], install: true,
+    'lineal-mpi', 'src/cli/main.c', 'src/cli/mpi.c',
+    link_with: command_library, dependencies: [tools, mpi], install: true,
   )
 endif
 

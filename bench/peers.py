@@ -7,6 +7,7 @@ is off, so its executed and nominal instructions are the same. Converting progra
 import argparse
 import random
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -17,7 +18,7 @@ import numpy as np
 import pyoperon
 from gplearn._program import _Program
 from gplearn.fitness import _fitness_map
-from gplearn.functions import _function_map, make_function
+from gplearn.functions import _Function, _function_map
 
 import lineal
 
@@ -28,10 +29,12 @@ LANGUAGES = {
     "with sin,exp,log": ["add", "sub", "mul", "div", "sin", "exp", "log"],
 }
 SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
+
+# Unguarded, which is faster than gplearn's own versions, and without their thresholds.
 GPLEARN = _function_map | {
-    "exp": make_function(
-        function=lambda x: np.exp(np.minimum(x, 80)), name="exp", arity=1, wrap=False
-    )
+    "div": _Function(np.divide, "div", 2),
+    "exp": _Function(np.exp, "exp", 1),
+    "log": _Function(lambda x: np.log(np.abs(x)), "log", 1),
 }
 
 # A feature's number, or an operator's name and its operands.
@@ -210,7 +213,7 @@ def main() -> None:
     print(f"Trees of {OPERATORS} operators. G executed operators times rows a second; Lineal's")
     print("speed over Operon's [least, most] and gplearn's; outputs that agree; Operon's best path")
     print(f"{'operators':18}    rows threads  Lineal  Operon gplearn")
-    with np.errstate(all="ignore"):
+    with warnings.catch_warnings(action="ignore"):
         for language in LANGUAGES:
             for rows in options.rows:
                 for threads in options.threads:

@@ -106,9 +106,7 @@ def real_tables(options: argparse.Namespace) -> None:
 
 def nguyen(options: argparse.Namespace) -> None:
     """An approximation fails outside the training range, so recovery is judged on twice that."""
-    print(
-        f"Of {options.seeds} runs of {options.seconds} s, with R2 0.999999 on twice the range"
-    )
+    print(f"Of {options.seeds} runs of {options.seconds} s, with R2 0.999999 on twice the range")
     print(f"{'':10}" + "".join(f"{name:>12}" for name in options.tools))
     for number, (function, variables, bounds, rows) in enumerate(NGUYEN, 1):
         counts = dict.fromkeys(options.tools, 0)

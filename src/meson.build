@@ -102,6 +102,7 @@ tools = declare_dependency(
 
 command_sources = files(
   'cli/bench.c', 'cli/compare.c', 'cli/config.c', 'cli/eval.c', 'cli/evolving.c', 'cli/export.c',
-  'cli/flags.c', 'cli/main.c', 'cli/output.c', 'cli/predict.c', 'cli/profile.c', 'cli/progress.c',
+  'cli/flags.c', 'cli/json_memory.c',
+  'cli/output.c', 'cli/predict.c', 'cli/profile.c', 'cli/progress.c',
   'cli/run.c', 'cli/topology.c', 'cli/trace.c', 'cli/tune.c', 'cli/workload.c',
 )

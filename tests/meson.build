@@ -36,11 +36,19 @@ if host_machine.cpu_family() == 'x86_64'
   endforeach
 endif
 
+readers = declare_dependency(
+  sources: 'fuzz/readers.c', compile_args: fixtures, link_with: command_library, dependencies: tools,
+)
+test('fuzz/test_cases', executable('fuzz_test_cases', 'fuzz/test_cases.c', dependencies: [readers, support]))
+if get_option('fuzzer')
+  executable('fuzzer', 'fuzz/fuzzer.c', dependencies: readers, link_args: '-fsanitize=fuzzer')
+endif
+
 # Sanitizers must be the first to interpose, so these are left out under them.
 interposers = []
 if not sanitized
   counter = shared_module('count_allocations', 'interpose/count_allocations.c')
-  foreach name : ['fake_counters', 'guard_code_memory', 'refuse_binding']
+  foreach name : ['fake_counters', 'faults', 'guard_code_memory', 'refuse_binding']
     interposers += shared_module(name, 'interpose' / name + '.c', dependencies: cc.find_library('dl', required: false))
   endforeach
   test(
@@ -53,11 +61,12 @@ if not sanitized
 endif
 
 command_tests = [
-  'test_bench', 'test_checkpoint', 'test_export', 'test_models', 'test_predict', 'test_profile',
+  'test_bench', 'test_checkpoint', 'test_export', 'test_limits', 'test_models',
+  'test_predict', 'test_profile',
   'test_run', 'test_tools', 'test_tune',
 ]
 if not sanitized
-  command_tests += ['test_install', 'test_mpi']
+  command_tests += ['test_docs', 'test_faults', 'test_install', 'test_mpi']
 endif
 foreach name : command_tests
   test(
@@ -65,7 +74,7 @@ foreach name : command_tests
     args: ['-B', '-m', 'unittest', '-v', name],
     workdir: meson.current_source_dir() / 'cli',
     env: {'LINEAL': command.full_path(), 'INTERPOSERS': sanitized ? '' : meson.current_build_dir()},
-    depends: [command, mpi_commands, interposers, archives, shared_lineal],
+    depends: [command, mpi_commands, interposers, archives, shared_lineal, package_library, package_command],
     timeout: 600,
   )
 endforeach

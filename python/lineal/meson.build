@@ -23,8 +23,8 @@ package_library = shared_library(
   install_dir: package_folder,
 )
 package_command = executable(
-  '_command', '../../src/cli/alone.c',
-  link_whole: command_library,
+  '_command', '../../src/cli/main.c', '../../src/cli/alone.c',
+  link_with: command_library,
   dependencies: tools,
   install: get_option('wheel'),
   install_dir: package_folder,

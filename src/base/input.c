@@ -1,6 +1,7 @@
 /* Opening the text files that users name. */
 #include "base/input.h"
 
+#include "base/common.h"
 #include "base/error.h"
 #include <errno.h>
 #include <stdbool.h>
@@ -24,7 +25,8 @@ lineal_status input_close(FILE *stream, const char *path, lineal_status status,
     return status;
 }
 
-lineal_status input_read_bytes(const char *path, char **bytes, size_t *size, lineal_error *error) {
+lineal_status input_read_bytes(const char *path, size_t most, char **bytes, size_t *size,
+                               lineal_error *error) {
     *bytes = NULL;
     FILE *stream;
     lineal_status status = input_open(path, &stream, error);
@@ -33,12 +35,17 @@ lineal_status input_read_bytes(const char *path, char **bytes, size_t *size, lin
     FILE *copy = open_memstream(bytes, size);
     bool whole = copy;
     char block[BUFSIZ];
-    for (size_t count; whole && (count = fread(block, 1, sizeof block, stream));)
+    size_t total = 0;
+    for (size_t count; whole && total <= most && (count = fread(block, 1, sizeof block, stream));
+         total += count)
         whole = fwrite(block, 1, count, copy) == count;
     whole = copy && !fclose(copy) && whole && *bytes;
     status = !whole  ? OUT_OF_MEMORY(error)
              : *size ? LINEAL_OK
                      : FAIL(error, LINEAL_BAD_DATA, "%s: the file is empty", input_name(path));
+    if (total > most)
+        status = FAIL(error, LINEAL_BAD_DATA, "%s: it is larger than the limit of %zu bytes",
+                      input_name(path), most);
     status = input_close(stream, path, status, error);
     if (status) {
         free(*bytes);
@@ -49,7 +56,7 @@ lineal_status input_read_bytes(const char *path, char **bytes, size_t *size, lin
 
 lineal_status input_read_text(const char *path, char **text, lineal_error *error) {
     size_t size;
-    lineal_status status = input_read_bytes(path, text, &size, error);
+    lineal_status status = input_read_bytes(path, GIB, text, &size, error);
     if (status || strlen(*text) == size)
         return status;
     free(*text);

@@ -14,8 +14,9 @@ lineal_status input_close(FILE *stream, const char *path, lineal_status status,
 /* The whole file, which the caller frees; NULL after a failure. */
 lineal_status input_read_text(const char *path, char **text, lineal_error *error);
 
-/* The same for any bytes. */
-lineal_status input_read_bytes(const char *path, char **bytes, size_t *size, lineal_error *error);
+/* The same for up to `most` bytes of any kind. */
+lineal_status input_read_bytes(const char *path, size_t most, char **bytes, size_t *size,
+                               lineal_error *error);
 
 /* What messages call the file. */
 const char *input_name(const char *path);

@@ -3,11 +3,15 @@
 
 #include "base/error.h"
 #include "base/input.h"
+#include <errno.h>
 #include <string.h>
 
 lineal_status json_parse(const char *text, const char *name, json_t **value, lineal_error *error) {
     json_error_t fault;
+    errno = 0;
     *value = json_loads(skip_byte_order_mark(text), JSON_REJECT_DUPLICATES, &fault);
+    if (!*value && errno == ENOMEM)
+        return OUT_OF_MEMORY(error);
     return *value
                ? LINEAL_OK
                : FAIL(error, LINEAL_BAD_DATA, "%s:%d: not JSON: %s", name, fault.line, fault.text);

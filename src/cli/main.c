@@ -2,6 +2,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "cli/config.h"
+#include "cli/json_memory.h"
 #include "cli/launch.h"
 #include "report/terminal.h"
 #include <errno.h>
@@ -28,6 +29,8 @@ static void print_usage(FILE *stream) {
 }
 
 static int exit_status(lineal_status status, lineal_error *error) {
+    if (json_starved())
+        status = OUT_OF_MEMORY(error);
     if (fflush(stdout) || ferror(stdout))
         status = FAIL(error, LINEAL_SYSTEM, "cannot write the output: %s", strerror(errno));
     if (!status)
@@ -80,6 +83,7 @@ int main(int argc, char **argv) {
     /* Both then fail the write, which is reported like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    json_watch_memory();
     lineal_error error = {0};
     return launch_leave(exit_status(dispatch(argc, argv, &error), &error));
 }

@@ -2,6 +2,7 @@
 #include "cli/output.h"
 
 #include "base/error.h"
+#include "cli/json_memory.h"
 #include <csv.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -137,12 +138,13 @@ lineal_status print_json(const Invocation *invocation, int64_t generations, json
     json_t *whole = status ? NULL
                            : json_pack("{si ss ss so}", "version", 1, "release", lineal_version(),
                                        "command", replay, "machine", json_of_machine(machine));
-    if (!status && (!whole || json_object_update(whole, body)))
+    char *text =
+        whole && !json_object_update(whole, body) ? json_dumps(whole, JSON_INDENT(2)) : NULL;
+    if (!status && (!text || json_starved()))
         status = OUT_OF_MEMORY(error);
-    if (!status) {
-        json_dumpf(whole, stdout, JSON_INDENT(2));
-        putchar('\n');
-    }
+    if (!status)
+        puts(text);
+    free(text);
     json_decref(whole);
     json_decref(body);
     free(replay);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/input.h"
 #include "base/number.h"
+#include "cli/json_memory.h"
 #include "report/terminal.h"
 #include "settings/settings.h"
 #include <limits.h>
@@ -110,7 +111,7 @@ lineal_status workload_load(Workload *workload, const Invocation *invocation, co
                   "test", json_of_path(sources.test), "holdout", sources.holdout);
     workload->note = json_dumps(note, JSON_COMPACT);
     json_decref(note);
-    return workload->note ? LINEAL_OK : OUT_OF_MEMORY(error);
+    return workload->note && !json_starved() ? LINEAL_OK : OUT_OF_MEMORY(error);
 }
 
 void workload_clear(Workload *workload) {

@@ -10,8 +10,9 @@ lineal_status lineal_table_set_name(lineal_table *table, size_t column, const ch
     if (column > table->features || table->info[column].category)
         return FAIL(error, LINEAL_BAD_SETTING, "the table has no column %zu of its own to name",
                     column);
-    if (check_utf8(name, error))
-        return LINEAL_BAD_DATA;
+    lineal_status status = check_utf8(name, error);
+    if (status)
+        return status;
     table->named = table->named || column < table->features;
     return table_print(&table->names[column], "%s", name) &&
                    table_print(&table->info[column].source, "%s", name)
@@ -23,8 +24,9 @@ lineal_status lineal_table_set_label(lineal_table *table, size_t class_number, c
                                      lineal_error *error) {
     if (class_number >= table->classes)
         return FAIL(error, LINEAL_BAD_SETTING, "the table has no class %zu", class_number);
-    if (check_utf8(label, error))
-        return LINEAL_BAD_DATA;
+    lineal_status status = check_utf8(label, error);
+    if (status)
+        return status;
     return table_print(&table->labels[class_number], "%s", label) ? LINEAL_OK
                                                                   : OUT_OF_MEMORY(error);
 }

@@ -122,30 +122,40 @@ static size_t indicate(float *indicator, const float *codes, size_t rows, const 
     return count;
 }
 
-/* Fills in every feature that comes from one input. */
-static bool fill(lineal_table *table, RowBuilder *builder, size_t input) {
+/* Returns false without memory. `others` loses the rows that the feature accounts for. */
+static bool fill_feature(lineal_table *table, size_t feature, RowBuilder *builder, size_t input,
+                         size_t *others) {
     lineal_table *raw = builder->table;
-    const size_t missing = raw->info[input].missing;
-    size_t others = raw->rows - missing, features = 0;
-    for (size_t feature = 0; feature < table->features; feature++) {
-        ColumnInfo *info = &table->info[feature];
-        if (info->position != raw->info[input].position)
-            continue;
-        features++;
-        info->missing = missing;
-        if (!info->category) {
-            move_column(table, feature, raw, input);
-            others = 0;
-        } else if ((table->columns[feature] = calloc(raw->rows, sizeof(float)))) {
-            others -= indicate(table->columns[feature], raw->columns[input], raw->rows,
-                               json_object_get(builder->seen[input].codes, info->category));
-        } else {
-            return false;
-        }
+    ColumnInfo *info = &table->info[feature];
+    info->missing = raw->info[input].missing;
+    if (!info->category) {
+        move_column(table, feature, raw, input);
+        *others = 0;
+    } else if ((table->columns[feature] = calloc(raw->rows, sizeof(float)))) {
+        *others -= indicate(table->columns[feature], raw->columns[input], raw->rows,
+                            json_object_get(builder->seen[input].codes, info->category));
     }
-    if (features && builder->roles->list[input].column != NO_COLUMN) {
-        table->gaps.missing_cells += missing;
-        table->gaps.other_categories += others;
+    return table->columns[feature];
+}
+
+/* Inputs, and further categories too, stand in the order of the file's columns. */
+static bool fill(lineal_table *table, RowBuilder *builder) {
+    const lineal_table *raw = builder->table;
+    for (size_t input = 0, first = 0, further = table->inputs; first < table->inputs; input++) {
+        const ColumnInfo *info = &raw->info[input];
+        if (table->info[first].position != info->position)
+            continue;
+        size_t others = raw->rows - info->missing;
+        bool filled = fill_feature(table, first++, builder, input, &others);
+        while (filled && further < table->features &&
+               table->info[further].position == info->position)
+            filled = fill_feature(table, further++, builder, input, &others);
+        if (!filled)
+            return false;
+        if (builder->roles->list[input].column != NO_COLUMN) {
+            table->gaps.missing_cells += info->missing;
+            table->gaps.other_categories += others;
+        }
     }
     return true;
 }
@@ -161,14 +171,14 @@ lineal_status categories_encode(RowBuilder *builder, FILE *notes, lineal_error *
     table->named = raw->named;
     table->gaps = raw->gaps;
     move_column(table, table->features, raw, raw->features);
-    bool filled = true;
-    for (size_t input = 0; filled && input < raw->features; input++)
-        filled = fill(table, builder, input);
+    lineal_status status = table_check_size(table->rows, table->features, error);
+    if (!status && !fill(table, builder))
+        status = OUT_OF_MEMORY(error);
     lineal_table_destroy(raw);
     builder->table = table;
-    if (filled && !table->features)
+    if (!status && !table->features)
         return FAIL(error, LINEAL_BAD_DATA,
                     "no feature is left: every column beside the target is empty or holds "
                     "identifiers");
-    return filled ? LINEAL_OK : OUT_OF_MEMORY(error);
+    return status;
 }

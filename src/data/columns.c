@@ -56,6 +56,13 @@ lineal_status columns_copy(const lineal_table *table, const size_t *rows, size_t
     const Columns shape = {NULL, count, table->features, stride_for(count)};
     size_t column_bytes = shape.stride * sizeof(float);
     size_t columns = shape.features + 1 + (table->classes > 0) + (table->weights != NULL);
+    const double needed = (double)column_bytes * (double)columns +
+                          (double)table->rows * (double)(table->features + 1) * sizeof(float);
+    const double memory = (double)pool_topology(pool)->machine.memory;
+    if (needed > memory)
+        return FAIL(error, LINEAL_NO_MEMORY,
+                    "the table and its working copy need %.1f GiB, and there are %.1f",
+                    needed / 0x1p30, memory / 0x1p30);
     bool replicate = fits_on_each_node(pool, (double)column_bytes * (double)columns);
     for (uint32_t index = 0; index < pool_size(pool); index++) {
         int node = pool_worker(pool, index)->node;

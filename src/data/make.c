@@ -3,7 +3,6 @@
 #include "base/float_mode.h"
 #include "base/random.h"
 #include "data/table.h"
-#include "pool/cgroup.h"
 #include <lineal/program.h>
 #include <math.h>
 #include <stdlib.h>
@@ -14,16 +13,9 @@ static lineal_status make_blank(size_t rows, size_t features, size_t classes, co
     *result = NULL;
     if (!rows || !features)
         return FAIL(error, LINEAL_BAD_DATA, "a table needs at least one row and one feature");
-    if (features >= LINEAL_MAX_COLUMNS || rows > LINEAL_MAX_ROWS)
-        return FAIL(error, LINEAL_BAD_DATA, "the limits are %d rows and %d columns",
-                    LINEAL_MAX_ROWS, LINEAL_MAX_COLUMNS);
-    double bytes = (double)rows * ((double)features + 1) * sizeof(float);
-    double memory = (double)memory_available(cgroup_limits(""));
-    if (bytes > memory)
-        return FAIL(error, LINEAL_NO_MEMORY,
-                    "%zu rows of %zu features need %.1f GiB, and there are %.1f", rows, features,
-                    bytes / 0x1p30, memory / 0x1p30);
-
+    lineal_status status = table_check_size(rows, features, error);
+    if (status)
+        return status;
     lineal_table *table = table_new(features);
     bool made = table && table_reserve(table, rows) && table_print(&table->origin, "%s", origin) &&
                 table_print(&table->names[features], "y");

@@ -13,6 +13,9 @@ static const ColumnInfo *info_at(const lineal_table *like, size_t role) {
 static size_t find_by_name(const Layout *layout, const lineal_table *like, size_t role) {
     const ColumnInfo *wanted = info_at(like, role);
     const Record *header = layout->header;
+    if (header->count == like->width && wanted->position < header->count &&
+        !strcmp(header->cells[wanted->position], wanted->source))
+        return wanted->position;
     size_t namesakes = 0, similar = NO_COLUMN, similar_count = 0;
     for (size_t other = 0; other <= like->inputs; other++) {
         const ColumnInfo *info = info_at(like, other);

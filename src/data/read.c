@@ -39,9 +39,10 @@ static lineal_status name_columns(Reading *reading, lineal_error *error) {
         const char *name = source == NO_COLUMN                ? "none"
                            : header && source < header->count ? header->cells[source]
                                                               : "";
-        if (header && check_utf8(name, error)) {
+        lineal_status status = header ? check_utf8(name, error) : LINEAL_OK;
+        if (status) {
             error_prefix(error, "%zu: ", header->line);
-            return LINEAL_BAD_DATA;
+            return status;
         }
         if (!(*name ? table_print(&table->names[column], "%s", name)
                     : table_print(&table->names[column], "column %zu", source + 1)) ||

@@ -2,6 +2,7 @@
 #include "data/records.h"
 
 #include "base/error.h"
+#include <lineal/table.h>
 #include <string.h>
 
 static const char *const no_break_space = "\xc2\xa0";
@@ -26,6 +27,12 @@ static void on_cell(void *text, size_t size, void *context) {
     Record *record = &reader->record;
     if (reader->status || (!size && csv_get_delim(&reader->parser) == ' '))
         return;
+    if (record->count == LINEAL_MAX_COLUMNS) {
+        reader->status =
+            FAIL(reader->error, LINEAL_BAD_DATA, "%zu: there are more than the limit of %d columns",
+                 record->line, LINEAL_MAX_COLUMNS);
+        return;
+    }
     if (record->count == reader->capacity) {
         char **grown = reallocarray(record->cells, 2 * reader->capacity + 16, sizeof *grown);
         if (!grown) {
@@ -57,6 +64,7 @@ static void on_record(int terminator, void *context) {
     while (record->count)
         free(record->cells[--record->count]);
     record->line = reader->line;
+    reader->record_bytes = 0;
 }
 
 void records_open(RecordReader *reader, char delimiter, RecordSink *sink, void *context,
@@ -68,7 +76,12 @@ void records_open(RecordReader *reader, char delimiter, RecordSink *sink, void *
 }
 
 static void parse(RecordReader *reader, const char *text, size_t size) {
-    if (csv_parse(&reader->parser, text, size, on_cell, on_record, reader) != size)
+    if ((reader->record_bytes += size) > LINEAL_MAX_LINE_BYTES)
+        reader->status = FAIL(
+            reader->error, LINEAL_BAD_DATA,
+            "%zu: the row is longer than the limit of %d bytes, or a quote in it is never closed",
+            reader->record.line, LINEAL_MAX_LINE_BYTES);
+    else if (csv_parse(&reader->parser, text, size, on_cell, on_record, reader) != size)
         reader->status = OUT_OF_MEMORY(reader->error);
 }
 

@@ -24,7 +24,7 @@ typedef struct {
     lineal_status status;
     Record record;
     size_t capacity; /* of record.cells */
-    size_t line;
+    size_t line, record_bytes;
     bool after_return; /* the last byte was CR, so a LF ends no further line */
 } RecordReader;
 

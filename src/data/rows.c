@@ -6,6 +6,7 @@
 #include "base/float_mode.h"
 #include "data/cell.h"
 #include "data/labels.h"
+#include <errno.h>
 #include <lineal/program.h>
 #include <math.h>
 #include <string.h>
@@ -17,7 +18,10 @@ enum { MOST_GUESSED_CLASSES = 16, LEAST_ROWS_PER_GUESSED_CLASS = 5 };
 enum { MOST_TEXTS = 100000 };
 
 lineal_status check_utf8(const char *text, lineal_error *error) {
+    errno = 0;
     json_t *string = json_string(text);
+    if (!string && errno == ENOMEM)
+        return OUT_OF_MEMORY(error);
     json_decref(string);
     return string ? LINEAL_OK
                   : FAIL(error, LINEAL_BAD_DATA, "the text is not UTF-8; save the table as UTF-8");
@@ -114,8 +118,9 @@ static lineal_status add_text(RowBuilder *builder, const char *cell, size_t colu
     size_t code = known ? (size_t)json_integer_value(known) : json_object_size(seen->codes);
     seen->too_many = seen->too_many || (code == MOST_TEXTS && !builder->like);
     if (!known && !seen->too_many) {
-        if (check_utf8(cell, error))
-            return LINEAL_BAD_DATA;
+        lineal_status status = check_utf8(cell, error);
+        if (status)
+            return status;
         if (json_object_set_new(seen->codes, cell, json_integer((json_int_t)code)))
             return OUT_OF_MEMORY(error);
     }
@@ -212,7 +217,11 @@ lineal_status rows_add(const Record *record, void *context, lineal_error *error)
             return LINEAL_OK;
     }
     if (table->rows == builder->capacity) {
-        builder->capacity += builder->capacity / 2 + 64;
+        builder->capacity =
+            MIN(builder->capacity * 3 / 2 + 64, MAX(LINEAL_MAX_ROWS, table->rows + 1));
+        lineal_status status = table_check_size(builder->capacity, table->features, error);
+        if (status)
+            return status;
         if (!table_reserve(table, builder->capacity))
             return OUT_OF_MEMORY(error);
     }

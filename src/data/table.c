@@ -2,6 +2,8 @@
 #include "data/table.h"
 
 #include "base/common.h"
+#include "base/error.h"
+#include "pool/cgroup.h"
 #include <lineal/program.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -57,6 +59,19 @@ lineal_table *table_new_like(const lineal_table *table, size_t features) {
     copy->named = table->named;
     copy->gaps = table->gaps;
     return copy;
+}
+
+lineal_status table_check_size(size_t rows, size_t features, lineal_error *error) {
+    if (features >= LINEAL_MAX_COLUMNS || rows > LINEAL_MAX_ROWS)
+        return FAIL(error, LINEAL_BAD_DATA, "the limits are %d rows and %d columns",
+                    LINEAL_MAX_ROWS, LINEAL_MAX_COLUMNS);
+    const double bytes = (double)rows * ((double)features + 1) * sizeof(float);
+    const double memory = bytes > MIB ? (double)memory_available(cgroup_limits("")) : INFINITY;
+    if (bytes > memory)
+        return FAIL(error, LINEAL_NO_MEMORY,
+                    "%zu rows of %zu features need %.1f GiB, and there are %.1f", rows, features,
+                    bytes / 0x1p30, memory / 0x1p30);
+    return LINEAL_OK;
 }
 
 static bool resize(float **values, size_t rows) {

@@ -76,6 +76,9 @@ lineal_table *table_new(size_t features);
  * and its target go; NULL without memory. */
 lineal_table *table_new_like(const lineal_table *table, size_t features);
 
+/* Fails if a table of this size passes a limit, or the memory that the process may use. */
+lineal_status table_check_size(size_t rows, size_t features, lineal_error *error);
+
 /* Makes room for `rows` in every column, and in the residues that there are. */
 bool table_reserve(lineal_table *table, size_t rows);
 

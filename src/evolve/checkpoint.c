@@ -31,7 +31,10 @@ Fingerprint table_fingerprint(const lineal_table *table) {
 json_t *json_of_own_operators(const Extensions *own) {
     json_t *names = json_array();
     for (size_t i = 0; i < COUNT_OF(own->operators); i++)
-        json_array_append_new(names, json_string(own->operators[i].name));
+        if (json_array_append_new(names, json_string(own->operators[i].name))) {
+            json_decref(names);
+            return NULL;
+        }
     return names;
 }
 
@@ -152,7 +155,8 @@ lineal_status lineal_checkpoint_read(const char *path, lineal_checkpoint **resul
     lineal_checkpoint *checkpoint = *result = calloc(1, sizeof *checkpoint);
     size_t size;
     lineal_status status = checkpoint && (checkpoint->name = strdup(input_name(path)))
-                               ? input_read_bytes(path, &checkpoint->bytes, &size, error)
+                               ? input_read_bytes(path, memory_available(cgroup_limits("")),
+                                                  &checkpoint->bytes, &size, error)
                                : OUT_OF_MEMORY(error);
     if (!status && (status = open_bytes(checkpoint, size, error)))
         error_prefix(error, "%s: ", checkpoint->name);

@@ -123,6 +123,8 @@ static lineal_status restore(lineal_run *run, const lineal_checkpoint *checkpoin
     if (strcmp(fingerprint, table_fingerprint(run->table).text) != 0)
         return FAIL(error, LINEAL_BAD_DATA, "it was made on other rows or columns than these");
     json_t *operators = json_of_own_operators(&run->engine.settings.own);
+    if (!operators)
+        return OUT_OF_MEMORY(error);
     const bool same_operators =
         json_equal(operators, json_object_get(checkpoint->header, "operators"));
     json_decref(operators);

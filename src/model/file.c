@@ -159,6 +159,8 @@ static lineal_status from_json(json_t *whole, const Extensions *own, lineal_mode
     if (lineal_settings_set(&settings, "loss", loss, NULL) || settings.loss == AUTO ||
         settings.loss == LOSS_OWN || is_class_loss(settings.loss) != (json_array_size(classes) > 0))
         return FAIL(error, LINEAL_BAD_DATA, "the loss '%.40s' does not fit its task", loss);
+    if ((status = table_check_size(0, json_array_size(features), error)))
+        return status;
     lineal_table *columns = table_new(json_array_size(features));
     lineal_instruction *code = calloc(json_array_size(program) + 1, sizeof *code);
     status = columns && code ? read_program(program, own, code, error) : OUT_OF_MEMORY(error);
