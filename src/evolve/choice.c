@@ -7,6 +7,10 @@
 /* For each member, so that a whole front takes a fraction of a second. */
 static const double effort = 1e8;
 
+/* Added to the summed loss for each unit of size. Once classes are apart, larger programs only make
+ * the discriminant surer. */
+static const double class_size_cost = 0.3;
+
 typedef struct {
     lineal_run *run;
     double criteria[SIZE_BANDS]; /* what the search minimises, on the validation rows */
@@ -98,11 +102,16 @@ const lineal_front *lineal_run_front(lineal_run *run) {
     if (run->problem.validation_rows)
         validate_front(&validation);
     /* A few validation rows alone would choose by luck, so the search's loss counts as much. */
+    const double size_cost =
+        run->table->classes
+            ? class_size_cost * run->engine.settings.parsimony / (double)run->choice.search_rows
+            : 0;
     double best = INFINITY;
     for (uint32_t index = 0; index < front->count; index++) {
         double fitness =
             (validation.criteria[index] + front_member(front, index)->loss + run->loss_floor) *
             handicap_for(run, front_member(front, index)->size);
+        fitness += size_cost * front_member(front, index)->size;
         run->choice.chosen = fitness < best ? index : run->choice.chosen;
         best = fmin(best, fitness);
     }

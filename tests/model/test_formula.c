@@ -81,8 +81,9 @@ static void assert_formula(const char *program, Factors factors, const char *exp
 
 TEST(scales_merge_into_the_constants) {
     assert_formula("r[1] = f1 * f2\nr[1] = r[1] * 0.1000001", FACTORS_MOVE, "y = f1*f2\n");
-    assert_formula("r[1] = f1 / f2", FACTORS_MOVE, "y = 0.001*f1/f2\n");
-    assert_formula("r[1] = f1 / f2", FACTORS_STOP_AT_DIVISIONS, "y = 0.1*f1/(100*f2)\n");
+    assert_formula("r[1] = f1 / f2", FACTORS_MOVE, "y = 0.001*f1/f2\nwhere x/0 is 1\n");
+    assert_formula("r[1] = f1 / f2", FACTORS_STOP_AT_DIVISIONS,
+                   "y = 0.1*f1/(100*f2)\nwhere x/0 is 1\n");
     assert_formula("r[1] = 3 - f1\nr[1] = min(r[1], 2)", FACTORS_MOVE,
                    "y = -0.1*max(f1 - 30, -20)\n");
     assert_formula("r[1] = sqrt(f2)\nr[1] = sin(r[1])", FACTORS_MOVE, "y = sin(10*sqrt(|f2|))\n");

@@ -13,7 +13,7 @@ typedef uint64_t Place;
 enum { PLACE_TILE, PLACE_COLUMN, PLACE_CONSTANT, PLACE_TAG = 3 };
 
 static inline float *place_address(Place place, size_t row) {
-    return (float *)(place & ~(Place)PLACE_TAG) + (row & -(place & PLACE_COLUMN));
+    return (float *)((place & ~(Place)PLACE_TAG) + (row & -(place & PLACE_COLUMN)) * sizeof(float));
 }
 
 static inline float place_constant(Place place) {

@@ -71,12 +71,12 @@ static void print_part(const Printer *printer, uint32_t number) {
 const Dialect latex_dialect = {
     {INFIX_FORMS,
      [LINEAL_MUL] = {"@a2 \\cdot @b2", LEVEL_PRODUCT},
-     [LINEAL_DIV] = {"\\frac{@a0}{@b0}", LEVEL_POWER},
+     [LINEAL_DIV] = {"\\frac{@a0}{@b0}", LEVEL_POWER, "x/0 = 1"},
      [LINEAL_AQ] = {"\\frac{@a0}{\\sqrt{1 + {@b4}^{2}}}", LEVEL_POWER},
      [LINEAL_MIN] = FUNCTION("\\min", "@a0, @b0"),
      [LINEAL_MAX] = FUNCTION("\\max", "@a0, @b0"),
-     [LINEAL_POW] = {"{@A4}^{@b0}", LEVEL_POWER},
-     [LINEAL_LOG] = FUNCTION("\\log", "@A0"),
+     [LINEAL_POW] = {"{@A4}^{@b0}", LEVEL_POWER, "0^{-x} = 1"},
+     [LINEAL_LOG] = {"\\log\\left(@A0\\right)", LEVEL_POWER, "\\log 0 = 0"},
      [LINEAL_SQUARE] = {"{@a4}^{2}", LEVEL_POWER},
      [LINEAL_ABS] = {"\\left|@a0\\right|", LEVEL_ATOM},
      [LINEAL_SQRT] = {"\\sqrt{@A0}", LEVEL_POWER},
@@ -105,5 +105,6 @@ void export_latex(const Printer *printer) {
     fputs(columns->classes ? " &= \\arg\\max_k s_k" : " &= ", stream);
     if (!columns->classes)
         print_output(printer, 0);
+    print_guards(printer, " \\\\\n&\\text{where } ", "");
     fputs("\n\\end{aligned}\n", stream);
 }

@@ -47,14 +47,18 @@ static int sign_of(const Printer *printer, const Node *node) {
     }
 }
 
+/* For a division, a logarithm or a power: whether its guard can matter. */
+static bool may_meet_zero(const Printer *printer, const Node *node) {
+    NodeId guarded = node->operands[node->op == LINEAL_DIV];
+    return printer->facts[guarded].sign != POSITIVE &&
+           (!guarded || printer->formula.nodes[guarded].op != NODE_CONSTANT);
+}
+
 static Form form_of(const Printer *printer, const Node *node) {
     if (is_own(node->op))
         return (Form){printer->own_forms[node->op - FIRST_OWN_UNARY], LEVEL_ATOM};
     const Form *form = &printer->dialect->forms[node->op];
-    NodeId guarded = node->operands[node->op == LINEAL_DIV];
-    bool never_zero = printer->facts[guarded].sign == POSITIVE ||
-                      (guarded && printer->formula.nodes[guarded].op == NODE_CONSTANT);
-    if (!form->by_cases || never_zero)
+    if (!form->by_cases || !may_meet_zero(printer, node))
         return (Form){form->text, form->level};
     return printer->facts[node - printer->formula.nodes].in_condition
                ? (Form){form->without_cases, LEVEL_ATOM}
@@ -241,6 +245,24 @@ bool printer_uses(const Printer *printer, unsigned op) {
         if (printer->facts[id].uses && printer->formula.nodes[id].op == op)
             return true;
     return false;
+}
+
+void print_guards(const Printer *printer, const char *lead, const char *end) {
+    static const unsigned guarded[] = {LINEAL_DIV, LINEAL_LOG, LINEAL_POW};
+    const char *joint = lead;
+    for (size_t i = 0; i < COUNT_OF(guarded); i++) {
+        bool needed = false;
+        for (NodeId id = 0; !needed && id < printer->formula.count; id++) {
+            const Node *node = &printer->formula.nodes[id];
+            needed =
+                printer->facts[id].uses && node->op == guarded[i] && may_meet_zero(printer, node);
+        }
+        if (needed) {
+            fprintf(printer->stream, "%s%s", joint, printer->dialect->forms[guarded[i]].helper);
+            joint = ", ";
+        }
+    }
+    fputs(joint == lead ? "" : end, printer->stream);
 }
 
 void print_helpers(const Printer *printer) {

@@ -74,6 +74,9 @@ bool printer_uses(const Printer *printer, unsigned op);
 /* The helper of each operator that occurs. */
 void print_helpers(const Printer *printer);
 
+/* For dialects whose helpers are remarks on the guards against 0: those that can matter, if any. */
+void print_guards(const Printer *printer, const char *lead, const char *end);
+
 /* For dialects that write a feature as its name: less its offset, if it has one. */
 void print_centred(const Printer *printer, size_t feature, void (*name)(const Printer *, size_t));
 

@@ -23,12 +23,12 @@ static void print_feature(const Printer *printer, size_t feature) {
 const Dialect text_dialect = {
     {INFIX_FORMS,
      [LINEAL_MUL] = {"@a2*@b2", LEVEL_PRODUCT},
-     [LINEAL_DIV] = {"@a2/@b3", LEVEL_PRODUCT},
+     [LINEAL_DIV] = {"@a2/@b3", LEVEL_PRODUCT, "x/0 is 1"},
      [LINEAL_AQ] = {"@a2/sqrt(1 + @b4^2)", LEVEL_PRODUCT},
      [LINEAL_MIN] = {"min(@a0, @b0)", LEVEL_ATOM},
      [LINEAL_MAX] = {"max(@a0, @b0)", LEVEL_ATOM},
-     [LINEAL_POW] = {"@A4^@b4", LEVEL_POWER},
-     [LINEAL_LOG] = {"log(@A0)", LEVEL_ATOM},
+     [LINEAL_POW] = {"@A4^@b4", LEVEL_POWER, "0^-x is 1"},
+     [LINEAL_LOG] = {"log(@A0)", LEVEL_ATOM, "log(0) is 0"},
      [LINEAL_SQUARE] = {"@a4^2", LEVEL_POWER},
      [LINEAL_ABS] = {"|@a0|", LEVEL_ATOM},
      [LINEAL_SQRT] = {"sqrt(@A0)", LEVEL_ATOM},
@@ -56,4 +56,5 @@ void export_text(const Printer *printer) {
     if (!columns->classes)
         print_output(printer, 0);
     fputc('\n', stream);
+    print_guards(printer, "where ", "\n");
 }
