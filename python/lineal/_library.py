@@ -99,7 +99,7 @@ class Handle:
         self._as_parameter_ = c_void_p(address)
         self.address = address
         self.close = weakref.finalize(self, _destroy, kind, address, os.getpid(), needs)
-        self.close.atexit = False
+        self.close.atexit = False  # type: ignore[misc]  # a property that the stubs omit
 
 
 def create(kind: str, function: str, *arguments: Any) -> Handle:
