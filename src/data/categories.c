@@ -116,8 +116,9 @@ static size_t indicate(float *indicator, const float *codes, size_t rows, const 
     const float wanted = code ? (float)json_integer_value(code) : -1;
     size_t count = 0;
     for (size_t row = 0; row < rows; row++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only numbers' columns are moved */
         indicator[row] = codes[row] == wanted;
-        count += codes[row] == wanted;
+        count += indicator[row] != 0;
     }
     return count;
 }

@@ -79,6 +79,7 @@ static bool keep_residues(lineal_table *table, const Arrays *arrays, size_t colu
         if (least <= most && !lie_far_out(least, most))
             return true;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a table has rows */
     float *residues = table->info[column].residues = calloc(table->rows, sizeof *residues);
     for (size_t row = 0; residues && row < table->rows; row++)
         residues[row] = residue_of(cell_at(arrays, table, column, row));

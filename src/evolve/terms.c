@@ -156,7 +156,7 @@ static Graft cross(Garden *garden, const Terms *terms, const Terms *mate) {
     return (Graft){term, root};
 }
 
-static uint32_t vary(const Language *language, Random *random, Terms *terms, const Terms *mate,
+static uint32_t vary(const Language *language, Random *random, Terms terms, const Terms *mate,
                      lineal_instruction *child) {
     Garden garden;
     garden.language = language;
@@ -164,18 +164,18 @@ static uint32_t vary(const Language *language, Random *random, Terms *terms, con
     lineal_instruction code[LONGEST_TERM];
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         garden.depth = garden.tree.count = 0;
-        const Graft graft = mate && mate->count && terms->count ? cross(&garden, terms, mate)
-                                                                : mutate(&garden, terms);
+        const Graft graft = mate && mate->count && terms.count ? cross(&garden, &terms, mate)
+                                                               : mutate(&garden, &terms);
         const Program block = {code,
                                tree_write(&garden.tree, graft.root, language, graft.term, code)};
-        Program *old = &terms->blocks[graft.term];
-        if (block.length && terms->length - old->length + block.length <= language->longest &&
+        Program *old = &terms.blocks[graft.term];
+        if (block.length && terms.length - old->length + block.length <= language->longest &&
             !same_block(block, *old)) {
             *old = block;
             break;
         }
     }
-    return join_blocks(language, terms, child);
+    return join_blocks(language, &terms, child);
 }
 
 uint32_t terms_by_crossover(const Language *language, Random *random, Program parent, Program mate,
@@ -183,7 +183,7 @@ uint32_t terms_by_crossover(const Language *language, Random *random, Program pa
     Terms own, other;
     terms_split(&own, language, parent);
     terms_split(&other, language, mate);
-    return vary(language, random, &own, &other, child);
+    return vary(language, random, own, &other, child);
 }
 
 uint32_t terms_by_mutation(const Language *language, Random *random, Program parent,
@@ -191,7 +191,7 @@ uint32_t terms_by_mutation(const Language *language, Random *random, Program par
     Terms terms;
     terms_split(&terms, language, parent);
     if (terms.count < 2 || random_below(random, 16))
-        return vary(language, random, &terms, NULL, child);
+        return vary(language, random, terms, NULL, child);
     terms.blocks[any_term(&terms, random)].length = 0;
     return join_blocks(language, &terms, child);
 }

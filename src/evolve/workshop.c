@@ -103,7 +103,7 @@ void workshop_refine(const Workshop *workshop, const Language *language, const C
     const uint32_t count = add_variants(workshop, language, random, code, &length, variables);
     if (!count)
         return;
-    const float *terms[MOST_COLUMNS];
+    const float *terms[MOST_COLUMNS] = {0};
     const uint32_t first_variant = registers_in_use(language), width = language->outputs;
     Columns part = *columns;
     part.rows = MIN(part.rows, SEGMENT_ROWS);

@@ -14,8 +14,8 @@ enum { MODEL_VERSION = 1 };
 
 /* A table without a target has that column's number as 0. */
 static json_t *json_of_column(const ColumnInfo *info, bool numeric) {
-    json_t *column =
-        json_pack("{ss sI}", "column", info->source, "number", (json_int_t)(info->position + 1));
+    const size_t number = info->position + 1;
+    json_t *column = json_pack("{ss sI}", "column", info->source, "number", (json_int_t)number);
     int failed = numeric ? json_object_set_new(column, "least", json_real(info->least)) |
                                json_object_set_new(column, "fill", json_real(info->fill)) |
                                json_object_set_new(column, "offset", json_real(info->offset))

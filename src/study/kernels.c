@@ -66,7 +66,7 @@ static lineal_status open_bench(Bench *bench, const Suite *suite, lineal_error *
     int fastest = 0;
     lineal_status status = backend_resolve(&settings, &fastest, error);
     bench->interpreter = status ? NULL : backend_for(&settings, BACKEND_VECTOR);
-    for (int backend = 0; !status && backend <= fastest; backend++) {
+    for (int backend = 0; !status && backend < BACKEND_COUNT && backend <= fastest; backend++) {
         settings.backend = backend;
         status = lineal_table_generate(rows_for[backend], FEATURES, &bench->tables[backend], error);
         status = status ? status

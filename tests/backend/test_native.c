@@ -9,8 +9,8 @@ static void assert_agreement(const lineal_table *table, const lineal_programs *p
                              const char *settings) {
     static float outputs[2][POPULATION * ROWS * MOST_CLASSES];
     static double losses[2][POPULATION];
-    const char *const backends[] = {"scalar", "native isa avx2", "native isa avx512"};
-    for (int64_t isa = ISA_BASELINE; isa <= widest_isa(); isa++) {
+    static const char *const backends[] = {"scalar", "native isa avx2", "native isa avx512"};
+    for (int64_t isa = ISA_BASELINE; isa <= ISA_AVX512 && isa <= widest_isa(); isa++) {
         char text[160];
         snprintf(text, sizeof text, "threads 1 memo off %s backend %s", settings, backends[isa]);
         lineal_evaluator *evaluator = evaluator_for(table, text);
@@ -81,8 +81,10 @@ TEST(columns_more_than_two_gigabytes_away_are_reached) {
     Region region = {0};
     Columns columns = {NULL, ROW_GRAIN, 2, GIB / 2};
     float *values = region_take(&region, ANY_NODE, 2 * columns.stride + ROW_GRAIN, sizeof(float));
-    if (!values)
+    if (!values) {
         skip();
+        return;
+    }
     columns.values = values;
     for (size_t row = 0; row < ROW_GRAIN; row++) {
         values[columns.stride + row] = 3;

@@ -8,6 +8,7 @@
 #include "backend/readout/algebra.h"
 #include "backend/results.h"
 
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): the scalar Vector is one float */
 enum { WIDTH = sizeof(Vector) / sizeof(float), PARTS = ROW_GRAIN / WIDTH };
 
 #define EACH_PART _Pragma("GCC unroll 16") for (size_t part = 0; part < PARTS; part++)
