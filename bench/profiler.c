@@ -103,10 +103,23 @@ static void warnings(void) {
     show_case("In cache, for contrast", 10000, 40, PLAIN "threads 2 population 200 length 20", 5);
 }
 
-/* One program: its rows are split between the workers, but its one tournament is not. */
+/* One program: its rows are split between the workers, but its one tournament is not. A first
+ * profile sizes the tournament, so that on any processor it takes 3/4 of interpret's CPU time. */
 static void serial(void) {
-    show_case("Serial selection", 65536, 5,
-              PLAIN ENDLESS "threads 2 population 1 length 100 tournament 80000", 5);
+    enum { ROWS = 65536, FIRST_TOURNAMENT = 80000 };
+    const char *const common = PLAIN ENDLESS "threads 2 population 1 length 100";
+    lineal_table *table = bench_table(ROWS, 5);
+    lineal_settings settings = bench_settings(common);
+    settings.tournament = FIRST_TOURNAMENT;
+    Profile first = profile_of(table, &settings, 2);
+    double ratio = causal_study_share(first.study, PHASE_SELECT) /
+                   causal_study_share(first.study, PHASE_INTERPRET);
+    profile_clear(&first);
+    lineal_table_destroy(table);
+    char workload[256];
+    snprintf(workload, sizeof workload, "%s tournament %.0f", common,
+             FIRST_TOURNAMENT * 0.75 / ratio);
+    show_case("Serial selection", ROWS, 5, workload, 5);
 }
 
 static void hooks_cost(size_t rows, const char *workload, int threads) {
