@@ -83,6 +83,9 @@ typedef struct {
      * and if it fails. */
     Alarm *alarms;
     bool sampling;
+
+    /* With fewer steps that have machine instructions, the native back end writes no code. */
+    uint32_t least_native_steps;
 } Batch;
 
 /* The largest batch that a workspace must hold. */

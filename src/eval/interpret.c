@@ -3,6 +3,10 @@
 
 #include "backend/results.h"
 
+/* Making code writable and then executable costs about what it saves on this many instructions
+ * times rows. */
+enum { LEAST_NATIVE_WORK = 1 << 19 };
+
 /* A rectangle of the work. */
 typedef struct {
     Engine *engine;
@@ -165,6 +169,8 @@ void interpret_claims(Engine *engine, Worker *worker) {
     while (!must_stop(engine) && pool_claim(worker, schedule->grain, claimed, &desk->work.steals)) {
         claim.rows = MIN((size_t)claim.segments.end * SEGMENT_ROWS, batch.columns->rows) -
                      (size_t)claim.segments.begin * SEGMENT_ROWS;
+        if (engine->controller.free_backend)
+            batch.least_native_steps = LEAST_NATIVE_WORK / claim.rows;
         for (uint32_t first = claim.programs.begin;
              first < claim.programs.end && !engine->abandoned; first += batch.count) {
             batch.count = gather_jobs(&claim, first);

@@ -185,7 +185,29 @@ TEST(a_program_becomes_one_loop_with_its_loss) {
     lineal_table_destroy(table);
 }
 
+static bool auto_writes_code(size_t rows) {
+    lineal_table *table = generated_table(rows, 2);
+    lineal_evaluator *evaluator = evaluator_for(table, "threads 1 cache off");
+    lineal_programs *programs = programs_of("r[2] = f1 * f2\nr[1] = r[2] - 3");
+    assert_ok(lineal_evaluate(evaluator, programs->instructions, programs->offsets, 1, NULL, NULL,
+                              NULL, NULL, &test_error));
+    const Native *native = evaluator->engine.desks[0].workspaces[BACKEND_NATIVE];
+    const bool written = native->pages.sealed;
+    lineal_programs_destroy(programs);
+    lineal_evaluator_destroy(evaluator);
+    lineal_table_destroy(table);
+    return written;
+}
+
+TEST(auto_writes_code_only_for_batches_that_repay_it) {
+    if (widest_isa() < ISA_AVX2)
+        skip();
+    assert_false(auto_writes_code(8192));
+    assert_true(auto_writes_code(1000000));
+}
+
 RUN_TESTS(CASE(vector_instructions_read_back_for_any_registers),
           CASE(general_instructions_read_back),
           CASE(a_repeat_moves_groups_and_columns_but_not_scratch_or_constants),
-          CASE(a_program_becomes_one_loop_with_its_loss))
+          CASE(a_program_becomes_one_loop_with_its_loss),
+          CASE(auto_writes_code_only_for_batches_that_repay_it))

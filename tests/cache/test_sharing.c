@@ -51,6 +51,7 @@ TEST(a_switch_after_every_generation_gives_one_digest) {
     const CacheUse uses[] = {{false, 0}, {true, 0}, {false, 3}, {false, 9}};
     Random random = {2};
     run->engine.frozen = true;
+    run->engine.controller.free_backend = false; /* so that small batches are compiled too */
     while (!run->progress.finished) {
         Mode *next = &run->engine.next;
         next->cache = uses[random_below(&random, COUNT_OF(uses))];

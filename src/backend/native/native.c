@@ -63,10 +63,18 @@ static void replace_runs(Native *native, Compiler *compiler) {
     plan->count = kept;
 }
 
+static bool is_worth_code(const Plan *plan, const Batch *batch) {
+    uint32_t steps = 0;
+    for (uint32_t i = 0; i < plan->count && steps < batch->least_native_steps; i++)
+        steps += has_instructions(plan->steps[i].code / FORMS);
+    return steps >= batch->least_native_steps;
+}
+
 static Compiled compile(Native *native, const Batch *batch, bool wide) {
     Plan *plan = &native->plan;
     Compiled compiled = plan_compile(plan, batch);
-    if (compiled.shared_bytes > batch->shared_bytes || !pages_unseal(&native->pages))
+    if (compiled.shared_bytes > batch->shared_bytes || !is_worth_code(plan, batch) ||
+        !pages_unseal(&native->pages))
         return compiled;
     Compiler compiler = {.assembler = {native->pages.start, wide},
                          .plan = plan,
