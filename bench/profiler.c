@@ -98,8 +98,8 @@ static void warnings(void) {
     show_case("Bandwidth-bound by snapshots", 16384, 5,
               "threads 2 preset thesis population 100 length 20 cache 19 skip-introns off memo off",
               5);
-    show_case("Bandwidth-bound by data", 1000000, 40,
-              PLAIN "ops add threads 2 population 2 length 20 tile 4096", 5);
+    show_case("Bandwidth-bound by data", 2000000, 40,
+              PLAIN "ops add threads 2 population 2 length 20 tile 4096", 10);
     show_case("In cache, for contrast", 10000, 40, PLAIN "threads 2 population 200 length 20", 5);
 }
 
