@@ -137,9 +137,12 @@ static lineal_status check_preamble(const Layout *layout, size_t count, bool hea
                                         count_kind(layout, record, CELL_MISSING, true))
                          : numbers <= texts)
             continue;
+        if (!texts)
+            return FAIL(error, LINEAL_BAD_DATA,
+                        "%zu: this line has %zu columns, and the rows have %zu", record->line,
+                        record->count, layout->sample.width);
         size_t column = 0;
-        while (column + 1 < record->count &&
-               (!layout->numeric[column] || kind_of(record, column) != CELL_TEXT))
+        while (!layout->numeric[column] || kind_of(record, column) != CELL_TEXT)
             column++;
         return FAIL(error, LINEAL_BAD_DATA, "%zu: '%.60s' in column %zu is not a number%s",
                     record->line, record->cells[column], column + 1,

@@ -172,6 +172,7 @@ TEST(a_bad_table_names_its_line_and_cause) {
         {"a,b,y\n1,2\n4,5,6\n7,8,9\n", ":2: the row has 2 columns"},
         {"a,b,y\n1,2,3\n4,5,6,7\n", ":3: the row has 4 columns"},
         {"a,y\n1,2,3\n4,5,6\n", ":1: the header has 2 columns"},
+        {"k,y\na,1,x,y,z\nb,2\nc,3\nd,4\n", ":2: this line has 5 columns, and the rows have 2"},
         {"a,y\n1e39,2\n", ":2: column 1 (a): '1e39' is not finite"},
         {"a,y\n1,u\n2,\"v\n3,w\n", ":3: a quote is never closed"},
         {"a\ty\n1,234\t2\n", ":2: the comma in '1,234'"},
