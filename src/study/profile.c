@@ -3,7 +3,9 @@
 
 #include "base/error.h"
 #include "study/bandwidth.h"
+#include <glob.h>
 #include <math.h>
+#include <stdio.h>
 #include <time.h>
 
 /* Between slices of the study, one chunk goes to the counters and the timeline. */
@@ -17,7 +19,7 @@ typedef struct {
     double played; /* seconds: the faster turn of each pair */
 
     /* Totals of the watched chunks, in seconds and bytes. */
-    double cpu, worked, phase_seconds[PHASE_COUNT], traffic[PHASE_COUNT];
+    double cpu, queued, worked, phase_seconds[PHASE_COUNT], traffic[PHASE_COUNT];
 } Session;
 
 /* Thread by thread, since the process's clock lags for threads that are running. */
@@ -31,6 +33,24 @@ static double cpu_seconds(Pool *pool) {
             !clock_gettime(clock, &used))
             seconds += (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
     }
+    return seconds;
+}
+
+/* How long the threads have been ready but without a CPU. Their work does not show all of it, since
+ * a worker mostly loses its CPU while it waits at a barrier. */
+static double queued_seconds(void) {
+    double seconds = 0;
+    glob_t threads = {0};
+    glob("/proc/self/task/*/schedstat", GLOB_NOSORT, NULL, &threads);
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        char nanoseconds[24];
+        FILE *file = fopen(threads.gl_pathv[i], "re");
+        if (file && fscanf(file, "%*s %23s", nanoseconds) == 1)
+            seconds += strtod(nanoseconds, NULL) * 1e-9;
+        if (file)
+            fclose(file);
+    }
+    globfree(&threads);
     return seconds;
 }
 
@@ -61,6 +81,7 @@ static bool gauge(Session *session, size_t member) {
     lineal_run *run = troupe->members[member].run;
     const lineal_work before = *lineal_run_work(run);
     causal_trial trial;
+    double queued = queued_seconds();
     causal_begin(troupe->profiler, 0, 0);
     double cpu = cpu_seconds(run->engine.pool);
     bool whole = troupe_play(troupe, member, true) > 0;
@@ -69,6 +90,7 @@ static bool gauge(Session *session, size_t member) {
     if (!whole)
         return true;
     session->cpu += cpu;
+    session->queued += fmax(queued_seconds() - queued, 0);
     session->worked += trial.other;
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
         session->worked += trial.worked[phase];
@@ -100,7 +122,8 @@ static void watch(Session *session, const char *events, bool for_timeline) {
 }
 
 static void read_gauges(const Session *session, Profile *profile) {
-    profile->cpu_granted = session->worked > 0 ? session->cpu / session->worked : 1;
+    double wanted = fmax(session->worked, session->cpu + session->queued);
+    profile->cpu_granted = wanted > 0 ? session->cpu / wanted : 1;
     const lineal_run *run = session->troupe.members[0].run;
     if (!run || session->traffic[PHASE_INTERPRET] + session->traffic[PHASE_COPY] == 0)
         return;

@@ -29,7 +29,7 @@ typedef struct {
     uint64_t measured_generations, counted_generations;
     double generation_seconds; /* about how long one takes */
 
-    double cpu_granted; /* CPU time that the workers got, over the time that they worked */
+    double cpu_granted; /* CPU time that the workers got, over the time that they wanted */
     double bandwidth_use[PHASE_COUNT]; /* memory traffic during a phase, over what the machine can
                                           do */
 

@@ -48,6 +48,14 @@ class ProfileTest(CommandTest):
         self.assertEqual(warned, [False, True])
         self.refused(2, "--threads: cannot use ''", "profile", "--threads", "1,,2")
 
+    def test_competing_processes_are_warned_of(self):
+        for _ in range(3 * len(os.sched_getaffinity(0))):
+            rival = subprocess.Popen(["yes"], stdout=subprocess.DEVNULL)
+            self.addCleanup(rival.wait)
+            self.addCleanup(rival.kill)
+        result = self.json("profile", "--generations", 100, "--time-limit", 3)
+        self.assertRegex(" ".join(result["warnings"]), "Other processes compete|A quota")
+
     def test_verify_runs_slower_variants_with_the_same_results(self):
         result = self.json(*BRIEF, "--verify", "--threads", 1, "--time-limit", 4)
         self.assertEqual(list(result["verify"]), PHASES)
