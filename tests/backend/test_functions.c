@@ -1,5 +1,5 @@
 /* The functions give one result on every instruction set. LINEAL_SPACING=1 tries every float, with
- * the baseline's vectors for the reference, which takes minutes. */
+ * the baseline's vectors for the reference, which takes over 15 minutes. */
 #include "support.h"
 
 enum { ROWS = 1 << 16, FUNCTIONS = 6 };
