@@ -10,6 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Where ranks that failed meet, apart from the exchanges of those that go on. */
+static MPI_Comm failures;
+
 static void gather(const void *own, size_t size, void *all, void *context) {
     (void)context;
     if (size > INT_MAX) {
@@ -62,16 +65,29 @@ lineal_status launch_join(Invocation *invocation, char **argv, lineal_error *err
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &count);
+    MPI_Comm_dup(MPI_COMM_WORLD, &failures);
     divide_shared_cpus();
     lineal_status status =
         lineal_settings_set_ranks(invocation->settings, rank, count, gather, NULL, error);
     return status || !rank ? status : silence(invocation, error);
 }
 
+/* Bad input fails on every rank, and the job can then end in order. Several aborts at once bury the
+ * message, and can crash Open MPI's launcher. */
+static bool all_ranks_failed(void) {
+    const double patience_seconds = 3;
+    MPI_Request meeting;
+    MPI_Ibarrier(failures, &meeting);
+    int met = 0;
+    for (double start = MPI_Wtime(); !met && MPI_Wtime() - start < patience_seconds; sched_yield())
+        MPI_Test(&meeting, &met, MPI_STATUS_IGNORE);
+    return met;
+}
+
 int launch_leave(int exit_status) {
     int joined;
     MPI_Initialized(&joined);
-    if (joined && exit_status && exit_status != EXIT_INTERRUPTED)
+    if (joined && exit_status && exit_status != EXIT_INTERRUPTED && !all_ranks_failed())
         MPI_Abort(MPI_COMM_WORLD, exit_status);
     if (joined)
         MPI_Finalize();

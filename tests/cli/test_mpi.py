@@ -69,5 +69,12 @@ class MpiTest(CommandTest):
 
     def test_more_ranks_than_islands_are_refused(self):
         with self.launch(3, "--islands", 2) as job:
-            self.assertIn("3 ranks need as many islands", job.communicate(timeout=120)[1])
+            errors = job.communicate(timeout=120)[1]
+        self.assertIn("3 ranks need as many islands", errors)
+        self.assertNotIn("MPI_ABORT", errors)
         self.assertEqual(job.returncode, 2)
+
+    def test_a_failure_on_one_rank_ends_the_job(self):
+        with self.launch(2, *WORKLOAD, "--generations", 3, "--history", "no/such.csv") as job:
+            self.assertIn("no/such.csv", job.communicate(timeout=120)[1])
+        self.assertNotEqual(job.returncode, 0)
