@@ -2,10 +2,10 @@
 #include "study/profile.h"
 
 #include "base/error.h"
+#include "base/input.h"
 #include "study/bandwidth.h"
 #include <glob.h>
 #include <math.h>
-#include <stdio.h>
 #include <time.h>
 
 /* Between slices of the study, one chunk goes to the counters and the timeline. */
@@ -43,12 +43,11 @@ static double queued_seconds(void) {
     glob_t threads = {0};
     glob("/proc/self/task/*/schedstat", GLOB_NOSORT, NULL, &threads);
     for (size_t i = 0; i < threads.gl_pathc; i++) {
-        char nanoseconds[24];
-        FILE *file = fopen(threads.gl_pathv[i], "re");
-        if (file && fscanf(file, "%*s %23s", nanoseconds) == 1)
-            seconds += strtod(nanoseconds, NULL) * 1e-9;
-        if (file)
-            fclose(file);
+        char *text; /* nanoseconds run, then nanoseconds queued */
+        if (input_read_text(threads.gl_pathv[i], &text, &(lineal_error){0}))
+            continue;
+        seconds += strtod(text + strcspn(text, " "), NULL) * 1e-9;
+        free(text);
     }
     globfree(&threads);
     return seconds;

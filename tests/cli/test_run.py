@@ -95,7 +95,6 @@ class RunTest(CommandTest):
 
     def test_without_executable_memory_the_interpreter_runs(self):
         workload = ["run", *SMALL, "--random", "200000x3", "--readout", "off"]
-        workload += ["--sample", 200000]
         guard = {"LD_PRELOAD": self.interposer("guard_code_memory")}
         expected = self.json(*workload, **guard)
         if expected["machine"]["isa"] == "baseline":
