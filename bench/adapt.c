@@ -2,8 +2,8 @@
 #include "harness.h"
 
 #include "eval/evaluator.h"
+#include "measure/tune.h"
 #include "report/terminal.h"
-#include "study/tune.h"
 #include <math.h>
 
 #define ARITHMETIC "ops add,sub,mul,div "

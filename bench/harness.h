@@ -1,7 +1,7 @@
 /* What the benchmark programs share. They stop at the first error. */
 #pragma once
 
-#include "study/race.h"
+#include "measure/race.h"
 
 /* Arithmetic programs with every kind of reuse off. */
 #define PLAIN "ops add,sub,mul,div cache off memo off skip-introns off "

@@ -13,28 +13,27 @@ support = declare_dependency(
   dependencies: [tools, cmocka],
 )
 
-foreach path : [
-  'adapt/test_cache_model', 'adapt/test_controller',
-  'backend/test_agreement', 'backend/test_functions', 'backend/test_losses',
-  'backend/test_readout', 'backend/test_reference',
-  'cache/test_sharing', 'cache/test_traces',
-  'data/test_read',
-  'eval/test_evaluator', 'eval/test_extend', 'eval/test_speculation',
-  'evolve/test_digest', 'evolve/test_islands', 'evolve/test_search', 'evolve/test_terms',
-  'model/test_formula',
-  'pool/test_pool', 'pool/test_topology',
-  'profiler/test_profiler',
-  'program/test_liveness', 'program/test_text',
-  'settings/test_settings',
-]
-  test(path, executable(path.underscorify(), path + '.c', dependencies: support), timeout: 600)
+# Every test_* file in a folder here is a test. ./dev looks again when a folder has changed.
+list = 'cd "$1" && for file in */test_*.$0; do echo "${file%.*}"; done'
+special = ['fuzz/test_cases', 'interpose/test_allocations']
+if host_machine.cpu_family() != 'x86_64'
+  special += ['exec/test_encodings', 'exec/test_native']
+endif
+if sanitized
+  special += ['cli/test_docs', 'cli/test_faults', 'cli/test_install', 'cli/test_mpi']
+endif
+found = {}
+foreach language : ['c', 'py']
+  paths = []
+  foreach path : run_command('sh', '-c', list, language, meson.current_source_dir(), check: true).stdout().split()
+    paths += path in special ? [] : [path]
+  endforeach
+  found += {language: paths}
 endforeach
 
-if host_machine.cpu_family() == 'x86_64'
-  foreach path : ['backend/test_encodings', 'backend/test_native']
-    test(path, executable(path.underscorify(), path + '.c', dependencies: support), timeout: 600)
-  endforeach
-endif
+foreach path : found['c']
+  test(path, executable(path.underscorify(), path + '.c', dependencies: support), timeout: 600)
+endforeach
 
 readers = declare_dependency(
   sources: 'fuzz/readers.c', compile_args: fixtures, link_with: command_library, dependencies: tools,
@@ -60,36 +59,24 @@ if not sanitized
   )
 endif
 
-command_tests = [
-  'test_bench', 'test_checkpoint', 'test_export', 'test_limits', 'test_models',
-  'test_predict', 'test_profile',
-  'test_run', 'test_tools', 'test_tune',
-]
-if not sanitized
-  command_tests += ['test_docs', 'test_faults', 'test_install', 'test_mpi']
-endif
-foreach name : command_tests
-  test(
-    'cli/' + name, python,
-    args: ['-B', '-m', 'unittest', '-v', name],
-    workdir: meson.current_source_dir() / 'cli',
-    env: {'LINEAL': command.full_path(), 'INTERPOSERS': sanitized ? '' : meson.current_build_dir()},
-    depends: [command, mpi_commands, interposers, archives, shared_lineal, package_library, package_command],
-    timeout: 600,
-  )
-endforeach
-
 # ./dev test makes this environment.
 venv = meson.project_build_root() / 'venv' / 'bin' / 'python'
-foreach name : sanitized ? [] : ['test_estimators', 'test_evaluator']
-  test(
-    'python/' + name, find_program('sh'),
-    args: ['-c', 'test -x "$0" || exit 77; exec "$0" -B -m unittest -v "$1"', venv, name],
-    workdir: meson.current_source_dir() / 'python',
-    env: {'PYTHONPATH': meson.project_build_root() / 'python'},
-    depends: [package_library, package_command],
-    timeout: 600,
-  )
+foreach path : found['py']
+  folder = path.split('/')[0]
+  arguments = ['-B', '-m', 'unittest', '-v', path.split('/')[1]]
+  if folder != 'python' or not sanitized
+    test(
+      path, folder == 'python' ? find_program('sh') : python,
+      args: (folder == 'python' ? ['-c', 'test -x "$0" || exit 77; exec "$0" "$@"', venv] : []) + arguments,
+      workdir: meson.current_source_dir() / folder,
+      env: {
+        'LINEAL': command.full_path(),
+        'INTERPOSERS': sanitized ? '' : meson.current_build_dir(),
+      } + (folder == 'python' ? {'PYTHONPATH': meson.project_build_root() / 'python'} : {}),
+      depends: [command, mpi_commands, interposers, archives, shared_lineal, package_library, package_command],
+      timeout: 600,
+    )
+  endif
 endforeach
 
 test('examples/image_pipeline', pipeline_example, args: '0.5', timeout: 120)

@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "eval/evaluator.h"
-#include "study/replica.h"
+#include "measure/replica.h"
 #include <lineal/lineal.h>
 #include <math.h>
 

@@ -1,6 +1,7 @@
 /* Small arithmetic that every layer uses. */
 #pragma once
 
+#include <assert.h> /* on unless b_ndebug is set, which ./dev and CI clear */
 #include <stddef.h>
 #include <sys/param.h> /* MIN, MAX, howmany, roundup */
 

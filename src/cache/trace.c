@@ -1,7 +1,7 @@
 /* Stored execution traces. */
 #include "cache/trace.h"
 
-#include "backend/backend.h"
+#include "exec/backend.h"
 #include <math.h>
 
 uint32_t cache_point(const lineal_instruction *code, uint32_t length, uint32_t points,

@@ -1,8 +1,8 @@
 /* Config files. A change to their form takes a new version, and the old ones must still open. */
 #include "cli/config.h"
 
-#include "backend/backend.h"
 #include "base/error.h"
+#include "exec/backend.h"
 #include "report/json.h"
 #include "report/terminal.h"
 #include "settings/table.h"

@@ -3,7 +3,7 @@
 
 #include "cli/progress.h"
 #include "cli/workload.h"
-#include "study/timings.h"
+#include "measure/timings.h"
 
 /* Start from zero, with the first group of fields set. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Showing each generation to the cost model and the controller, and doing what they choose. */
 #include "eval/engine.h"
 
-#include "adapt/copy_cost.h"
+#include "cache/copy_cost.h"
 
 /* The arena grows fastest at first, so the cost of copying is measured in generations 1, 2, 4, ...
  * and then this far apart. */

@@ -1,8 +1,8 @@
 /* Setting up the population evaluator, and its memory. */
 #include "eval/engine.h"
 
-#include "backend/results.h"
 #include "base/error.h"
+#include "exec/results.h"
 
 /* Sharing uses well under this in each arena. */
 #define SHARING_BYTES (4 * MIB)
@@ -167,6 +167,9 @@ static void take_desks(Engine *engine, uint32_t length) {
         if (engine->settings.speculate != OFF && engine->settings.skip_introns)
             desk->speculation = speculation_open(backend_for(&engine->settings, BACKEND_VECTOR),
                                                  engine->limits, region, node);
+        if (engine->scoring.readout)
+            desk->fit = fit_open(&engine->settings, (FitPolicy){1, 5}, engine->scoring.width,
+                                 engine->scoring.classes, SEGMENT_ROWS, region, node);
         desk->jobs = region_take(region, node, BATCH_JOBS, sizeof *desk->jobs);
         desk->tallies = region_take(region, node, BATCH_JOBS, sizeof *desk->tallies);
         desk->sums = region_take(region, node, BATCH_JOBS, sizeof *desk->sums);
@@ -185,9 +188,8 @@ lineal_status engine_reserve(Engine *engine, uint32_t programs, uint32_t length,
     length = MAX(length, engine->most_length);
     scoring->registers = MAX(registers, scoring->registers);
     uint32_t moves = scoring->registers * (1 + MIN(length, MOST_SAVES / scoring->registers));
-    engine->limits = (BatchLimits){BATCH_JOBS,         LARGE_BATCH_INSTRUCTIONS + length + moves,
-                                   scoring->registers, scoring->width,
-                                   scoring->classes,   scoring->readout};
+    engine->limits = (BatchLimits){BATCH_JOBS, LARGE_BATCH_INSTRUCTIONS + length + moves,
+                                   scoring->registers, scoring->width, scoring->readout};
 
     region_release(&engine->region);
     take_population(engine, programs);

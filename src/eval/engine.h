@@ -6,12 +6,13 @@
  */
 #pragma once
 
-#include "adapt/cache_model.h"
-#include "adapt/controller.h"
-#include "backend/backend.h"
 #include "cache/memo.h"
 #include "cache/trace.h"
-#include "eval/speculation.h"
+#include "eval/adapt/cache_model.h"
+#include "eval/adapt/controller.h"
+#include "exec/backend.h"
+#include "exec/ir/speculation.h"
+#include "fit/fit.h"
 
 /* A batch closes when it has this many jobs or instructions. Sharing finds more in a larger one,
  * and native code changes its memory's protection less often. */
@@ -46,6 +47,7 @@ typedef struct {
     void *workspaces[BACKEND_COUNT];
     Speculation *speculation; /* NULL if it is off */
     bool met_conditions;      /* in this generation, while speculation is automatic */
+    Fit *fit;                 /* for a readout */
     Job *jobs;
     Tally *tallies;
     double *sums;               /* one a job */

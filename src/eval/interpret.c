@@ -1,7 +1,7 @@
 /* One worker's interpret phase: claim work, gather it into batches, and run them. */
 #include "eval/engine.h"
 
-#include "backend/results.h"
+#include "exec/results.h"
 
 /* Making code writable and then executable costs about what it saves on this many instructions
  * times rows. */
@@ -150,6 +150,11 @@ static Batch speculate(const Claim *claim, Batch batch) {
     return batch;
 }
 
+static double read_out(const Batch *batch, const float *const *terms, size_t first, size_t rows) {
+    const FitProblem problem = readout_problem(batch->scoring, batch->columns, terms, first, rows);
+    return fit_cross_validate(batch->fit, &problem, batch->scoring->loss);
+}
+
 void interpret_claims(Engine *engine, Worker *worker) {
     const Schedule *schedule = &engine->schedule;
     Desk *desk = &engine->desks[worker->index];
@@ -161,7 +166,9 @@ void interpret_claims(Engine *engine, Worker *worker) {
                    .outputs = engine->outputs,
                    .errors = engine->errors,
                    .shared = desk->memory,
-                   .shared_bytes = engine->now.cache.sharing ? engine->arena_bytes : 0};
+                   .shared_bytes = engine->now.cache.sharing ? engine->arena_bytes : 0,
+                   .read_out = read_out,
+                   .fit = desk->fit};
     desk->compile_nanoseconds = desk->run_nanoseconds = 0;
     desk->met_conditions = false;
     Claim claim = {engine, desk, {0, schedule->pending}, {0, engine->segments}, 0};

@@ -1,6 +1,6 @@
 /* The public description of the machine. */
-#include "backend/backend.h"
 #include "base/error.h"
+#include "exec/backend.h"
 
 lineal_status lineal_machine_describe(const lineal_settings *settings, lineal_machine **machine,
                                       lineal_error *error) {

@@ -1,10 +1,10 @@
 /* The execution trace of one program on one row, from the reference back end. */
 #include <lineal/trace.h>
 
-#include "backend/scalar/scalar.h"
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "cache/trace.h"
+#include "exec/scalar/scalar.h"
 #include "program/instruction.h"
 
 static float operand_value(const lineal_instruction *instruction, int which, const float *registers,

@@ -2,9 +2,8 @@
 #include "eval/engine.h"
 
 void work_add(lineal_work *total, const lineal_work *part) {
-    total->interpret += part->interpret;
-    total->copy += part->copy;
-    total->select += part->select;
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        *phase_seconds(total, phase) += *phase_seconds(part, phase);
     total->wait += part->wait;
     total->other += part->other;
     total->migrate += part->migrate;
@@ -38,14 +37,13 @@ void work_add(lineal_work *total, const lineal_work *part) {
 
 const lineal_work *engine_work(Engine *engine) {
     const causal_profiler *profiler = pool_profiler(engine->pool);
-    engine->total = (lineal_work){.interpret = causal_seconds(profiler, -1, PHASE_INTERPRET),
-                                  .copy = causal_seconds(profiler, -1, PHASE_COPY),
-                                  .select = causal_seconds(profiler, -1, PHASE_SELECT),
-                                  .wait = causal_seconds(profiler, -1, CAUSAL_WAIT),
+    engine->total = (lineal_work){.wait = causal_seconds(profiler, -1, CAUSAL_WAIT),
                                   .other = causal_seconds(profiler, -1, CAUSAL_OTHER),
                                   .serial = pool_serial_seconds(engine->pool),
                                   .trials = engine->controller.trials,
                                   .memo_bytes = engine->memo.count * sizeof(MemoEntry)};
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        *phase_seconds(&engine->total, phase) = causal_seconds(profiler, -1, phase);
     for (uint32_t index = 0; index < pool_size(engine->pool); index++)
         work_add(&engine->total, &engine->desks[index].settled);
     return &engine->total;

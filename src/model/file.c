@@ -1,11 +1,11 @@
 /* Model files. A change to their form takes a new version, and the old ones must still open. */
 #include "model/model.h"
 
-#include "backend/results.h"
 #include "base/error.h"
 #include "base/input.h"
 #include "base/replace.h"
 #include "base/stored.h"
+#include "exec/results.h"
 #include "program/instruction.h"
 #include "program/parse.h"
 #include <float.h>

@@ -1,8 +1,8 @@
 /* A program as a graph of values. */
 #include "model/formula.h"
 
-#include "backend/scalar/scalar.h"
 #include "base/float_mode.h"
+#include "exec/scalar/scalar.h"
 #include <stdlib.h>
 
 #define XXH_INLINE_ALL

@@ -1,10 +1,10 @@
 /* Applying a model to a table, a chunk of rows at a time. */
 #include "model/model.h"
 
-#include "backend/probe.h"
-#include "backend/results.h"
 #include "base/error.h"
 #include "base/float_mode.h"
+#include "exec/probe.h"
+#include "exec/results.h"
 #include "model/scorer.h"
 #include <lineal/evaluator.h>
 

@@ -1,7 +1,7 @@
 /* Adding up a loss and a score. */
 #include "model/scorer.h"
 
-#include "backend/results.h"
+#include "exec/results.h"
 
 static void drain(Scorer *scorer) {
     double sum = 0;

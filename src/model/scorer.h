@@ -1,7 +1,7 @@
 /* Adding up a loss and a score, row by row, in the order of summation that the back ends use. */
 #pragma once
 
-#include "backend/backend.h"
+#include "exec/backend.h"
 #include <lineal/model.h>
 
 /* Start from zero, with the first two fields set. */

@@ -9,8 +9,6 @@
 #include <signal.h>
 #include <stdlib.h>
 
-const char *const phase_names[PHASE_COUNT] = {"interpret", "copy", "select"};
-
 /* A few times what it costs to sleep and be woken in a virtual machine. */
 enum { SPIN_NANOSECONDS = 500000 };
 

@@ -1,13 +1,11 @@
 /* Pinned workers that run one job together. The calling thread is worker 0. */
 #pragma once
 
+#include "pool/phases.h"
 #include "pool/slice.h"
 #include "pool/topology.h"
 #include <causal.h>
 #include <pthread.h>
-
-enum { PHASE_INTERPRET, PHASE_COPY, PHASE_SELECT, PHASE_COUNT };
-extern const char *const phase_names[PHASE_COUNT];
 
 typedef struct Pool Pool;
 

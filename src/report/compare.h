@@ -1,8 +1,8 @@
 /* Timings in a run's JSON, and the comparison of two such runs. */
 #pragma once
 
+#include "measure/timings.h"
 #include "report/json.h"
-#include "study/timings.h"
 
 /* "seconds", "samples" and "slices". */
 json_t *json_of_timings(const Timings *timings);

@@ -1,9 +1,9 @@
 /* Profiles as text, JSON and HTML. */
 #pragma once
 
+#include "measure/verify.h"
 #include "report/html.h"
 #include "report/json.h"
-#include "study/verify.h"
 
 /* The profile at one thread count. */
 typedef struct {

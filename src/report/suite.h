@@ -1,9 +1,9 @@
 /* A benchmark suite's figures as text, JSON and HTML. */
 #pragma once
 
+#include "measure/figure.h"
 #include "report/html.h"
 #include "report/json.h"
-#include "study/figure.h"
 
 void print_suite(FILE *stream, const Suite *suite);
 json_t *json_of_suite(const Suite *suite);

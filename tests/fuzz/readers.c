@@ -2,8 +2,8 @@
 #include "readers.h"
 
 #include "cli/config.h"
+#include "measure/replica.h"
 #include "model/model.h"
-#include "study/replica.h"
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 /* Asks the kernel where each worker's pages lie. tests/numa/boot runs it on two nodes. */
-#include "study/replica.h"
+#include "measure/replica.h"
 
 #include <sched.h>
 #include <stdio.h>

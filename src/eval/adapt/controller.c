@@ -1,0 +1,180 @@
+/* The chunk controller behind --backend, --tile, --threads and --speculate auto. */
+#include "eval/adapt/controller.h"
+
+#include "base/common.h"
+#include <math.h>
+#include <stdio.h>
+
+static const double chunk_seconds = 0.001;
+static const double trial_budget = 0.005;  /* of the time so far */
+static const double waking_seconds = 1e-4; /* what changing the number of threads costs */
+static const double winning_ratio = 0.99, plain_win_ratio = 0.8, near_miss_ratio = 1.03;
+static const double drift = 0.25; /* in the mean effective length */
+enum { WINS_TO_SWITCH = 3, SHORT_REST = 40, LONG_REST = 1000 };
+
+/* Vectors are padded to 64 rows, so the scalar back end has a chance on very few. */
+enum { MOST_SCALAR_ROWS = 8, SMALLEST_TILE = 128, LARGEST_TILE = 4096 };
+
+/* Native code makes up for compiling from about the middle one of these numbers of rows, and the
+ * operators and the cache decide between the outer two. */
+enum { LEAST_NATIVE_ROWS = 1024, NATIVE_ROWS = 4096, MOST_VECTOR_ROWS = 65536 };
+
+/* Barriers and cache misses between cores cost some microseconds a generation, so fewer threads can
+ * win only below this. */
+static const double briefest_parallel_seconds = 1e-4;
+
+int controller_first_backend(const Controller *controller, uint64_t rows) {
+    return rows < NATIVE_ROWS ? BACKEND_VECTOR : controller->fastest_backend;
+}
+
+static Version after_move(const Controller *controller, Move move) {
+    Version version = controller->chosen;
+    version.tile_shift += (move == LARGER_TILE) - (move == SMALLER_TILE);
+    version.backend += (move == WIDER_BACKEND) - (move == SIMPLER_BACKEND);
+    version.speculating ^= move == START_SPECULATING || move == STOP_SPECULATING;
+    if (move == FEWER_THREADS)
+        version.threads = howmany(version.threads, 2);
+    if (move == MORE_THREADS)
+        version.threads = MIN(2 * version.threads, controller->most_threads);
+    return version;
+}
+
+static double predict_backend_loss(const Controller *controller, int backend, uint64_t rows) {
+    if (!controller->free_backend || backend < 0 || backend > controller->fastest_backend)
+        return INFINITY;
+    if (backend == BACKEND_SCALAR)
+        return rows <= MOST_SCALAR_ROWS ? 0.2 : INFINITY;
+    if (backend == BACKEND_NATIVE)
+        return rows >= LEAST_NATIVE_ROWS ? 0.04 : INFINITY;
+    return rows < NATIVE_ROWS ? 0.02 : rows <= MOST_VECTOR_ROWS ? 0.1 : INFINITY;
+}
+
+/* The share by which the move would probably be slower; infinity where it cannot win. */
+static double predict_loss(const Controller *controller, Move move, const Pace *pace) {
+    const Version *now = &controller->chosen;
+    bool tiles = controller->free_tile && now->backend != BACKEND_SCALAR;
+    switch (move) {
+    case SMALLER_TILE:
+        return tiles && pace->tile > SMALLEST_TILE && pace->rows > pace->tile / 2 ? 0.05 : INFINITY;
+    case LARGER_TILE:
+        return tiles && pace->tile < LARGEST_TILE && pace->rows > pace->tile ? 0.05 : INFINITY;
+    case FEWER_THREADS:
+        return controller->free_threads && now->threads > 1 &&
+                       pace->seconds < briefest_parallel_seconds
+                   ? pace->seconds / briefest_parallel_seconds
+                   : INFINITY;
+    case MORE_THREADS:
+        return controller->free_threads && now->threads < controller->most_threads ? 0.05
+                                                                                   : INFINITY;
+    case STOP_SPECULATING:
+        return controller->free_speculation && now->speculating ? 0.04 : INFINITY;
+    case START_SPECULATING:
+        return controller->free_speculation && !now->speculating && pace->conditions ? 0.02
+                                                                                     : INFINITY;
+    default:
+        return predict_backend_loss(controller, after_move(controller, move).backend, pace->rows);
+    }
+}
+
+static double switching_seconds(Move move) {
+    return move == FEWER_THREADS || move == MORE_THREADS ? waking_seconds : 0;
+}
+
+static void try_move(Controller *controller, Move move) {
+    controller->state = TRYING;
+    controller->move = move;
+    controller->running = after_move(controller, move);
+    controller->credit -= switching_seconds(move);
+    controller->trials++;
+}
+
+static void notice_drift(Controller *controller, const Pace *pace) {
+    if (fabs(pace->effective_length - controller->settled_length) <=
+        drift * controller->settled_length)
+        return;
+    controller->settled_length = pace->effective_length;
+    for (Move move = 0; move < MOVE_COUNT; move++) {
+        controller->rest[move] = 0;
+        controller->loss[move] /= 2;
+    }
+}
+
+static void watch(Controller *controller, const Pace *pace) {
+    notice_drift(controller, pace);
+    Move best = MOVE_COUNT;
+    double least = INFINITY;
+    for (Move move = 0; move < MOVE_COUNT; move++) {
+        double loss = fmax(predict_loss(controller, move, pace), controller->loss[move]);
+        controller->rest[move] -= controller->rest[move] > 0;
+        if (!controller->rest[move] && loss < least) {
+            least = loss;
+            best = move;
+        }
+    }
+    controller->wins = 0;
+    controller->ratios = 0;
+    if (best != MOVE_COUNT &&
+        least * controller->seconds + switching_seconds(best) <= controller->credit)
+        try_move(controller, best);
+}
+
+static void adopt(Controller *controller) {
+    static const char *const names[MOVE_COUNT] = {
+        "a smaller tile",       "a larger tile",      "fewer threads",   "more threads",
+        "the simpler back end", "the wider back end", "not speculating", "speculating"};
+    Move move = controller->move, back = move ^ 1;
+    double ratio = controller->ratios / controller->wins;
+    snprintf(controller->reason, sizeof controller->reason, "%s took %d%% less time in %d trials",
+             names[move], (int)lround(100 * (1 - ratio)), controller->wins);
+    controller->running = controller->chosen = after_move(controller, move);
+    controller->credit += (1 - ratio) * controller->seconds * controller->wins;
+    controller->loss[move] = 0;
+    controller->loss[back] = 1 / ratio - 1;
+    controller->rest[back] = LONG_REST;
+}
+
+/* A trial must beat the chunks on both sides of it, since either may have been disturbed. */
+static bool judge(Controller *controller, double after) {
+    double ratio = controller->tried / fmin(controller->before, after);
+    controller->state = WATCHING;
+    if (ratio >= winning_ratio) {
+        controller->loss[controller->move] = ratio - 1;
+        controller->rest[controller->move] =
+            ratio < near_miss_ratio || controller->wins ? SHORT_REST : LONG_REST / 4;
+        return false;
+    }
+    controller->ratios += ratio;
+    controller->wins++;
+    if (controller->wins + (controller->ratios < plain_win_ratio * controller->wins) <
+        WINS_TO_SWITCH) {
+        try_move(controller, controller->move);
+        return false;
+    }
+    adopt(controller);
+    return true;
+}
+
+bool controller_observe(Controller *controller, const Pace *pace) {
+    controller->seconds += pace->seconds;
+    controller->work += pace->work;
+    controller->credit += trial_budget * pace->seconds;
+    if (controller->seconds < chunk_seconds)
+        return false;
+
+    double cost = controller->seconds / controller->work;
+    bool switched = false;
+    if (controller->state == TRYING) {
+        controller->tried = cost;
+        controller->credit -= fmax(cost - controller->before, 0) * controller->work;
+        controller->running = controller->chosen;
+        controller->state = CHECKING;
+    } else {
+        if (controller->state == CHECKING)
+            switched = judge(controller, cost);
+        else
+            watch(controller, pace);
+        controller->before = cost;
+    }
+    controller->seconds = controller->work = 0;
+    return switched;
+}

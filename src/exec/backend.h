@@ -1,0 +1,130 @@
+/* What every back end takes and gives. Each gives the bits of the scalar one. */
+#pragma once
+
+#include "data/columns.h"
+#include "program/operators.h"
+#include "settings/settings.h"
+
+/* The one order of summation. Within a segment, row r adds its loss, in double, to lane r % 16.
+ * A segment's lanes are then added in order, and so are the segments. */
+enum { LOSS_LANES = 16, SEGMENT_ROWS = 4096 };
+
+typedef struct {
+    _Alignas(64) double lanes[LOSS_LANES];
+} Tally;
+
+/* A trace cache speaks to a back end through two more instructions, whose operands hold the address
+ * of a column with a value for every row. */
+enum {
+    OP_RESTORE = OPERATOR_COUNT, /* destination = column[row] */
+    OP_SAVE                      /* column[row] = destination */
+};
+
+/* Speculation speaks to a vector or native back end through two more. Each takes the place of a
+ * guarded assignment, and rings the job's alarm if the guard does otherwise on any row. */
+enum { OP_EXPECT_FALSE = OP_SAVE + 1, OP_EXPECT_TRUE };
+
+/* It has rung if any bit is set. Padding rows can ring it too. */
+typedef struct {
+    _Alignas(64) uint32_t lanes[16];
+} Alarm;
+
+static inline lineal_instruction column_instruction(unsigned op, unsigned index, float *column) {
+    lineal_instruction instruction = {op, index, {LINEAL_CONSTANT, LINEAL_CONSTANT}, {{0}, {0}}};
+    memcpy(instruction.operands, &column, sizeof column);
+    return instruction;
+}
+
+static inline float *instruction_column(const lineal_instruction *instruction) {
+    float *column;
+    memcpy(&column, instruction->operands, sizeof column);
+    return column;
+}
+
+/* For a caller that wants only the outputs. */
+enum { LOSS_NONE = LOSS_OWN + 1 };
+
+/* How programs are scored. */
+typedef struct {
+    int64_t loss;
+    uint32_t registers;
+    uint32_t classes;
+    uint32_t width; /* output registers: 1, or one for each class, or the terms of a readout */
+    /* Each segment fits its own readout to the outputs, and so must be one tile. */
+    bool readout;
+    uint8_t outputs[LINEAL_MAX_REGISTERS];
+    float initial[LINEAL_MAX_REGISTERS];
+    const Extensions *own;
+} Scoring;
+
+typedef struct {
+    const lineal_instruction *code; /* canonical */
+    uint32_t length;
+    uint32_t slot; /* the program's index in its population */
+} Job;
+
+/* Programs that run over the same rows together. */
+typedef struct Batch {
+    const Scoring *scoring;
+    const Columns *columns;
+    const Job *jobs;
+    Tally *tallies; /* one a job, added to */
+    uint32_t count;
+    uint32_t tile;           /* rows; a multiple of ROW_GRAIN */
+    float *outputs, *errors; /* NULL, or as lineal_evaluate lays them out */
+
+    /* Memory in which values may wait for other programs of the batch, which then has no saves.
+     * With none, the programs run independently. */
+    void *shared;
+    size_t shared_bytes;
+
+    /* NULL, or one a job. A sampling batch has two for each guard in turn, which ring if it passes
+     * and if it fails. */
+    Alarm *alarms;
+    bool sampling;
+
+    /* With fewer steps that have machine instructions, the native back end writes no code. */
+    uint32_t least_native_steps;
+
+    /* With a readout: a job's summed loss on a segment, from the values of its terms there. A term
+     * may be NULL if it is constant. */
+    double (*read_out)(const struct Batch *batch, const float *const *terms, size_t first,
+                       size_t rows);
+    void *fit; /* for read_out */
+} Batch;
+
+/* The largest batch that a workspace must hold. */
+typedef struct {
+    uint32_t jobs, instructions, registers, width;
+    bool readout;
+} BatchLimits;
+
+typedef struct {
+    uint32_t shared;     /* instructions that need not run, because another gives their value */
+    size_t shared_bytes; /* needed; if the batch has fewer, it must not be run */
+} Compiled;
+
+typedef struct {
+    bool can_share;
+
+    /* A worker's private state, in memory from `region`. NULL if region->failed. */
+    void *(*open)(BatchLimits limits, Region *region, int node);
+    Compiled (*compile)(void *workspace, const Batch *batch);
+    /* Runs the compiled batch on `rows` rows from `first`, the start of a tile, within a segment.
+     */
+    void (*run)(void *workspace, const Batch *batch, size_t first, size_t rows);
+    /* Of a vector interpreter: adds for a moment as fast as the core can. Returns the values added.
+     */
+    double (*add_in_registers)(void);
+} Backend;
+
+/* The widest ISA_ constant that this processor runs. */
+int64_t widest_isa(void);
+
+/* Replaces AUTO in the setting isa, and rounds the tile. Fails if the machine cannot run the isa or
+ * the back end. `fastest` receives the last BACKEND_ constant that it can run. */
+lineal_status backend_resolve(lineal_settings *settings, int *fastest, lineal_error *error);
+const Backend *backend_for(const lineal_settings *resolved, int backend);
+
+/* An automatic tile is the default times 2 to the `shift`. */
+uint32_t tile_rows(const lineal_settings *resolved, int backend, bool sharing, int shift);

@@ -1,0 +1,98 @@
+/* The machine instructions of each step, lane for lane the operators of scalar/kernels.h. */
+#pragma once
+
+#include "exec/ir/plan.h"
+#include "exec/jit/x86.h"
+
+/* What a Fragment's arguments are in. The first two move along the rows. */
+#define TILES RDI
+#define COLUMNS RSI
+#define CONSTANTS RDX
+#define BYTES_LEFT RCX
+#define TALLY R8
+#define ALARM R9
+
+/* The fourth is OUTCOME. */
+enum { SCRATCH_A, SCRATCH_B, SCRATCH_C };
+
+/* The constants start with a whole vector of each of these. */
+typedef enum { ZEROS, ONES, SIGNS, MAGNITUDES, DOUBLE_MAGNITUDES, FIXED_VECTORS } Fixed;
+enum { FIXED_BYTES = 64 };
+
+static inline Source fixed(Fixed which) {
+    return x86_memory(CONSTANTS, (int32_t)which * FIXED_BYTES);
+}
+
+/* The rest call SLEEF or the caller, beside which a trip through a tile costs nothing, so the
+ * interpreter's loops run them. */
+static inline bool has_instructions(unsigned op) {
+    return (op < LINEAL_EXP || op > LINEAL_POW) && op != STEP_FINISH && !is_own(op);
+}
+
+ALWAYS_INLINE unsigned in_register(Assembler *assembler, Source source, unsigned scratch) {
+    if (!source.in_memory)
+        return source.number;
+    x86_vector(assembler, X86_LOAD, scratch, 0, source);
+    return scratch;
+}
+
+/* The instruction that is all of an operator, or 0. */
+static inline Opcode sole_instruction(unsigned op) {
+    static const Opcode opcodes[STEP_COUNT] = {[LINEAL_ADD] = X86_ADD,
+                                               [LINEAL_SUB] = X86_SUB,
+                                               [LINEAL_MUL] = X86_MUL,
+                                               [LINEAL_MIN] = X86_MIN,
+                                               [LINEAL_MAX] = X86_MAX};
+    return opcodes[op];
+}
+
+/* One vector of a step. `to` may be an operand's register, so it is written last. */
+ALWAYS_INLINE void emit_operation(Assembler *assembler, unsigned op, unsigned to, unsigned a,
+                                  Source b, Source condition) {
+    const Source c = x86_register(SCRATCH_C);
+    switch (op) {
+    case LINEAL_DIV:
+        b = x86_register(in_register(assembler, b, SCRATCH_B));
+        x86_compare(assembler, IS_EQUAL, b.number, fixed(ZEROS));
+        x86_vector(assembler, X86_DIV, SCRATCH_C, a, b);
+        x86_choose(assembler, to, fixed(ONES), SCRATCH_C);
+        break;
+    case LINEAL_AQ:
+        b = x86_register(in_register(assembler, b, SCRATCH_B));
+        x86_vector(assembler, X86_MUL, SCRATCH_C, b.number, b);
+        x86_vector(assembler, X86_ADD, SCRATCH_C, SCRATCH_C, fixed(ONES));
+        x86_vector(assembler, X86_SQRT, SCRATCH_C, 0, c);
+        x86_vector(assembler, X86_DIV, to, a, c);
+        break;
+    case LINEAL_ABS:
+        x86_vector(assembler, X86_AND, to, a, fixed(MAGNITUDES));
+        break;
+    case LINEAL_NEG:
+        x86_vector(assembler, X86_XOR, to, a, fixed(SIGNS));
+        break;
+    case LINEAL_SQUARE:
+        x86_vector(assembler, X86_MUL, to, a, x86_register(a));
+        break;
+    case LINEAL_SQRT:
+        x86_vector(assembler, X86_AND, SCRATCH_C, a, fixed(MAGNITUDES));
+        x86_vector(assembler, X86_SQRT, to, 0, c);
+        break;
+    case LINEAL_IF_LESS:
+    case LINEAL_IF_GREATER:
+        x86_compare(assembler, op == LINEAL_IF_LESS ? IS_LESS : IS_GREATER, a, b);
+        x86_choose_or_zero(assembler, to, fixed(ONES));
+        break;
+    case STEP_SELECT:
+        x86_compare(assembler, IS_EQUAL, in_register(assembler, condition, SCRATCH_C),
+                    fixed(ZEROS));
+        x86_choose(assembler, to, b, a);
+        break;
+    case STEP_EXPECT:
+        x86_vector(assembler, X86_XOR, SCRATCH_C, a, b);
+        x86_vector(assembler, X86_OR, SCRATCH_C, SCRATCH_C, x86_memory(ALARM, 0));
+        x86_vector(assembler, X86_STORE, SCRATCH_C, 0, x86_memory(ALARM, 0));
+        break;
+    default:
+        x86_vector(assembler, X86_LOAD, to, 0, x86_register(a));
+    }
+}

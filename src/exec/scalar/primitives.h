@@ -1,0 +1,12 @@
+/* The vector primitives for one value at a time, which make a reference of any vector code. */
+#pragma once
+
+#include "exec/scalar/math.h"
+
+typedef float Vector;
+#define splat(value) ((float)(value))
+#define less(a, b) ((a) < (b))
+#define equal(a, b) ((a) == (b))
+#define pick(mask, a, b) ((mask) ? (a) : (b))
+#define MATH(name, accuracy) one_##name##_##accuracy
+#define FOR_ISA(name) name##_scalar

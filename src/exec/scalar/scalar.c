@@ -1,0 +1,179 @@
+/* The reference back end: one instruction on one row at a time. Registers, the row's features and
+ * the constants share one array, so that fetching an operand takes no branch. */
+#include "exec/scalar/scalar.h"
+
+#include "exec/results.h"
+#include "exec/scalar/kernels.h"
+
+typedef struct {
+    uint32_t op, destination, a, b; /* the last three index Machine.values */
+} Decoded;
+
+typedef struct {
+    uint32_t feature, value;
+} Input;
+
+typedef struct {
+    Decoded *code;
+    float *values; /* the registers come first */
+    Input *inputs;
+    uint32_t value_count, input_count;
+    float *terms; /* a segment of each, for a readout */
+} Machine;
+
+static uint32_t decode_operand(Machine *machine, unsigned kind, lineal_operand operand) {
+    if (kind == LINEAL_REGISTER)
+        return operand.index;
+    if (kind == LINEAL_CONSTANT) {
+        machine->values[machine->value_count] = operand.constant;
+        return machine->value_count++;
+    }
+    for (uint32_t i = 0; i < machine->input_count; i++)
+        if (machine->inputs[i].feature == operand.index)
+            return machine->inputs[i].value;
+    machine->inputs[machine->input_count++] = (Input){operand.index, machine->value_count};
+    return machine->value_count++;
+}
+
+static void decode(Machine *machine, const Job *job, uint32_t registers) {
+    machine->value_count = registers;
+    machine->input_count = 0;
+    for (uint32_t i = 0; i < job->length; i++) {
+        const lineal_instruction *from = &job->code[i];
+        Decoded *to = &machine->code[i];
+        *to = (Decoded){.op = from->op, .destination = from->destination};
+        to->a = decode_operand(machine, from->kinds[0], from->operands[0]);
+        to->b = decode_operand(machine, from->kinds[1], from->operands[1]);
+    }
+}
+
+#define OPERATE(op, name, ...)                                                                     \
+    case op:                                                                                       \
+        return scalar_##name(a, b);
+
+float scalar_operate(const Extensions *own, unsigned op, float a, float b) {
+    float result;
+    switch (op) {
+        ASSIGNMENT_OPERATORS(OPERATE)
+        CONDITION_OPERATORS(OPERATE)
+    default:
+        own_operate(own, op, &result, &a, &b, 1);
+        return result;
+    }
+}
+
+#define ASSIGN(op, name, ...)                                                                      \
+    case op:                                                                                       \
+        values[at->destination] = scalar_##name(a, b);                                             \
+        continue;
+#define TEST(op, name, ...)                                                                        \
+    case op:                                                                                       \
+        if (scalar_##name(a, b) != 0)                                                              \
+            continue;                                                                              \
+        break;
+
+static void execute(const Decoded *code, const Job *job, const Extensions *own, float *values,
+                    size_t row) {
+    for (const Decoded *at = code, *end = code + job->length; at < end; at++) {
+        float a = values[at->a], b = values[at->b];
+        switch (at->op) {
+            ASSIGNMENT_OPERATORS(ASSIGN)
+            CONDITION_OPERATORS(TEST)
+        case OP_RESTORE:
+            values[at->destination] = instruction_column(&job->code[at - code])[row];
+            continue;
+        case OP_SAVE:
+            instruction_column(&job->code[at - code])[row] = values[at->destination];
+            continue;
+        default:
+            values[at->destination] = scalar_operate(own, at->op, a, b);
+            continue;
+        }
+        /* A condition failed: stop on the assignment that it guards, and let the loop pass it. */
+        while (at + 1 < end && is_condition(at->op))
+            at++;
+    }
+}
+
+static double loss_of(const Batch *batch, const float *outputs, size_t row) {
+    const Scoring *scoring = batch->scoring;
+    if (scoring->loss != LOSS_OWN)
+        return row_loss(scoring->loss, outputs, scoring->width,
+                        column_targets(batch->columns)[row]);
+    const float *columns[LINEAL_MAX_REGISTERS];
+    for (uint32_t output = 0; output < scoring->width; output++)
+        columns[output] = outputs + output;
+    double loss;
+    rows_losses(batch, columns, row, 1, &loss);
+    return loss;
+}
+
+static void deliver_row(const Batch *batch, uint32_t slot, size_t row, const float *outputs) {
+    size_t rows = batch->columns->rows, width = batch->scoring->width;
+    for (size_t output = 0; batch->outputs && output < width; output++)
+        batch->outputs[(slot * width + output) * rows + row] = plain_nan(outputs[output]);
+    if (batch->errors)
+        batch->errors[slot * rows + row] = (float)finite_or_worst(loss_of(batch, outputs, row));
+}
+
+static void run_row(const Machine *machine, const Batch *batch, uint32_t job, size_t row) {
+    const Scoring *scoring = batch->scoring;
+    const Columns *columns = batch->columns;
+    const float *weights = row_weights(scoring, columns);
+    float *values = machine->values, outputs[LINEAL_MAX_REGISTERS];
+    for (uint32_t r = 0; r < scoring->registers; r++)
+        values[r] = scoring->initial[r];
+    for (const Input *input = machine->inputs; input < machine->inputs + machine->input_count;
+         input++)
+        values[input->value] = columns->values[input->feature * columns->stride + row];
+
+    execute(machine->code, &batch->jobs[job], scoring->own, values, row);
+
+    for (uint32_t output = 0; output < scoring->width; output++)
+        outputs[output] = values[scoring->outputs[output]];
+    for (uint32_t term = 0; scoring->readout && term < scoring->width; term++)
+        machine->terms[(size_t)term * SEGMENT_ROWS + row % SEGMENT_ROWS] = outputs[term];
+    if (!scoring->readout && scoring->loss != LOSS_NONE)
+        batch->tallies[job].lanes[row % LOSS_LANES] +=
+            loss_of(batch, outputs, row) * (weights ? weights[row] : 1);
+    if (batch->outputs || batch->errors)
+        deliver_row(batch, batch->jobs[job].slot, row, outputs);
+}
+
+static void read_out(const Machine *machine, const Batch *batch, uint32_t job, size_t first,
+                     size_t rows) {
+    const float *terms[LINEAL_MAX_REGISTERS];
+    for (uint32_t term = 0; term < batch->scoring->width; term++)
+        terms[term] = machine->terms + (size_t)term * SEGMENT_ROWS;
+    batch->tallies[job].lanes[0] += batch->read_out(batch, terms, first, rows);
+}
+
+static void run(void *machine, const Batch *batch, size_t first, size_t rows) {
+    for (uint32_t job = 0; job < batch->count; job++) {
+        decode(machine, &batch->jobs[job], batch->scoring->registers);
+        for (size_t row = first; row < first + rows; row++)
+            run_row(machine, batch, job, row);
+        if (batch->scoring->readout)
+            read_out(machine, batch, job, first, rows);
+    }
+}
+
+static void *open_machine(BatchLimits limits, Region *region, int node) {
+    size_t operands = 2 * (size_t)limits.instructions;
+    Machine *machine = region_take(region, node, 1, sizeof *machine);
+    if (!machine)
+        return NULL;
+    machine->code = region_take(region, node, limits.instructions, sizeof *machine->code);
+    machine->values = region_take(region, node, limits.registers + operands, sizeof(float));
+    machine->inputs = region_take(region, node, operands, sizeof *machine->inputs);
+    if (limits.readout)
+        machine->terms = region_take(region, node, limits.width, SEGMENT_ROWS * sizeof(float));
+    return region->failed ? NULL : machine;
+}
+
+static Compiled compile_nothing(void *machine, const Batch *batch) {
+    (void)machine, (void)batch;
+    return (Compiled){0};
+}
+
+const Backend scalar_backend = {.open = open_machine, .compile = compile_nothing, .run = run};

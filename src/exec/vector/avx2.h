@@ -1,0 +1,20 @@
+/* Vector primitives of AVX2. */
+#pragma once
+
+#include <immintrin.h>
+#include <sleef.h>
+
+typedef __m256 Vector;
+typedef __m256d Wide;
+typedef __m256 Mask;
+
+#define splat _mm256_set1_ps
+#define root _mm256_sqrt_ps
+#define widen(floats) _mm256_cvtps_pd(_mm_load_ps(floats))
+#define less(a, b) _mm256_cmp_ps(a, b, _CMP_LT_OQ)
+#define equal(a, b) _mm256_cmp_ps(a, b, _CMP_EQ_OQ)
+#define either _mm256_or_ps
+#define but_not(a, b) _mm256_andnot_ps(b, a)
+#define pick(mask, a, b) _mm256_blendv_ps(b, a, mask)
+#define MATH(name, accuracy) Sleef_cinz_##name##f8_##accuracy##avx
+#define FOR_ISA(name) name##_avx2

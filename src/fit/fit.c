@@ -1,0 +1,295 @@
+/* The linear readout. */
+#include "fit/fit.h"
+
+#include "exec/results.h"
+#include "exec/scalar/kernels.h"
+#include "fit/algebra.h"
+
+enum { COLUMNS = MOST_TERMS + EXTRA_TERMS };
+
+/* Shares of a term's sum of squares below which float32 cannot tell it from a constant, or from a
+ * sum of the terms before it. */
+static const float least_variation = 1e-9F, least_novelty = 1e-5F;
+
+/* Stopping early is part of what keeps a logistic fit's weights small. */
+enum { LEAST_DESCENTS = 4, MOST_DESCENTS = 50 };
+
+struct Fit {
+    const Algebra *algebra;
+    FitPolicy policy;
+    float *memory;
+    float *projections;          /* [output][basis column]: the least-squares factor, negated */
+    float *estimate, *lookahead; /* [class][basis column, then bias]: of a logistic fit */
+    double *mixing;              /* [class][class]: from fitted indicators to scores */
+
+    /* Of the last problem. Basis column k is term kept[k], centred, plus links[k] times those
+     * before it. */
+    float *roots, *scratch, total;
+    Block basis, targets, residuals;
+    uint32_t kept[COLUMNS];
+    float means[COLUMNS], inverse_squares[COLUMNS], links[COLUMNS][COLUMNS];
+    float target_means[MOST_READOUT_CLASSES], biases[MOST_READOUT_CLASSES];
+};
+
+FitProblem readout_problem(const Scoring *scoring, const Columns *columns,
+                           const float *const *terms, size_t first, size_t rows) {
+    const float *weights = row_weights(scoring, columns);
+    return (FitProblem){terms,
+                        scoring->width,
+                        scoring->classes,
+                        column_targets(columns) + first,
+                        weights ? weights + first : NULL,
+                        rows};
+}
+
+static const Algebra *algebra_for(const lineal_settings *resolved) {
+    static const Algebra *const by_isa[] = {
+        [ISA_BASELINE] = &algebra_baseline,
+#ifdef __x86_64__
+        [ISA_AVX2] = &algebra_avx2,
+        [ISA_AVX512] = &algebra_avx512,
+#endif
+    };
+    return resolved->backend == BACKEND_SCALAR ? &algebra_scalar : by_isa[resolved->isa];
+}
+
+Fit *fit_open(const lineal_settings *resolved, FitPolicy policy, uint32_t terms, uint32_t classes,
+              size_t rows, Region *region, int node) {
+    size_t outputs = MAX(classes, 1);
+    Fit *fit = region_take(region, node, 1, sizeof *fit);
+    if (!fit)
+        return NULL;
+    fit->algebra = algebra_for(resolved);
+    fit->policy = policy;
+    fit->memory =
+        region_take(region, node, 2 + 2 * outputs + terms, stride_for(rows) * sizeof(float));
+    fit->projections = region_take(region, node, outputs * COLUMNS, sizeof(float));
+    fit->estimate = region_take(region, node, 2 * outputs * (COLUMNS + 1), sizeof(float));
+    fit->lookahead = fit->estimate ? fit->estimate + outputs * (COLUMNS + 1) : NULL;
+    fit->mixing = region_take(region, node, outputs * outputs, sizeof(double));
+    return region->failed ? NULL : fit;
+}
+
+static float *column_of(Block block, uint32_t index) {
+    return block.values + index * block.stride;
+}
+
+static float dot(const Fit *fit, const float *x, float *y) {
+    float result;
+    fit->algebra->dots(&result, x, (Block){y, 0, fit->basis.rows, 1});
+    return result;
+}
+
+static void lay_out(Fit *fit, const FitProblem *problem) {
+    const size_t stride = stride_for(problem->rows), rows = roundup(problem->rows, ROW_GRAIN);
+    const uint32_t outputs = MAX(problem->classes, 1);
+    float *roots = fit->roots = fit->memory;
+    fit->scratch = roots + stride;
+    fit->targets = (Block){fit->scratch + stride, stride, rows, outputs};
+    fit->residuals = (Block){column_of(fit->targets, outputs), stride, rows, outputs};
+    fit->basis = (Block){column_of(fit->residuals, outputs), stride, rows, 0};
+    for (size_t row = 0; !problem->weights && row < problem->rows; row++)
+        roots[row] = 1;
+    for (size_t row = 0; problem->weights && row < problem->rows; row++)
+        roots[row] = sqrtf(problem->weights[row]);
+    memset(roots + problem->rows, 0, (rows - problem->rows) * sizeof *roots);
+    fit->total = dot(fit, roots, roots);
+}
+
+/* to = from, less what the basis explains of it. */
+static void project_out(const Fit *fit, float *to, const float *from, float *factors) {
+    fit->algebra->dots(factors, from, fit->basis);
+    for (uint32_t k = 0; k < fit->basis.count; k++)
+        factors[k] *= -fit->inverse_squares[k];
+    fit->algebra->combine(to, from, fit->basis, factors);
+}
+
+static void add_term(Fit *fit, const float *values, uint32_t term) {
+    const uint32_t k = fit->basis.count;
+    float *column = column_of(fit->basis, k);
+    Moments moments = fit->algebra->centre(column, values, fit->roots, fit->total, fit->basis.rows);
+    if (!(moments.squares > least_variation * moments.mean * moments.mean * fit->total &&
+          moments.squares > 1e-24F && moments.squares < 1e30F))
+        return;
+    project_out(fit, column, column, fit->links[k]);
+    float squares = dot(fit, column, column);
+    if (!(squares > least_novelty * moments.squares))
+        return;
+    fit->kept[k] = term;
+    fit->means[k] = moments.mean;
+    fit->inverse_squares[k] = 1 / squares;
+    fit->basis.count++;
+}
+
+/* In place, for a positive definite matrix. */
+static void invert(double *matrix, size_t size) {
+    for (size_t pivot = 0; pivot < size; pivot++) {
+        double *lead = matrix + pivot * size, inverse = 1 / lead[pivot];
+        lead[pivot] = 1;
+        for (size_t k = 0; k < size; k++)
+            lead[k] *= inverse;
+        for (double *row = matrix; row < matrix + size * size; row += size) {
+            if (row == lead)
+                continue;
+            double factor = row[pivot];
+            row[pivot] = 0;
+            for (size_t k = 0; k < size; k++)
+                row[k] -= factor * lead[k];
+        }
+    }
+}
+
+/* With g the classes' fitted indicators less their priors, and G the covariance of g, the
+ * discriminant's scores are ((1 + ridge) diag(priors) - G)^-1 g plus a bias. That needs no matrix
+ * over the terms. */
+static void discriminate(Fit *fit) {
+    const uint32_t classes = fit->targets.count;
+    const double ridge = fit->policy.ridge;
+    const float *priors = fit->target_means;
+    for (uint32_t i = 0; i < classes; i++) {
+        double scaled[COLUMNS];
+        for (uint32_t k = 0; k < fit->basis.count; k++)
+            scaled[k] =
+                fit->projections[i * COLUMNS + k] / ((double)fit->inverse_squares[k] * fit->total);
+        for (uint32_t j = 0; j <= i; j++) {
+            double covariance = 0;
+            for (uint32_t k = 0; k < fit->basis.count; k++)
+                covariance += scaled[k] * fit->projections[j * COLUMNS + k];
+            fit->mixing[i * classes + j] = fit->mixing[j * classes + i] = -covariance;
+        }
+        fit->mixing[i * classes + i] += priors[i] > 0 ? (1 + ridge) * priors[i] : 1;
+    }
+    invert(fit->mixing, classes);
+    for (uint32_t i = 0; i < classes; i++)
+        fit->biases[i] =
+            priors[i] > 0
+                ? (float)(scalar_log(priors[i], 0) -
+                          ((1 + ridge) * fit->mixing[i * classes + i] - 1.0 / priors[i]) / 2)
+                : -1e6F;
+}
+
+static void solve(Fit *fit, const FitProblem *problem) {
+    const Algebra *algebra = fit->algebra;
+    lay_out(fit, problem);
+    for (uint32_t term = 0; term < problem->count; term++)
+        if (problem->terms[term])
+            add_term(fit, problem->terms[term], term);
+    for (uint32_t output = 0; output < fit->targets.count; output++) {
+        float *targets = column_of(fit->targets, output);
+        Moments moments = problem->classes
+                              ? algebra->centre_class(targets, problem->targets, (float)output,
+                                                      fit->roots, fit->total, fit->basis.rows)
+                              : algebra->centre(targets, problem->targets, fit->roots, fit->total,
+                                                fit->basis.rows);
+        fit->target_means[output] = moments.mean;
+        project_out(fit, column_of(fit->residuals, output), targets,
+                    fit->projections + output * COLUMNS);
+    }
+    if (problem->classes)
+        discriminate(fit);
+}
+
+LossMix loss_mix(int64_t loss) {
+    return loss == LOSS_LOG ? (LossMix){1, 0} : (LossMix){1.0F / 16, 1};
+}
+
+double fit_cross_validate(Fit *fit, const FitProblem *problem, int64_t loss) {
+    const Algebra *algebra = fit->algebra;
+    solve(fit, problem);
+    const size_t rows = fit->basis.rows;
+    algebra->freedom(fit->scratch, fit->basis, fit->inverse_squares, fit->roots, fit->total);
+    for (uint32_t output = 0; output < fit->targets.count; output++)
+        algebra->leave_out(column_of(fit->residuals, output), column_of(fit->targets, output),
+                           fit->scratch, rows);
+    const double caution =
+        1 + fit->policy.caution * algebra->fragility(fit->scratch, rows) / (double)problem->rows;
+    if (loss == LOSS_SQUARED)
+        return caution * dot(fit, fit->residuals.values, fit->residuals.values);
+    if (loss == LOSS_ABSOLUTE)
+        return caution * algebra->absolute_dot(fit->residuals.values, fit->roots, rows);
+    const Block scores = fit->residuals;
+    for (uint32_t i = 0; i < scores.count; i++) {
+        float factors[MOST_READOUT_CLASSES];
+        for (uint32_t j = 0; j < scores.count; j++)
+            factors[j] = (float)fit->mixing[i * scores.count + j];
+        algebra->combine(column_of(scores, i), NULL, fit->targets, factors);
+    }
+    algebra->judge(fit->scratch, scores, fit->biases, problem->targets, fit->roots, loss_mix(loss));
+    return caution * dot(fit, fit->scratch, fit->roots);
+}
+
+/* From factors of the basis, which it uses up, to weights of the terms. */
+static void unwind(const Fit *fit, double *factors, double intercept, uint32_t terms,
+                   double *weights) {
+    memset(weights, 0, terms * sizeof *weights);
+    for (uint32_t k = fit->basis.count; k--;) {
+        for (uint32_t earlier = 0; earlier < k; earlier++)
+            factors[earlier] += factors[k] * fit->links[k][earlier];
+        weights[fit->kept[k]] = factors[k];
+        intercept -= factors[k] * fit->means[k];
+    }
+    weights[terms] = intercept;
+}
+
+static void start_from_discriminant(Fit *fit) {
+    const uint32_t classes = fit->targets.count;
+    for (uint32_t i = 0; i < classes; i++) {
+        float *own = fit->estimate + i * (COLUMNS + 1);
+        for (uint32_t k = 0; k < fit->basis.count; k++) {
+            double factor = 0;
+            for (uint32_t j = 0; j < classes; j++)
+                factor -= fit->mixing[i * classes + j] * fit->projections[j * COLUMNS + k];
+            own[k] = (float)factor;
+        }
+        own[COLUMNS] = fit->biases[i];
+    }
+    memcpy(fit->lookahead, fit->estimate, classes * (COLUMNS + 1) * sizeof(float));
+}
+
+/* One step of Nesterov's method on the log loss. The basis is orthogonal, which bounds the
+ * curvature by 1/2 and so fixes the step. */
+static void descend(Fit *fit, const float *targets, float momentum) {
+    const Block scores = fit->residuals;
+    for (uint32_t i = 0; i < scores.count; i++) {
+        fit->algebra->combine(column_of(scores, i), NULL, fit->basis,
+                              fit->lookahead + i * (COLUMNS + 1));
+        fit->biases[i] = fit->lookahead[i * (COLUMNS + 1) + COLUMNS];
+    }
+    fit->algebra->judge(fit->scratch, scores, fit->biases, targets, fit->roots, loss_mix(LOSS_LOG));
+    for (uint32_t i = 0; i < scores.count; i++) {
+        float slopes[COLUMNS + 1] = {0}, *estimate = fit->estimate + i * (COLUMNS + 1),
+                               *ahead = fit->lookahead + i * (COLUMNS + 1);
+        fit->algebra->dots(slopes, column_of(scores, i), fit->basis);
+        for (uint32_t k = 0; k < fit->basis.count; k++)
+            slopes[k] = slopes[k] * fit->inverse_squares[k] + ahead[k] / (fit->total + 4);
+        slopes[COLUMNS] = dot(fit, column_of(scores, i), fit->roots) / fit->total;
+        for (uint32_t k = 0; k <= COLUMNS; k++) {
+            const float next = ahead[k] - 1.5F * slopes[k];
+            ahead[k] = next + momentum * (next - estimate[k]);
+            estimate[k] = next;
+        }
+    }
+}
+
+void fit_weights(Fit *fit, const FitProblem *problem, double effort, double *weights) {
+    solve(fit, problem);
+    double factors[COLUMNS];
+    if (!problem->classes) {
+        float correction[COLUMNS]; /* rounding leaves the basis not quite orthogonal */
+        project_out(fit, fit->scratch, fit->residuals.values, correction);
+        for (uint32_t k = 0; k < fit->basis.count; k++)
+            factors[k] = -(double)fit->projections[k] - correction[k];
+        unwind(fit, factors, fit->target_means[0], problem->count, weights);
+        return;
+    }
+    start_from_discriminant(fit);
+    const double work = (double)problem->rows * problem->classes * (fit->basis.count + 16);
+    for (int step = 0; step < fmin(fmax(effort / work, LEAST_DESCENTS), MOST_DESCENTS); step++)
+        descend(fit, problem->targets, (float)step / (float)(step + 3));
+    for (uint32_t i = 0; i < problem->classes; i++) {
+        const float *own = fit->estimate + i * (COLUMNS + 1);
+        for (uint32_t k = 0; k < fit->basis.count; k++)
+            factors[k] = own[k];
+        unwind(fit, factors, own[COLUMNS], problem->count, weights + i * (problem->count + 1));
+    }
+}

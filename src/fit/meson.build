@@ -1,0 +1,2 @@
+library_sources += files('algebra.c', 'fit.c')
+vector_sources += files('algebra.c')

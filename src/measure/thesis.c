@@ -1,0 +1,209 @@
+/* The three experiments on trace caching in Downey's thesis, on both back ends. */
+#include "measure/figure.h"
+
+#include "base/error.h"
+#include "measure/race.h"
+#include <math.h>
+
+enum { QUICK_GENERATIONS = 5, QUICK_INSTRUCTIONS = 200 };
+enum { QUICK_RUNS = 3, FULL_RUNS = 30, LONG_PROGRAM = 200, MOST_THESIS_POINTS = 20 };
+
+/* Every arm has arenas of its own, so only a few race at once. */
+enum { ARMS_AT_ONCE = 4 };
+
+/* Lengths below the thesis's 10 are there to find where caching breaks even. */
+static const uint32_t quick_lengths[] = {4, 6, 10, 15, 20, 30, 50, 100, 150};
+static const uint32_t full_lengths[] = {4,  6,  10, 15,  20,  30,  40,  50,  60,
+                                        70, 80, 90, 100, 110, 120, 130, 140, 150};
+static const uint32_t quick_points[] = {1, 2, 4, 6, 10, 14, 20};
+
+typedef struct {
+    Suite *suite;
+    lineal_settings settings;
+    const char *backend;
+    double registers;
+    bool quick_generations; /* short programs get more, to be timed as well as long ones */
+    double done, total;     /* in instructions raced, for the progress bar */
+    Race race;
+} Experiment;
+
+/* Races no caching against these numbers of points. */
+static lineal_status race_points(Experiment *experiment, uint32_t length, const uint32_t *points,
+                                 size_t count, lineal_error *error) {
+    Suite *suite = experiment->suite;
+    if (experiment->quick_generations)
+        experiment->settings.generations = MAX(QUICK_GENERATIONS, QUICK_INSTRUCTIONS / length);
+    experiment->race = (Race){.table = suite->table,
+                              .settings = &experiment->settings,
+                              .repeats = suite->repeats ? suite->repeats
+                                         : suite->full  ? FULL_RUNS
+                                                        : QUICK_RUNS,
+                              .new_seeds = true,
+                              .without_generation_0 = true};
+    race_add_arm(&experiment->race, "cache off backend %s length %u", experiment->backend, length);
+    for (size_t i = 0; i < count; i++)
+        race_add_arm(&experiment->race, "cache %u backend %s length %u", points[i],
+                     experiment->backend, length);
+    lineal_status status = race_run(&experiment->race, error);
+    experiment->done += !strcmp(experiment->backend, "scalar") ? length * ((double)count + 1) : 0;
+    suite->on_progress(suite->context, experiment->done / experiment->total);
+    return status;
+}
+
+static const Heading saving_headings[] = {{"time", MEASURED},      {"instructions", MEASURED},
+                                          {"1/2-1/2d", THEORY},    {"less r*d/i", THEORY},
+                                          {"points", NOT_PLOTTED}, {NULL}};
+
+/* Instructions are counted among varied offspring, which is what the theory describes. */
+static void add_savings(Datum *row, const Experiment *experiment, size_t arm, uint32_t length,
+                        uint32_t points) {
+    const Race *race = &experiment->race;
+    const lineal_work *work = &race->arms[arm].work;
+    for (size_t run = 0; run < race->repeats; run++)
+        datum_add(&row[0], 100 * (1 - race->arms[arm].seconds[run] / race->arms[0].seconds[run]));
+    double sections = points + 1, gross = 0.5 - 0.5 / sections;
+    datum_add(&row[1],
+              100 * (double)work->varied_saved_by_traces / (double)MAX(work->varied_nominal, 1));
+    datum_add(&row[2], 100 * gross);
+    datum_add(&row[3],
+              points ? MAX(100 * (gross - experiment->registers * sections / length), -100) : 0);
+    datum_add(&row[4], points);
+}
+
+/* The length from which caching saves time at every longer one. */
+static void word_break_even(Figure *figure, double registers) {
+    size_t row = figure->rows;
+    while (row && datum_median(&figure->data[row - 1][0]).value > 0)
+        row--;
+    char ours[96];
+    if (row == figure->rows) {
+        snprintf(ours, sizeof ours, "Stored traces do not pay at %.0f instructions",
+                 figure->x[row - 1]);
+    } else if (!row) {
+        snprintf(ours, sizeof ours, "Stored traces pay even at %.0f instructions", figure->x[0]);
+    } else {
+        double below = datum_median(&figure->data[row - 1][0]).value,
+               above = datum_median(&figure->data[row][0]).value;
+        double length =
+            figure->x[row - 1] + (figure->x[row] - figure->x[row - 1]) * -below / (above - below);
+        snprintf(ours, sizeof ours, "Stored traces break even at about %.0f instructions (%.1fr)",
+                 length, length / registers);
+    }
+    figure_finding(
+        figure,
+        "%s. The thesis derives 18r = %.0f, its model worked through gives 8r = %.0f, and it "
+        "measured 32 with 2 registers (16r).",
+        ours, 18 * registers, 8 * registers);
+}
+
+static lineal_status vary_length(Experiment *experiment, lineal_error *error) {
+    Suite *suite = experiment->suite;
+    Figure *times =
+        suite_figure(suite, "length", "Milliseconds a generation",
+                     (Heading[]){{"no caching", MEASURED}, {"caching", MEASURED}, {NULL}},
+                     "Experiment 1, %s: time with and without caching", experiment->backend);
+    Figure *savings = suite_figure(suite, "length", "Saved (%)", saving_headings,
+                                   "Experiment 2, %s: savings against theory", experiment->backend);
+    for (size_t i = 0; i < (suite->full ? COUNT_OF(full_lengths) : COUNT_OF(quick_lengths)); i++) {
+        uint32_t length = (suite->full ? full_lengths : quick_lengths)[i];
+        uint32_t points = MAX(best_cache_points(length, experiment->registers, 1), 1);
+        lineal_status status = race_points(experiment, length, &points, 1, error);
+        if (status)
+            return status;
+        Datum *row = figure_row(times, length);
+        for (size_t arm = 0; arm < 2; arm++)
+            for (size_t run = 0; run < experiment->race.repeats; run++)
+                datum_add(&row[arm], 1e3 * experiment->race.arms[arm].seconds[run] /
+                                         (double)experiment->settings.generations);
+        add_savings(figure_row(savings, length), experiment, 1, length, points);
+    }
+    word_break_even(savings, experiment->registers);
+    return LINEAL_OK;
+}
+
+static size_t list_points(bool full, uint32_t *points) {
+    size_t count = full ? MOST_THESIS_POINTS : COUNT_OF(quick_points);
+    for (size_t i = 0; i < count; i++)
+        points[i] = full ? i + 1 : quick_points[i];
+    points[count] = LONG_PROGRAM - 1;
+    return count + 1;
+}
+
+static lineal_status vary_points(Experiment *experiment, lineal_error *error) {
+    Figure *figure = suite_figure(experiment->suite, "points", "Saved (%)", saving_headings,
+                                  "Experiment 3, %s: cache points at length %d",
+                                  experiment->backend, LONG_PROGRAM);
+    figure->columns--;
+    figure->unplotted_rows = 1;
+    uint32_t points[MOST_THESIS_POINTS + 1];
+    size_t count = list_points(experiment->suite->full, points), best = 0;
+    for (size_t first = 0; first < count; first += ARMS_AT_ONCE) {
+        size_t arms = MIN(ARMS_AT_ONCE, count - first);
+        lineal_status status = race_points(experiment, LONG_PROGRAM, points + first, arms, error);
+        if (status)
+            return status;
+        if (!first)
+            add_savings(figure_row(figure, 0), experiment, 0, LONG_PROGRAM, 0);
+        for (size_t arm = 0; arm < arms; arm++)
+            add_savings(figure_row(figure, points[first + arm]), experiment, arm + 1, LONG_PROGRAM,
+                        points[first + arm]);
+    }
+    for (size_t row = 1; row < figure->rows; row++)
+        if (datum_median(&figure->data[row][0]).value > datum_median(&figure->data[best][0]).value)
+            best = row;
+    figure_finding(
+        figure,
+        "The best number of points is %.0f, which saves %.0f%% of the time; with k = 1 the model "
+        "picks %u. Complete caching, the last row, saves %.0f%%.",
+        figure->x[best], datum_median(&figure->data[best][0]).value,
+        best_cache_points(LONG_PROGRAM, experiment->registers, 1),
+        datum_median(&figure->data[figure->rows - 1][0]).value);
+    return LINEAL_OK;
+}
+
+static lineal_status run_experiments(Experiment *experiment, lineal_error *error) {
+    static const char *const backends[] = {"scalar", "vector"};
+    bool full = experiment->suite->full;
+    uint32_t points[MOST_THESIS_POINTS + 1];
+    size_t count = list_points(full, points), arms = count + howmany(count, ARMS_AT_ONCE);
+    experiment->total = LONG_PROGRAM * (double)arms;
+    for (size_t i = 0; i < (full ? COUNT_OF(full_lengths) : COUNT_OF(quick_lengths)); i++)
+        experiment->total += 2 * (full ? full_lengths : quick_lengths)[i];
+    lineal_status status = LINEAL_OK;
+    for (size_t i = 0; !status && i < COUNT_OF(backends); i++) {
+        experiment->backend = backends[i];
+        status = vary_length(experiment, error);
+        if (!status)
+            status = vary_points(experiment, error);
+    }
+    return status;
+}
+
+/* As in the thesis, a table of more classes is cut to its first two. */
+lineal_status bench_thesis(Suite *suite, lineal_error *error) {
+    Experiment experiment = {.suite = suite, .settings = settings_or_defaults(suite->settings)};
+    lineal_settings *settings = &experiment.settings;
+    settings_prefer(settings, "preset thesis registers 2 skip-introns off memo off threads 1");
+    experiment.quick_generations = !suite->full && !setting_given(settings, "generations");
+    settings_prefer(settings, "generations 400");
+    experiment.registers = (double)MAX(settings->registers, 1);
+    if (settings->generations < 1)
+        return FAIL(error, LINEAL_BAD_SETTING, "--generations: this suite needs a number from 1");
+
+    const lineal_table *whole = suite->table;
+    lineal_table *two_classes = NULL;
+    lineal_status status =
+        whole->classes > 2 ? table_first_classes(whole, 2, &two_classes, error) : LINEAL_OK;
+    suite->table = two_classes ? two_classes : whole;
+    if (!status)
+        status = run_experiments(&experiment, error);
+    if (!status)
+        figure_finding(&suite->figures[0],
+                       "On %zu rows%s; medians of %zu runs of %s%d generations.",
+                       suite->table->rows, two_classes ? " of the first two classes" : "",
+                       experiment.race.repeats, experiment.quick_generations ? "at least " : "",
+                       (int)settings->generations);
+    suite->table = whole;
+    lineal_table_destroy(two_classes);
+    return status;
+}

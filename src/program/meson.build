@@ -1,0 +1,1 @@
+library_sources += files('instruction.c', 'liveness.c', 'operators.c', 'parse.c', 'print.c')

@@ -1,0 +1,54 @@
+/* The best program of each size that a run has seen, and when its lowest loss fell. */
+#pragma once
+
+#include "pool/region.h"
+#include "search/variation.h"
+#include <lineal/run.h>
+
+/* Sizes and generations fall into bands: one each up to 16, and then eight to a doubling. */
+enum { SIZE_BANDS = 80, GENERATION_BANDS = 512 };
+
+static inline uint32_t band_of(uint64_t value) {
+    int shift = 60 - __builtin_clzll(value | 8);
+    return (uint32_t)(8 * (uint64_t)shift + (value >> shift));
+}
+
+typedef struct {
+    lineal_instruction *code; /* room for the longest */
+    uint32_t length, size;
+    double loss;
+    int64_t generation; /* -1 while the band is empty */
+    uint32_t island;
+} Champion;
+
+typedef struct {
+    Champion bands[SIZE_BANDS];
+    uint32_t members[SIZE_BANDS], count; /* the bands that beat all smaller ones, smallest first */
+    lineal_milestone milestones[GENERATION_BANDS];
+    uint32_t milestone_count;
+} Front;
+
+/* Test region->failed afterwards. */
+void front_open(Front *front, uint32_t longest, Region *region);
+void front_empty(Front *front);
+
+/* Whether a program with this loss would take the band. */
+static inline bool front_wants(const Front *front, uint32_t band, double loss) {
+    return loss < front->bands[band].loss || front->bands[band].generation < 0;
+}
+
+/* Copies the champion's code. */
+void front_put(Front *front, uint32_t band, const Champion *champion);
+
+/* Puts it if it beats the band's own, the earlier generation and then the lower island winning a
+ * tie. Fronts therefore merge alike in any order. */
+void front_merge(Front *front, uint32_t band, const Champion *champion);
+
+/* Lists the members again, after any number of puts. */
+void front_settle(Front *front);
+
+static inline const Champion *front_member(const Front *front, uint32_t index) {
+    return &front->bands[front->members[index]];
+}
+
+void front_add_milestone(Front *front, lineal_milestone milestone);

@@ -1,0 +1,1 @@
+library_sources += files('extend.c', 'settings.c', 'table.c', 'value.c')
