@@ -3,6 +3,7 @@
 
 #include "eval/evaluator.h"
 #include "measure/tune.h"
+#include "search/variation.h"
 #include "report/terminal.h"
 #include <math.h>
 

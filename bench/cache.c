@@ -94,7 +94,7 @@ static void memory(void) {
         check(lineal_run_create(table, &settings, &run, &bench_error));
         printf("  %-24s", uses[i]);
         for (int64_t goal = 100; goal <= 10000; goal *= 10) {
-            lineal_run_advance(run, goal - run->progress.generation, 0);
+            lineal_run_advance(run, goal - lineal_run_progress(run)->generation, 0);
             printf("%10s", phrase_bytes(resident_bytes()).text);
         }
         const lineal_work *work = lineal_run_work(run);

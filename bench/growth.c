@@ -24,7 +24,7 @@ static Cost cost_of(size_t rows, const char *workload) {
         lineal_run *run;
         check(lineal_run_create(bench_table(rows, BENCH_FEATURES), &settings, &run, &bench_error));
         lineal_run_advance(run, 0, 0);
-        _exit(write(channel[1], &run->progress.seconds, sizeof(double)) < 0);
+        _exit(write(channel[1], &lineal_run_progress(run)->seconds, sizeof(double)) < 0);
     }
     close(channel[1]);
     struct rusage usage;

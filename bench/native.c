@@ -1,7 +1,6 @@
 /* Native code and speculation: native [speed|cache|speculation|misled] */
 #include "harness.h"
 
-#include "search/run.h"
 #include <inttypes.h>
 
 enum { ROWS = 32768, REPEATS = 7 };

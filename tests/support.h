@@ -10,6 +10,7 @@
 
 #include "eval/evaluator.h"
 #include "measure/replica.h"
+#include "search/run.h"
 #include <lineal/lineal.h>
 #include <math.h>
 

@@ -1,7 +1,6 @@
 /* How much of the machine's memory bandwidth a run uses. */
 #include "measure/bandwidth.h"
 
-#include "search/experiment.h"
 #include <math.h>
 
 enum { LINE_BYTES = 64, STREAM_PASSES = 3 };
@@ -20,8 +19,8 @@ bool add_memory_traffic(double bytes[PHASE_COUNT], lineal_run *run, const lineal
     if (!engine_column_reads(run_engine(run), &reads, &columns))
         return false;
     const lineal_work *work = lineal_run_work(run);
-    double cache = (double)last_cache_bytes(run->engine.pool),
-           rows = (double)run->engine.columns->rows;
+    double cache = (double)last_cache_bytes(run_pool(run)),
+           rows = (double)engine_columns(run_engine(run), 0)->rows;
     if (columns * rows * sizeof(float) > cache)
         bytes[PHASE_INTERPRET] += reads * rows * sizeof(float) * (double)generations;
     if ((double)work->arena_bytes > cache)

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "search/run.h"
+#include "search/experiment.h"
 
 /* Adds about how many bytes each phase has moved to and from main memory since `before`, which was
  * `generations` ago. Whatever fits the last-level cache counts as none. False without memory. */

@@ -30,7 +30,7 @@ static void drop(Contest *contest, size_t index) {
 /* Returns false once the time is up. */
 static bool play_chunk(Contest *contest) {
     Troupe *troupe = &contest->troupe;
-    bool opening = troupe->members[0].run->progress.generation < 0;
+    bool opening = lineal_run_progress(troupe->members[0].run)->generation < 0;
     size_t order[MOST_MEMBERS];
     shuffle(order, troupe->count, &contest->random);
     troupe->patience = 0;

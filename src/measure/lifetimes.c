@@ -15,11 +15,12 @@ typedef struct {
     double peak; /* snapshots in the arenas, for each program and cache point */
 } Census;
 
-static void take_census(Census *census, const Engine *engine) {
-    const uint64_t now = engine->rules.generation;
+static void take_census(Census *census, lineal_run *run) {
+    const Engine *engine = run_engine(run);
+    const uint64_t now = engine_stamp(engine);
     census->generations++;
-    for (uint32_t index = 0; index < pool_size(engine->pool); index++) {
-        const Arena *arena = &engine->desks[index].arena;
+    for (uint32_t index = 0; index < pool_size(run_pool(run)); index++) {
+        const Arena *arena = engine_arena(engine, index);
         for (const Snapshot *snapshot = arena->snapshots; snapshot < arena->snapshots + arena->used;
              snapshot++) {
             census->alive += snapshot->stamp == now;
@@ -27,9 +28,9 @@ static void take_census(Census *census, const Engine *engine) {
                 census->by_age[now - snapshot->born]++;
         }
     }
-    for (uint32_t slot = 0; slot < engine->current.count; slot++) {
+    for (uint32_t slot = 0; slot < programs_in(run); slot++) {
         size_t length = 0;
-        for (const Snapshot *snapshot = engine->current.entries[slot].trace.last; snapshot;
+        for (const Snapshot *snapshot = engine_trace(engine, slot)->last; snapshot;
              snapshot = snapshot->earlier)
             length++;
         census->chains += length > 0;
@@ -48,16 +49,16 @@ static lineal_status watch_run(Census *census, Suite *suite, lineal_error *error
                     "this suite needs --cache N, and --generations of %d or more", 2 * AGES);
     lineal_run *run;
     lineal_status status = lineal_run_create(suite->table, &settings, &run, error);
-    while (!status && !run->progress.finished) {
+    while (!status && !lineal_run_progress(run)->finished) {
         lineal_run_advance(run, 1, 0);
-        if (run->progress.generation >= AGES)
-            take_census(census, &run->engine);
-        suite->on_progress(suite->context,
-                           (double)run->progress.generation / (double)settings.generations);
+        if (lineal_run_progress(run)->generation >= AGES)
+            take_census(census, run);
+        suite->on_progress(suite->context, (double)lineal_run_progress(run)->generation /
+                                               (double)settings.generations);
     }
-    for (uint32_t index = 0; !status && index < pool_size(run->engine.pool); index++)
-        census->peak +=
-            (double)run->engine.desks[index].arena.used / run->population / (double)settings.cache;
+    for (uint32_t index = 0; !status && index < pool_size(run_pool(run)); index++)
+        census->peak += (double)engine_arena(run_engine(run), index)->used / programs_in(run) /
+                        (double)settings.cache;
     lineal_run_destroy(run);
     if (!status && (census->by_age[0] < census->generations || census->alive <= census->by_age[0]))
         return FAIL(error, LINEAL_BAD_SETTING,

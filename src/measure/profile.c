@@ -62,11 +62,11 @@ static bool play_turn(void *context, int turn) {
         session->first = random_below(&session->random, 2);
     }
     const lineal_run *run = troupe->members[session->first ^ turn].run;
-    int64_t before = run->progress.generation;
+    int64_t before = lineal_run_progress(run)->generation;
     if (!troupe_play(troupe, session->first ^ turn, true))
         return false;
     if (turn) {
-        uint64_t generations = (uint64_t)(run->progress.generation - before);
+        uint64_t generations = (uint64_t)(lineal_run_progress(run)->generation - before);
         session->profile->measured_generations += generations;
         session->played += troupe->generation_seconds * (double)generations;
     }
@@ -82,9 +82,9 @@ static bool gauge(Session *session, size_t member) {
     causal_trial trial;
     double queued = queued_seconds();
     causal_begin(troupe->profiler, 0, 0);
-    double cpu = cpu_seconds(run->engine.pool);
+    double cpu = cpu_seconds(run_pool(run));
     bool whole = troupe_play(troupe, member, true) > 0;
-    cpu = cpu_seconds(run->engine.pool) - cpu;
+    cpu = cpu_seconds(run_pool(run)) - cpu;
     causal_end(troupe->profiler, &trial);
     if (!whole)
         return true;
@@ -93,7 +93,7 @@ static bool gauge(Session *session, size_t member) {
     session->worked += trial.other;
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
         session->worked += trial.worked[phase];
-        session->phase_seconds[phase] += trial.worked[phase] / pool_size(run->engine.pool);
+        session->phase_seconds[phase] += trial.worked[phase] / pool_size(run_pool(run));
     }
     return add_memory_traffic(session->traffic, run, &before, trial.units);
 }
@@ -104,14 +104,13 @@ static void watch(Session *session, const char *events, bool for_timeline) {
     Troupe *troupe = &session->troupe;
     if (!troupe_cue(troupe))
         return;
-    const lineal_progress *progress = &troupe->members[0].run->progress;
+    const lineal_progress *progress = lineal_run_progress(troupe->members[0].run);
     int64_t before = progress->generation;
     bool ready = causal_count_events(troupe->profiler, events);
-    troupe_play(troupe, 0, true);
+    bool whole = troupe_play(troupe, 0, true) > 0;
     causal_count_events(troupe->profiler, NULL);
     /* One that the deadline cut short was counted too. */
-    session->profile->counted_generations +=
-        (uint64_t)(progress->generation - before) + troupe->members[0].run->engine.abandoned;
+    session->profile->counted_generations += (uint64_t)(progress->generation - before) + !whole;
 
     ready = ready && causal_record(troupe->profiler, for_timeline ? TIMELINE_SPANS : 0) &&
             gauge(session, 1);
@@ -123,11 +122,11 @@ static void watch(Session *session, const char *events, bool for_timeline) {
 static void read_gauges(const Session *session, Profile *profile) {
     double wanted = fmax(session->worked, session->cpu + session->queued);
     profile->cpu_granted = wanted > 0 ? session->cpu / wanted : 1;
-    const lineal_run *run = session->troupe.members[0].run;
+    lineal_run *run = session->troupe.members[0].run;
     if (!run || session->traffic[PHASE_INTERPRET] + session->traffic[PHASE_COPY] == 0)
         return;
-    pool_use_profiler(run->engine.pool, NULL);
-    double most = stream_rate(run->engine.pool);
+    pool_use_profiler(run_pool(run), NULL);
+    double most = stream_rate(run_pool(run));
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         profile->bandwidth_use[phase] =
             session->traffic[phase] / session->phase_seconds[phase] / most;
@@ -155,11 +154,11 @@ static lineal_status resolve(Profile *profile, const StudyRequest *request, line
         lineal_run_resume(request->table, request->settings, request->start, &run, error);
     if (status)
         return status;
-    profile->settings = run->engine.settings;
-    profile->first_generation = run->progress.generation + 1;
-    *machine = pool_topology(run->engine.pool)->machine;
+    profile->settings = *lineal_run_settings(run);
+    profile->first_generation = lineal_run_progress(run)->generation + 1;
+    *machine = pool_topology(run_pool(run))->machine;
     machine->workers = NULL;
-    status = run->progress.finished
+    status = lineal_run_progress(run)->finished
                  ? FAIL(error, LINEAL_BAD_SETTING,
                         "--resume: that run has no generation left to study; raise --generations")
                  : LINEAL_OK;

@@ -29,7 +29,7 @@ static lineal_status start(const Race *race, const Arm *arm, size_t repeat, line
 }
 
 void race_take_turns(lineal_run **runs, size_t count, Random *random) {
-    while (!runs[0]->progress.finished) {
+    while (!lineal_run_progress(runs[0])->finished) {
         size_t order[MOST_ARMS];
         shuffle(order, count, random);
         uint64_t generations = 0;
@@ -45,13 +45,13 @@ static lineal_status run_once(Race *race, size_t repeat, Random *random, lineal_
     for (size_t arm = 0; !status && arm < race->arm_count; arm++)
         status = start(race, &race->arms[arm], repeat, &runs[arm], error);
     for (size_t arm = 0; !status && arm < race->arm_count; arm++) {
-        runs[arm]->progress.seconds = 0;
+        race->arms[arm].seconds[repeat] = -lineal_run_progress(runs[arm])->seconds;
         before[arm] = *lineal_run_work(runs[arm]);
     }
     if (!status && race->arm_count)
         race_take_turns(runs, race->arm_count, random);
     for (size_t arm = 0; !status && arm < race->arm_count; arm++) {
-        race->arms[arm].seconds[repeat] = runs[arm]->progress.seconds;
+        race->arms[arm].seconds[repeat] += lineal_run_progress(runs[arm])->seconds;
         race->arms[arm].work = *lineal_run_work(runs[arm]);
         race->arms[arm].work.nominal -= before[arm].nominal;
         race->arms[arm].work.executed -= before[arm].executed;

@@ -4,10 +4,14 @@
 #include "base/error.h"
 
 uint64_t replica_step(lineal_run *replica, uint64_t generations, double seconds) {
-    int64_t before = replica->progress.generation;
+    int64_t before = lineal_run_progress(replica)->generation;
     lineal_run_advance(replica, generations, generations ? 0 : seconds);
-    pool_rest(replica->engine.pool);
-    return (uint64_t)(replica->progress.generation - before);
+    pool_rest(run_pool(replica));
+    return (uint64_t)(lineal_run_progress(replica)->generation - before);
+}
+
+uint32_t programs_in(const lineal_run *run) {
+    return (uint32_t)(lineal_run_settings(run)->population * lineal_run_settings(run)->islands);
 }
 
 lineal_status replicas_agree(lineal_run *a, lineal_run *b, lineal_error *error) {
@@ -15,7 +19,7 @@ lineal_status replicas_agree(lineal_run *a, lineal_run *b, lineal_error *error) 
         return FAIL(error, LINEAL_SYSTEM,
                     "two runs of one workload reached different populations (%s and %s), which is "
                     "a fault in Lineal or in the machine",
-                    a->digest, b->digest);
+                    lineal_run_digest(a), lineal_run_digest(b));
     return LINEAL_OK;
 }
 

@@ -4,12 +4,16 @@
  * chunk, and each pair of timings differs only by what the study varies and by noise. */
 #pragma once
 
-#include "search/run.h"
+#include "base/random.h"
+#include "search/experiment.h"
 #include <lineal/checkpoint.h>
 
 /* Advances by `generations`, or if that is 0 until a generation ends after `seconds`. Then sends
  * the workers to sleep, to leave the CPUs to the next replica. Returns the generations done. */
 uint64_t replica_step(lineal_run *replica, uint64_t generations, double seconds);
+
+/* Of all islands. */
+uint32_t programs_in(const lineal_run *run);
 
 /* Fails unless both have reached the same population. */
 lineal_status replicas_agree(lineal_run *a, lineal_run *b, lineal_error *error);

@@ -98,12 +98,13 @@ static lineal_status weak_once(const Scaling *scaling, Figure *figure, Random *r
     if (!status)
         race_take_turns(runs, scaling->count, random);
     for (size_t i = 0; !status && i < scaling->count; i++) {
-        const double ratio = runs[0]->progress.seconds / runs[i]->progress.seconds;
+        const double ratio =
+            lineal_run_progress(runs[0])->seconds / lineal_run_progress(runs[i])->seconds;
         datum_add(&figure->data[i][0], 100 * ratio);
         datum_add(&figure->data[i][1], 100 * ratio * (double)lineal_run_work(runs[i])->executed /
                                            (double)scaling->threads[i] /
                                            (double)MAX(lineal_run_work(runs[0])->executed, 1));
-        datum_add(&figure->data[i][2], runs[i]->population);
+        datum_add(&figure->data[i][2], programs_in(runs[i]));
     }
     for (size_t i = 0; i < scaling->count; i++)
         lineal_run_destroy(runs[i]);
@@ -174,8 +175,8 @@ static lineal_status plan(Scaling *scaling, lineal_error *error) {
     lineal_status status = lineal_run_create(suite->table, &scaling->settings, &run, error);
     if (status)
         return status;
-    const int64_t all = run->engine.settings.threads;
-    scaling->population = run->engine.settings.population;
+    const int64_t all = lineal_run_settings(run)->threads;
+    scaling->population = lineal_run_settings(run)->population;
     lineal_run_destroy(run);
     scaling->threads[scaling->count++] = 1;
     for (size_t i = 0; i < suite->thread_counts; i++)

@@ -12,20 +12,37 @@ static void end_pass(Troupe *troupe) {
         lineal_run *run = troupe->members[i].run;
         if (!run)
             continue;
-        if (run->progress.generation > furthest->progress.generation)
+        if (lineal_run_progress(run)->generation > lineal_run_progress(furthest)->generation)
             furthest = run;
-        else if (run->progress.generation == furthest->progress.generation && !troupe->status)
+        else if (lineal_run_progress(run)->generation ==
+                     lineal_run_progress(furthest)->generation &&
+                 !troupe->status)
             troupe->status = replicas_agree(furthest, run, &troupe->error);
     }
-    if (furthest && furthest->progress.generation >= troupe->reached) {
-        troupe->reached = furthest->progress.generation;
-        troupe->passes += troupe->reached == furthest->engine.settings.generations;
+    if (furthest && lineal_run_progress(furthest)->generation >= troupe->reached) {
+        troupe->reached = lineal_run_progress(furthest)->generation;
+        troupe->passes += troupe->reached == lineal_run_settings(furthest)->generations;
         memcpy(troupe->digest, lineal_run_digest(furthest), sizeof troupe->digest);
     }
     for (size_t i = 0; i < troupe->count; i++) {
         lineal_run_destroy(troupe->members[i].run);
         troupe->members[i].run = NULL;
     }
+}
+
+static void copy_again(lineal_run *run, const Worker *worker, void *context) {
+    const Member *member = context;
+    for (uint32_t pass = 0; pass <= member->redundant_copies; pass++) {
+        if (pass)
+            engine_retract(run_engine(run), worker);
+        member->steps[PHASE_COPY].function(run, worker, member->steps[PHASE_COPY].context);
+    }
+}
+
+static void select_again(lineal_run *run, const Worker *worker, void *context) {
+    const Member *member = context;
+    for (uint32_t pass = 0; pass <= member->redundant_rankings; pass++)
+        member->steps[PHASE_SELECT].function(run, worker, member->steps[PHASE_SELECT].context);
 }
 
 static void begin_pass(Troupe *troupe) {
@@ -37,9 +54,13 @@ static void begin_pass(Troupe *troupe) {
                                            &member->run, &troupe->error);
         if (troupe->status)
             return;
-        member->run->redundant_copies = member->redundant_copies;
-        member->run->redundant_rankings = member->redundant_rankings;
-        pool_rest(member->run->engine.pool);
+        if (member->redundant_copies)
+            member->steps[PHASE_COPY] =
+                run_replace_step(member->run, PHASE_COPY, (PhaseStep){copy_again, member});
+        if (member->redundant_rankings)
+            member->steps[PHASE_SELECT] =
+                run_replace_step(member->run, PHASE_SELECT, (PhaseStep){select_again, member});
+        pool_rest(run_pool(member->run));
     }
 }
 
@@ -48,9 +69,7 @@ static void agree_on_cache(Troupe *troupe) {
     for (size_t i = 0, leader = 0; i < troupe->count; i++) {
         if (troupe->members[i].settings != troupe->members[leader].settings)
             leader = i;
-        Engine *engine = &troupe->members[i].run->engine;
-        engine->frozen = true;
-        engine->next.cache = troupe->members[leader].run->engine.advice;
+        engine_follow(run_engine(troupe->members[i].run), run_engine(troupe->members[leader].run));
     }
 }
 
@@ -59,7 +78,7 @@ bool troupe_cue(Troupe *troupe) {
     bool over = causal_now() >= troupe->deadline || (troupe->cancelled && *troupe->cancelled);
     if (troupe->status || (over && first))
         return false;
-    if (first && !first->progress.finished) {
+    if (first && !lineal_run_progress(first)->finished) {
         double fitting =
             round((troupe->chunk_seconds > 0 ? troupe->chunk_seconds : usual_chunk_seconds) /
                   troupe->generation_seconds);
@@ -77,19 +96,21 @@ bool troupe_cue(Troupe *troupe) {
 
 double troupe_play(Troupe *troupe, size_t member, bool instrumented) {
     lineal_run *run = troupe->members[member].run;
-    double before = run->progress.seconds;
+    double before = lineal_run_progress(run)->seconds;
     double left = ((double)troupe->deadline - (double)causal_now()) * 1e-9;
     bool hurried = troupe->patience > 0 && troupe->patience < left;
-    run->engine.settings.time_limit = before + (hurried ? troupe->patience : fmax(left, 1e-9));
-    run->grace =
-        troupe->adaptive ? 0 : INFINITY; /* a profile always needs generation 0 for its digest */
-    pool_use_profiler(run->engine.pool, instrumented ? troupe->profiler : NULL);
-    uint64_t generations = replica_step(run, troupe->chunk, 0);
-    if (run->engine.abandoned) {
+    int64_t first = lineal_run_progress(run)->generation;
+    /* A profile always needs generation 0 for its digest. */
+    left = hurried ? troupe->patience : first < 0 && !troupe->adaptive ? INFINITY : left;
+    pool_use_profiler(run_pool(run), instrumented ? troupe->profiler : NULL);
+    bool whole = run_advance_within(run, troupe->chunk, left);
+    pool_rest(run_pool(run));
+    int64_t generations = lineal_run_progress(run)->generation - first;
+    if (!whole) {
         troupe->deadline = hurried ? troupe->deadline : 0;
         return 0;
     }
-    double seconds = run->progress.seconds - before;
+    double seconds = lineal_run_progress(run)->seconds - before;
     troupe->generation_seconds = fmin(troupe->generation_seconds, seconds / (double)generations);
     return seconds;
 }

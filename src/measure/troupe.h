@@ -9,6 +9,7 @@ enum { MOST_MEMBERS = 8 };
 typedef struct {
     const lineal_settings *settings;
     uint32_t redundant_copies, redundant_rankings;
+    PhaseStep steps[PHASE_COUNT]; /* those that the redundant work repeats */
     lineal_run *run;
     bool retired;
 } Member;

@@ -1,5 +1,6 @@
 /* Asks the kernel where each worker's pages lie. tests/numa/boot runs it on two nodes. */
 #include "measure/replica.h"
+#include "search/run.h"
 
 #include <sched.h>
 #include <stdio.h>
