@@ -64,7 +64,8 @@ lineal_status instruction_check(const lineal_instruction *instruction, size_t fe
 static bool plainly_sound(const lineal_instruction *instruction, size_t features,
                           size_t registers) {
     const size_t bounds[4] = {registers, features, 0, 0};
-    bool sound = (instruction->op < BUILT_IN_OPERATORS) & (instruction->destination < registers);
+    const OperatorInfo *info = &operator_table[instruction->op];
+    bool sound = (info->name != NULL) & (instruction->destination < registers);
     for (int i = 0; i < 2; i++) {
         unsigned kind = instruction->kinds[i];
         uint32_t bits = instruction->operands[i].index;
@@ -72,7 +73,7 @@ static bool plainly_sound(const lineal_instruction *instruction, size_t features
         sound &= (kind <= LINEAL_CONSTANT) &
                  ((bits < bounds[kind & 3]) | ((kind == LINEAL_CONSTANT) & normal));
     }
-    return sound && operator_table[instruction->op].operands == 2 && !is_condition(instruction->op);
+    return sound && info->operands == 2 && !is_condition(instruction->op);
 }
 
 lineal_status program_import(const lineal_instruction *code, size_t length, size_t features,

@@ -5,13 +5,17 @@
 #include <stdio.h>
 #include <string.h>
 
-#define ASSIGNMENT(op, name, operands, symbol, light) [op] = {#name, operands, symbol},
-#define CONDITION(op, name, operands, symbol, light) [op] = {"if", operands, symbol},
+static_assert((int)BUILT_IN_OPERATORS <= FIRST_OWN_UNARY, "a set of operators has 32 bits");
 
-#define OWN(code) [FIRST_OWN_UNARY + (code)] = {NULL, 1}, [FIRST_OWN_BINARY + (code)] = {NULL, 2},
+#define ASSIGNMENT(op, name, operands, symbol, traits)                                             \
+    [op] = {#name, operands, symbol, (traits) | OPERATOR_ASSIGNS},
+#define CONDITION(op, name, operands, symbol, traits)                                              \
+    [op] = {"if", operands, symbol, (traits) | OPERATOR_GUARDS},
+#define OWN_ROW(op, operands) [op] = {NULL, operands, 0, OPERATOR_OWN | OPERATOR_ASSIGNS},
+#define OWN(code) OWN_ROW(FIRST_OWN_UNARY + (code), 1) OWN_ROW(FIRST_OWN_BINARY + (code), 2)
 
 /* clang-format off */
-const OperatorInfo operator_table[OPERATOR_COUNT] = {
+const OperatorInfo operator_table[UINT8_MAX + 1] = {
     ASSIGNMENT_OPERATORS(ASSIGNMENT)
     CONDITION_OPERATORS(CONDITION)
     OWN(0) OWN(1) OWN(2) OWN(3) OWN(4) OWN(5) OWN(6) OWN(7)};
@@ -19,7 +23,7 @@ const OperatorInfo operator_table[OPERATOR_COUNT] = {
 
 const char *operator_name(unsigned op, const Extensions *own) {
     if (!is_own(op))
-        return op < BUILT_IN_OPERATORS ? operator_table[op].name : NULL;
+        return operator_table[op].name;
     return own && own->operators[op - FIRST_OWN_UNARY].function
                ? own->operators[op - FIRST_OWN_UNARY].name
                : NULL;
@@ -37,9 +41,17 @@ int operator_named(const char *name, size_t length, const Extensions *own) {
 void own_operate(const Extensions *own, unsigned op, float *results, const float *a, const float *b,
                  size_t count) {
     const OwnOperator *called = &own->operators[op - FIRST_OWN_UNARY];
-    called->function(results, a, op < FIRST_OWN_BINARY ? NULL : b, count, called->context);
+    called->function(results, a, operator_table[op].operands == 2 ? b : NULL, count,
+                     called->context);
     for (size_t i = 0; i < count; i++)
         results[i] = flush_denormal(results[i]);
+}
+
+uint32_t operators_with(unsigned traits) {
+    uint32_t set = 0;
+    for (unsigned op = 0; op < BUILT_IN_OPERATORS; op++)
+        set |= (uint32_t)operator_has(op, traits) << op;
+    return set;
 }
 
 uint32_t operators_named(const char *name, size_t length) {

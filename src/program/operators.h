@@ -1,37 +1,53 @@
 /* The operator table, which drives the parser, the printer, variation and every back end. */
 #pragma once
 
+#include <assert.h>
 #include <lineal/extend.h>
 #include <lineal/program.h>
 #include <stdbool.h>
 
-/* X(constant, kernel and name, operands, infix symbol, light). A light operator is a few machine
- * instructions, so its vector loop is unrolled. */
+/* An operator's traits. The last three follow from the list that it is in. */
+enum {
+    OPERATOR_LIGHT = 1 << 0,    /* a few machine instructions, so its vector loop is unrolled */
+    OPERATOR_COMMUTES = 1 << 1, /* bit for bit, which min and max do not with a NaN */
+    OPERATOR_ADDITIVE = 1 << 2, /* adds or subtracts its operands */
+    OPERATOR_COMPARES = 1 << 3, /* asks which operand is the greater */
+    OPERATOR_BENDS = 1 << 4,    /* wants an argument of a few units */
+    OPERATOR_ASSIGNS = 1 << 5,  /* writes its destination */
+    OPERATOR_GUARDS = 1 << 6,   /* a condition */
+    OPERATOR_OWN = 1 << 7       /* the caller's own, which assigns too */
+};
+
+/* X(constant, kernel and name, operands, infix symbol, traits), in any order. */
 #define ASSIGNMENT_OPERATORS(X)                                                                    \
-    X(LINEAL_ADD, add, 2, '+', true)                                                               \
-    X(LINEAL_SUB, sub, 2, '-', true)                                                               \
-    X(LINEAL_MUL, mul, 2, '*', true)                                                               \
-    X(LINEAL_DIV, div, 2, '/', true)                                                               \
-    X(LINEAL_AQ, aq, 2, 0, false)                                                                  \
-    X(LINEAL_MIN, min, 2, 0, true)                                                                 \
-    X(LINEAL_MAX, max, 2, 0, true)                                                                 \
-    X(LINEAL_ABS, abs, 1, 0, true)                                                                 \
-    X(LINEAL_NEG, neg, 1, 0, true)                                                                 \
-    X(LINEAL_SQUARE, square, 1, 0, true)                                                           \
-    X(LINEAL_SQRT, sqrt, 1, 0, false)                                                              \
-    X(LINEAL_EXP, exp, 1, 0, false)                                                                \
-    X(LINEAL_LOG, log, 1, 0, false)                                                                \
-    X(LINEAL_SIN, sin, 1, 0, false)                                                                \
-    X(LINEAL_COS, cos, 1, 0, false)                                                                \
-    X(LINEAL_TANH, tanh, 1, 0, false)                                                              \
-    X(LINEAL_POW, pow, 2, 0, false)                                                                \
-    X(LINEAL_COPY, copy, 1, 0, true)
+    X(LINEAL_ADD, add, 2, '+', OPERATOR_LIGHT | OPERATOR_COMMUTES | OPERATOR_ADDITIVE)             \
+    X(LINEAL_SUB, sub, 2, '-', OPERATOR_LIGHT | OPERATOR_ADDITIVE)                                 \
+    X(LINEAL_MUL, mul, 2, '*', OPERATOR_LIGHT | OPERATOR_COMMUTES)                                 \
+    X(LINEAL_DIV, div, 2, '/', OPERATOR_LIGHT)                                                     \
+    X(LINEAL_AQ, aq, 2, 0, OPERATOR_BENDS)                                                         \
+    X(LINEAL_MIN, min, 2, 0, OPERATOR_LIGHT | OPERATOR_COMPARES)                                   \
+    X(LINEAL_MAX, max, 2, 0, OPERATOR_LIGHT | OPERATOR_COMPARES)                                   \
+    X(LINEAL_ABS, abs, 1, 0, OPERATOR_LIGHT)                                                       \
+    X(LINEAL_NEG, neg, 1, 0, OPERATOR_LIGHT)                                                       \
+    X(LINEAL_SQUARE, square, 1, 0, OPERATOR_LIGHT)                                                 \
+    X(LINEAL_SQRT, sqrt, 1, 0, 0)                                                                  \
+    X(LINEAL_EXP, exp, 1, 0, OPERATOR_BENDS)                                                       \
+    X(LINEAL_LOG, log, 1, 0, 0)                                                                    \
+    X(LINEAL_SIN, sin, 1, 0, OPERATOR_BENDS)                                                       \
+    X(LINEAL_COS, cos, 1, 0, OPERATOR_BENDS)                                                       \
+    X(LINEAL_TANH, tanh, 1, 0, OPERATOR_BENDS)                                                     \
+    X(LINEAL_POW, pow, 2, 0, 0)                                                                    \
+    X(LINEAL_COPY, copy, 1, 0, OPERATOR_LIGHT)
 
 #define CONDITION_OPERATORS(X)                                                                     \
-    X(LINEAL_IF_LESS, less, 2, '<', true)                                                          \
-    X(LINEAL_IF_GREATER, greater, 2, '>', true)
+    X(LINEAL_IF_LESS, less, 2, '<', OPERATOR_LIGHT | OPERATOR_COMPARES)                            \
+    X(LINEAL_IF_GREATER, greater, 2, '>', OPERATOR_LIGHT | OPERATOR_COMPARES)
 
-enum { BUILT_IN_OPERATORS = LINEAL_IF_GREATER + 1 };
+#define OPERATORS(X) ASSIGNMENT_OPERATORS(X) CONDITION_OPERATORS(X)
+
+/* How many there are. */
+#define OPERATOR_COUNTED(op, ...) COUNTED_##op,
+enum { OPERATORS(OPERATOR_COUNTED) BUILT_IN_OPERATORS };
 
 /* The caller's own have codes that checkpoints store, with room below for more built-in ones. */
 enum {
@@ -56,19 +72,29 @@ typedef struct {
 } Extensions;
 
 typedef struct {
-    const char *name; /* both conditions are "if" */
+    const char *name; /* both conditions are "if"; NULL unless built in */
     int operands;
     char symbol;
+    uint8_t traits;
 } OperatorInfo;
 
-extern const OperatorInfo operator_table[OPERATOR_COUNT];
+/* By any byte. A code that is no operator, such as a step's or a leaf's, has an empty row. */
+extern const OperatorInfo operator_table[UINT8_MAX + 1];
 
+/* Whether it has any of these traits. */
+static inline bool operator_has(unsigned op, unsigned traits) {
+    assert(op <= UINT8_MAX);
+    return operator_table[op].traits & traits;
+}
+
+/* OPERATOR_GUARDS without a load, for the loops that see every instruction. */
+#define OR_IS(constant, ...) || op == (constant)
 static inline bool is_condition(unsigned op) {
-    return op - LINEAL_IF_LESS < 2;
+    return false CONDITION_OPERATORS(OR_IS);
 }
 
 static inline bool is_own(unsigned op) {
-    return op - FIRST_OWN_UNARY < 2 * OWN_PER_ARITY;
+    return operator_has(op, OPERATOR_OWN);
 }
 
 /* NULL for a code that stands for nothing. `own` may be NULL, here and below. */
@@ -80,6 +106,9 @@ int operator_named(const char *name, size_t length, const Extensions *own);
 /* Calls one of the caller's own, and flushes its results. `results` is neither operand. */
 void own_operate(const Extensions *own, unsigned op, float *results, const float *a, const float *b,
                  size_t count);
+
+/* The built-in operators with any of these traits, a bit each. */
+uint32_t operators_with(unsigned traits);
 
 /* The built-in operators with this name, a bit each; 0 if there are none. */
 uint32_t operators_named(const char *name, size_t length);

@@ -100,7 +100,8 @@ static bool parse_call(Parser *parser, size_t name_length) {
     int named = operator_named(parser->at, name_length, parser->own);
     if (named < 0 || is_condition(named)) {
         char names[256];
-        operators_format((1U << LINEAL_COPY) - 1, names, sizeof names);
+        operators_format(operators_with(OPERATOR_ASSIGNS) & ~(1U << LINEAL_COPY), names,
+                         sizeof names);
         error_describe(parser->error, LINEAL_BAD_DATA, "unknown function '%.*s'; there are %s",
                        (int)name_length, parser->at, names);
         return false;

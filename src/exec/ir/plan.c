@@ -87,7 +87,7 @@ ALWAYS_INLINE void lower_code(Lowering *lowering, bool shares, const Job *job) {
         Place *place = &lowering->names->places[at->destination];
         Step step = make_step(at->op, operand_place(lowering->names, at, 0),
                               operand_place(lowering->names, at, 1), NOTHING);
-        if ((at->op < LINEAL_IF_LESS || is_own(at->op)) && guard == NOTHING) {
+        if (operator_has(at->op, OPERATOR_ASSIGNS) && guard == NOTHING) {
             *place = emit_own(lowering, shares, at->destination, step);
         } else if (at->op == OP_RESTORE) {
             *place = (Place)instruction_column(at) | PLACE_COLUMN;
@@ -101,7 +101,7 @@ ALWAYS_INLINE void lower_code(Lowering *lowering, bool shares, const Job *job) {
             Place also = emit_own(lowering, shares, extra + TILE_SPARE, step);
             guard = emit(lowering, shares, extra + TILE_CONDITION,
                          make_step(LINEAL_MUL, guard, also, NOTHING));
-        } else if (at->op >= OP_EXPECT_FALSE) {
+        } else if (at->op == OP_EXPECT_FALSE || at->op == OP_EXPECT_TRUE) {
             emit_check(lowering, guard, at->op == OP_EXPECT_TRUE, lowering->job);
             guard = NOTHING;
         } else {

@@ -98,7 +98,7 @@ static uint32_t write_version(Speculation *speculation, const Scoring *scoring, 
     uint32_t dropped = job->length;
     *job = (Job){*end -= length, length, job->slot};
     for (uint32_t i = 0; i < length; i++)
-        dropped -= job->code[i].op < OPERATOR_COUNT;
+        dropped -= operator_has(job->code[i].op, OPERATOR_ASSIGNS | OPERATOR_GUARDS);
     return dropped;
 }
 

@@ -51,15 +51,13 @@ static void decode(Machine *machine, const Job *job, uint32_t registers) {
     case op:                                                                                       \
         return scalar_##name(a, b);
 
+/* With no default, a lineal_operator that the table lacks does not compile. */
+#pragma GCC diagnostic error "-Wswitch"
 float scalar_operate(const Extensions *own, unsigned op, float a, float b) {
+    switch ((lineal_operator)op) { OPERATORS(OPERATE) }
     float result;
-    switch (op) {
-        ASSIGNMENT_OPERATORS(OPERATE)
-        CONDITION_OPERATORS(OPERATE)
-    default:
-        own_operate(own, op, &result, &a, &b, 1);
-        return result;
-    }
+    own_operate(own, op, &result, &a, &b, 1);
+    return result;
 }
 
 #define ASSIGN(op, name, ...)                                                                      \

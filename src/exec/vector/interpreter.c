@@ -41,8 +41,8 @@ enum { LANES = sizeof(Vector) / sizeof(float), UNROLL = 4 };
 #define CASES_2(op, group, result)                                                                 \
     CASES_1(op, group, result)                                                                     \
     FORM_CASE(op, 0, group, result) FORM_CASE(op, CONSTANT_A, group, result)
-#define OPERATOR_CASES(op, name, operands, symbol, light)                                          \
-    CASES_##operands(op, (light) ? UNROLL : 1, vector_##name(x, y))
+#define OPERATOR_CASES(op, name, operands, symbol, traits)                                         \
+    CASES_##operands(op, (traits)&OPERATOR_LIGHT ? UNROLL : 1, vector_##name(x, y))
 
 #define SELECTED                                                                                   \
     pick(equal(((const Vector *)place_address(step->condition, first))[i + k], splat(0)), y, x)
@@ -65,8 +65,7 @@ static void run_tile(const Plan *plan, const Batch *batch, size_t first, size_t 
         const Vector *b = (const Vector *)place_address(b_place, first);
         Vector *to = (Vector *)place_address(step->to, first);
         switch (code) {
-            ASSIGNMENT_OPERATORS(OPERATOR_CASES)
-            CONDITION_OPERATORS(OPERATOR_CASES)
+            OPERATORS(OPERATOR_CASES)
             FORM_CASE(STEP_SELECT, 0, UNROLL, SELECTED)
             FORM_CASE(STEP_SELECT, CONSTANT_B, UNROLL, SELECTED)
         case STEP_EXPECT *FORMS + CONSTANT_B:
