@@ -3,8 +3,8 @@
 
 #include "eval/evaluator.h"
 #include "measure/tune.h"
-#include "search/variation.h"
 #include "report/terminal.h"
+#include "search/linear/variation.h"
 #include <math.h>
 
 #define ARITHMETIC "ops add,sub,mul,div "
@@ -116,7 +116,7 @@ static double time_calls(lineal_evaluator *evaluator, const lineal_instruction *
     for (; causal_now() - start < 5000000; calls++)
         check(lineal_evaluate(evaluator, code, offsets, GROWING_PROGRAMS, NULL, NULL, NULL, NULL,
                               &bench_error));
-    pool_rest(evaluator->engine.pool);
+    pool_rest(evaluator->engine->pool);
     return (double)(causal_now() - start) * 1e-3 / (double)calls;
 }
 
@@ -142,7 +142,7 @@ static void follow(void) {
         for (size_t round = 0; round < ROUNDS; round++)
             for (size_t i = 0; i < FOLLOWERS; i++)
                 times[i][round] = time_calls(evaluators[i], code, length);
-        const Engine *automatic = &evaluators[2]->engine;
+        const Engine *automatic = evaluators[2]->engine;
         const lineal_stage *stage = &automatic->stages[automatic->stage_count - 1];
         printf("%8zu%10.1f%11.1f%9.1f  %u thread%s: %s\n", length,
                median_of(times[0], ROUNDS).value, median_of(times[1], ROUNDS).value,

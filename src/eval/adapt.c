@@ -1,5 +1,5 @@
 /* Showing each generation to the cost model and the controller, and doing what they choose. */
-#include "eval/engine.h"
+#include "eval/state.h"
 
 #include "cache/copy_cost.h"
 
@@ -11,14 +11,14 @@ static Observation observe(const Engine *engine) {
     double rows = (double)engine->columns->rows, population = engine->current.count;
     Observation seen = {.use = engine->now.cache,
                         .can_share = engine->backend->can_share,
-                        .native = engine->now.version.backend == BACKEND_NATIVE,
+                        .native = engine->now.config.backend == BACKEND_NATIVE,
                         .rows = rows,
                         .registers = engine->rules.registers,
                         .population = population,
                         .copy_seconds = engine->copy_seconds};
     for (uint32_t index = 0; index < pool_active(engine->pool); index++) {
-        const Desk *desk = &engine->desks[index];
-        const lineal_work *now = &desk->work, *before = &desk->settled;
+        const WorkerState *local = &engine->locals[index];
+        const lineal_work *now = &local->work, *before = &local->settled;
         double length = (double)(now->nominal - before->nominal) / rows / population;
         seen.length += length;
         seen.effective_length +=
@@ -27,43 +27,43 @@ static Observation observe(const Engine *engine) {
         seen.shared += (double)(now->saved_by_sharing - before->saved_by_sharing) / rows;
         seen.speculated +=
             (double)(now->saved_by_speculation - before->saved_by_speculation) / rows;
-        seen.compile_seconds += (double)desk->compile_nanoseconds * 1e-9;
-        seen.run_seconds += (double)desk->run_nanoseconds * 1e-9;
-        seen.snapshots += (double)desk->arena.capacity;
+        seen.compile_seconds += (double)local->compile_nanoseconds * 1e-9;
+        seen.run_seconds += (double)local->run_nanoseconds * 1e-9;
+        seen.snapshots += (double)local->arena.capacity;
     }
     return seen;
 }
 
 uint32_t engine_tile(const Engine *engine, const Mode *mode) {
-    return tile_rows(&engine->settings, mode->version.backend, mode->cache.sharing,
-                     mode->version.tile_shift);
+    return tile_rows(&engine->settings, mode->config.backend, mode->cache.sharing,
+                     mode->config.tile_shift);
 }
 
 /* Breeding an instruction and compiling one each cost about as much as running it on this many
  * rows. */
 enum { ROWS_PER_OVERHEAD = 128 };
 
-static Pace pace_of(const Engine *engine, const Observation *seen) {
+static Timing timing_of(const Engine *engine, const Observation *seen) {
     double work =
         (seen->executed + seen->shared + seen->speculated) * (seen->rows + ROWS_PER_OVERHEAD) +
         (seen->length + 1) * seen->population * ROWS_PER_OVERHEAD;
     bool conditions = false;
     for (uint32_t index = 0; index < pool_active(engine->pool); index++)
-        conditions = conditions || engine->desks[index].met_conditions;
-    return (Pace){(double)(causal_now() - engine->began_at) * 1e-9,
-                  work,
-                  seen->effective_length,
-                  engine->columns->rows,
-                  engine_tile(engine, &engine->now),
-                  conditions};
+        conditions = conditions || engine->locals[index].met_conditions;
+    return (Timing){(double)(causal_now() - engine->began_at) * 1e-9,
+                    work,
+                    seen->effective_length,
+                    engine->columns->rows,
+                    engine_tile(engine, &engine->now),
+                    conditions};
 }
 
 /* Returns why the advice changed, or NULL if it did not. */
-static const char *advise_cache(Engine *engine, const Desk *desk, Observation seen) {
+static const char *advise_cache(Engine *engine, const WorkerState *local, Observation seen) {
     uint64_t generation = engine->rules.generation;
     if (seen.use.points &&
         (!(generation & (generation - 1)) || generation % GENERATIONS_BETWEEN_COPY_COSTS == 0))
-        seen.copy_seconds = engine->copy_seconds = arena_copy_seconds(&desk->arena);
+        seen.copy_seconds = engine->copy_seconds = arena_copy_seconds(&local->arena);
     CacheUse before = engine->advice;
     engine->advice = cache_model_choose(&engine->shared_share, &seen);
     if (engine->advice.sharing != before.sharing)
@@ -74,22 +74,22 @@ static const char *advise_cache(Engine *engine, const Desk *desk, Observation se
 }
 
 /* The cache is left alone during a trial, which could not be judged otherwise. */
-void engine_adapt(Engine *engine, const Desk *desk) {
+void engine_adapt(Engine *engine, const WorkerState *local) {
     Controller *controller = &engine->controller;
     const Observation seen = observe(engine);
-    const Pace pace = pace_of(engine, &seen);
+    const Timing timing = timing_of(engine, &seen);
     if (!engine->stage_count)
         engine_open_stage(engine, &engine->now, "the start");
     engine->stages[engine->stage_count - 1].count++;
-    engine->stages[engine->stage_count - 1].seconds += pace.seconds;
+    engine->stages[engine->stage_count - 1].seconds += timing.seconds;
 
     bool automatic_cache = engine->settings.cache == AUTO && engine->arena_bytes;
     const char *reason =
-        automatic_cache && controller->state == WATCHING ? advise_cache(engine, desk, seen) : NULL;
+        automatic_cache && controller->state == WATCHING ? advise_cache(engine, local, seen) : NULL;
     if (engine->frozen)
         return;
     /* Generation 0 also pays for the first touch of all memory. */
-    if (engine->rules.generation > 1 && controller_observe(controller, &pace))
+    if (engine->rules.generation > 1 && controller_observe(controller, &timing))
         reason = controller->reason;
     engine->next = (Mode){controller->running, engine->advice};
     if (automatic_cache && (controller->running.backend == BACKEND_SCALAR ? engine->advice.sharing

@@ -1,5 +1,5 @@
 /* Analysing a program as it joins a generation: its introns, its memo entry, its parent's trace. */
-#include "eval/engine.h"
+#include "eval/state.h"
 
 #include "program/instruction.h"
 
@@ -52,6 +52,8 @@ static uint32_t estimate_cost(const Entry *entry) {
 void engine_admit(Engine *engine, const Worker *worker, uint32_t slot,
                   const lineal_instruction *code, uint32_t length, lineal_instruction *spare,
                   int32_t parent) {
+    assert(slot < engine->current.count && length <= engine->most_length);
+    engine->current.losses[slot] = INFINITY;
     if ((uint32_t)parent >= engine->previous.count)
         parent = -1;
     Entry *entry = &engine->current.entries[slot];
@@ -63,7 +65,7 @@ void engine_admit(Engine *engine, const Worker *worker, uint32_t slot,
     engine->schedule.parents[slot] = parent;
     engine->schedule.costs[slot] = known ? 0 : estimate_cost(entry);
 
-    lineal_work *work = &engine->desks[worker->index].work;
+    lineal_work *work = &engine->locals[worker->index].work;
     uint64_t rows = engine->columns->rows;
     work->programs++;
     work->nominal += length * rows;

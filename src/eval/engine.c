@@ -1,5 +1,5 @@
 /* Setting up the population evaluator, and its memory. */
-#include "eval/engine.h"
+#include "eval/state.h"
 
 #include "base/error.h"
 #include "exec/results.h"
@@ -31,8 +31,8 @@ lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, uint32
     return LINEAL_OK;
 }
 
-lineal_status engine_open(Engine *engine, const lineal_table *table,
-                          const lineal_settings *settings, uint32_t terms, lineal_error *error) {
+static lineal_status set_up(Engine *engine, const lineal_table *table,
+                            const lineal_settings *settings, uint32_t terms, lineal_error *error) {
     engine->settings = settings_or_defaults(settings);
     lineal_settings *resolved = &engine->settings;
     engine->scoring.own = &resolved->own;
@@ -64,25 +64,60 @@ lineal_status engine_open(Engine *engine, const lineal_table *table,
     controller->most_threads = pool_size(engine->pool);
     if (resolved->backend == AUTO)
         resolved->backend = controller_first_backend(controller, table->rows);
-    controller->running = controller->chosen =
-        (Version){(int)resolved->backend, 0, controller->most_threads, resolved->speculate == ON};
+    controller->running = controller->chosen = (Configuration){
+        (int)resolved->backend, 0, controller->most_threads, resolved->speculate == ON};
     engine->advice = (CacheUse){.points = MAX(resolved->cache, 0)};
     engine->next = (Mode){controller->running, engine->advice};
     engine->shared_share = CACHE_MODEL_START;
     engine->backend = backend_for(resolved, controller->running.backend);
     engine->region.topology = topology;
-    engine->desks = aligned_alloc(_Alignof(Desk), pool_size(engine->pool) * sizeof(Desk));
-    if (!engine->desks)
+    engine->locals =
+        aligned_alloc(_Alignof(WorkerState), pool_size(engine->pool) * sizeof(WorkerState));
+    if (!engine->locals)
         return OUT_OF_MEMORY(error);
-    memset(engine->desks, 0, pool_size(engine->pool) * sizeof(Desk));
+    memset(engine->locals, 0, pool_size(engine->pool) * sizeof(WorkerState));
     return engine_load(engine, table, NULL, table->rows, error);
 }
 
-void engine_close(Engine *engine) {
+lineal_status engine_create(const lineal_table *table, const lineal_settings *settings,
+                            uint32_t terms, FitPolicy policy, Engine **result,
+                            lineal_error *error) {
+    Engine *engine = *result = calloc(1, sizeof *engine);
+    if (!engine)
+        return OUT_OF_MEMORY(error);
+    engine->policy = policy;
+    lineal_status status = set_up(engine, table, settings, terms, error);
+    if (status) {
+        engine_destroy(engine);
+        *result = NULL;
+    }
+    return status;
+}
+
+void engine_destroy(Engine *engine) {
+    if (!engine)
+        return;
     region_release(&engine->region);
     region_release(&engine->data);
-    free(engine->desks);
+    free(engine->locals);
     pool_destroy(engine->pool);
+    free(engine);
+}
+
+const lineal_settings *engine_settings(const Engine *engine) {
+    return &engine->settings;
+}
+
+const Scoring *engine_scoring(const Engine *engine) {
+    return &engine->scoring;
+}
+
+const Columns *engine_columns(const Engine *engine, uint32_t worker) {
+    return &engine->columns[worker];
+}
+
+Pool *engine_pool(const Engine *engine) {
+    return engine->pool;
 }
 
 lineal_status engine_load(Engine *engine, const lineal_table *table, const size_t *rows,
@@ -111,11 +146,11 @@ lineal_status engine_load(Engine *engine, const lineal_table *table, const size_
 
 static void take_population(Engine *engine, uint32_t programs) {
     Region *region = &engine->region;
-    Cohort *cohorts[] = {&engine->current, &engine->previous};
-    for (size_t i = 0; i < COUNT_OF(cohorts); i++) {
-        cohorts[i]->entries = region_take(region, ANY_NODE, programs, sizeof(Entry));
-        cohorts[i]->losses = region_take(region, ANY_NODE, programs, sizeof(double));
-        cohorts[i]->ranks = region_take(region, ANY_NODE, programs, sizeof(uint32_t));
+    ProgramSet *sets[] = {&engine->current, &engine->previous};
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        sets[i]->entries = region_take(region, ANY_NODE, programs, sizeof(Entry));
+        sets[i]->losses = region_take(region, ANY_NODE, programs, sizeof(double));
+        sets[i]->ranks = region_take(region, ANY_NODE, programs, sizeof(uint32_t));
     }
     Schedule *schedule = &engine->schedule;
     schedule->costs = region_take(region, ANY_NODE, programs, sizeof *schedule->costs);
@@ -150,31 +185,31 @@ static void take_caches(Engine *engine, uint32_t programs, uint32_t length) {
     size_t left = engine->settings.cache == OFF ? 0 : budget - memo->count * sizeof(MemoEntry);
     engine->arena_bytes = left / pool_size(engine->pool);
     for (uint32_t index = 0; index < pool_size(engine->pool); index++)
-        engine->desks[index].memory = region_take(
+        engine->locals[index].memory = region_take(
             &engine->region, pool_worker(engine->pool, index)->node, engine->arena_bytes, 1);
 }
 
-static void take_desks(Engine *engine, uint32_t length) {
+static void take_worker_states(Engine *engine, uint32_t length) {
     const Controller *controller = &engine->controller;
     Region *region = &engine->region;
     for (uint32_t index = 0; index < pool_size(engine->pool); index++) {
-        Desk *desk = &engine->desks[index];
+        WorkerState *local = &engine->locals[index];
         int node = pool_worker(engine->pool, index)->node;
         for (int backend = 0; backend <= controller->fastest_backend; backend++)
             if (controller->free_backend || backend == controller->chosen.backend)
-                desk->workspaces[backend] =
+                local->workspaces[backend] =
                     backend_for(&engine->settings, backend)->open(engine->limits, region, node);
         if (engine->settings.speculate != OFF && engine->settings.skip_introns)
-            desk->speculation = speculation_open(backend_for(&engine->settings, BACKEND_VECTOR),
-                                                 engine->limits, region, node);
+            local->speculation = speculation_open(backend_for(&engine->settings, BACKEND_VECTOR),
+                                                  engine->limits, region, node);
         if (engine->scoring.readout)
-            desk->fit = fit_open(&engine->settings, (FitPolicy){1, 5}, engine->scoring.width,
-                                 engine->scoring.classes, SEGMENT_ROWS, region, node);
-        desk->jobs = region_take(region, node, BATCH_JOBS, sizeof *desk->jobs);
-        desk->tallies = region_take(region, node, BATCH_JOBS, sizeof *desk->tallies);
-        desk->sums = region_take(region, node, BATCH_JOBS, sizeof *desk->sums);
-        desk->traced =
-            region_take(region, node, engine->limits.instructions + length, sizeof *desk->traced);
+            local->fit = fit_open(&engine->settings, engine->policy, engine->scoring.width,
+                                  engine->scoring.classes, SEGMENT_ROWS, region, node);
+        local->jobs = region_take(region, node, BATCH_JOBS, sizeof *local->jobs);
+        local->tallies = region_take(region, node, BATCH_JOBS, sizeof *local->tallies);
+        local->sums = region_take(region, node, BATCH_JOBS, sizeof *local->sums);
+        local->traced =
+            region_take(region, node, engine->limits.instructions + length, sizeof *local->traced);
     }
 }
 
@@ -194,7 +229,7 @@ lineal_status engine_reserve(Engine *engine, uint32_t programs, uint32_t length,
     region_release(&engine->region);
     take_population(engine, programs);
     take_caches(engine, programs, length);
-    take_desks(engine, length);
+    take_worker_states(engine, length);
     bool failed = engine->region.failed;
     engine->most_programs = failed ? 0 : programs;
     engine->most_length = failed ? 0 : length;
@@ -222,8 +257,8 @@ void engine_forget(Engine *engine) {
 void engine_empty_arenas(Engine *engine) {
     const TraceRules *rules = &engine->rules;
     for (uint32_t index = 0; engine->most_programs && index < pool_size(engine->pool); index++) {
-        Desk *desk = &engine->desks[index];
-        desk->arena =
-            arena_over(desk->memory, engine->arena_bytes, rules->registers * rules->stride);
+        WorkerState *local = &engine->locals[index];
+        local->arena =
+            arena_over(local->memory, engine->arena_bytes, rules->registers * rules->stride);
     }
 }

@@ -1,164 +1,55 @@
-/* The population evaluator that runs and library callers share. A generation goes:
+/* The population evaluator that runs and library callers share. Inside engine_run, a generation is:
  *
- *   engine_begin    one thread
+ *   engine_begin    one worker
  *   engine_admit    any worker, once for each program
  *   engine_score    all workers together
  */
 #pragma once
 
-#include "cache/memo.h"
-#include "cache/trace.h"
-#include "eval/adapt/cache_model.h"
-#include "eval/adapt/controller.h"
-#include "exec/backend.h"
-#include "exec/ir/speculation.h"
 #include "fit/fit.h"
+#include <stdatomic.h>
 
-/* A batch closes when it has this many jobs or instructions. Sharing finds more in a larger one,
- * and native code changes its memory's protection less often. */
-enum { BATCH_JOBS = 256, BATCH_INSTRUCTIONS = 2048, LARGE_BATCH_INSTRUCTIONS = 8192 };
+typedef struct Engine Engine;
 
-/* With fewer programs than this for each worker, the rows may be split instead. */
-enum { FEW_PROGRAMS = 8 };
-
-typedef struct {
-    const lineal_instruction *code, *effective; /* the client's */
-    uint32_t length, effective_length;
-    MemoKey key;
-    Trace trace;
-    bool varied; /* it differs from its parent; known only while traces are stored */
-} Entry;
-
-/* One generation's programs. */
-typedef struct {
-    uint32_t count;
-    Entry *entries;
-    double *losses;
-    uint32_t *ranks; /* in an order that keeps relatives together */
-} Cohort;
-
-/* What one worker has to itself, on its own node. */
-typedef struct {
-    _Alignas(CACHE_LINE_PAIR) lineal_work work;
-    lineal_work settled;                           /* `work` after the last finished generation */
-    uint64_t compile_nanoseconds, run_nanoseconds; /* in this generation */
-    void *memory;                                  /* the arena's */
-    Arena arena;
-    void *workspaces[BACKEND_COUNT];
-    Speculation *speculation; /* NULL if it is off */
-    bool met_conditions;      /* in this generation, while speculation is automatic */
-    Fit *fit;                 /* for a readout */
-    Job *jobs;
-    Tally *tallies;
-    double *sums;               /* one a job */
-    lineal_instruction *traced; /* limits.instructions, and a program's length of scratch */
-} Desk;
-
-/* Which programs are left to run, and how they are dealt out. */
-typedef struct {
-    uint32_t *costs;  /* by slot: about how many instructions to run; 0 if the loss is known */
-    int32_t *parents; /* by slot; -1 for none */
-    uint32_t *order;  /* the slots to run */
-    uint32_t *bins;   /* scratch for sorting by parent */
-    uint32_t pending, grain;
-    bool by_rows;     /* slices hold segments of rows, and not programs */
-    double *partials; /* by_rows: a sum for each pending program and segment */
-} Schedule;
-
-typedef struct {
-    Version version;
-    CacheUse cache;
-} Mode;
-
-enum { MOST_STAGES = 64 };
-
-typedef struct {
-    lineal_settings settings; /* resolved */
-    Pool *pool;
-    const Backend *backend; /* of `now` */
-    Scoring scoring;
-    TraceRules rules;
-
-    /* How generations run. Unless a study has frozen it, `next` follows the controller and the cost
-     * model; frozen, the model only gives advice. */
-    Mode now, next;
-    CacheUse advice;
-    bool frozen;
-    Controller controller;
-    double shared_share, copy_seconds; /* the cost model's state */
-    uint64_t began_at; /* of this generation, which the client sets as early as it can */
-    lineal_stage stages[MOST_STAGES];
-    size_t stage_count;
-    bool automatic_memory;
-
-    Region data;
-    Columns *columns; /* by worker */
-    uint32_t segments;
-
-    Region region; /* all that depends on the capacities */
-    uint32_t most_programs, most_length;
-    BatchLimits limits;
-    size_t arena_bytes; /* for each worker */
-    Desk *desks;
-    Memo memo;
-    Schedule schedule;
-    Cohort current, previous;
-
-    float *outputs, *errors; /* NULL, or where this generation's rows go */
-    uint64_t deadline;       /* of causal_now; 0 for none */
-    atomic_bool interrupted, abandoned;
-    lineal_work total;
-} Engine;
-
-/* `engine` starts from zero. `terms` is 0, or the registers that a readout is fitted to. Call
- * engine_close after a failure too. */
-lineal_status engine_open(Engine *engine, const lineal_table *table,
-                          const lineal_settings *settings, uint32_t terms, lineal_error *error);
-void engine_close(Engine *engine);
-
-/* Copies `count` chosen rows of a table, or all for NULL. Changes nothing if it fails. */
-lineal_status engine_load(Engine *engine, const lineal_table *table, const size_t *rows,
-                          size_t count, lineal_error *error);
-
-/* Sets the loss, which may be AUTO, and the output registers that go with `classes`. */
-lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, uint32_t terms,
-                          lineal_error *error);
+/* `terms` is 0, or the registers that a readout is fitted to under `policy`. */
+lineal_status engine_create(const lineal_table *table, const lineal_settings *settings,
+                            uint32_t terms, FitPolicy policy, Engine **engine, lineal_error *error);
+void engine_destroy(Engine *engine);
 
 /* Makes room for such a population. It allocates, and forgets, only if it must grow. */
 lineal_status engine_reserve(Engine *engine, uint32_t programs, uint32_t length, uint32_t registers,
                              lineal_error *error);
 
-/* Drops all that is known of earlier generations. Call it after any change to the scoring. */
-void engine_forget(Engine *engine);
+const lineal_settings *engine_settings(const Engine *engine); /* resolved */
+const Scoring *engine_scoring(const Engine *engine);
+const Columns *engine_columns(const Engine *engine, uint32_t worker);
+Pool *engine_pool(const Engine *engine);
 
-/* No program may still have a trace. */
-void engine_empty_arenas(Engine *engine);
+/* Runs a job on as many workers as the engine thinks best. Generations are abandoned from
+ * `deadline`, a time of causal_now or 0 for never, and while `*interrupted`, which may be NULL. */
+void engine_run(Engine *engine, PoolJob *job, void *context, uint64_t deadline,
+                const atomic_bool *interrupted);
 
-void engine_begin(Engine *engine, uint32_t count);
+/* Whether the next generation should have another number of workers, and so a new engine_run. */
+bool engine_wants_other_workers(const Engine *engine);
+
+/* Returns where the losses will be, by slot, through the next generation. */
+const double *engine_begin(Engine *engine, uint32_t count);
 
 /* `code` is canonical, and stays as it is through the next generation. `spare` has room for
  * `length` instructions, and is the engine's through this one. `parent` is a slot of the previous
- * generation, or anything else for none. */
+ * generation, or anything else for none. The loss is infinite until it is known. */
 void engine_admit(Engine *engine, const Worker *worker, uint32_t slot,
                   const lineal_instruction *code, uint32_t length, lineal_instruction *spare,
                   int32_t parent);
 
-/* Fills in current.losses. Returns false, in every worker, if an interrupt or the deadline cut the
- * generation short; `current` is then the generation before. */
+/* Returns false, in every worker, if the generation was abandoned. The one before it is then still
+ * the previous one. */
 bool engine_score(Engine *engine, Worker *worker);
 
-void work_add(lineal_work *total, const lineal_work *part);
 const lineal_work *engine_work(Engine *engine);
-
 const lineal_stage *engine_stage(const Engine *engine, size_t index);
+void work_add(lineal_work *total, const lineal_work *part);
 
-/* Rows in a tile under a mode. */
-uint32_t engine_tile(const Engine *engine, const Mode *mode);
-
-/* Steps of engine_score. */
-void schedule_generation(Engine *engine);
-void engine_open_stage(Engine *engine, const Mode *mode, const char *reason);
-void engine_adapt(Engine *engine, const Desk *desk);
-void interpret_claims(Engine *engine, Worker *worker);
-void engine_plan_trace(Engine *engine, Desk *desk, uint32_t slot);
-void engine_record_loss(Engine *engine, Desk *desk, uint32_t slot, double sum);
+/* Empties the accounts after a first generation, which the stages then know by this number. */
+void engine_restart_accounts(Engine *engine, uint64_t generation);

@@ -12,10 +12,11 @@ lineal_status lineal_evaluator_create(const lineal_table *table, const lineal_se
         return OUT_OF_MEMORY(error);
     evaluator->table = table;
     evaluator->loss_setting = settings ? settings->loss : AUTO;
-    lineal_status status = engine_open(&evaluator->engine, table, settings, 0, error);
+    lineal_status status =
+        engine_create(table, settings, 0, (FitPolicy){0}, &evaluator->engine, error);
     if (!status) {
         evaluator->inspections = aligned_alloc(
-            _Alignof(Inspection), pool_size(evaluator->engine.pool) * sizeof(Inspection));
+            _Alignof(Inspection), pool_size(evaluator->engine->pool) * sizeof(Inspection));
         status = evaluator->inspections ? LINEAL_OK : OUT_OF_MEMORY(error);
     }
     if (status) {
@@ -28,7 +29,7 @@ lineal_status lineal_evaluator_create(const lineal_table *table, const lineal_se
 void lineal_evaluator_destroy(lineal_evaluator *evaluator) {
     if (!evaluator)
         return;
-    engine_close(&evaluator->engine);
+    engine_destroy(evaluator->engine);
     free(evaluator->current.code);
     free(evaluator->previous.code);
     free(evaluator->inspections);
@@ -36,15 +37,15 @@ void lineal_evaluator_destroy(lineal_evaluator *evaluator) {
 }
 
 static lineal_status adopt(lineal_evaluator *evaluator, const Scoring *scoring) {
-    evaluator->engine.scoring = *scoring;
-    evaluator->engine.settings.loss = scoring->loss;
-    engine_forget(&evaluator->engine);
+    evaluator->engine->scoring = *scoring;
+    evaluator->engine->settings.loss = scoring->loss;
+    engine_forget(evaluator->engine);
     return LINEAL_OK;
 }
 
 static lineal_status check_registers(const lineal_evaluator *evaluator, size_t needed,
                                      lineal_error *error) {
-    int64_t setting = evaluator->engine.settings.registers;
+    int64_t setting = evaluator->engine->settings.registers;
     size_t registers = setting == AUTO ? LINEAL_MAX_REGISTERS : (size_t)setting;
     if (needed > registers)
         return FAIL(error, LINEAL_BAD_SETTING, "that takes %zu registers, and there are %zu",
@@ -54,12 +55,12 @@ static lineal_status check_registers(const lineal_evaluator *evaluator, size_t n
 
 lineal_status lineal_evaluator_set_table(lineal_evaluator *evaluator, const lineal_table *table,
                                          lineal_error *error) {
-    Scoring scoring = evaluator->engine.scoring;
+    Scoring scoring = evaluator->engine->scoring;
     lineal_status status = scoring_for(&scoring, evaluator->loss_setting, table->classes, 0, error);
     if (!status)
         status = check_registers(evaluator, scoring.width, error);
     if (!status)
-        status = engine_load(&evaluator->engine, table, NULL, table->rows, error);
+        status = engine_load(evaluator->engine, table, NULL, table->rows, error);
     if (status)
         return status;
     evaluator->table = table;
@@ -75,13 +76,13 @@ lineal_status lineal_evaluator_set_rows(lineal_evaluator *evaluator, const size_
         if (rows[i] >= table->rows)
             return FAIL(error, LINEAL_BAD_SETTING, "rows[%zu] is %zu, and the table has %zu rows",
                         i, rows[i], table->rows);
-    return engine_load(&evaluator->engine, table, rows, rows ? count : table->rows, error);
+    return engine_load(evaluator->engine, table, rows, rows ? count : table->rows, error);
 }
 
 lineal_status lineal_evaluator_set_loss(lineal_evaluator *evaluator, const char *loss,
                                         lineal_error *error) {
-    lineal_settings settings = evaluator->engine.settings;
-    Scoring scoring = evaluator->engine.scoring, fresh = scoring;
+    lineal_settings settings = evaluator->engine->settings;
+    Scoring scoring = evaluator->engine->scoring, fresh = scoring;
     lineal_status status = lineal_settings_set(&settings, "loss", loss, error);
     if (!status)
         status = scoring_for(&fresh, settings.loss, evaluator->table->classes, 0, error);
@@ -98,7 +99,7 @@ lineal_status lineal_evaluator_set_initial_registers(lineal_evaluator *evaluator
     lineal_status status = check_registers(evaluator, count, error);
     if (status)
         return status;
-    Scoring scoring = evaluator->engine.scoring;
+    Scoring scoring = evaluator->engine->scoring;
     for (size_t r = 0; r < LINEAL_MAX_REGISTERS; r++) {
         scoring.initial[r] = r < count ? flush_denormal(values[r]) : 0;
         if (!isfinite(scoring.initial[r]))
@@ -110,7 +111,7 @@ lineal_status lineal_evaluator_set_initial_registers(lineal_evaluator *evaluator
 lineal_status lineal_evaluator_set_output_registers(lineal_evaluator *evaluator,
                                                     const uint32_t *registers, size_t count,
                                                     lineal_error *error) {
-    Scoring scoring = evaluator->engine.scoring;
+    Scoring scoring = evaluator->engine->scoring;
     if (count != scoring.width)
         return FAIL(error, LINEAL_BAD_SETTING, "this table takes %u output register%s, not %zu",
                     scoring.width, scoring.width == 1 ? "" : "s", count);
@@ -124,13 +125,13 @@ lineal_status lineal_evaluator_set_output_registers(lineal_evaluator *evaluator,
 }
 
 const lineal_work *lineal_evaluator_work(lineal_evaluator *evaluator) {
-    return engine_work(&evaluator->engine);
+    return engine_work(evaluator->engine);
 }
 
 const lineal_stage *lineal_evaluator_stage(const lineal_evaluator *evaluator, size_t index) {
-    return engine_stage(&evaluator->engine, index);
+    return engine_stage(evaluator->engine, index);
 }
 
 const lineal_settings *lineal_evaluator_settings(const lineal_evaluator *evaluator) {
-    return &evaluator->engine.settings;
+    return &evaluator->engine->settings;
 }

@@ -1,7 +1,7 @@
 /* The public evaluator's insides. */
 #pragma once
 
-#include "eval/engine.h"
+#include "eval/state.h"
 #include <lineal/evaluator.h>
 
 /* The evaluator's own copy of a population, against which the next one is compared. */
@@ -17,9 +17,9 @@ typedef struct {
 } Inspection;
 
 struct lineal_evaluator {
-    Engine engine;
+    Engine *engine;
     const lineal_table *table;
     int64_t loss_setting;         /* as the caller gave it */
-    Submission current, previous; /* as the engine's cohorts */
+    Submission current, previous; /* as the engine's sets */
     Inspection *inspections;      /* by worker */
 };

@@ -1,23 +1,38 @@
 /* The course of one generation through the evaluator. */
-#include "eval/engine.h"
+#include "eval/state.h"
 
-static void swap_cohorts(Engine *engine) {
-    Cohort current = engine->current;
+static void swap_sets(Engine *engine) {
+    ProgramSet current = engine->current;
     engine->current = engine->previous;
     engine->previous = current;
 }
 
-void engine_begin(Engine *engine, uint32_t count) {
-    swap_cohorts(engine);
+void engine_run(Engine *engine, PoolJob *job, void *context, uint64_t deadline,
+                const atomic_bool *interrupted) {
+    engine->deadline = deadline;
+    engine->interrupted = interrupted;
+    pool_employ(engine->pool, engine->next.config.threads);
+    pool_run(engine->pool, job, context);
+}
+
+bool engine_wants_other_workers(const Engine *engine) {
+    return engine->next.config.threads != pool_active(engine->pool);
+}
+
+const double *engine_begin(Engine *engine, uint32_t count) {
+    assert(count <= engine->most_programs);
+    engine->began_at = causal_now();
+    swap_sets(engine);
     engine->current.count = count;
     engine->rules.generation++;
     /* Sharing writes over whatever snapshots the arenas held. */
     if (engine->now.cache.sharing && !engine->next.cache.sharing)
         engine_empty_arenas(engine);
     engine->now = engine->next;
-    engine->backend = backend_for(&engine->settings, engine->now.version.backend);
+    engine->backend = backend_for(&engine->settings, engine->now.config.backend);
     engine->rules.points = engine->now.cache.points;
     engine->abandoned = false;
+    return engine->current.losses;
 }
 
 static void schedule(Worker *worker, void *engine) {
@@ -25,33 +40,33 @@ static void schedule(Worker *worker, void *engine) {
     schedule_generation(engine);
 }
 
-static void join_rows(Engine *engine, Desk *desk) {
+static void join_rows(Engine *engine, WorkerState *local) {
     const Schedule *schedule = &engine->schedule;
     for (size_t i = 0; i < schedule->pending; i++) {
         double sum = 0;
         for (size_t segment = 0; segment < engine->segments; segment++)
             sum += schedule->partials[i * engine->segments + segment];
-        engine_record_loss(engine, desk, schedule->order[i], sum);
+        engine_record_loss(engine, local, schedule->order[i], sum);
     }
 }
 
 /* The abandoned generation may have overwritten snapshots of the one before. */
 static void undo(Engine *engine) {
-    swap_cohorts(engine);
+    swap_sets(engine);
     for (uint32_t slot = 0; slot < engine->current.count; slot++)
         engine->current.entries[slot].trace = (Trace){0};
 }
 
 static void conclude(Worker *worker, void *context) {
     Engine *engine = context;
-    Desk *desk = &engine->desks[worker->index];
+    WorkerState *local = &engine->locals[worker->index];
     if (engine->abandoned) {
         undo(engine);
         return;
     }
     if (engine->schedule.by_rows)
-        join_rows(engine, desk);
-    engine_adapt(engine, desk);
+        join_rows(engine, local);
+    engine_adapt(engine, local);
 }
 
 bool engine_score(Engine *engine, Worker *worker) {
@@ -59,9 +74,9 @@ bool engine_score(Engine *engine, Worker *worker) {
     causal_phase(worker->clock, PHASE_INTERPRET);
     interpret_claims(engine, worker);
     pool_sync(worker, conclude, engine);
-    Desk *desk = &engine->desks[worker->index];
+    WorkerState *local = &engine->locals[worker->index];
     if (engine->abandoned)
-        desk->work = desk->settled;
-    desk->settled = desk->work;
+        local->work = local->settled;
+    local->settled = local->work;
     return !engine->abandoned;
 }

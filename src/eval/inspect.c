@@ -1,13 +1,15 @@
 /* What an experiment may ask of an engine. */
 #include "eval/inspect.h"
 
+#include "eval/state.h"
+
 void engine_follow(Engine *engine, const Engine *leader) {
     engine->frozen = true;
     engine->next.cache = leader->advice;
 }
 
 void engine_retract(Engine *engine, const Worker *worker) {
-    engine->desks[worker->index].work = engine->desks[worker->index].settled;
+    engine->locals[worker->index].work = engine->locals[worker->index].settled;
 }
 
 /* Each batch reads its features and the target once. */
@@ -44,13 +46,9 @@ uint64_t engine_stamp(const Engine *engine) {
 }
 
 const Arena *engine_arena(const Engine *engine, uint32_t worker) {
-    return &engine->desks[worker].arena;
+    return &engine->locals[worker].arena;
 }
 
 const Trace *engine_trace(const Engine *engine, uint32_t slot) {
     return &engine->current.entries[slot].trace;
-}
-
-const Columns *engine_columns(const Engine *engine, uint32_t worker) {
-    return &engine->columns[worker];
 }

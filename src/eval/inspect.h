@@ -20,6 +20,3 @@ bool engine_column_reads(const Engine *engine, double *reads, double *columns);
 uint64_t engine_stamp(const Engine *engine);
 const Arena *engine_arena(const Engine *engine, uint32_t worker);
 const Trace *engine_trace(const Engine *engine, uint32_t slot);
-
-/* The rows that programs run on, as one worker sees them. */
-const Columns *engine_columns(const Engine *engine, uint32_t worker);

@@ -1,5 +1,5 @@
 /* One worker's interpret phase: claim work, gather it into batches, and run them. */
-#include "eval/engine.h"
+#include "eval/state.h"
 
 #include "exec/results.h"
 
@@ -10,47 +10,47 @@ enum { LEAST_NATIVE_WORK = 1 << 19 };
 /* A rectangle of the work. */
 typedef struct {
     Engine *engine;
-    Desk *desk;
+    WorkerState *local;
     Range programs; /* in schedule.order */
     Range segments;
     uint64_t rows; /* in those segments */
 } Claim;
 
-void engine_plan_trace(Engine *engine, Desk *desk, uint32_t slot) {
+void engine_plan_trace(Engine *engine, WorkerState *local, uint32_t slot) {
     Entry *entry = &engine->current.entries[slot];
-    trace_plan(&entry->trace, &engine->rules, entry->code, entry->length, &desk->arena,
-               desk->traced + engine->limits.instructions, &desk->work);
+    trace_plan(&entry->trace, &engine->rules, entry->code, entry->length, &local->arena,
+               local->traced + engine->limits.instructions, &local->work);
 }
 
-void engine_record_loss(Engine *engine, Desk *desk, uint32_t slot, double sum) {
+void engine_record_loss(Engine *engine, WorkerState *local, uint32_t slot, double sum) {
     double loss = finite_or_worst(sum < 0 ? NAN : sum / (double)engine->columns->rows);
     engine->current.losses[slot] = loss;
     memo_store(&engine->memo, engine->current.entries[slot].key, loss, engine->rules.generation,
-               &desk->work);
+               &local->work);
 }
 
-/* `used` instructions at the end of desk->traced belong to earlier jobs of the batch. */
+/* `used` instructions at the end of local->traced belong to earlier jobs of the batch. */
 static Job make_job(const Claim *claim, uint32_t slot, uint32_t used) {
     Engine *engine = claim->engine;
-    Desk *desk = claim->desk;
+    WorkerState *local = claim->local;
     const Entry *entry = &engine->current.entries[slot];
     if (!engine->rules.points) {
-        desk->work.executed += entry->effective_length * claim->rows;
+        local->work.executed += entry->effective_length * claim->rows;
         return (Job){entry->effective, entry->effective_length, slot};
     }
     if (!engine->schedule.by_rows)
-        engine_plan_trace(engine, desk, slot);
+        engine_plan_trace(engine, local, slot);
     TracedCode traced = trace_write(&entry->trace, &engine->rules, entry->code, entry->length,
-                                    desk->traced + engine->limits.instructions - used);
+                                    local->traced + engine->limits.instructions - used);
     uint32_t executed = traced.length - traced.restores - traced.saves;
-    desk->work.executed += executed * claim->rows;
-    desk->work.saved_by_traces += (entry->effective_length - executed) * claim->rows;
+    local->work.executed += executed * claim->rows;
+    local->work.saved_by_traces += (entry->effective_length - executed) * claim->rows;
     if (entry->varied) {
-        desk->work.varied_nominal += entry->length * claim->rows;
-        desk->work.varied_saved_by_traces += (entry->effective_length - executed) * claim->rows;
+        local->work.varied_nominal += entry->length * claim->rows;
+        local->work.varied_saved_by_traces += (entry->effective_length - executed) * claim->rows;
     }
-    desk->work.snapshot_bytes_saved += traced.saves * claim->rows * sizeof(float);
-    desk->work.snapshot_bytes_restored += traced.restores * claim->rows * sizeof(float);
+    local->work.snapshot_bytes_saved += traced.saves * claim->rows * sizeof(float);
+    local->work.snapshot_bytes_restored += traced.restores * claim->rows * sizeof(float);
     return (Job){traced.code, traced.length, slot};
 }
 
@@ -58,18 +58,19 @@ static uint32_t gather_jobs(const Claim *claim, uint32_t first) {
     const uint32_t *order = claim->engine->schedule.order;
     uint32_t count = 0, most = MIN(BATCH_JOBS, claim->programs.end - first);
     const Mode *mode = &claim->engine->now;
-    uint32_t room = mode->cache.sharing || mode->version.backend == BACKEND_NATIVE
+    uint32_t room = mode->cache.sharing || mode->config.backend == BACKEND_NATIVE
                         ? LARGE_BATCH_INSTRUCTIONS
                         : BATCH_INSTRUCTIONS;
     for (uint32_t used = 0; count < most && used < room; count++) {
-        claim->desk->jobs[count] = make_job(claim, order[first + count], used);
-        used += claim->desk->jobs[count].length;
+        claim->local->jobs[count] = make_job(claim, order[first + count], used);
+        used += claim->local->jobs[count].length;
     }
     return count;
 }
 
 static bool must_stop(Engine *engine) {
-    if (engine->interrupted || (engine->deadline && causal_now() >= engine->deadline))
+    if ((engine->interrupted && *engine->interrupted) ||
+        (engine->deadline && causal_now() >= engine->deadline))
         engine->abandoned = true;
     return engine->abandoned;
 }
@@ -87,48 +88,48 @@ static double drain(Tally *tally) {
 static void run_batch(const Claim *claim, Execution execution, uint32_t first) {
     const Batch *batch = &execution.batch;
     Engine *engine = claim->engine;
-    Desk *desk = claim->desk;
+    WorkerState *local = claim->local;
     const Schedule *schedule = &engine->schedule;
-    memset(desk->sums, 0, batch->count * sizeof *desk->sums);
+    memset(local->sums, 0, batch->count * sizeof *local->sums);
     for (size_t segment = claim->segments.begin; segment < claim->segments.end; segment++) {
         if (must_stop(engine))
             return;
         size_t row = segment * SEGMENT_ROWS, rows = MIN(SEGMENT_ROWS, batch->columns->rows - row);
         if (batch->alarms) {
-            speculation_run(desk->speculation, &execution, row, rows);
+            speculation_run(local->speculation, &execution, row, rows);
         } else {
             execution.backend->run(execution.workspace, batch, row, rows);
             credit_sharing(&execution, rows);
         }
         for (size_t job = 0; job < batch->count; job++) {
             double sum = drain(&batch->tallies[job]);
-            desk->sums[job] += sum;
+            local->sums[job] += sum;
             if (schedule->by_rows)
                 schedule->partials[(first + job) * engine->segments + segment] = sum;
         }
     }
     for (uint32_t job = 0; !schedule->by_rows && job < batch->count; job++)
-        engine_record_loss(engine, desk, batch->jobs[job].slot, desk->sums[job]);
+        engine_record_loss(engine, local, batch->jobs[job].slot, local->sums[job]);
 }
 
 /* A batch whose shared values do not fit the arena is halved, down to one program on its own. */
 static void compile_and_run(const Claim *claim, Batch batch, uint32_t first) {
-    Desk *desk = claim->desk;
+    WorkerState *local = claim->local;
     const Backend *backend = claim->engine->backend;
-    void *workspace = desk->workspaces[claim->engine->now.version.backend];
+    void *workspace = local->workspaces[claim->engine->now.config.backend];
     for (uint32_t left = batch.count; left && !claim->engine->abandoned;) {
         uint64_t start = causal_now();
         Compiled compiled = backend->compile(workspace, &batch);
         uint64_t ready = causal_now();
-        desk->compile_nanoseconds += ready - start;
+        local->compile_nanoseconds += ready - start;
         if (compiled.shared_bytes > batch.shared_bytes) {
             batch.shared_bytes = batch.count > 1 ? batch.shared_bytes : 0;
             batch.count = batch.count > 1 ? batch.count / 2 : left;
             continue;
         }
-        desk->work.arena_bytes = MAX(desk->work.arena_bytes, compiled.shared_bytes);
-        run_batch(claim, (Execution){backend, workspace, batch, compiled, &desk->work}, first);
-        desk->run_nanoseconds += causal_now() - ready;
+        local->work.arena_bytes = MAX(local->work.arena_bytes, compiled.shared_bytes);
+        run_batch(claim, (Execution){backend, workspace, batch, compiled, &local->work}, first);
+        local->run_nanoseconds += causal_now() - ready;
         first += batch.count;
         batch.jobs += batch.count;
         left -= batch.count;
@@ -139,14 +140,14 @@ static void compile_and_run(const Claim *claim, Batch batch, uint32_t first) {
 /* Stored traces need every register that a relative may read, so they rule speculation out. */
 static Batch speculate(const Claim *claim, Batch batch) {
     const Engine *engine = claim->engine;
-    Desk *desk = claim->desk;
-    if (!desk->speculation || engine->rules.points || engine->now.version.backend == BACKEND_SCALAR)
+    WorkerState *local = claim->local;
+    if (!local->speculation || engine->rules.points || engine->now.config.backend == BACKEND_SCALAR)
         return batch;
-    if (engine->now.version.speculating)
-        desk->met_conditions |= speculation_begin(desk->speculation, &batch,
-                                                  (size_t)claim->segments.begin * SEGMENT_ROWS);
+    if (engine->now.config.speculating)
+        local->met_conditions |= speculation_begin(local->speculation, &batch,
+                                                   (size_t)claim->segments.begin * SEGMENT_ROWS);
     else if (batch.columns->rows >= LEAST_SPECULATION_ROWS)
-        desk->met_conditions |= has_conditions(&batch);
+        local->met_conditions |= has_conditions(&batch);
     return batch;
 }
 
@@ -157,23 +158,24 @@ static double read_out(const Batch *batch, const float *const *terms, size_t fir
 
 void interpret_claims(Engine *engine, Worker *worker) {
     const Schedule *schedule = &engine->schedule;
-    Desk *desk = &engine->desks[worker->index];
+    WorkerState *local = &engine->locals[worker->index];
     Batch batch = {.scoring = &engine->scoring,
                    .columns = &engine->columns[worker->index],
-                   .jobs = desk->jobs,
-                   .tallies = desk->tallies,
+                   .jobs = local->jobs,
+                   .tallies = local->tallies,
                    .tile = MIN(engine_tile(engine, &engine->now), engine->columns->stride),
                    .outputs = engine->outputs,
                    .errors = engine->errors,
-                   .shared = desk->memory,
+                   .shared = local->memory,
                    .shared_bytes = engine->now.cache.sharing ? engine->arena_bytes : 0,
                    .read_out = read_out,
-                   .fit = desk->fit};
-    desk->compile_nanoseconds = desk->run_nanoseconds = 0;
-    desk->met_conditions = false;
-    Claim claim = {engine, desk, {0, schedule->pending}, {0, engine->segments}, 0};
+                   .fit = local->fit};
+    local->compile_nanoseconds = local->run_nanoseconds = 0;
+    local->met_conditions = false;
+    Claim claim = {engine, local, {0, schedule->pending}, {0, engine->segments}, 0};
     Range *claimed = schedule->by_rows ? &claim.segments : &claim.programs;
-    while (!must_stop(engine) && pool_claim(worker, schedule->grain, claimed, &desk->work.steals)) {
+    while (!must_stop(engine) &&
+           pool_claim(worker, schedule->grain, claimed, &local->work.steals)) {
         claim.rows = MIN((size_t)claim.segments.end * SEGMENT_ROWS, batch.columns->rows) -
                      (size_t)claim.segments.begin * SEGMENT_ROWS;
         if (engine->controller.free_backend)

@@ -1,13 +1,14 @@
 /* Ordering the programs that are left to run, and cutting them into a slice for each worker. */
-#include "eval/engine.h"
+#include "eval/state.h"
 
 /* Instructions times rows in the smallest claim: a few microseconds. */
 enum { GRAIN_WORK = 1 << 17 };
 
-/* Sorts programs by their parents' ranks. Generation after generation, that is a depth-first walk
- * of the family tree: relatives end up side by side, and with the worker that had their parent. */
+/* A counting sort of programs by their parents' ranks. Generation after generation, that is a
+ * depth-first walk of the family tree: relatives end up side by side, and with the worker that had
+ * their parent. */
 static void rank_by_family(Engine *engine) {
-    const Cohort *previous = &engine->previous;
+    const ProgramSet *previous = &engine->previous;
     const int32_t *parents = engine->schedule.parents;
     uint32_t *ranks = engine->current.ranks, *bins = engine->schedule.bins;
     memset(bins, 0, (previous->count + 2) * sizeof *bins);
@@ -69,7 +70,7 @@ static void cut_rows(Engine *engine) {
     }
     schedule->grain = 1;
     for (uint32_t i = 0; engine->rules.points && i < schedule->pending; i++)
-        engine_plan_trace(engine, &engine->desks[i % workers], schedule->order[i]);
+        engine_plan_trace(engine, &engine->locals[i % workers], schedule->order[i]);
 }
 
 void schedule_generation(Engine *engine) {

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t count, longest;
     lineal_status status;
     lineal_error *error;
+    uint64_t began_at;
 } Call;
 
 static lineal_status measure(Call *call) {
@@ -49,14 +50,14 @@ static uint32_t grown(uint32_t needed, uint32_t capacity) {
 /* Copies into the buffer of the population before last, which nothing needs any more. */
 static void inspect(const Call *call, Range share, Inspection *inspection) {
     lineal_evaluator *evaluator = call->evaluator;
-    int64_t setting = evaluator->engine.settings.registers;
+    int64_t setting = evaluator->engine->settings.registers;
     inspection->registers = 1;
     inspection->error.status = LINEAL_OK;
     for (uint32_t p = share.begin; p < share.end; p++)
         if (program_import(call->instructions + call->offsets[p],
                            call->offsets[p + 1] - call->offsets[p], evaluator->table->features,
                            setting == AUTO ? LINEAL_MAX_REGISTERS : (size_t)setting,
-                           &evaluator->engine.settings.own,
+                           &evaluator->engine->settings.own,
                            evaluator->previous.code + (call->offsets[p] - call->offsets[0]),
                            &inspection->registers, &inspection->error)) {
             error_prefix(&inspection->error, "program %u, ", p + 1);
@@ -68,7 +69,7 @@ static void accept(Worker *worker, void *context) {
     causal_phase(worker->clock, CAUSAL_OTHER);
     Call *call = context;
     lineal_evaluator *evaluator = call->evaluator;
-    Engine *engine = &evaluator->engine;
+    Engine *engine = evaluator->engine;
     size_t registers = MAX(engine->settings.registers, 1);
     for (uint32_t index = 0; index < pool_active(engine->pool); index++) {
         const Inspection *inspection = &evaluator->inspections[index];
@@ -89,6 +90,7 @@ static void accept(Worker *worker, void *context) {
     evaluator->previous = evaluator->current;
     evaluator->current = accepted;
     engine_begin(engine, call->count);
+    engine->began_at = call->began_at; /* checking is part of what a configuration costs */
 }
 
 static void evaluate(Worker *worker, void *context) {
@@ -103,11 +105,11 @@ static void evaluate(Worker *worker, void *context) {
     causal_phase(worker->clock, PHASE_COPY);
     for (uint32_t p = share.begin; p < share.end; p++) {
         size_t start = call->offsets[p] - call->offsets[0];
-        engine_admit(&evaluator->engine, worker, p, evaluator->current.code + start,
+        engine_admit(evaluator->engine, worker, p, evaluator->current.code + start,
                      (uint32_t)(call->offsets[p + 1] - call->offsets[p]),
                      evaluator->current.spare + start, call->parents ? call->parents[p] : -1);
     }
-    engine_score(&evaluator->engine, worker);
+    engine_score(evaluator->engine, worker);
 }
 
 lineal_status lineal_evaluate(lineal_evaluator *evaluator, const lineal_instruction *instructions,
@@ -124,12 +126,11 @@ lineal_status lineal_evaluate(lineal_evaluator *evaluator, const lineal_instruct
         status = make_room(&evaluator->previous, offsets[count] - offsets[0], error);
     if (status)
         return status;
-    Engine *engine = &evaluator->engine;
+    Engine *engine = evaluator->engine;
     engine->outputs = outputs;
     engine->errors = errors;
-    pool_employ(engine->pool, engine->next.version.threads);
-    engine->began_at = causal_now();
-    pool_run(engine->pool, evaluate, &call);
+    call.began_at = causal_now();
+    engine_run(engine, evaluate, &call, 0, NULL);
     if (!call.status && losses)
         memcpy(losses, engine->current.losses, count * sizeof *losses);
     return call.status;

@@ -1,2 +1,2 @@
-library_sources += files('algebra.c', 'fit.c')
+library_sources += files('algebra.c', 'fit.c', 'fitter.c')
 vector_sources += files('algebra.c')

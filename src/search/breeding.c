@@ -1,46 +1,40 @@
 /* The copy phase: writing each slot's next program. */
-#include "search/phases.h"
+#include "search/run.h"
 
 #include "program/instruction.h"
 
-/* What select chose for a slot, unless an elite keeps it or a migrant takes it. */
-static Choice choice_for(const lineal_run *run, const Piece *piece, uint32_t place) {
-    const Fitness fitness =
-        fitness_in(run, &run->engine.previous, run->progress.generation, piece->base);
-    if (run->elites && standing_of(fitness, place) <= run->islands[piece->island].worst_elite)
-        return (Choice){.parent = piece->base + place, .breeding = BY_COPY};
-    if (place < run->engine.settings.migrants && migration_due(run))
-        return (Choice){.parent = place, .breeding = BY_MIGRATION};
-    return run->choices[piece->base + place];
+/* What select planned for a slot, unless an elite keeps it or a migrant takes it. */
+static BreedingPlan plan_for(const lineal_run *run, const Piece *piece, uint32_t place) {
+    const Fitness fitness = fitness_from(&run->parents, piece->base);
+    if (run->elites.count && sort_key_of(fitness, place) <= run->elites.worst[piece->island])
+        return (BreedingPlan){.parent = piece->base + place, .breeding = BY_COPY};
+    if (place < run->settings->migrants && migration_due(&run->islands, run->offspring.generation))
+        return (BreedingPlan){.parent = place, .breeding = BY_MIGRATION};
+    return run->plans[piece->base + place];
 }
 
-static Program parent_of(const lineal_run *run, uint32_t island, const Choice *choice) {
-    if (choice->breeding == BY_MIGRATION)
-        return immigrant(run, island, choice->parent);
-    if (!choice->from_front)
-        return program_in(&run->engine.previous, choice->parent);
-    const Front *front = &run->islands[island].front;
-    const Champion *champion = front_member(front, choice->parent % front->count);
-    return (Program){champion->code, champion->length};
+static Program parent_of(const lineal_run *run, uint32_t island, const BreedingPlan *plan) {
+    if (plan->breeding == BY_MIGRATION)
+        return islands_migrant(&run->islands, island, plan->parent);
+    if (!plan->from_front)
+        return program_at(&run->parents, plan->parent);
+    const Front *front = &run->islands.fronts[island];
+    const FrontEntry *entry = front_member(front, plan->parent % front->count);
+    return (Program){entry->code, entry->length};
 }
 
-static lineal_instruction *child_in(const lineal_run *run, uint32_t slot) {
-    return run->programs[(run->progress.generation + 1) % 2] + (size_t)slot * run->language.longest;
-}
-
-void refine_phase(const lineal_run *run, const Worker *worker, Range share) {
-    for (Piece piece; next_piece(run, &share, &piece);)
+void refine_phase(const lineal_run *run, const Worker *worker) {
+    Range share = pool_share(worker, run->offspring.count);
+    for (Piece piece; next_piece(&run->islands, &share, &piece);)
         for (uint32_t place = piece.slots.begin; place < piece.slots.end; place++) {
-            Choice choice = run->choices[piece.base + place];
-            if (choice.breeding != BY_REFINEMENT ||
-                choice_for(run, &piece, place).breeding != BY_REFINEMENT)
+            BreedingPlan plan = run->plans[piece.base + place];
+            if (plan.breeding != BY_REFINEMENT ||
+                plan_for(run, &piece, place).breeding != BY_REFINEMENT)
                 continue;
-            const Program parent = parent_of(run, piece.island, &choice);
-            lineal_instruction *child = memcpy(child_in(run, piece.base + place), parent.code,
-                                               parent.length * sizeof *child);
-            workshop_refine(&run->workshops[worker->index], &run->language,
-                            &run->engine.columns[worker->index], &choice.random, child,
-                            parent.length);
+            const Program parent = parent_of(run, piece.island, &plan);
+            lineal_instruction *child = code_at(&run->offspring, piece.base + place);
+            memcpy(child, parent.code, parent.length * sizeof *child);
+            run->representation->refine(&run->search, worker, &plan.random, child, parent.length);
         }
 }
 
@@ -48,51 +42,50 @@ void refine_phase(const lineal_run *run, const Worker *worker, Range share) {
 static uint32_t breed(const lineal_run *run, const Piece *piece, uint32_t place,
                       lineal_instruction *child, int32_t *parent_slot) {
     if (place + 1 < piece->slots.end) {
-        Program next = parent_of(run, piece->island, &run->choices[piece->base + place + 1]);
+        Program next = parent_of(run, piece->island, &run->plans[piece->base + place + 1]);
         prefetch_code(next.code, next.length);
     }
-    Choice choice = choice_for(run, piece, place);
-    *parent_slot =
-        choice.from_front || choice.breeding == BY_MIGRATION ? -1 : (int32_t)choice.parent;
-    const Program parent = parent_of(run, piece->island, &choice);
-    if (choice.breeding == BY_CROSSOVER)
-        return (has_readout(run) ? terms_by_crossover : vary_by_crossover)(
-            &run->language, &choice.random, parent, program_in(&run->engine.previous, choice.mate),
-            child);
-    if (choice.breeding == BY_MUTATION)
-        return (has_readout(run) ? terms_by_mutation
-                                 : vary_by_mutation)(&run->language, &choice.random, parent, child);
-    if (choice.breeding != BY_REFINEMENT)
+    const Language *language = &run->search.language;
+    BreedingPlan plan = plan_for(run, piece, place);
+    *parent_slot = plan.from_front || plan.breeding == BY_MIGRATION ? -1 : (int32_t)plan.parent;
+    const Program parent = parent_of(run, piece->island, &plan);
+    if (plan.breeding == BY_CROSSOVER)
+        return run->representation->cross(language, &plan.random, parent,
+                                          program_at(&run->parents, plan.mate), child);
+    if (plan.breeding == BY_MUTATION)
+        return run->representation->mutate(language, &plan.random, parent, child);
+    if (plan.breeding != BY_REFINEMENT)
         memcpy(child, parent.code, parent.length * sizeof *child);
     return parent.length;
 }
 
 static void fill_slot(lineal_run *run, const Worker *worker, const Piece *piece, uint32_t place) {
-    const int64_t generation = run->progress.generation + 1;
+    const Search *search = &run->search;
+    const Population *offspring = &run->offspring;
     const uint32_t slot = piece->base + place;
-    lineal_instruction *child = child_in(run, slot);
+    lineal_instruction *child = code_at(offspring, slot);
+    uint32_t *length = &offspring->lengths[slot];
     int32_t parent = -1;
-    uint32_t length;
-    if (run->restoring) {
-        length = run->sizes[slot];
-    } else if (generation) {
-        length = breed(run, piece, place, child, &parent);
-    } else {
-        Random random = random_branch(generation_stream(run, piece->island, 0), place);
-        length =
-            (has_readout(run) ? terms_randomly : vary_randomly)(&run->language, &random, child);
-        run->engine.current.losses[slot] = INFINITY; /* in case it is never scored */
+    if (!run->loop.restoring && offspring->generation) {
+        *length = breed(run, piece, place, child, &parent);
+    } else if (!run->loop.restoring) {
+        Random random = random_branch(
+            generation_stream(run->settings->seed, run->islands.first + piece->island, 0), place);
+        *length = run->representation->create(&search->language, &random, child);
     }
-    if (has_readout(run)) {
-        run->sizes[slot] = terms_size(&run->language, (Program){child, length});
-        run->handicaps[generation % 2][slot] = handicap_for(run, run->sizes[slot]);
+    if (run->representation->size) {
+        offspring->sizes[slot] =
+            run->representation->size(&search->language, (Program){child, *length});
+        offspring->fitness.penalties[slot] = size_penalty(search, offspring->sizes[slot]);
     }
-    engine_admit(&run->engine, worker, slot, child, length,
-                 run->spare + (size_t)slot * run->language.longest, parent);
+    engine_admit(search->engine, worker, slot, child, *length,
+                 run->spare + (size_t)slot * offspring->longest, parent);
 }
 
-void copy_phase(lineal_run *run, const Worker *worker, Range share) {
-    for (Piece piece; next_piece(run, &share, &piece);)
+void copy_phase(lineal_run *run, const Worker *worker, void *unused) {
+    (void)unused;
+    Range share = pool_share(worker, run->offspring.count);
+    for (Piece piece; next_piece(&run->islands, &share, &piece);)
         for (uint32_t place = piece.slots.begin; place < piece.slots.end; place++)
             fill_slot(run, worker, &piece, place);
 }

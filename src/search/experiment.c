@@ -4,23 +4,16 @@
 #include "search/run.h"
 
 Engine *run_engine(lineal_run *run) {
-    return &run->engine;
+    return run->search.engine;
 }
 
 Pool *run_pool(lineal_run *run) {
-    return run->engine.pool;
+    return engine_pool(run->search.engine);
 }
 
 bool run_advance_within(lineal_run *run, uint64_t generations, double seconds) {
-    const double limit = run->engine.settings.time_limit, grace = run->grace;
-    run->engine.settings.time_limit = run->progress.seconds + fmax(seconds, 1e-9);
-    run->grace = 0;
-    run->pause_at = 0;
-    if (!run->progress.finished)
-        run_evolve(run, generations);
-    run->engine.settings.time_limit = limit;
-    run->grace = grace;
-    return !run->engine.abandoned;
+    run->loop.pause_at = 0;
+    return run->progress.finished || run_generations(run, generations, seconds);
 }
 
 PhaseStep run_replace_step(lineal_run *run, int phase, PhaseStep step) {

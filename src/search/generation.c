@@ -1,67 +1,83 @@
 /* The generation loop that every worker runs: copy, interpret, select. */
-#include "search/phases.h"
+#include "search/run.h"
 
-/* Leaves everything as it was, the accounts too. */
-static void copy_again(lineal_run *run, const Worker *worker, Range share) {
-    lineal_work *work = &run->engine.desks[worker->index].work, once = *work;
-    for (uint32_t pass = 0; pass < run->redundant_copies; pass++)
-        copy_phase(run, worker, share);
-    *work = once;
+static void begin_generation(lineal_run *run) {
+    run->offspring.fitness.losses = engine_begin(run->search.engine, run->offspring.count);
 }
 
 static void begin_first(Worker *worker, void *context) {
     lineal_run *run = context;
     causal_progress(worker->clock);
-    run->engine.began_at = causal_now();
-    if (!run->regrouping)
-        run->started_at = run->engine.began_at;
-    run->regrouping = false;
-    engine_begin(&run->engine, run->population);
+    if (!run->loop.regrouping)
+        run->loop.started_at = causal_now();
+    run->loop.regrouping = false;
+    begin_generation(run);
 }
 
 static void end_generation(Worker *worker, void *context) {
     lineal_run *run = context;
-    run->progress.generation++;
-    merge_findings(run);
+    LoopState *loop = &run->loop;
+    merge_shortlists(run);
     causal_phase(worker->clock, CAUSAL_OTHER);
-    run->progress.finished =
-        (uint64_t)run->progress.generation >= (uint64_t)run->engine.settings.generations;
-    uint64_t now = run->engine.began_at = causal_now();
-    run->going = !run->progress.finished && --run->generations_left &&
-                 !(run->pause_at && now >= run->pause_at);
+    const Population finished = run->offspring;
+    run->offspring = run->parents;
+    run->parents = finished;
+    run->offspring.generation = finished.generation + 1;
+    run->progress.generation = finished.generation;
+    run->progress.finished = (uint64_t)finished.generation >= (uint64_t)run->settings->generations;
+    loop->ended_at = causal_now();
+    loop->going = !run->progress.finished && --loop->generations_left &&
+                  !(loop->pause_at && loop->ended_at >= loop->pause_at);
     causal_progress(worker->clock);
-    run->regrouping =
-        run->going && run->engine.next.version.threads != pool_active(run->engine.pool);
-    run->going = run->going && !run->regrouping;
-    if (run->going)
-        engine_begin(&run->engine, run->population);
-    else
-        run->ended_at = causal_now();
+    loop->regrouping = loop->going && engine_wants_other_workers(run->search.engine);
+    loop->going = loop->going && !loop->regrouping;
+    if (loop->going)
+        begin_generation(run);
 }
 
-void evolve_generations(Worker *worker, void *context) {
+static void take_step(lineal_run *run, Worker *worker, int phase) {
+    causal_phase(worker->clock, phase);
+    run->steps[phase].function(run, worker, run->steps[phase].context);
+}
+
+static void evolve(Worker *worker, void *context) {
     lineal_run *run = context;
-    const Range share = pool_share(worker, run->population);
-    for (pool_sync(worker, begin_first, run); run->going; pool_sync(worker, end_generation, run)) {
-        if (migration_due(run)) {
+    for (pool_sync(worker, begin_first, run); run->loop.going;
+         pool_sync(worker, end_generation, run)) {
+        const bool breeding = run->offspring.generation && !run->loop.restoring;
+        if (breeding && migration_due(&run->islands, run->offspring.generation)) {
             causal_phase(worker->clock, CAUSAL_OTHER);
             if (!worker->index)
-                migrate(run);
+                islands_migrate(&run->islands, &run->parents, run->selector);
             pool_sync(worker, NULL, NULL);
         }
-        if (run->engine.settings.refinement > 0 && run->progress.generation >= 0 &&
-            !run->restoring) {
+        if (breeding && run->settings->refinement > 0) {
             causal_phase(worker->clock, PHASE_INTERPRET);
-            refine_phase(run, worker, share);
+            refine_phase(run, worker);
         }
-        causal_phase(worker->clock, PHASE_COPY);
-        run->steps[PHASE_COPY].function(run, worker, run->steps[PHASE_COPY].context);
-        if (run->redundant_copies)
-            copy_again(run, worker, share);
-        if (!engine_score(&run->engine, worker))
+        take_step(run, worker, PHASE_COPY);
+        if (!engine_score(run->search.engine, worker))
             return;
-        causal_phase(worker->clock, PHASE_SELECT);
-        for (uint32_t pass = 0; pass <= run->redundant_rankings; pass++)
-            run->steps[PHASE_SELECT].function(run, worker, run->steps[PHASE_SELECT].context);
+        take_step(run, worker, PHASE_SELECT);
     }
+}
+
+/* Only an abandoned generation leaves the loop going. */
+bool run_generations(lineal_run *run, uint64_t generations, double seconds) {
+    assert(generations);
+    LoopState *loop = &run->loop;
+    Islands *islands = &run->islands;
+    const uint64_t deadline = isinf(seconds) ? 0 : time_after(seconds);
+    for (uint32_t island = 0;
+         !loop->restoring && run->progress.generation < 0 && island <= islands->count; island++)
+        front_empty(island < islands->count ? &islands->fronts[island] : &islands->front);
+    loop->generations_left = generations;
+    do {
+        loop->going = true;
+        engine_run(run->search.engine, evolve, run, deadline,
+                   has_ranks(islands) ? NULL : &loop->interrupted);
+    } while (loop->regrouping);
+    run->progress.seconds +=
+        (double)((loop->going ? causal_now() : loop->ended_at) - loop->started_at) * 1e-9;
+    return !loop->going;
 }

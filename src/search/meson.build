@@ -1,5 +1,8 @@
 library_sources += files(
-  'breeding.c', 'checkpoint.c', 'choice.c', 'experiment.c', 'front.c', 'generation.c', 'growth.c',
-  'migration.c', 'modelling.c', 'parameters.c', 'problem.c', 'ranking.c', 'ranks.c', 'resume.c',
-  'run.c', 'selection.c', 'setup.c', 'terms.c', 'tree.c', 'variation.c', 'workshop.c',
+  'advance.c', 'breeding.c', 'checkpoint/file.c', 'checkpoint/restore.c', 'experiment.c',
+  'generation.c', 'islands/islands.c', 'islands/migration.c', 'islands/ranks.c', 'language.c',
+  'linear/linear.c', 'linear/variation.c', 'parameters.c', 'results.c', 'select/elites.c',
+  'select/front.c', 'select/tournament.c', 'selection.c', 'setup.c', 'terms/growth.c',
+  'terms/modelling.c', 'terms/problem.c', 'terms/terms.c', 'terms/tree.c', 'terms/validation.c',
+  'terms/variation.c',
 )

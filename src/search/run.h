@@ -1,13 +1,9 @@
-/* A run's insides. */
+/* A run's insides, which only the files of this folder see. */
 #pragma once
 
-#include "eval/engine.h"
+#include "search/checkpoint/checkpoint.h"
 #include "search/experiment.h"
-#include "search/front.h"
-#include "search/problem.h"
-#include "search/selection.h"
-#include "search/workshop.h"
-#include <lineal/run.h>
+#include "search/representation.h"
 
 typedef enum { BY_COPY, BY_CROSSOVER, BY_MUTATION, BY_REFINEMENT, BY_MIGRATION } Breeding;
 
@@ -17,110 +13,96 @@ typedef struct {
     uint32_t parent, mate; /* slots; for a migrant, its number */
     Breeding breeding;
     bool from_front; /* `parent` is a member of the front, and not a slot */
-} Choice;
+} BreedingPlan;
 
-/* What one worker's select found on one island. Slots count from the island's first. */
+/* The best that one worker's select found on one island. Slots count from the island's first. */
 typedef struct {
-    _Alignas(CACHE_LINE_PAIR) uint32_t shortlisted;
+    _Alignas(CACHE_LINE_PAIR) uint32_t elite_count;
     bool improves;
-    Standing challengers[SIZE_BANDS]; /* by loss, where one beats the front */
-} Findings;
+    SortKey for_front[SIZE_BANDS]; /* by loss, where one beats the front */
+} Shortlist;
 
+/* Elites keep their slots, so select only has to find the worst of them. */
 typedef struct {
-    Front front;
-    Standing worst_elite;
-} Island;
+    uint32_t count; /* on each island */
+    SortKey *worst; /* by island */
+    SortKey *keys;  /* each worker's best, at the start of its share */
+} Elites;
 
+/* The bounds of the generations under way. */
 typedef struct {
-    unsigned char bytes[16];
-} IslandDigest;
-
-struct lineal_run {
-    Engine engine;
-    const lineal_table *table;
-    Language language;
-    uint32_t population;                 /* of all the islands here, one after another */
-    uint32_t island_size, elites;        /* of each */
-    uint32_t first_island, island_count; /* of this rank */
-
-    Region region;
-    lineal_instruction *programs[2]; /* generation g is in [g % 2], language.longest apart */
-    lineal_instruction *spare;       /* for the engine */
-    Choice *choices;
-    Standing *shortlists; /* each worker's, at the start of its share */
-    Findings *findings;   /* by worker plus island, which is different for each pair that meet */
-    Island *islands;
-    Front front; /* over the islands of all ranks */
-
-    /* With more than one island. */
-    char *mail; /* parcels of migrants: one for each island here to take, and the last one's own */
-    char *outgoing, *gathered;    /* a rank's part of an exchange, and those of all ranks */
-    IslandDigest *island_digests; /* of all ranks */
-    uint64_t migration_nanoseconds, meeting_nanoseconds;
-    atomic_bool stop_wanted; /* with ranks, an interrupt waits for their next meeting */
-    uint64_t chunk;          /* generations between those meetings */
-    lineal_work work;
-
-    /* With a readout. */
-    Problem problem;
-    uint32_t *sizes;     /* by slot */
-    float *handicaps[2]; /* as `programs` */
-    double handicap_rate, loss_floor;
-    Workshop *workshops;                           /* by worker */
-    Columns *validation_columns, *fitting_columns; /* likewise */
-
-    lineal_candidate candidates[SIZE_BANDS];
-    const lineal_candidate *candidate_list[SIZE_BANDS];
-    lineal_front choice;
-    bool has_chosen; /* since the front last changed */
-
-    lineal_progress progress;
-    char digest[33];
-    char fingerprint[33]; /* of the table, once a checkpoint has needed it */
-
-    /* The bounds of the lineal_run_advance under way. */
     uint64_t generations_left, pause_at;
+    uint64_t started_at, ended_at; /* once the workers are awake */
     bool going;
     bool regrouping; /* the job ends only so that another number of workers can go on */
-    uint64_t started_at, ended_at; /* of its generations, once the workers are awake */
+    bool restoring;  /* the offspring are in place, from a checkpoint */
+    atomic_bool interrupted;
+    uint64_t chunk; /* generations between the meetings of ranks */
+} LoopState;
 
-    double grace;   /* seconds that generation 0 may run past the time limit */
-    bool restoring; /* the next generation's programs are in place, with their lengths in `sizes` */
-
+struct lineal_run {
+    const Representation *representation;
+    const Selector *selector;
     PhaseStep steps[PHASE_COUNT];
-    /* Slower variants, for checking the profiler: how often work is done again for nothing. */
-    uint32_t redundant_copies, redundant_rankings;
+    Search search;
+    const lineal_settings *settings; /* the engine's */
+    Islands islands;
+    Checkpointer checkpointer;
+
+    Region region;
+    Population parents, offspring; /* the last finished generation, and the next */
+    lineal_instruction *spare;     /* for the engine */
+    BreedingPlan *plans;
+    Shortlist *shortlists; /* by worker plus island, which is different for each pair that meet */
+    Elites elites;
+    LoopState loop;
+
+    /* What callers are shown. */
+    lineal_progress progress;
+    lineal_work work;
+    char digest[33];
+    lineal_candidate candidates[SIZE_BANDS];
+    const lineal_candidate *candidate_list[SIZE_BANDS];
+    lineal_front front; /* without candidates once it is out of date */
 };
 
-/* A PoolJob for a lineal_run: evolves until a bound is reached or a generation is abandoned. */
-void evolve_generations(Worker *worker, void *run);
+/* The part of a worker's share that lies on one island. */
+typedef struct {
+    uint32_t island, base; /* among those here; and its first slot */
+    Range slots;           /* from `base` */
+} Piece;
 
-/* Scores and selects from a generation whose programs are in place, outside all accounts. */
-void run_restore(lineal_run *run, int64_t generation);
+/* Takes the next piece off the front of `share`. False once that is empty. */
+static inline bool next_piece(const Islands *islands, Range *share, Piece *piece) {
+    if (share->begin == share->end)
+        return false;
+    const uint32_t island = share->begin / islands->size, base = island * islands->size;
+    *piece = (Piece){island, base, {share->begin - base, MIN(share->end - base, islands->size)}};
+    share->begin = base + piece->slots.end;
+    return true;
+}
+
+static inline uint64_t time_after(double seconds) {
+    return causal_now() + (uint64_t)(MIN(MAX(seconds, 0), 1e9) * 1e9);
+}
+
+/* Runs so many generations or, after `seconds`, gives up an unfinished one and returns false. */
+bool run_generations(lineal_run *run, uint64_t generations, double seconds);
+
+/* Scores and selects from offspring that a checkpoint has put in place, outside all accounts. */
+void run_restore(lineal_run *run);
+
+/* The steps of a generation. Refinement writes offspring too, but it runs programs and so counts as
+ * interpret. */
+void refine_phase(const lineal_run *run, const Worker *worker);
+void copy_phase(lineal_run *run, const Worker *worker, void *unused);
+void select_phase(lineal_run *run, const Worker *worker, void *unused);
+
+/* One worker, after select: finds each island's elites, and updates the fronts. */
+void merge_shortlists(lineal_run *run);
+
+/* Offers the fronts the best of an abandoned generation 0. */
+void salvage_first_generation(lineal_run *run);
 
 /* Brings the run's front, and its progress, into line with the islands' fronts. */
 void run_note_fronts(lineal_run *run);
-
-/* Runs up to so many generations, without regard to other ranks. */
-void run_evolve(lineal_run *run, uint64_t generations);
-
-/* Of this rank alone. */
-lineal_work run_own_work(lineal_run *run);
-
-/* Fills in island_digests for the islands here. */
-void run_digest_islands(lineal_run *run);
-
-static inline bool has_readout(const lineal_run *run) {
-    return run->engine.scoring.readout;
-}
-
-static inline float handicap_for(const lineal_run *run, uint32_t size) {
-    return (float)(1 + run->handicap_rate * size);
-}
-
-/* From the search's units to those of the user's target. */
-double loss_for_user(const lineal_run *run, double loss);
-
-static inline bool has_ranks(const lineal_run *run) {
-    return run->engine.settings.ranks.count > 1;
-}

@@ -1,55 +1,112 @@
-/* Elites and tournaments. */
-#include "search/selection.h"
+/* The select phase: each island's parents, elites and front. */
+#include "search/run.h"
 
-/* Moves the last standing to its sorted place, and returns that. It has no branch to mispredict. */
-static uint32_t partition(Standing *standings, uint32_t count) {
-    const Standing pivot = standings[count - 1];
-    uint32_t better = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        Standing standing = standings[i];
-        standings[i] = standings[better];
-        standings[better] = standing;
-        better += standing <= pivot;
-    }
-    return better - 1;
+static uint32_t band_for(const Population *population, uint32_t slot) {
+    return population->fitness.penalties ? MIN(band_of(population->sizes[slot]), SIZE_BANDS - 1)
+                                         : 0;
 }
 
-void keep_best(Standing *standings, uint32_t count, uint32_t wanted) {
-    Random random = {count};
-    while (count > 1) {
-        uint32_t chosen = random_below(&random, count);
-        Standing pivot = standings[chosen];
-        standings[chosen] = standings[count - 1];
-        standings[count - 1] = pivot;
-        uint32_t settled = partition(standings, count) + 1;
-        if (settled == wanted)
-            return;
-        if (settled > wanted) {
-            count = settled - 1;
-        } else {
-            standings += settled;
-            count -= settled;
-            wanted -= settled;
+static void shortlist_for_front(const lineal_run *run, Shortlist *list, const Piece *piece) {
+    const double *losses = run->offspring.fitness.losses + piece->base;
+    list->improves = false;
+    for (uint32_t place = piece->slots.begin; place < piece->slots.end; place++) {
+        const uint32_t band = band_for(&run->offspring, piece->base + place);
+        if (!front_wants(&run->islands.fronts[piece->island], band, losses[place]))
+            continue;
+        if (!list->improves)
+            memset(list->for_front, 0xff, sizeof list->for_front);
+        list->improves = true;
+        list->for_front[band] = MIN(list->for_front[band], sort_key_by(losses[place], place));
+    }
+}
+
+static BreedingPlan plan_breeding(const lineal_run *run, Fitness fitness, uint32_t base,
+                                  Random random) {
+    const lineal_settings *settings = run->settings;
+    const Representation *representation = run->representation;
+    BreedingPlan plan = {.random = random};
+    double draw = random_unit(&plan.random) * (1 - settings->elitism);
+    plan.breeding = draw < settings->crossover                        ? BY_CROSSOVER
+                    : draw < settings->crossover + settings->mutation ? BY_MUTATION
+                                                                      : BY_COPY;
+    if (representation->refine && random_unit(&plan.random) < settings->refinement)
+        plan.breeding = BY_REFINEMENT;
+    plan.from_front = representation->front_share > 0 && plan.breeding != BY_COPY &&
+                      random_unit(&plan.random) < representation->front_share;
+    plan.parent = plan.from_front ? (uint32_t)random_bits(&plan.random)
+                                  : base + run->selector->parent(settings, fitness, &plan.random);
+    if (plan.breeding == BY_CROSSOVER)
+        plan.mate = base + run->selector->parent(settings, fitness, &plan.random);
+    return plan;
+}
+
+/* Every slot gets a plan, since the elites are known only when all shortlists are. The last elites
+ * are still there, so no program worse than all of them can be one now. */
+void select_phase(lineal_run *run, const Worker *worker, void *unused) {
+    (void)unused;
+    const Elites *elites = &run->elites;
+    Range share = pool_share(worker, run->offspring.count);
+    for (Piece piece; next_piece(&run->islands, &share, &piece);) {
+        const Fitness fitness = fitness_from(&run->offspring, piece.base);
+        Shortlist *list = &run->shortlists[worker->index + piece.island];
+        if (elites->count)
+            list->elite_count =
+                shortlist(fitness, piece.slots, elites->worst[piece.island], elites->count,
+                          elites->keys + piece.base + piece.slots.begin);
+        shortlist_for_front(run, list, &piece);
+        const Random stream = generation_stream(
+            run->settings->seed, run->islands.first + piece.island, run->offspring.generation + 1);
+        for (uint32_t place = piece.slots.begin; place < piece.slots.end; place++)
+            run->plans[piece.base + place] =
+                plan_breeding(run, fitness, piece.base, random_branch(stream, place));
+    }
+}
+
+static void offer_to_front(lineal_run *run, uint32_t slot) {
+    const Population *offspring = &run->offspring;
+    const uint32_t band = band_for(offspring, slot), island = slot / run->islands.size;
+    Front *front = &run->islands.fronts[island];
+    if (!front_wants(front, band, offspring->fitness.losses[slot]))
+        return;
+    front_put(front, band,
+              &(FrontEntry){code_at(offspring, slot), offspring->lengths[slot],
+                            offspring->sizes[slot], offspring->fitness.losses[slot],
+                            offspring->generation, run->islands.first + island});
+    if (run->representation->compact)
+        run->representation->compact(&run->search.language, &front->bands[band]);
+}
+
+/* Pieces come in the order of their slots, so the lowest slot keeps a tie. */
+void merge_shortlists(lineal_run *run) {
+    Pool *pool = run_pool(run);
+    const Elites *elites = &run->elites;
+    bool improved = false;
+    for (uint32_t index = 0, listed = 0; index < pool_active(pool); index++) {
+        Range share = pool_share(pool_worker(pool, index), run->offspring.count);
+        for (Piece piece; next_piece(&run->islands, &share, &piece);) {
+            const Shortlist *list = &run->shortlists[index + piece.island];
+            for (uint32_t band = 0; list->improves && band < SIZE_BANDS; band++)
+                if (list->for_front[band] != WORST_KEY)
+                    offer_to_front(run, piece.base + sort_key_slot(list->for_front[band]));
+            improved = improved || list->improves;
+            SortKey *merged = elites->keys + piece.base;
+            memmove(merged + listed, merged + piece.slots.begin,
+                    list->elite_count * sizeof *merged);
+            listed += list->elite_count;
+            if (elites->count && piece.slots.end == run->islands.size) {
+                keep_best(merged, listed, elites->count);
+                elites->worst[piece.island] = merged[elites->count - 1];
+                listed = 0;
+            }
         }
     }
+    if (improved)
+        run_note_fronts(run);
 }
 
-uint32_t shortlist(Fitness fitness, Range share, Standing bound, uint32_t wanted, Standing *list) {
-    uint32_t count = 0;
-    for (uint32_t slot = share.begin; slot < share.end; slot++) {
-        list[count] = standing_of(fitness, slot);
-        count += list[count] <= bound;
-    }
-    if (count > wanted)
-        keep_best(list, count, wanted);
-    return MIN(count, wanted);
-}
-
-uint32_t tournament(Fitness fitness, uint32_t population, uint32_t size, Random *random) {
-    Standing best = WORST_STANDING;
-    for (uint32_t i = 0; i < size; i++) {
-        Standing entrant = standing_of(fitness, random_below(random, population));
-        best = MIN(best, entrant);
-    }
-    return standing_slot(best);
+void salvage_first_generation(lineal_run *run) {
+    for (uint32_t slot = 0; slot < run->offspring.count; slot++)
+        if (!slot || isfinite(run->offspring.fitness.losses[slot]))
+            offer_to_front(run, slot);
+    run_note_fronts(run);
 }

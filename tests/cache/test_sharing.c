@@ -8,7 +8,7 @@ static uint64_t shared_in(const char *text, const char *settings) {
     lineal_table *table = generated_table(ROWS, 3);
     lineal_evaluator *sharing = evaluator_for(table, settings),
                      *plain = evaluator_for(table, "backend scalar cache off");
-    force_sharing(&sharing->engine);
+    force_sharing(sharing->engine);
     lineal_programs *programs = programs_of(text);
     double losses[2][8];
     for (int i = 0; i < 2; i++)
@@ -50,16 +50,16 @@ TEST(a_switch_after_every_generation_gives_one_digest) {
     assert_ok(lineal_run_create(table, settings_of("%s threads 5", workload), &run, &test_error));
     const CacheUse uses[] = {{false, 0}, {true, 0}, {false, 3}, {false, 9}};
     Random random = {2};
-    run->engine.frozen = true;
-    run->engine.controller.free_backend = false; /* so that small batches are compiled too */
+    run_engine(run)->frozen = true;
+    run_engine(run)->controller.free_backend = false; /* so that small batches are compiled too */
     while (!run->progress.finished) {
-        Mode *next = &run->engine.next;
+        Mode *next = &run_engine(run)->next;
         next->cache = uses[random_below(&random, COUNT_OF(uses))];
-        next->version.backend = (int)random_between(&random, next->cache.sharing,
-                                                    run->engine.controller.fastest_backend);
-        next->version.speculating = random_below(&random, 2);
-        next->version.tile_shift = -(int)random_below(&random, 4);
-        next->version.threads = random_between(&random, 1, 5);
+        next->config.backend = (int)random_between(&random, next->cache.sharing,
+                                                   run_engine(run)->controller.fastest_backend);
+        next->config.speculating = random_below(&random, 2);
+        next->config.tile_shift = -(int)random_below(&random, 4);
+        next->config.threads = random_between(&random, 1, 5);
         lineal_run_advance(run, 1, 0);
     }
     assert_ok(replicas_agree(plain, run, &test_error));
@@ -76,7 +76,7 @@ TEST(memory_stays_inside_the_budget_for_ten_thousand_generations) {
         settings_of("preset thesis length 30 population 20 generations 10000 cache 4 threads 1"));
     const lineal_work *work = lineal_run_work(run);
     assert_true(work->snapshots_stored > 100000 && !work->snapshots_declined);
-    assert_in_range(run->engine.desks[0].arena.used, 1, 2 * 20 * 4);
+    assert_in_range(run_engine(run)->locals[0].arena.used, 1, 2 * 20 * 4);
     lineal_run_destroy(run);
     lineal_table_destroy(table);
 }

@@ -1,11 +1,12 @@
 /* The chunk controller, on simulated machines. */
 #include "support.h"
 
-typedef double Machine(Version version, double length);
+typedef double Machine(Configuration config, double length);
 
 typedef struct {
     Controller controller;
-    double seconds, steady_seconds; /* adapting, and had the version stayed as it was chosen */
+    double seconds,
+        steady_seconds; /* adapting, and had the configuration stayed as it was chosen */
     int switches;
     bool conditions;
 } Outcome;
@@ -16,27 +17,27 @@ static void simulate(Outcome *outcome, Machine *machine, uint64_t rows, double l
     Random random = {(uint64_t)length};
     for (int generation = 0; generation < generations; generation++) {
         double noise = 1 + 0.02 * random_unit(&random) + (random_below(&random, 50) ? 0 : 1);
-        const Pace pace = {machine(controller->running, length) * noise,
-                           length,
-                           length,
-                           rows,
-                           (uint32_t)ldexp(512, controller->running.tile_shift),
-                           outcome->conditions};
-        outcome->seconds += pace.seconds;
+        const Timing timing = {machine(controller->running, length) * noise,
+                               length,
+                               length,
+                               rows,
+                               (uint32_t)ldexp(512, controller->running.tile_shift),
+                               outcome->conditions};
+        outcome->seconds += timing.seconds;
         outcome->steady_seconds += machine(controller->chosen, length) * noise;
-        outcome->switches += controller_observe(controller, &pace);
+        outcome->switches += controller_observe(controller, &timing);
     }
 }
 
 static Outcome free_on(uint32_t threads) {
-    Version start = {.backend = BACKEND_VECTOR, .threads = threads};
+    Configuration start = {.backend = BACKEND_VECTOR, .threads = threads};
     return (Outcome){{true, true, true, true, BACKEND_VECTOR, threads, start, start}};
 }
 
 /* Best with a tile of 128 for long programs, and of 512 for short ones. */
-static double cache_bound(Version version, double length) {
-    return 1e-4 * length * (1 + 0.15 * abs(version.tile_shift - (length > 50 ? -2 : 0))) /
-           version.threads;
+static double cache_bound(Configuration config, double length) {
+    return 1e-4 * length * (1 + 0.15 * abs(config.tile_shift - (length > 50 ? -2 : 0))) /
+           config.threads;
 }
 
 TEST(it_stays_put_at_little_cost_and_follows_the_programs) {
@@ -51,8 +52,8 @@ TEST(it_stays_put_at_little_cost_and_follows_the_programs) {
 }
 
 /* Each thread adds 4 us of synchronisation. */
-static double barrier_bound(Version version, double length) {
-    return 1e-6 * length / version.threads + 4e-6 * version.threads;
+static double barrier_bound(Configuration config, double length) {
+    return 1e-6 * length / config.threads + 4e-6 * config.threads;
 }
 
 TEST(threads_are_shed_for_tiny_generations_and_taken_back_as_they_grow) {
@@ -63,8 +64,8 @@ TEST(threads_are_shed_for_tiny_generations_and_taken_back_as_they_grow) {
     assert_int_equal(outcome.controller.chosen.threads, 8);
 }
 
-static double padding_bound(Version version, double length) {
-    return 1e-4 * length * (version.backend == BACKEND_SCALAR ? 1 : 3);
+static double padding_bound(Configuration config, double length) {
+    return 1e-4 * length * (config.backend == BACKEND_SCALAR ? 1 : 3);
 }
 
 TEST(the_scalar_back_end_is_tried_on_few_rows_and_given_settings_never_move) {
@@ -79,10 +80,10 @@ TEST(the_scalar_back_end_is_tried_on_few_rows_and_given_settings_never_move) {
 }
 
 /* Compiling and speculating both pay for long programs alone. */
-static double compile_bound(Version version, double length) {
+static double compile_bound(Configuration config, double length) {
     double gain = length > 50 ? 0.7 : 1.2;
-    return 1e-4 * length * (version.backend == BACKEND_NATIVE ? gain : 1) *
-           (version.speculating ? gain : 1);
+    return 1e-4 * length * (config.backend == BACKEND_NATIVE ? gain : 1) *
+           (config.speculating ? gain : 1);
 }
 
 TEST(native_code_and_speculation_are_used_while_they_pay) {

@@ -90,7 +90,7 @@ TEST(misses_in_every_generation_leave_the_digest) {
                                     settings_of("%s speculate on memo off backend %s cache %s",
                                                 workload, backends[i / 2], i % 2 ? "auto" : "off"),
                                     &run, &test_error));
-        force_sharing(&run->engine);
+        force_sharing(run_engine(run));
         for (uint64_t misses = 0; !run->progress.finished;) {
             assert_ok(lineal_run_advance(run, 1, 0));
             assert_true(lineal_run_work(run)->speculation_misses > misses);

@@ -69,7 +69,7 @@ static void compare_paths(Shape shape, uint64_t seed) {
     for (size_t path = 0; path < COUNT_OF(paths); path++)
         if (settings_of("%s", paths[path])->isa <= widest_isa()) {
             evaluators[path] = evaluator_for(table, paths[path]);
-            force_sharing(&evaluators[path]->engine);
+            force_sharing(evaluators[path]->engine);
         }
 
     int32_t *parents = calloc(shape.programs, sizeof *parents);

@@ -172,7 +172,7 @@ TEST(a_program_becomes_one_loop_with_its_loss) {
     lineal_programs *programs = programs_of("r[2] = f1 * f2\nr[1] = r[2] - 3");
     assert_ok(lineal_evaluate(evaluator, programs->instructions, programs->offsets, 1, NULL, NULL,
                               NULL, NULL, &test_error));
-    const Native *native = evaluator->engine.desks[0].workspaces[BACKEND_NATIVE];
+    const Native *native = evaluator->engine->locals[0].workspaces[BACKEND_NATIVE];
     assert_int_equal(native->plan.count, 2);
     size_t count = disassemble(native->pages.start, native->pages.start + 512), at = 0;
     const char *const order[] = {"endbr64", "vmulps",    "vmulps", "vbroadcastss", "vsubps",
@@ -191,7 +191,7 @@ static bool auto_writes_code(size_t rows) {
     lineal_programs *programs = programs_of("r[2] = f1 * f2\nr[1] = r[2] - 3");
     assert_ok(lineal_evaluate(evaluator, programs->instructions, programs->offsets, 1, NULL, NULL,
                               NULL, NULL, &test_error));
-    const Native *native = evaluator->engine.desks[0].workspaces[BACKEND_NATIVE];
+    const Native *native = evaluator->engine->locals[0].workspaces[BACKEND_NATIVE];
     const bool written = native->pages.sealed;
     lineal_programs_destroy(programs);
     lineal_evaluator_destroy(evaluator);

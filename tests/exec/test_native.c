@@ -14,7 +14,7 @@ static void assert_agreement(const lineal_table *table, const lineal_programs *p
         char text[160];
         snprintf(text, sizeof text, "threads 1 memo off %s backend %s", settings, backends[isa]);
         lineal_evaluator *evaluator = evaluator_for(table, text);
-        force_sharing(&evaluator->engine);
+        force_sharing(evaluator->engine);
         assert_ok(lineal_evaluate(evaluator, programs->instructions, programs->offsets,
                                   programs->count, NULL, losses[isa > 0], outputs[isa > 0], NULL,
                                   &test_error));

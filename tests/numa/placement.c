@@ -1,6 +1,7 @@
 /* Asks the kernel where each worker's pages lie. tests/numa/boot runs it on two nodes. */
+#include "eval/state.h"
 #include "measure/replica.h"
-#include "search/run.h"
+#include "search/experiment.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -29,7 +30,7 @@ static void note_node(Worker *worker, void *nodes) {
 }
 
 static bool check(lineal_run *run) {
-    const Engine *engine = &run->engine;
+    const Engine *engine = run_engine(run);
     unsigned running_on[MAX_THREADS], seen = 0;
     pool_run(engine->pool, note_node, running_on);
     bool right = true;
@@ -39,7 +40,7 @@ static bool check(lineal_run *run) {
         printf("worker %u runs on node %d\n", index, node);
         seen |= 1U << node;
         right &= node == pool_worker(engine->pool, index)->node;
-        right &= lies_on(node, "arena", engine->desks[index].memory, engine->arena_bytes);
+        right &= lies_on(node, "arena", engine->locals[index].memory, engine->arena_bytes);
         right &= lies_on(node, "data", columns->values,
                          (columns->features + 1) * columns->stride * sizeof(float));
     }

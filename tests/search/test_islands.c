@@ -7,10 +7,9 @@
 
 enum { MOST_RANKS = 5 };
 
-static bool island_has(const Cohort *cohort, uint32_t island, const Entry *wanted) {
-    for (const Entry *entry = cohort->entries + 30 * island;
-         entry < cohort->entries + 30 * (island + 1); entry++)
-        if (first_changed(entry->code, wanted->code, wanted->length) == wanted->length)
+static bool island_has(const Population *population, uint32_t island, Program wanted) {
+    for (uint32_t slot = 30 * island; slot < 30 * (island + 1); slot++)
+        if (first_changed(code_at(population, slot), wanted.code, wanted.length) == wanted.length)
             return true;
     return false;
 }
@@ -26,9 +25,9 @@ TEST(programs_reach_the_next_island_only_by_migration) {
     for (int generation = 1; generation <= 4; generation++) {
         lineal_run_advance(run, 1, 0);
         for (uint32_t slot = 0; slot < 90; slot++)
-            assert_int_equal(island_has(&run->engine.previous, (slot / 30 + 2) % 3,
-                                        &run->engine.current.entries[slot]),
-                             generation == 4 && slot % 30 < 2);
+            assert_int_equal(
+                island_has(&run->offspring, (slot / 30 + 2) % 3, program_at(&run->parents, slot)),
+                generation == 4 && slot % 30 < 2);
     }
     assert_true(lineal_run_work(run)->migrate > 0);
     lineal_run_destroy(run);
@@ -67,9 +66,9 @@ static void assert_same_result(lineal_run *a, lineal_run *b) {
     assert_ok(replicas_agree(a, b, &test_error));
     assert_int_equal(lineal_run_work(a)->nominal, lineal_run_work(b)->nominal);
     for (uint32_t band = 0; band < SIZE_BANDS; band++) {
-        assert_int_equal(a->front.bands[band].length, b->front.bands[band].length);
-        assert_memory_equal(a->front.bands[band].code, b->front.bands[band].code,
-                            a->front.bands[band].length * sizeof(lineal_instruction));
+        assert_int_equal(a->islands.front.bands[band].length, b->islands.front.bands[band].length);
+        assert_memory_equal(a->islands.front.bands[band].code, b->islands.front.bands[band].code,
+                            a->islands.front.bands[band].length * sizeof(lineal_instruction));
     }
 }
 

@@ -2,21 +2,22 @@
 #include "support.h"
 
 #include "program/instruction.h"
+#include "search/linear/variation.h"
 
 TEST(keep_best_finds_the_best_with_ties_broken_by_slot) {
     enum { COUNT = 97 };
     Random random = {3};
     for (uint32_t wanted = 1; wanted <= COUNT; wanted++) {
         double losses[COUNT];
-        Standing standings[COUNT];
+        SortKey keys[COUNT];
         for (uint32_t slot = 0; slot < COUNT; slot++) {
             losses[slot] = slot % 9 ? (double)random_below(&random, 10) : INFINITY;
-            standings[slot] = standing_of((Fitness){losses}, slot);
+            keys[slot] = sort_key_of((Fitness){losses}, slot);
         }
-        keep_best(standings, COUNT, wanted);
-        uint32_t last = standing_slot(standings[wanted - 1]);
+        keep_best(keys, COUNT, wanted);
+        uint32_t last = sort_key_slot(keys[wanted - 1]);
         for (uint32_t i = 0; i < COUNT; i++) {
-            uint32_t slot = standing_slot(standings[i]);
+            uint32_t slot = sort_key_slot(keys[i]);
             assert_int_equal(losses[slot] < losses[last] ||
                                  (losses[slot] == losses[last] && slot <= last),
                              i < wanted);
@@ -29,7 +30,8 @@ TEST(a_tournament_picks_the_best_as_often_as_theory_says) {
     Random random = {4};
     int wins = 0;
     for (int round = 0; round < 20000; round++)
-        wins += tournament((Fitness){losses}, 4, 3, &random) == 2;
+        wins += tournament_selector.parent(&(lineal_settings){.population = 4, .tournament = 3},
+                                           (Fitness){losses}, &random) == 2;
     assert_between(wins / 20000.0, 1 - 27 / 64.0 - 0.015, 1 - 27 / 64.0 + 0.015);
 }
 
@@ -72,15 +74,14 @@ TEST(the_best_tenth_survives_each_generation) {
     lineal_run_advance(run, 1, 0);
     for (int generation = 0; generation < 30; generation++) {
         double before[50];
-        memcpy(before, run->engine.current.losses, sizeof before);
+        memcpy(before, run->parents.fitness.losses, sizeof before);
         qsort(before, 50, sizeof *before, compare_losses);
-        assert_true(run->engine.current.losses[standing_slot(run->islands->worst_elite)] ==
-                    before[4]);
+        assert_true(run->parents.fitness.losses[sort_key_slot(*run->elites.worst)] == before[4]);
         lineal_run_advance(run, 1, 0);
         int survivors = 0;
         for (int slot = 0; slot < 50; slot++)
-            survivors += run->engine.previous.losses[slot] <= before[4] &&
-                         run->engine.current.losses[slot] == run->engine.previous.losses[slot];
+            survivors += run->offspring.fitness.losses[slot] <= before[4] &&
+                         run->parents.fitness.losses[slot] == run->offspring.fitness.losses[slot];
         assert_true(survivors >= 5);
     }
     lineal_run_destroy(run);
@@ -96,7 +97,7 @@ TEST(a_better_earlier_program_is_not_replaced) {
     for (int generation = 0; generation < 60; generation++) {
         lineal_run_advance(run, 1, 0);
         for (int slot = 0; slot < 5; slot++)
-            best = MIN(best, run->engine.current.losses[slot]);
+            best = MIN(best, run->parents.fitness.losses[slot]);
         assert_true(lineal_run_progress(run)->best_loss == best);
     }
     lineal_run_destroy(run);
@@ -111,7 +112,7 @@ TEST(a_loss_that_is_not_a_number_ranks_last) {
     assert_ok(lineal_evaluate(evaluator, programs->instructions, programs->offsets, 2, NULL, losses,
                               NULL, NULL, &test_error));
     const Fitness fitness = {losses, (float[]){1, 1000}, 1};
-    assert_true(isinf(losses[0]) && standing_of(fitness, 1) < standing_of(fitness, 0));
+    assert_true(isinf(losses[0]) && sort_key_of(fitness, 1) < sort_key_of(fitness, 0));
     lineal_programs_destroy(programs);
     lineal_evaluator_destroy(evaluator);
     lineal_table_destroy(table);

@@ -4,6 +4,7 @@
 #include "base/float_mode.h"
 #include "exec/results.h"
 #include "program/instruction.h"
+#include "search/terms/terms.h"
 
 static lineal_run *run_on(const lineal_table *table, const char *settings) {
     lineal_run *run;
@@ -41,7 +42,7 @@ TEST(variation_keeps_programs_whole_and_all_effective) {
     lineal_table *table = generated_table(30, 3);
     for (size_t i = 0; i < COUNT_OF(languages); i++) {
         lineal_run *run = run_on(table, languages[i]);
-        const Language *language = &run->language;
+        const Language *language = &run->search.language;
         static lineal_instruction code[3][200];
         Random random = {i};
         Program parent = {code[0], terms_randomly(language, &random, code[0])};
@@ -74,8 +75,8 @@ TEST(refinement_finds_a_constant_inside_a_function) {
     Random random = {1};
     FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
     for (int step = 0; step < 20; step++)
-        workshop_refine(run->workshops, &run->language, run->engine.columns, &random,
-                        program->instructions, 3);
+        sum_of_terms.refine(&run->search, pool_worker(run_pool(run), 0), &random,
+                            program->instructions, 3);
     float_mode_swap(mode);
     assert_between(program->instructions[0].operands[1].constant, 2.4999, 2.5001);
     assert_between(program->instructions[1].operands[1].constant, 0.6999, 0.7001);
@@ -99,7 +100,7 @@ TEST(the_front_trades_size_for_loss_and_never_worsens) {
     for (int generation = 0; generation < 40; generation++) {
         lineal_run_advance(run, 1, 0);
         for (int slot = 0; slot < 30; slot++)
-            best = MIN(best, run->engine.current.losses[slot]);
+            best = MIN(best, run->parents.fitness.losses[slot]);
         assert_true(lineal_run_progress(run)->best_loss == best);
     }
     const lineal_front *front = lineal_run_front(run);
@@ -119,8 +120,9 @@ TEST(validation_rows_choose_but_are_never_searched) {
     lineal_run *runs[2];
     for (int i = 0; i < 2; i++) {
         runs[i] = run_on(table, "population 50 generations 20 threads 1");
-        float *targets = (float *)column_targets(runs[i]->validation_columns);
-        for (size_t row = 0; i && row < runs[i]->validation_columns->rows; row++)
+        const Columns *validation = ((TermSearch *)runs[i]->search.state)->validation_columns;
+        float *targets = (float *)column_targets(validation);
+        for (size_t row = 0; i && row < validation->rows; row++)
             targets[row] = 1 - 20 * (targets[row] - 1);
         lineal_run_advance(runs[i], 0, 0);
     }
@@ -136,7 +138,7 @@ static double mean_size(const lineal_table *table, const char *parsimony) {
         finished_run(table, settings_of("population 50 generations 100 parsimony %s", parsimony));
     double sum = 0;
     for (int slot = 0; slot < 50; slot++)
-        sum += run->sizes[slot];
+        sum += run->parents.sizes[slot];
     lineal_run_destroy(run);
     return sum / 50;
 }

@@ -27,16 +27,16 @@ int controller_first_backend(const Controller *controller, uint64_t rows) {
     return rows < NATIVE_ROWS ? BACKEND_VECTOR : controller->fastest_backend;
 }
 
-static Version after_move(const Controller *controller, Move move) {
-    Version version = controller->chosen;
-    version.tile_shift += (move == LARGER_TILE) - (move == SMALLER_TILE);
-    version.backend += (move == WIDER_BACKEND) - (move == SIMPLER_BACKEND);
-    version.speculating ^= move == START_SPECULATING || move == STOP_SPECULATING;
+static Configuration after_move(const Controller *controller, Move move) {
+    Configuration config = controller->chosen;
+    config.tile_shift += (move == LARGER_TILE) - (move == SMALLER_TILE);
+    config.backend += (move == WIDER_BACKEND) - (move == SIMPLER_BACKEND);
+    config.speculating ^= move == START_SPECULATING || move == STOP_SPECULATING;
     if (move == FEWER_THREADS)
-        version.threads = howmany(version.threads, 2);
+        config.threads = howmany(config.threads, 2);
     if (move == MORE_THREADS)
-        version.threads = MIN(2 * version.threads, controller->most_threads);
-    return version;
+        config.threads = MIN(2 * config.threads, controller->most_threads);
+    return config;
 }
 
 static double predict_backend_loss(const Controller *controller, int backend, uint64_t rows) {
@@ -50,18 +50,20 @@ static double predict_backend_loss(const Controller *controller, int backend, ui
 }
 
 /* The share by which the move would probably be slower; infinity where it cannot win. */
-static double predict_loss(const Controller *controller, Move move, const Pace *pace) {
-    const Version *now = &controller->chosen;
+static double predict_loss(const Controller *controller, Move move, const Timing *timing) {
+    const Configuration *now = &controller->chosen;
     bool tiles = controller->free_tile && now->backend != BACKEND_SCALAR;
     switch (move) {
     case SMALLER_TILE:
-        return tiles && pace->tile > SMALLEST_TILE && pace->rows > pace->tile / 2 ? 0.05 : INFINITY;
+        return tiles && timing->tile > SMALLEST_TILE && timing->rows > timing->tile / 2 ? 0.05
+                                                                                        : INFINITY;
     case LARGER_TILE:
-        return tiles && pace->tile < LARGEST_TILE && pace->rows > pace->tile ? 0.05 : INFINITY;
+        return tiles && timing->tile < LARGEST_TILE && timing->rows > timing->tile ? 0.05
+                                                                                   : INFINITY;
     case FEWER_THREADS:
         return controller->free_threads && now->threads > 1 &&
-                       pace->seconds < briefest_parallel_seconds
-                   ? pace->seconds / briefest_parallel_seconds
+                       timing->seconds < briefest_parallel_seconds
+                   ? timing->seconds / briefest_parallel_seconds
                    : INFINITY;
     case MORE_THREADS:
         return controller->free_threads && now->threads < controller->most_threads ? 0.05
@@ -69,10 +71,10 @@ static double predict_loss(const Controller *controller, Move move, const Pace *
     case STOP_SPECULATING:
         return controller->free_speculation && now->speculating ? 0.04 : INFINITY;
     case START_SPECULATING:
-        return controller->free_speculation && !now->speculating && pace->conditions ? 0.02
-                                                                                     : INFINITY;
+        return controller->free_speculation && !now->speculating && timing->conditions ? 0.02
+                                                                                       : INFINITY;
     default:
-        return predict_backend_loss(controller, after_move(controller, move).backend, pace->rows);
+        return predict_backend_loss(controller, after_move(controller, move).backend, timing->rows);
     }
 }
 
@@ -88,23 +90,23 @@ static void try_move(Controller *controller, Move move) {
     controller->trials++;
 }
 
-static void notice_drift(Controller *controller, const Pace *pace) {
-    if (fabs(pace->effective_length - controller->settled_length) <=
+static void notice_drift(Controller *controller, const Timing *timing) {
+    if (fabs(timing->effective_length - controller->settled_length) <=
         drift * controller->settled_length)
         return;
-    controller->settled_length = pace->effective_length;
+    controller->settled_length = timing->effective_length;
     for (Move move = 0; move < MOVE_COUNT; move++) {
         controller->rest[move] = 0;
         controller->loss[move] /= 2;
     }
 }
 
-static void watch(Controller *controller, const Pace *pace) {
-    notice_drift(controller, pace);
+static void watch(Controller *controller, const Timing *timing) {
+    notice_drift(controller, timing);
     Move best = MOVE_COUNT;
     double least = INFINITY;
     for (Move move = 0; move < MOVE_COUNT; move++) {
-        double loss = fmax(predict_loss(controller, move, pace), controller->loss[move]);
+        double loss = fmax(predict_loss(controller, move, timing), controller->loss[move]);
         controller->rest[move] -= controller->rest[move] > 0;
         if (!controller->rest[move] && loss < least) {
             least = loss;
@@ -154,10 +156,10 @@ static bool judge(Controller *controller, double after) {
     return true;
 }
 
-bool controller_observe(Controller *controller, const Pace *pace) {
-    controller->seconds += pace->seconds;
-    controller->work += pace->work;
-    controller->credit += trial_budget * pace->seconds;
+bool controller_observe(Controller *controller, const Timing *timing) {
+    controller->seconds += timing->seconds;
+    controller->work += timing->work;
+    controller->credit += trial_budget * timing->seconds;
     if (controller->seconds < chunk_seconds)
         return false;
 
@@ -172,7 +174,7 @@ bool controller_observe(Controller *controller, const Pace *pace) {
         if (controller->state == CHECKING)
             switched = judge(controller, cost);
         else
-            watch(controller, pace);
+            watch(controller, timing);
         controller->before = cost;
     }
     controller->seconds = controller->work = 0;

@@ -1,8 +1,9 @@
 /* The chunk controller behind --backend, --tile, --threads and --speculate auto.
  *
- * It watches the chosen version chunk by chunk. Where a neighbouring version might be faster, it
- * plays one chunk of that between two of the chosen one, and switches after several wins in a row.
- * Trials may lose only a small share of the time, and a change in the programs reopens them all. */
+ * It watches the chosen configuration chunk by chunk. Where a neighbouring configuration might be
+ * faster, it plays one chunk of that between two of the chosen one, and switches after several wins
+ * in a row. Trials may lose only a small share of the time, and a change in the programs reopens
+ * them all. */
 #pragma once
 
 #include "settings/settings.h"
@@ -15,7 +16,7 @@ typedef struct {
     int tile_shift; /* the default tile times 2 to this */
     uint32_t threads;
     bool speculating;
-} Version;
+} Configuration;
 
 /* In pairs, each the other's way back. */
 typedef enum {
@@ -33,18 +34,18 @@ typedef enum {
 /* One generation, as it ran. */
 typedef struct {
     double seconds;
-    double work; /* in any unit that time is proportional to, whatever the version */
+    double work; /* in any unit that time is proportional to, whatever the configuration */
     double effective_length;
     uint64_t rows;
     uint32_t tile;
     bool conditions; /* there was something to speculate on */
-} Pace;
+} Timing;
 
 typedef struct {
     bool free_backend, free_tile, free_threads, free_speculation;
     int fastest_backend;
     uint32_t most_threads;
-    Version chosen, running;
+    Configuration chosen, running;
     char reason[96]; /* for the last switch */
 
     enum { WATCHING, TRYING, CHECKING } state;
@@ -63,4 +64,4 @@ typedef struct {
 int controller_first_backend(const Controller *controller, uint64_t rows);
 
 /* Sets `running` for the next generation. Returns true if `chosen` changed. */
-bool controller_observe(Controller *controller, const Pace *pace);
+bool controller_observe(Controller *controller, const Timing *timing);

@@ -1,0 +1,187 @@
+/* Writing and opening checkpoint files. */
+#include "search/checkpoint/format.h"
+
+#include "base/error.h"
+#include "base/input.h"
+#include "base/replace.h"
+#include "pool/cgroup.h"
+#include <inttypes.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+const char *table_fingerprint(Checkpointer *saved) {
+    const lineal_table *table = saved->table;
+    if (*saved->fingerprint)
+        return saved->fingerprint;
+    XXH128_hash_t hash = {table->classes, 0};
+    for (size_t column = 0; column <= table->features; column++) {
+        const size_t bytes = table->rows * sizeof(float);
+        hash = XXH3_128bits_withSeed(table->columns[column], bytes, hash.low64 ^ hash.high64);
+        if (table->info[column].residues)
+            hash = XXH3_128bits_withSeed(table->info[column].residues, bytes,
+                                         hash.low64 ^ hash.high64);
+    }
+    if (table->weights)
+        hash = XXH3_128bits_withSeed(table->weights, table->rows * sizeof(float),
+                                     hash.low64 ^ hash.high64);
+    snprintf(saved->fingerprint, sizeof saved->fingerprint, "%016" PRIx64 "%016" PRIx64,
+             hash.high64, hash.low64);
+    return saved->fingerprint;
+}
+
+json_t *json_of_own_operators(const Extensions *own) {
+    json_t *names = json_array();
+    for (size_t i = 0; i < COUNT_OF(own->operators); i++)
+        if (json_array_append_new(names, json_string(own->operators[i].name))) {
+            json_decref(names);
+            return NULL;
+        }
+    return names;
+}
+
+static json_t *header_of(Checkpointer *saved, const Population *population, const char *note) {
+    json_t *settings = json_object(), *milestones = json_array();
+    int failed = 0;
+    const lineal_setting_info *info;
+    for (size_t index = 0; (info = lineal_setting_at(index)); index++) {
+        char value[SETTING_TEXT_SIZE];
+        lineal_settings_get(saved->islands->settings, info->name, value, sizeof value);
+        if (info->group != LINEAL_GROUP_SPEED)
+            failed |= json_object_set_new(settings, info->name, json_string(value));
+    }
+    for (const lineal_milestone *at = saved->islands->front.milestones;
+         at < saved->islands->front.milestones + saved->islands->front.milestone_count; at++)
+        if (isfinite(at->loss))
+            failed |=
+                json_array_append_new(milestones, json_pack("[I f I]", (json_int_t)at->generation,
+                                                            at->loss, (json_int_t)at->size));
+    json_t *header =
+        json_pack("{ss si ss so so ss ss sI so}", "format", "lineal-checkpoint", "version",
+                  CHECKPOINT_VERSION, "release", lineal_version(), "settings", settings,
+                  "operators", json_of_own_operators(&saved->islands->settings->own), "table",
+                  table_fingerprint(saved), "note", note ? note : "", "generation",
+                  (json_int_t)population->generation, "milestones", milestones);
+    if (failed)
+        json_decref(header);
+    return failed ? NULL : header;
+}
+
+static bool write_program(FILE *stream, Record record, const lineal_instruction *code) {
+    return fwrite(&record, sizeof record, 1, stream) &&
+           fwrite(code, sizeof *code, record.length, stream) == record.length;
+}
+
+static bool write_island(FILE *stream, Checkpointer *saved, const Population *population,
+                         uint32_t island) {
+    bool written = true;
+    for (uint32_t slot = island * saved->islands->size; slot < (island + 1) * saved->islands->size;
+         slot++)
+        written = written && write_program(stream, (Record){population->lengths[slot]},
+                                           code_at(population, slot));
+    const FrontEntry *bands = saved->islands->fronts[island].bands;
+    for (const FrontEntry *at = bands; at < bands + SIZE_BANDS; at++)
+        written = written &&
+                  write_program(stream, (Record){at->length, at->size, at->loss, at->generation},
+                                at->code);
+    return written;
+}
+
+/* The first rank's part starts with the header, and the last one's ends with room for the checksum.
+ * NULL without memory. */
+static char *own_part(Checkpointer *saved, const Population *population, const char *note,
+                      size_t *size) {
+    char *bytes = NULL;
+    FILE *stream = open_memstream(&bytes, size);
+    if (!stream)
+        return NULL;
+    bool written = true;
+    if (!saved->islands->first) {
+        json_t *header = header_of(saved, population, note);
+        written = header && !json_dumpf(header, stream, JSON_COMPACT) && fputc('\n', stream) != EOF;
+        json_decref(header);
+    }
+    for (uint32_t island = 0; population->generation >= 0 && island < saved->islands->count;
+         island++)
+        written = written && write_island(stream, saved, population, island);
+    if (saved->islands->first + saved->islands->count == saved->islands->settings->islands)
+        written =
+            written && fwrite(&(XXH128_canonical_t){{0}}, sizeof(XXH128_canonical_t), 1, stream);
+    if (!fclose(stream) && written)
+        return bytes;
+    free(bytes);
+    return NULL;
+}
+
+static XXH128_canonical_t checksum_of(const char *bytes, size_t size) {
+    XXH128_canonical_t checksum;
+    XXH128_canonicalFromHash(&checksum, XXH3_128bits(bytes, size));
+    return checksum;
+}
+
+lineal_status checkpoint_write(Checkpointer *saved, const Population *population, const char *path,
+                               const char *note, lineal_error *error) {
+    size_t size = 0;
+    char *bytes = own_part(saved, population, note, &size);
+    if (has_ranks(saved->islands))
+        ranks_join(saved->islands, &bytes, &size);
+    if (!bytes)
+        return OUT_OF_MEMORY(error);
+    const XXH128_canonical_t checksum = checksum_of(bytes, size - sizeof checksum);
+    memcpy(bytes + size - sizeof checksum, &checksum, sizeof checksum);
+    lineal_status status =
+        saved->islands->first ? LINEAL_OK : file_replace(path, bytes, size, error);
+    free(bytes);
+    return status;
+}
+
+/* The version is read first, since a later one may be checked in another way. */
+static lineal_status open_bytes(lineal_checkpoint *checkpoint, size_t size, lineal_error *error) {
+    static const char start[] = "{\"format\":\"lineal-checkpoint\"";
+    const char *bytes = checkpoint->bytes, *newline = memchr(bytes, '\n', size);
+    checkpoint->header = newline ? json_loadb(bytes, (size_t)(newline - bytes), 0, NULL) : NULL;
+    if (checkpoint->header || size < sizeof start || memcmp(bytes, start, sizeof start - 1) != 0) {
+        lineal_status status = stored_check(checkpoint->header, "checkpoint", CHECKPOINT_VERSION,
+                                            "lineal run --checkpoint", error);
+        if (status)
+            return status;
+    }
+    const size_t body = size - sizeof(XXH128_canonical_t);
+    if (!checkpoint->header || newline >= bytes + body ||
+        memcmp(checksum_of(bytes, body).digest, bytes + body, sizeof(XXH128_canonical_t)) != 0)
+        return FAIL(error, LINEAL_BAD_DATA, "it is damaged or cut short: its checksum is wrong");
+    checkpoint->records = newline + 1;
+    checkpoint->end = bytes + body;
+    return LINEAL_OK;
+}
+
+lineal_status lineal_checkpoint_read(const char *path, lineal_checkpoint **result,
+                                     lineal_error *error) {
+    lineal_checkpoint *checkpoint = *result = calloc(1, sizeof *checkpoint);
+    size_t size;
+    lineal_status status = checkpoint && (checkpoint->name = strdup(input_name(path)))
+                               ? input_read_bytes(path, memory_available(cgroup_limits("")),
+                                                  &checkpoint->bytes, &size, error)
+                               : OUT_OF_MEMORY(error);
+    if (!status && (status = open_bytes(checkpoint, size, error)))
+        error_prefix(error, "%s: ", checkpoint->name);
+    if (status) {
+        lineal_checkpoint_destroy(checkpoint);
+        *result = NULL;
+    }
+    return status;
+}
+
+void lineal_checkpoint_destroy(lineal_checkpoint *checkpoint) {
+    if (!checkpoint)
+        return;
+    json_decref(checkpoint->header);
+    free(checkpoint->name);
+    free(checkpoint->bytes);
+    free(checkpoint);
+}
+
+const char *lineal_checkpoint_note(const lineal_checkpoint *checkpoint) {
+    const char *note = json_string_value(json_object_get(checkpoint->header, "note"));
+    return note ? note : "";
+}

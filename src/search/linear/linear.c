@@ -1,0 +1,72 @@
+/* Plain LGP: the first registers of a program are its outputs. */
+#include "model/model.h"
+#include "program/liveness.h"
+#include "search/linear/variation.h"
+
+enum { THESIS_REGISTERS = 2, DEFAULT_REGISTERS = 8, REGISTERS_BESIDE_CLASSES = 4 };
+
+/* Plain programs are cheap to score and seldom gain from a change, so they come in greater numbers.
+ */
+static const char *const plain_defaults[][2] = {
+    {"population", "1000"},
+    {"generations", "500"},
+    {"crossover", "0.6"},
+    {"mutation", "0.3"},
+    {"ops", "add,sub,mul,div,aq,min,max,square,sqrt,log"},
+    {NULL}};
+
+static lineal_status resolve(lineal_settings *settings, const lineal_table *table,
+                             lineal_error *error) {
+    (void)error;
+    const int64_t classes = (int64_t)table->classes;
+    const bool thesis = settings->preset == PRESET_THESIS;
+    settings->readout = OFF;
+    settings->validation = settings->parsimony = settings->refinement = 0;
+    settings->sample = UNLIMITED;
+    if (settings->length.least == AUTO)
+        settings->length = (LengthRange){8, 100};
+    if (settings->registers == AUTO)
+        settings->registers = thesis
+                                  ? MAX(THESIS_REGISTERS, classes)
+                                  : MIN(MAX(DEFAULT_REGISTERS, classes + REGISTERS_BESIDE_CLASSES),
+                                        LINEAL_MAX_REGISTERS);
+    return LINEAL_OK;
+}
+
+static lineal_status open_search(Search *search, const lineal_settings *resolved,
+                                 lineal_error *error) {
+    search->target_scale = 1;
+    lineal_status status =
+        engine_create(search->table, resolved, 0, (FitPolicy){0}, &search->engine, error);
+    if (!status)
+        search->language = language_for(engine_settings(search->engine), search->table->features,
+                                        MAX(search->table->classes, 1));
+    return status;
+}
+
+/* Introns are found afresh, so that nothing depends on --skip-introns. */
+static void compact(const Language *language, FrontEntry *entry) {
+    RegisterSet live_registers = registers_first(language->outputs);
+    lineal_instruction *end = entry->code + entry->length;
+    entry->size = entry->length =
+        keep_effective(entry->code, entry->length, language->registers, &live_registers, end);
+    memmove(entry->code, end - entry->length, entry->length * sizeof *end);
+}
+
+static lineal_status plain_model(const Search *search, Program program, lineal_model **model,
+                                 lineal_error *error) {
+    lineal_table *columns = table_new_like(search->table, search->table->features);
+    for (size_t column = 0; columns && column <= columns->features; column++)
+        columns->info[column].offset = 0;
+    return model_create(columns, program.code, program.length, engine_scoring(search->engine)->loss,
+                        search->language.own, model, error);
+}
+
+const Representation plain_lgp = {resolve,
+                                  open_search,
+                                  vary_randomly,
+                                  vary_by_crossover,
+                                  vary_by_mutation,
+                                  plain_model,
+                                  .defaults = plain_defaults,
+                                  .compact = compact};

@@ -1,0 +1,66 @@
+/* What the generation loop knows of a kind of program: one table of functions. */
+#pragma once
+
+#include "eval/engine.h"
+#include "search/select/front.h"
+
+/* What a representation sets up for a run. */
+typedef struct {
+    const lineal_table *table; /* the user's */
+    Engine *engine;
+    Language language;
+    double penalty_rate, loss_floor; /* as in Fitness; the rate is for each unit of size */
+    double target_scale;             /* the engine's target over the user's */
+    size_t validation_rows;
+    void *state; /* the representation's own */
+} Search;
+
+/* Each writes canonical code to `child`, which has room for the longest program, and returns its
+ * length. */
+typedef uint32_t Creation(const Language *language, Random *random, lineal_instruction *child);
+typedef uint32_t Crossover(const Language *language, Random *random, Program parent, Program mate,
+                           lineal_instruction *child);
+typedef uint32_t Mutation(const Language *language, Random *random, Program parent,
+                          lineal_instruction *child);
+
+/* The fields from `defaults` on may be NULL. */
+typedef struct {
+    /* Settles the settings whose defaults and limits depend on the representation. */
+    lineal_status (*resolve)(lineal_settings *settings, const lineal_table *table,
+                             lineal_error *error);
+    /* Fills in a Search that has its table. `close` follows a failure too. */
+    lineal_status (*open)(Search *search, const lineal_settings *resolved, lineal_error *error);
+    Creation *create;
+    Crossover *cross;
+    Mutation *mutate;
+    lineal_status (*model)(const Search *search, Program program, lineal_model **model,
+                           lineal_error *error);
+    double front_share; /* of the offspring, whose parent is a member of the front */
+
+    const char *const (*defaults)[2]; /* names and values of settings, up to a NULL */
+    void (*close)(Search *search);
+    /* Moves a program's constants, in place. */
+    void (*refine)(const Search *search, const Worker *worker, Random *random,
+                   lineal_instruction *code, uint32_t length);
+    /* Without it, size plays no part in selection and the front has one member. */
+    uint32_t (*size)(const Language *language, Program program);
+    /* Rewrites a program as it joins the front. */
+    void (*compact)(const Language *language, FrontEntry *entry);
+    /* Validates the front's members, and returns the one to keep. Without it, that is the first. */
+    size_t (*choose)(const Search *search, const Front *front, lineal_candidate *candidates);
+} Representation;
+
+extern const Representation plain_lgp, sum_of_terms;
+const Representation *representation_for(const lineal_settings *settings,
+                                         const lineal_table *table);
+
+static inline float size_penalty(const Search *search, uint32_t size) {
+    return (float)(1 + search->penalty_rate * size);
+}
+
+/* From the engine's units to those of the user's target. */
+static inline double loss_for_user(const Search *search, double loss) {
+    const double scale = search->target_scale;
+    return engine_scoring(search->engine)->loss == LOSS_SQUARED ? loss / scale / scale
+                                                                : loss / scale;
+}

@@ -1,0 +1,82 @@
+/* What a run has found and done so far. */
+#include "search/run.h"
+
+#include "base/error.h"
+
+void run_note_fronts(lineal_run *run) {
+    Front *front = &run->islands.front;
+    islands_merge_fronts(&run->islands);
+    run->front.candidates = NULL;
+    if (!front->count)
+        return;
+    const FrontEntry *best = front_member(front, front->count - 1);
+    lineal_progress *progress = &run->progress;
+    progress->best_loss = loss_for_user(&run->search, best->loss);
+    progress->best_size = best->size;
+    progress->best_generation = best->generation;
+    if (!front->milestone_count ||
+        progress->best_loss < front->milestones[front->milestone_count - 1].loss)
+        front_add_milestone(front,
+                            (lineal_milestone){best->generation, progress->best_loss, best->size});
+}
+
+const lineal_front *lineal_run_front(lineal_run *run) {
+    const Search *search = &run->search;
+    const Front *front = &run->islands.front;
+    if (run->front.candidates)
+        return &run->front;
+    for (uint32_t index = 0; index < front->count; index++) {
+        const FrontEntry *entry = front_member(front, index);
+        run->candidates[index] = (lineal_candidate){
+            entry->size, entry->generation, loss_for_user(search, entry->loss), {0, NAN, NAN}};
+        run->candidate_list[index] = &run->candidates[index];
+    }
+    run->front = (lineal_front){front->count, run->candidate_list, 0,
+                                engine_columns(search->engine, 0)->rows, search->validation_rows};
+    if (run->representation->choose)
+        run->front.chosen = run->representation->choose(search, front, run->candidates);
+    return &run->front;
+}
+
+lineal_status lineal_run_model(lineal_run *run, size_t candidate, lineal_model **model,
+                               lineal_error *error) {
+    const Front *front = &run->islands.front;
+    *model = NULL;
+    if (candidate == LINEAL_CHOSEN)
+        candidate = lineal_run_front(run)->chosen;
+    if (candidate >= front->count)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "the front has %u candidates, so there is no number %zu", front->count,
+                    candidate + 1);
+    const FrontEntry *entry = front_member(front, (uint32_t)candidate);
+    return run->representation->model(&run->search, (Program){entry->code, entry->length}, model,
+                                      error);
+}
+
+const lineal_milestone *lineal_run_milestone(const lineal_run *run, size_t index) {
+    const Front *front = &run->islands.front;
+    return index < front->milestone_count ? &front->milestones[index] : NULL;
+}
+
+const lineal_progress *lineal_run_progress(const lineal_run *run) {
+    return &run->progress;
+}
+
+const lineal_work *lineal_run_work(lineal_run *run) {
+    if (!has_ranks(&run->islands))
+        run->work = islands_account(&run->islands, *engine_work(run->search.engine));
+    return &run->work;
+}
+
+const lineal_stage *lineal_run_stage(const lineal_run *run, size_t index) {
+    return engine_stage(run->search.engine, index);
+}
+
+const lineal_settings *lineal_run_settings(const lineal_run *run) {
+    return run->settings;
+}
+
+const char *lineal_run_digest(lineal_run *run) {
+    islands_digest(&run->islands, &run->parents, run->digest);
+    return run->digest;
+}

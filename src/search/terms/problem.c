@@ -1,0 +1,141 @@
+/* The rows that a search with a readout works on. */
+#include "search/terms/problem.h"
+
+#include "base/error.h"
+#include "base/float_mode.h"
+#include "base/random.h"
+#include "exec/backend.h"
+#include <stdlib.h>
+
+/* Fewer validation rows would choose by luck, and more would add nothing. */
+enum { LEAST_VALIDATION_ROWS = 8, MOST_VALIDATION_ROWS = 16384 };
+
+/* Each segment fits its own readout, so a last one must not be tiny. */
+enum { LEAST_LAST_SEGMENT = 512 };
+
+typedef struct {
+    uint64_t key;
+    size_t row;
+} KeyedRow;
+
+static int by_key(const void *a, const void *b) {
+    const KeyedRow *left = a, *right = b;
+    return left->key != right->key ? (left->key > right->key) - (left->key < right->key)
+                                   : (left->row > right->row) - (left->row < right->row);
+}
+
+static uint64_t row_key(const lineal_table *table, size_t row, Random stream) {
+    for (size_t column = 0; column <= table->features; column++)
+        stream = random_branch(stream,
+                               (lineal_operand){.constant = table_value(table, column, row)}.index);
+    return random_bits(&stream);
+}
+
+/* Draws `count` rows by Knuth's selection sampling, in an order that their values and the seed
+ * decide. Equal rows are scattered like any others. */
+static void draw_rows(KeyedRow *keyed, size_t count, const lineal_table *table, Random random) {
+    const Random keys = random_branch(random, 0);
+    for (size_t row = 0, drawn = 0; drawn < count; row++)
+        if (random_unit(&random) * (double)(table->rows - row) < (double)(count - drawn))
+            keyed[drawn++] = (KeyedRow){row_key(table, row, keys), row};
+    qsort(keyed, count, sizeof *keyed, by_key);
+    for (size_t i = 0; i < count; i++)
+        keyed[i].key = random_bits(&random);
+    qsort(keyed, count, sizeof *keyed, by_key);
+}
+
+/* Each class gives its share to the validation, and its first row to the search. */
+static void split_rows(Problem *problem, const KeyedRow *keyed, size_t count,
+                       const lineal_table *table, double share) {
+    double owed[LINEAL_MAX_REGISTERS + 1] = {0};
+    size_t search = 0, validation = count;
+    for (size_t i = 0; i < count; i++) {
+        double *debt =
+            &owed[table->classes ? (size_t)(table_targets(table)[keyed[i].row] - NO_CLASS) : 0];
+        bool validates = (*debt += share) >= 1;
+        *debt -= validates;
+        problem->rows[validates ? --validation : search++] = keyed[i].row;
+    }
+    problem->search_rows = search;
+}
+
+static double scale_column(const lineal_table *table, size_t column, const size_t *rows,
+                           size_t count, float *scaled) {
+    const ColumnInfo *info = &table->info[column];
+    double sum = 0, finite = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = info->offset != 0 ? table_exact(table, column, rows[i])
+                                         : table->columns[column][rows[i]];
+        scaled[i] = flush_denormal((float)((isnan(value) ? info->fill : value) - info->offset));
+        sum += isfinite(scaled[i]) ? fabsf(scaled[i]) : 0;
+        finite += isfinite(scaled[i]) && scaled[i] != 0;
+    }
+    double typical = sum > 0 ? sum / finite : 1;
+    bool labels = column == table->features && table->classes;
+    double scale = labels || (typical >= 0.1 && typical < 10)
+                       ? 1
+                       : 1 / power_of_ten_below(fmin(fmax(typical, 1e-36), 1e36));
+    for (size_t i = 0; i < count; i++)
+        scaled[i] = flush_denormal(scaled[i] * (float)scale);
+    return scale;
+}
+
+static double variance_of(const float *values, size_t count) {
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += values[i] / (double)count;
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] - mean) * (values[i] - mean);
+    return squares / (double)count;
+}
+
+/* Returns how many rows to draw, and the share of them that validates. */
+static size_t plan(size_t rows, const lineal_settings *settings, double *share) {
+    size_t validation = (size_t)(settings->validation * (double)rows);
+    validation = validation < LEAST_VALIDATION_ROWS
+                     ? 0
+                     : MIN(MIN(validation, MOST_VALIDATION_ROWS), rows - 1);
+    size_t search = MIN(rows - validation, (size_t)settings->sample);
+    *share = (double)validation / (double)(search + validation);
+    return search + validation;
+}
+
+lineal_status problem_prepare(Problem *problem, const lineal_table *table,
+                              const lineal_settings *settings, lineal_error *error) {
+    double share;
+    const size_t count = plan(table->rows, settings, &share);
+    KeyedRow *keyed = calloc(count, sizeof *keyed);
+    *problem = (Problem){table_new(table->features), calloc(count, sizeof(size_t)),
+                         .scales = calloc(table->features + 1, sizeof(double))};
+    if (!keyed || !problem->scaled || !problem->rows || !problem->scales ||
+        !table_reserve(problem->scaled, count)) {
+        free(keyed);
+        return OUT_OF_MEMORY(error);
+    }
+    draw_rows(keyed, count, table,
+              random_branch((Random){(uint64_t)settings->seed}, UINT64_MAX - 1));
+    split_rows(problem, keyed, count, table, share);
+    free(keyed);
+    problem->search_rows = MIN(problem->search_rows, (size_t)settings->sample);
+    if (problem->search_rows > SEGMENT_ROWS &&
+        problem->search_rows % SEGMENT_ROWS < LEAST_LAST_SEGMENT)
+        problem->search_rows -= problem->search_rows % SEGMENT_ROWS;
+    problem->validation_rows = share > 0 ? count - problem->search_rows : 0;
+    problem->scaled->rows = count;
+    problem->scaled->classes = table->classes;
+    for (size_t column = 0; column <= table->features; column++)
+        problem->scales[column] =
+            scale_column(table, column, problem->rows, count, problem->scaled->columns[column]);
+    if (table->weights && !(problem->scaled->weights = calloc(count, sizeof(float))))
+        return OUT_OF_MEMORY(error);
+    for (size_t i = 0; table->weights && i < count; i++)
+        problem->scaled->weights[i] = table->weights[problem->rows[i]];
+    problem->variance = variance_of(table_targets(problem->scaled), count);
+    return LINEAL_OK;
+}
+
+void problem_clear(Problem *problem) {
+    lineal_table_destroy(problem->scaled);
+    free(problem->rows);
+    free(problem->scales);
+}

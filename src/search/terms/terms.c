@@ -1,0 +1,151 @@
+/* Sums of terms: a program computes several, and a readout weighs them. */
+#include "search/terms/terms.h"
+
+#include "base/error.h"
+
+enum { INSTRUCTIONS_PER_TERM = 8 };
+
+/* Enough terms for a linear model of a small table and then some, or a few for each class. */
+static int64_t automatic_terms(const lineal_settings *settings, const lineal_table *table) {
+    int64_t terms = MIN(MAX((int64_t)table->features + 4, 12), 24);
+    terms = MIN(MAX(terms, 8 + 4 * (int64_t)table->classes), MOST_TERMS);
+    if (settings->registers == AUTO)
+        return terms;
+    return MIN(settings->registers - MIN(howmany(settings->registers, 4), MOST_WORKING_REGISTERS),
+               MOST_TERMS);
+}
+
+static lineal_status resolve(lineal_settings *settings, const lineal_table *table,
+                             lineal_error *error) {
+    const size_t classes = table->classes;
+    if (settings->readout == AUTO)
+        settings->readout = automatic_terms(settings, table);
+    if (classes > MOST_READOUT_CLASSES)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--readout: it takes at most %d classes, and there are %zu",
+                    MOST_READOUT_CLASSES, classes);
+    if (settings->loss == LOSS_OWN)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--readout: it cannot be fitted to a loss of the caller's own");
+    if (settings->registers == AUTO)
+        settings->registers = settings->readout + MOST_WORKING_REGISTERS;
+    if (settings->registers <= settings->readout)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--registers: a readout of %d terms needs %d or more", (int)settings->readout,
+                    (int)settings->readout + 1);
+    if (settings->validation == 1)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--validation: that share leaves no row to search on");
+    if (settings->length.least == AUTO)
+        settings->length = (LengthRange){1, INSTRUCTIONS_PER_TERM * settings->readout};
+    if (classes && settings->loss == AUTO)
+        settings->loss = LOSS_LOG;
+    if (classes)
+        settings->refinement = 0;
+    return LINEAL_OK;
+}
+
+/* Copies a stretch of the problem's rows to each node. */
+static lineal_status copy_rows(TermSearch *state, Pool *pool, size_t first, size_t count,
+                               Columns **columns, lineal_error *error) {
+    size_t *rows = calloc(count + 1, sizeof *rows);
+    *columns = region_take(&state->region, ANY_NODE, pool_size(pool), sizeof **columns);
+    for (size_t i = 0; rows && i < count; i++)
+        rows[i] = first + i;
+    lineal_status status = rows && *columns ? columns_copy(state->problem.scaled, rows, count, pool,
+                                                           &state->region, *columns, error)
+                                            : OUT_OF_MEMORY(error);
+    free(rows);
+    return status;
+}
+
+static lineal_status set_up_fitting(const Search *search, lineal_error *error) {
+    TermSearch *state = search->state;
+    const Problem *problem = &state->problem;
+    const Language *language = &search->language;
+    Pool *pool = engine_pool(search->engine);
+    Region *region = &state->region;
+    region->topology = pool_topology(pool);
+    const size_t fitted = MIN(problem->scaled->rows, MOST_FITTED_ROWS);
+    const FitterLimits limits = {
+        MIN(language->registers, language->outputs + MOST_WORKING_REGISTERS), language->registers,
+        language->longest, LONGEST_TERM, fitted};
+    state->fitters = region_take(region, ANY_NODE, pool_size(pool), sizeof *state->fitters);
+    for (uint32_t index = 0; !region->failed && index < pool_size(pool); index++)
+        state->fitters[index] =
+            fitter_open(engine_settings(search->engine), engine_scoring(search->engine),
+                        SEARCH_FIT_POLICY, limits, region, pool_worker(pool, index)->node);
+    lineal_status status = region->failed
+                               ? OUT_OF_MEMORY(error)
+                               : copy_rows(state, pool, 0, fitted, &state->fitting_columns, error);
+    return status ? status
+                  : copy_rows(state, pool, problem->search_rows, problem->validation_rows,
+                              &state->validation_columns, error);
+}
+
+static lineal_status open_search(Search *search, const lineal_settings *resolved,
+                                 lineal_error *error) {
+    TermSearch *state = search->state = calloc(1, sizeof *state);
+    const lineal_table *table = search->table;
+    lineal_status status =
+        state ? problem_prepare(&state->problem, table, resolved, error) : OUT_OF_MEMORY(error);
+    if (status)
+        return status;
+    const Problem *problem = &state->problem;
+    lineal_table searched = *problem->scaled;
+    const double rows = (double)(searched.rows = problem->search_rows);
+    status = engine_create(&searched, resolved, resolved->readout, SEARCH_FIT_POLICY,
+                           &search->engine, error);
+    if (status)
+        return status;
+    const lineal_settings *settings = engine_settings(search->engine);
+    search->language = language_for(settings, table->features, settings->readout);
+    search->language.table = problem->scaled;
+    search->language.rows = (uint32_t)MIN(problem->search_rows, UINT32_MAX);
+    search->target_scale = problem->scales[table->features];
+    search->validation_rows = problem->validation_rows;
+    search->penalty_rate = settings->parsimony * fmax(penalty_rows / rows, least_penalty) *
+                           (table->classes ? penalty_for_classes : 1);
+    search->loss_floor = table->classes ? class_floor_rows / rows
+                         : settings->loss == LOSS_SQUARED
+                             ? exact_error * exact_error * problem->variance + 1e-30
+                             : exact_error * sqrt(problem->variance) + 1e-30;
+    return set_up_fitting(search, error);
+}
+
+static void close_search(Search *search) {
+    TermSearch *state = search->state;
+    if (state) {
+        region_release(&state->region);
+        problem_clear(&state->problem);
+    }
+    free(state);
+}
+
+/* Takes the constants of whole terms in turn from a random one. Half of the steps are damped. */
+static void refine(const Search *search, const Worker *worker, Random *random,
+                   lineal_instruction *code, uint32_t length) {
+    Terms terms;
+    terms_split(&terms, &search->language, (Program){code, length});
+    Variable variables[EXTRA_TERMS];
+    uint32_t count = 0, first = random_below(random, terms.count);
+    for (uint32_t i = 0; i < terms.count; i++) {
+        const Program block = terms.blocks[terms.present[(first + i) % terms.count]];
+        for (uint32_t at = 0; at < 2 * block.length && count < EXTRA_TERMS; at++)
+            if (block.code[at / 2].kinds[at % 2] == LINEAL_CONSTANT &&
+                (int)at % 2 < operator_table[block.code[at / 2].op].operands)
+                variables[count++] = (Variable){block.code - code, block.length, at / 2, at % 2};
+    }
+    if (!count)
+        return;
+    const double damping = random_below(random, 2) ? 1 : 1.0 / (2 << random_below(random, 3));
+    const TermSearch *state = search->state;
+    fitter_step_constants(&state->fitters[worker->index],
+                          engine_columns(search->engine, worker->index), code, length, variables,
+                          count, damping);
+}
+
+const Representation sum_of_terms = {
+    resolve,           open_search, terms_randomly, terms_by_crossover,
+    terms_by_mutation, terms_model, FRONT_SHARE,    NULL,
+    close_search,      refine,      terms_size,     .choose = terms_choose};

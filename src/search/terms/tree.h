@@ -1,0 +1,46 @@
+/* One term of a program as an expression tree, which is easier to vary.
+ *
+ * Under a readout a program is a row of blocks. Each computes one term in the working registers,
+ * which follow the terms' own, and ends with its only write to that term's register. */
+#pragma once
+
+#include "base/common.h"
+#include "search/language.h"
+
+enum { LONGEST_TERM = 32, MOST_WORKING_REGISTERS = 4 };
+enum { TREE_FEATURE = OPERATOR_COUNT, TREE_CONSTANT };
+
+/* A condition is a < b ? c : d, or the same with >. */
+typedef struct {
+    uint8_t op, children[4];
+    lineal_operand leaf;
+} TreeNode;
+
+typedef uint8_t TreeNodeId;
+
+/* Room for two terms, and for what a mutation adds. */
+typedef struct {
+    uint32_t count;
+    TreeNode nodes[256];
+} Tree;
+
+static inline int tree_arity(unsigned op) {
+    return op >= OPERATOR_COUNT ? 0 : is_condition(op) ? 4 : operator_table[op].operands;
+}
+
+static inline TreeNodeId tree_add(Tree *tree, TreeNode node) {
+    assert(tree->count < COUNT_OF(tree->nodes));
+    tree->nodes[tree->count] = node;
+    return (TreeNodeId)tree->count++;
+}
+
+/* Adds the nodes of a block of up to LONGEST_TERM instructions, and returns their root. */
+TreeNodeId tree_read(Tree *tree, Program block);
+
+/* Writes the block for term number `term`. Returns its length, or 0 if it would be longer than
+ * LONGEST_TERM or need more registers. */
+uint32_t tree_write(const Tree *tree, TreeNodeId root, const Language *language, uint32_t term,
+                    lineal_instruction *code);
+
+/* On one row of the language's table. */
+float tree_value(const Tree *tree, TreeNodeId root, const Language *language, size_t row);
