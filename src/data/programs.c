@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/input.h"
 #include "program/instruction.h"
-#include "program/parse.h"
 #include "settings/settings.h"
 #include <stdlib.h>
 

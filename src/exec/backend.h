@@ -21,10 +21,10 @@ enum {
 };
 
 /* Speculation speaks to a vector or native back end through two more. Each takes the place of a
- * guarded assignment, and rings the job's alarm if the guard does otherwise on any row. */
+ * guarded assignment, and sets the job's alarm if the guard does otherwise on any row. */
 enum { OP_EXPECT_FALSE = OP_SAVE + 1, OP_EXPECT_TRUE };
 
-/* It has rung if any bit is set. Padding rows can ring it too. */
+/* It counts as set if any bit is. Padding rows can set it too. */
 typedef struct {
     _Alignas(64) uint32_t lanes[16];
 } Alarm;
@@ -78,8 +78,8 @@ typedef struct Batch {
     void *shared;
     size_t shared_bytes;
 
-    /* NULL, or one a job. A sampling batch has two for each guard in turn, which ring if it passes
-     * and if it fails. */
+    /* NULL, or one a job. A sampling batch has two for each guard in turn, which are set if it
+     * passes and if it fails. */
     Alarm *alarms;
     bool sampling;
 
@@ -110,19 +110,36 @@ typedef struct {
     /* A worker's private state, in memory from `region`. NULL if region->failed. */
     void *(*open)(BatchLimits limits, Region *region, int node);
     Compiled (*compile)(void *workspace, const Batch *batch);
-    /* Runs the compiled batch on `rows` rows from `first`, the start of a tile, within a segment.
-     */
+    /* Runs the compiled batch on rows of one segment, from the start of any of its tiles. */
     void (*run)(void *workspace, const Batch *batch, size_t first, size_t rows);
-    /* Of a vector interpreter: adds for a moment as fast as the core can. Returns the values added.
-     */
+    /* Vector interpreters only: adds as fast as the core can, and returns how many values. */
     double (*add_in_registers)(void);
 } Backend;
+
+extern const Backend scalar_backend, vector_baseline, vector_avx2, vector_avx512, native_avx2,
+    native_avx512;
+
+enum { NO_BACKEND = -1 };
+
+/* What is true of a back end on every instruction set. The first three numbers are BACKEND_
+ * constants, or NO_BACKEND. */
+typedef struct {
+    const char *name;
+    int simpler, faster; /* its neighbours, for a fallback or a trial */
+    int interpreter;     /* for work that is not worth compiling; itself, unless it compiles */
+    bool tiled;          /* it runs a tile at a time, and so can share and speculate */
+    bool compiles;       /* to machine code, for which it needs executable memory */
+    uint32_t plain_tile, sharing_tile;     /* default rows */
+    const Backend *by_isa[ISA_AVX512 + 1]; /* NULL where there is none */
+} BackendInfo;
+
+extern const BackendInfo backend_table[BACKEND_COUNT];
 
 /* The widest ISA_ constant that this processor runs. */
 int64_t widest_isa(void);
 
 /* Replaces AUTO in the setting isa, and rounds the tile. Fails if the machine cannot run the isa or
- * the back end. `fastest` receives the last BACKEND_ constant that it can run. */
+ * the back end. `fastest` receives the fastest BACKEND_ constant that the settings allow. */
 lineal_status backend_resolve(lineal_settings *settings, int *fastest, lineal_error *error);
 const Backend *backend_for(const lineal_settings *resolved, int backend);
 

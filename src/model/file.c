@@ -7,7 +7,6 @@
 #include "base/stored.h"
 #include "exec/results.h"
 #include "program/instruction.h"
-#include "program/parse.h"
 #include <float.h>
 
 enum { MODEL_VERSION = 1 };

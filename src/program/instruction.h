@@ -1,4 +1,4 @@
-/* Checking instructions from outside, and comparing those inside. */
+/* Instructions: checking, comparing, reading and writing them. */
 #pragma once
 
 #include "program/operators.h"
@@ -38,6 +38,10 @@ static inline void prefetch_code(const lineal_instruction *code, uint32_t length
          offset += LINE_BYTES)
         __builtin_prefetch((const char *)code + offset);
 }
+
+/* `line` holds one instruction and no comment. Bounds are left to instruction_check. */
+lineal_status instruction_parse(const char *line, const Extensions *own,
+                                lineal_instruction *instruction, lineal_error *error);
 
 /* As lineal_instruction_format. */
 int instruction_format(const lineal_instruction *instruction, const Extensions *own, char *text,

@@ -55,12 +55,8 @@ uint32_t operators_with(unsigned traits) {
 }
 
 uint32_t operators_named(const char *name, size_t length) {
-    uint32_t set = 0;
-    for (unsigned op = 0; op < BUILT_IN_OPERATORS; op++)
-        if (strlen(operator_table[op].name) == length &&
-            !strncmp(operator_table[op].name, name, length))
-            set |= 1U << op;
-    return set;
+    const int op = operator_named(name, length, NULL);
+    return op < 0 ? 0 : is_condition(op) ? operators_with(OPERATOR_GUARDS) : 1U << op;
 }
 
 int operators_format(uint32_t set, char *text, size_t size) {

@@ -3,11 +3,10 @@
  *   if A < B        r[N] = A + B        r[N] = name(A)        r[N] = name(A, B)
  *   if (A > B)      r[N] = A            r[N] = -A
  */
-#include "program/parse.h"
+#include "program/instruction.h"
 
 #include "base/error.h"
 #include "base/number.h"
-#include "program/operators.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,8 @@
 /* The encoder against an independent disassembler, GNU objdump. */
 #include "support.h"
 
-#include "exec/jit/native.h"
+#include "exec/jit/fragment.h"
+#include "exec/jit/operations.h"
 #include <unistd.h>
 
 enum { MOST_LINES = 20000, LINE_SIZE = 96 };
@@ -137,8 +138,8 @@ TEST(general_instructions_read_back) {
         EXPECT("movabs $0x123456789abc,%%%s", general_names[target]);
         EXPECT("add %%%s,%%%s", general_names[base], general_names[target]);
     }
-    x86_aim(x86_jump(&assembler, IF_GREATER), code + 4);
-    x86_aim(x86_jump(&assembler, IF_LESS), code + 0x1000);
+    x86_set_target(x86_jump(&assembler, IF_GREATER), code + 4);
+    x86_set_target(x86_jump(&assembler, IF_LESS), code + 0x1000);
     x86_return(&assembler);
     EXPECT("jg 0x4");
     EXPECT("jl 0x1000");
@@ -172,8 +173,8 @@ TEST(a_program_becomes_one_loop_with_its_loss) {
     lineal_programs *programs = programs_of("r[2] = f1 * f2\nr[1] = r[2] - 3");
     assert_ok(lineal_evaluate(evaluator, programs->instructions, programs->offsets, 1, NULL, NULL,
                               NULL, NULL, &test_error));
-    const Native *native = evaluator->engine->locals[0].workspaces[BACKEND_NATIVE];
-    assert_int_equal(native->plan.count, 2);
+    const Compiler *native = evaluator->engine->locals[0].workspaces[BACKEND_NATIVE];
+    assert_int_equal(native->plan->count, 2);
     size_t count = disassemble(native->pages.start, native->pages.start + 512), at = 0;
     const char *const order[] = {"endbr64", "vmulps",    "vmulps", "vbroadcastss", "vsubps",
                                  "vsubps",  "vcvtps2pd", "vaddpd", "jg",           "ret"};
@@ -191,7 +192,7 @@ static bool auto_writes_code(size_t rows) {
     lineal_programs *programs = programs_of("r[2] = f1 * f2\nr[1] = r[2] - 3");
     assert_ok(lineal_evaluate(evaluator, programs->instructions, programs->offsets, 1, NULL, NULL,
                               NULL, NULL, &test_error));
-    const Native *native = evaluator->engine->locals[0].workspaces[BACKEND_NATIVE];
+    const Compiler *native = evaluator->engine->locals[0].workspaces[BACKEND_NATIVE];
     const bool written = native->pages.sealed;
     lineal_programs_destroy(programs);
     lineal_evaluator_destroy(evaluator);

@@ -1,7 +1,7 @@
 /* Native code against the scalar reference. LINEAL_PROGRAMS=1000000 makes the sample a long run. */
 #include "support.h"
 
-#include "exec/jit/native.h"
+#include "exec/jit/operations.h"
 
 enum { FEATURES = 4, ROWS = 83, POPULATION = 500, MOST_CLASSES = 24 };
 
@@ -28,10 +28,11 @@ static void assert_agreement(const lineal_table *table, const lineal_programs *p
 }
 
 /* A function ends a fragment, so only programs without any keep enough values to spill. */
-static void remove_functions(lineal_programs *programs) {
+static void remove_functions(lineal_programs *programs, Random *random) {
     for (size_t i = 0; i < programs->offsets[programs->count]; i++) {
         uint8_t *op = &programs->instructions[i].op;
-        *op -= *op >= LINEAL_EXP && *op <= LINEAL_POW ? LINEAL_EXP : 0;
+        while (!machine_code[*op])
+            *op = random_below(random, BUILT_IN_OPERATORS);
     }
 }
 
@@ -48,7 +49,7 @@ TEST(random_programs_agree) {
         lineal_table *table = awkward_table(ROWS, FEATURES, classes, round % 5 ? 1000 : 8, &random);
         lineal_programs *programs = random_programs(POPULATION, 120, registers, FEATURES, &random);
         if (round % 2)
-            remove_functions(programs);
+            remove_functions(programs, &random);
         char text[80];
         snprintf(text, sizeof text, "%s %s", settings[round % COUNT_OF(settings)],
                  !classes && round % 8 < 4 ? "loss absolute" : "");

@@ -62,7 +62,7 @@ ALWAYS_INLINE Place emit(Lowering *lowering, bool shares, uint32_t tile, Step st
 }
 
 /* The step of an instruction itself, as against those that only join values up. */
-ALWAYS_INLINE Place emit_own(Lowering *lowering, bool shares, uint32_t tile, Step step) {
+ALWAYS_INLINE Place emit_counted(Lowering *lowering, bool shares, uint32_t tile, Step step) {
     uint32_t before = lowering->count;
     Place place = emit(lowering, shares, tile, step);
     lowering->shared += lowering->count == before;
@@ -79,7 +79,7 @@ static void emit_check(Lowering *lowering, Place guard, bool expected, uint32_t 
     step->to = NOTHING;
 }
 
-/* Both arms of a guarded assignment are computed, and a select picks one for each row. */
+/* If-conversion: both arms of a guarded assignment are computed, and a select picks by row. */
 ALWAYS_INLINE void lower_code(Lowering *lowering, bool shares, const Job *job) {
     const uint32_t extra = lowering->batch->scoring->registers;
     Place guard = NOTHING;
@@ -88,7 +88,7 @@ ALWAYS_INLINE void lower_code(Lowering *lowering, bool shares, const Job *job) {
         Step step = make_step(at->op, operand_place(lowering->names, at, 0),
                               operand_place(lowering->names, at, 1), NOTHING);
         if (operator_has(at->op, OPERATOR_ASSIGNS) && guard == NOTHING) {
-            *place = emit_own(lowering, shares, at->destination, step);
+            *place = emit_counted(lowering, shares, at->destination, step);
         } else if (at->op == OP_RESTORE) {
             *place = (Place)instruction_column(at) | PLACE_COLUMN;
         } else if (at->op == OP_SAVE) {
@@ -96,9 +96,9 @@ ALWAYS_INLINE void lower_code(Lowering *lowering, bool shares, const Job *job) {
             step.to = (Place)instruction_column(at) | PLACE_COLUMN;
             lowering->steps[lowering->count++] = step;
         } else if (guard == NOTHING) {
-            guard = emit_own(lowering, shares, extra + TILE_CONDITION, step);
+            guard = emit_counted(lowering, shares, extra + TILE_CONDITION, step);
         } else if (is_condition(at->op)) {
-            Place also = emit_own(lowering, shares, extra + TILE_SPARE, step);
+            Place also = emit_counted(lowering, shares, extra + TILE_SPARE, step);
             guard = emit(lowering, shares, extra + TILE_CONDITION,
                          make_step(LINEAL_MUL, guard, also, NOTHING));
         } else if (at->op == OP_EXPECT_FALSE || at->op == OP_EXPECT_TRUE) {
@@ -109,7 +109,7 @@ ALWAYS_INLINE void lower_code(Lowering *lowering, bool shares, const Job *job) {
                 emit_check(lowering, guard, false, 2 * lowering->sampled_guards);
                 emit_check(lowering, guard, true, 2 * lowering->sampled_guards++ + 1);
             }
-            Place value = emit_own(lowering, shares, extra + TILE_SPARE, step);
+            Place value = emit_counted(lowering, shares, extra + TILE_SPARE, step);
             *place = emit(lowering, shares, at->destination,
                           make_step(STEP_SELECT, value, *place, guard));
             guard = NOTHING;
@@ -159,6 +159,7 @@ ALWAYS_INLINE uint32_t lower_batch(Plan *plan, const Batch *batch, bool shares) 
 
 Compiled plan_compile(void *workspace, const Batch *batch) {
     Plan *plan = workspace;
+    assert(batch->tile % ROW_GRAIN == 0 && batch->tile <= SEGMENT_ROWS);
     if (!batch->shared_bytes) {
         lower_batch(plan, batch, false);
         return (Compiled){0};
@@ -173,19 +174,16 @@ size_t plan_most_steps(BatchLimits limits) {
     return 3 * (size_t)limits.instructions + (size_t)limits.jobs * (limits.width + 1);
 }
 
-void plan_take_memory(Plan *plan, BatchLimits limits, Region *region, int node) {
-    size_t steps = plan_most_steps(limits);
+void *plan_open(BatchLimits limits, Region *region, int node) {
+    const size_t steps = plan_most_steps(limits);
+    Plan *plan = region_take(region, node, 1, sizeof *plan);
+    if (!plan)
+        return NULL;
     plan->steps = region_take(region, node, steps + 1, sizeof *plan->steps);
     plan->outputs =
         region_take(region, node, (size_t)limits.jobs * limits.width, sizeof *plan->outputs);
     plan->tiles =
         region_take(region, node, limits.registers + EXTRA_TILES, SEGMENT_ROWS * sizeof(float));
     plan->sharing = share_open(steps, region, node);
-}
-
-void *plan_open(BatchLimits limits, Region *region, int node) {
-    Plan *plan = region_take(region, node, 1, sizeof *plan);
-    if (plan)
-        plan_take_memory(plan, limits, region, node);
     return region->failed ? NULL : plan;
 }

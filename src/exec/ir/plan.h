@@ -23,7 +23,7 @@ static inline float place_constant(Place place) {
 /* Besides the operators, where a condition gives 1 or 0: */
 enum {
     STEP_SELECT = OPERATOR_COUNT, /* to = condition ? a : b */
-    STEP_EXPECT,                  /* rings alarm number `job` unless a is b */
+    STEP_EXPECT,                  /* sets alarm number `job` unless a is b */
     STEP_CALL,   /* calls the Fragment at a, with the tiles at `to`, the columns at b and the
                     constants at `condition` */
     STEP_FINISH, /* tallies job number `job`, less what `a` says a fragment has tallied */
@@ -66,8 +66,6 @@ typedef struct {
 } Plan;
 
 size_t plan_most_steps(BatchLimits limits);
-void plan_take_memory(Plan *plan, BatchLimits limits, Region *region, int node);
-
 void *plan_open(BatchLimits limits, Region *region, int node);
 Compiled plan_compile(void *plan, const Batch *batch);
 

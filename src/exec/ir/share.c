@@ -40,8 +40,8 @@ ALWAYS_INLINE void locate(Allocator *allocator, Place *place) {
     *place = ((allocator->tiles + tile * allocator->tile_bytes) & is_value) | (*place & ~is_value);
 }
 
-/* The tile that a step writes is free before that step, and the last freed is the first reused, so
- * most steps work in place on a few tiles that stay in L1. */
+/* A linear scan, backwards. The tile that a step writes is free before that step, and the last
+ * freed is the first reused, so most steps work in place on a few tiles that stay in L1. */
 size_t share_assign_tiles(Plan *plan, const Batch *batch) {
     Allocator allocator = {.tile_of = plan->sharing->tile_of,
                            .free_tiles = plan->sharing->free_tiles,

@@ -1,4 +1,4 @@
-/* Sharing within a batch: a step that an earlier program already has is not run again.
+/* Sharing within a batch, by value numbering: a step that an earlier program has is not run again.
  *
  * Relatives repeat most of each other's steps. Here an offspring reads those values where its
  * relative left them, for the same tile of rows and so still in cache. Nothing is copied, and

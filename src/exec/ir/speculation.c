@@ -12,18 +12,18 @@ typedef struct {
     Job safe;
     uint32_t dropped; /* instructions */
     bool missed;
-} Bet;
+} Guess;
 
 struct Speculation {
     const Backend *interpreter;
     void *workspace;
     Job *jobs;
-    Bet *bets; /* as `jobs` */
+    Guess *guesses; /* as `jobs` */
     Alarm *alarms;
     Tally *backup;
-    lineal_instruction *draft,
-        *code_end;           /* versions are written back from the end, above the draft */
-    size_t rolled_back_rows; /* since the batch was compiled */
+    lineal_instruction *draft;
+    lineal_instruction *code_end; /* versions are written back from here, above the draft */
+    size_t rolled_back_rows;      /* since the batch was compiled */
 };
 
 Speculation *speculation_open(const Backend *interpreter, BatchLimits limits, Region *region,
@@ -36,7 +36,7 @@ Speculation *speculation_open(const Backend *interpreter, BatchLimits limits, Re
         (Speculation){interpreter,
                       interpreter->open(limits, region, node),
                       region_take(region, node, limits.jobs, sizeof(Job)),
-                      region_take(region, node, limits.jobs, sizeof(Bet)),
+                      region_take(region, node, limits.jobs, sizeof(Guess)),
                       region_take(region, node, MAX(instructions, limits.jobs), sizeof(Alarm)),
                       region_take(region, node, limits.jobs, sizeof(Tally)),
                       region_take(region, node, 4 * instructions, sizeof(lineal_instruction))};
@@ -45,8 +45,7 @@ Speculation *speculation_open(const Backend *interpreter, BatchLimits limits, Re
     return region->failed ? NULL : speculation;
 }
 
-/* Also silences it. */
-static bool rang(Alarm *alarm) {
+static bool test_and_clear(Alarm *alarm) {
     uint32_t any = 0;
     for (size_t lane = 0; lane < COUNT_OF(alarm->lanes); lane++)
         any |= alarm->lanes[lane];
@@ -60,10 +59,6 @@ static void interpret(const Speculation *speculation, Batch batch, size_t first,
     speculation->interpreter->run(speculation->workspace, &batch, first, rows);
 }
 
-static lineal_instruction check(unsigned op, unsigned destination) {
-    return (lineal_instruction){op, destination, {LINEAL_CONSTANT, LINEAL_CONSTANT}, {{0}, {0}}};
-}
-
 /* A check that replaces an assignment is an intron if that was. One that frees an assignment from
  * its guard must stay, so it writes the register past the last, which counts as an output. */
 static uint32_t draft_version(const Job *job, uint32_t registers, Alarm **sampled,
@@ -72,11 +67,11 @@ static uint32_t draft_version(const Job *job, uint32_t registers, Alarm **sample
     for (uint32_t i = 0; i < job->length; i++) {
         lineal_instruction instruction = job->code[i];
         if (i && is_condition(job->code[i - 1].op) && !is_condition(instruction.op)) {
-            bool passed = rang((*sampled)++), failed = rang((*sampled)++);
+            bool passed = test_and_clear((*sampled)++), failed = test_and_clear((*sampled)++);
             if (!passed)
-                instruction = check(OP_EXPECT_FALSE, instruction.destination);
+                instruction = column_instruction(OP_EXPECT_FALSE, instruction.destination, NULL);
             else if (!failed)
-                draft[length++] = check(OP_EXPECT_TRUE, registers);
+                draft[length++] = column_instruction(OP_EXPECT_TRUE, registers, NULL);
         }
         draft[length++] = instruction;
     }
@@ -125,10 +120,10 @@ bool speculation_begin(Speculation *speculation, Batch *batch, size_t first) {
     bool any = false;
     for (uint32_t index = 0; index < batch->count; index++) {
         Job *job = &speculation->jobs[index];
-        Bet *bet = &speculation->bets[index];
-        *bet = (Bet){*job = batch->jobs[index]};
-        bet->dropped = write_version(speculation, batch->scoring, job, &sampled, &end);
-        any = any || bet->dropped;
+        Guess *guess = &speculation->guesses[index];
+        *guess = (Guess){*job = batch->jobs[index]};
+        guess->dropped = write_version(speculation, batch->scoring, job, &sampled, &end);
+        any = any || guess->dropped;
     }
     speculation->rolled_back_rows = 0;
     batch->jobs = any ? speculation->jobs : batch->jobs;
@@ -141,9 +136,9 @@ static void compile_again(Speculation *speculation, Execution *execution) {
     Batch *batch = &execution->batch;
     size_t offset = (size_t)(batch->jobs - speculation->jobs);
     for (size_t index = offset; index < offset + batch->count; index++)
-        if (speculation->bets[index].missed) {
-            speculation->jobs[index] = speculation->bets[index].safe;
-            speculation->bets[index].dropped = 0;
+        if (speculation->guesses[index].missed) {
+            speculation->jobs[index] = speculation->guesses[index].safe;
+            speculation->guesses[index].dropped = 0;
         }
     execution->compiled = execution->backend->compile(execution->workspace, batch);
     if (execution->compiled.shared_bytes > batch->shared_bytes) {
@@ -157,25 +152,25 @@ static void compile_again(Speculation *speculation, Execution *execution) {
  * the state that a rollback must restore. */
 static void run_tile(Speculation *speculation, Execution *execution, size_t first, size_t rows) {
     const Batch *batch = &execution->batch;
-    Bet *bets = speculation->bets + (batch->jobs - speculation->jobs);
+    Guess *guesses = speculation->guesses + (batch->jobs - speculation->jobs);
     lineal_work *work = execution->work;
     memcpy(speculation->backup, batch->tallies, batch->count * sizeof(Tally));
     execution->backend->run(execution->workspace, batch, first, rows);
     credit_sharing(execution, rows);
     for (uint32_t job = 0; job < batch->count; job++) {
-        if (!bets[job].dropped)
+        if (!guesses[job].dropped)
             continue;
         work->speculated_tiles++;
-        work->executed -= bets[job].dropped * rows;
-        work->saved_by_speculation += bets[job].dropped * rows;
-        if (!rang(&batch->alarms[job]))
+        work->executed -= guesses[job].dropped * rows;
+        work->saved_by_speculation += guesses[job].dropped * rows;
+        if (!test_and_clear(&batch->alarms[job]))
             continue;
         work->speculation_misses++;
-        work->rolled_back += bets[job].safe.length * rows;
+        work->rolled_back += guesses[job].safe.length * rows;
         speculation->rolled_back_rows += rows;
-        bets[job].missed = true;
+        guesses[job].missed = true;
         Batch safe = *batch;
-        safe.jobs = &bets[job].safe;
+        safe.jobs = &guesses[job].safe;
         safe.count = 1;
         safe.tallies += job;
         *safe.tallies = speculation->backup[job];

@@ -1,10 +1,9 @@
 /* The native back end. It takes the vector interpreter's plan, and replaces each run of steps that
  * have machine instructions by a call. Whatever is not replaced is still interpreted. */
-#include "exec/jit/native.h"
+#include "exec/jit/fragment.h"
 
 #include "exec/jit/operations.h"
 #include "exec/results.h"
-#include "exec/vector/vector.h"
 
 /* Several batches of ordinary programs. */
 #define CODE_BYTES (4 * MIB)
@@ -13,14 +12,14 @@ enum { CODE_ALIGNMENT = 32 };
 
 static uint32_t end_of_run(const Plan *plan, uint32_t begin) {
     uint32_t end = begin;
-    while (end - begin < LONGEST_FRAGMENT && has_instructions(plan->steps[end].code / FORMS))
+    while (end - begin < LONGEST_FRAGMENT && machine_code[plan->steps[end].code / FORMS])
         end++;
     return end;
 }
 
-static bool has_room(const Native *native, const Compiler *compiler, size_t steps) {
-    size_t used = (size_t)(compiler->assembler.at - native->pages.start);
-    return used + steps * STEP_BYTES + FRAGMENT_BYTES <= native->pages.capacity;
+static bool has_room(const Compiler *compiler, size_t steps) {
+    size_t used = (size_t)(compiler->at - compiler->pages.start);
+    return used + steps * STEP_BYTES + FRAGMENT_BYTES <= compiler->pages.capacity;
 }
 
 /* The output whose loss a fragment tallies if `next` follows it, or 0. */
@@ -32,11 +31,11 @@ static Place fused_output(const Plan *plan, const Batch *batch, const Step *next
 
 static Step write_call(Compiler *compiler, uint32_t job, uint32_t begin, uint32_t end,
                        Place output) {
-    compiler->assembler.at += -(uintptr_t)compiler->assembler.at % CODE_ALIGNMENT;
+    compiler->at += -(uintptr_t)compiler->at % CODE_ALIGNMENT;
     Step call = {.code = STEP_CALL * FORMS,
                  .job = job,
                  .to = compiler->numbering.first,
-                 .a = (Place)compiler->assembler.at,
+                 .a = (Place)compiler->at,
                  .b = (Place)compiler->batch->columns->values | PLACE_COLUMN,
                  .condition = (Place)compiler->constants};
     fragment_write(compiler, begin, end, output);
@@ -44,13 +43,13 @@ static Step write_call(Compiler *compiler, uint32_t job, uint32_t begin, uint32_
 }
 
 /* A lone step gains nothing, since its operands and its result are all in tiles. */
-static void replace_runs(Native *native, Compiler *compiler) {
-    Plan *plan = &native->plan;
+static void replace_runs(Compiler *compiler) {
+    Plan *plan = compiler->plan;
     uint32_t kept = 0, job = 0;
     for (uint32_t begin = 0; begin < plan->count;) {
         uint32_t end = end_of_run(plan, begin);
         Place output = fused_output(plan, compiler->batch, &plan->steps[end]);
-        if (end - begin < (output ? 1 : 2) || !has_room(native, compiler, end - begin)) {
+        if (end - begin < (output ? 1 : 2) || !has_room(compiler, end - begin)) {
             job += plan->steps[begin].code / FORMS == STEP_FINISH;
             plan->steps[kept++] = plan->steps[begin++];
             continue;
@@ -66,52 +65,54 @@ static void replace_runs(Native *native, Compiler *compiler) {
 static bool is_worth_code(const Plan *plan, const Batch *batch) {
     uint32_t steps = 0;
     for (uint32_t i = 0; i < plan->count && steps < batch->least_native_steps; i++)
-        steps += has_instructions(plan->steps[i].code / FORMS);
+        steps += machine_code[plan->steps[i].code / FORMS] != 0;
     return steps >= batch->least_native_steps;
 }
 
-static Compiled compile(Native *native, const Batch *batch, bool wide) {
-    Plan *plan = &native->plan;
+static Compiled compile(void *workspace, const Batch *batch) {
+    Compiler *compiler = workspace;
+    Plan *plan = compiler->plan;
     Compiled compiled = plan_compile(plan, batch);
     if (compiled.shared_bytes > batch->shared_bytes || !is_worth_code(plan, batch) ||
-        !pages_unseal(&native->pages))
+        !pages_unseal(&compiler->pages))
         return compiled;
-    Compiler compiler = {.assembler = {native->pages.start, wide},
-                         .plan = plan,
-                         .batch = batch,
-                         .uses = native->uses,
-                         .numbering = numbering_for(plan, batch, compiled),
-                         .homes = native->homes,
-                         .constants = native->constants};
-    find_uses(plan, batch->scoring->width, compiler.numbering, native->uses, native->tile_uses);
-    replace_runs(native, &compiler);
-    if (pages_seal(&native->pages, (size_t)(compiler.assembler.at - native->pages.start)))
+    compiler->batch = batch;
+    compiler->numbering = numbering_for(plan, batch, compiled);
+    compiler->at = compiler->pages.start;
+    compiler->constant_count = 0;
+    find_uses(plan, batch->scoring->width, compiler->numbering, compiler->uses,
+              compiler->tile_uses);
+    replace_runs(compiler);
+    if (pages_seal(&compiler->pages, (size_t)(compiler->at - compiler->pages.start)))
         return compiled;
     return plan_compile(plan, batch);
 }
 
-static void *open_native(BatchLimits limits, Region *region, int node) {
+static Compiler *open_compiler(bool wide, BatchLimits limits, Region *region, int node) {
     size_t steps = plan_most_steps(limits), tiles = steps + limits.registers + EXTRA_TILES + 1;
-    Native *native = region_take(region, node, 1, sizeof *native);
-    if (!native)
+    Compiler *compiler = region_take(region, node, 1, sizeof *compiler);
+    if (!compiler)
         return NULL;
-    plan_take_memory(&native->plan, limits, region, node);
-    native->pages = pages_take(region, node, CODE_BYTES);
-    native->uses = region_take(region, node, steps, sizeof *native->uses);
-    native->tile_uses = region_take(region, node, tiles, sizeof *native->tile_uses);
-    native->homes = region_take(region, node, tiles, sizeof *native->homes);
-    native->constants = constants_open(steps, region, node);
-    return region->failed ? NULL : native;
+    compiler->plan = plan_open(limits, region, node);
+    compiler->pages = pages_take(region, node, CODE_BYTES);
+    compiler->uses = region_take(region, node, steps, sizeof *compiler->uses);
+    compiler->tile_uses = region_take(region, node, tiles, sizeof *compiler->tile_uses);
+    compiler->group_of = region_take(region, node, tiles, sizeof *compiler->group_of);
+    compiler->constants = constants_open(steps, region, node);
+    compiler->wide = wide;
+    return region->failed ? NULL : compiler;
+}
+
+static void run(void *workspace, const Batch *batch, size_t first, size_t rows) {
+    const Compiler *compiler = workspace;
+    (compiler->wide ? vector_avx512 : vector_avx2).run(compiler->plan, batch, first, rows);
 }
 
 #define NATIVE_BACKEND(isa, wide)                                                                  \
-    static Compiled compile_##isa(void *native, const Batch *batch) {                              \
-        return compile(native, batch, wide);                                                       \
+    static void *open_##isa(BatchLimits limits, Region *region, int node) {                        \
+        return open_compiler(wide, limits, region, node);                                          \
     }                                                                                              \
-    static void run_##isa(void *native, const Batch *batch, size_t first, size_t rows) {           \
-        vector_##isa.run(native, batch, first, rows);                                              \
-    }                                                                                              \
-    const Backend native_##isa = {true, open_native, compile_##isa, run_##isa};
+    const Backend native_##isa = {true, open_##isa, compile, run};
 
 NATIVE_BACKEND(avx2, false)
 NATIVE_BACKEND(avx512, true)

@@ -23,27 +23,22 @@ static inline Source fixed(Fixed which) {
     return x86_memory(CONSTANTS, (int32_t)which * FIXED_BYTES);
 }
 
-/* The rest call SLEEF or the caller, beside which a trip through a tile costs nothing, so the
- * interpreter's loops run them. */
-static inline bool has_instructions(unsigned op) {
-    return (op < LINEAL_EXP || op > LINEAL_POW) && op != STEP_FINISH && !is_own(op);
-}
+/* A step's one instruction, or BY_CASE if emit_operation writes it. A step that is not listed runs
+ * in the interpreter's loop, which costs nothing beside a call of SLEEF or of the caller. */
+#define BY_CASE ((Opcode)1)
+static const Opcode machine_code[STEP_COUNT] = {
+    [LINEAL_ADD] = X86_ADD,     [LINEAL_SUB] = X86_SUB,        [LINEAL_MUL] = X86_MUL,
+    [LINEAL_MIN] = X86_MIN,     [LINEAL_MAX] = X86_MAX,        [LINEAL_DIV] = BY_CASE,
+    [LINEAL_AQ] = BY_CASE,      [LINEAL_ABS] = BY_CASE,        [LINEAL_NEG] = BY_CASE,
+    [LINEAL_SQUARE] = BY_CASE,  [LINEAL_SQRT] = BY_CASE,       [LINEAL_COPY] = BY_CASE,
+    [LINEAL_IF_LESS] = BY_CASE, [LINEAL_IF_GREATER] = BY_CASE, [STEP_SELECT] = BY_CASE,
+    [STEP_EXPECT] = BY_CASE};
 
 ALWAYS_INLINE unsigned in_register(Assembler *assembler, Source source, unsigned scratch) {
     if (!source.in_memory)
         return source.number;
     x86_vector(assembler, X86_LOAD, scratch, 0, source);
     return scratch;
-}
-
-/* The instruction that is all of an operator, or 0. */
-static inline Opcode sole_instruction(unsigned op) {
-    static const Opcode opcodes[STEP_COUNT] = {[LINEAL_ADD] = X86_ADD,
-                                               [LINEAL_SUB] = X86_SUB,
-                                               [LINEAL_MUL] = X86_MUL,
-                                               [LINEAL_MIN] = X86_MIN,
-                                               [LINEAL_MAX] = X86_MAX};
-    return opcodes[op];
 }
 
 /* One vector of a step. `to` may be an operand's register, so it is written last. */
@@ -93,6 +88,7 @@ ALWAYS_INLINE void emit_operation(Assembler *assembler, unsigned op, unsigned to
         x86_vector(assembler, X86_STORE, SCRATCH_C, 0, x86_memory(ALARM, 0));
         break;
     default:
+        assert(op == LINEAL_COPY);
         x86_vector(assembler, X86_LOAD, to, 0, x86_register(a));
     }
 }

@@ -1,4 +1,4 @@
-/* When the value in each tile of a plan is needed next, and last: one backward sweep. */
+/* Next-use analysis, in one backward sweep. */
 #include "exec/jit/uses.h"
 
 Numbering numbering_for(const Plan *plan, const Batch *batch, Compiled compiled) {

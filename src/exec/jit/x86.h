@@ -1,10 +1,9 @@
 /* Encoding the few x86-64 instructions that native code uses.
  *
  *   AVX-512  | 62 | R X B R' 0 0 map | W source 1 prefix | z L'L 0 V' mask | opcode | ModRM |
- * offset AVX2     | C4 | R X B map        | W source L prefix |                   opcode | ModRM |
- * offset
+ *   AVX2     | C4 | R X B map        | W source L prefix |                   opcode | ModRM |
  *
- * Register bits outside ModRM are stored inverted. Offsets always take 32 bits. */
+ * Register bits outside ModRM are stored inverted. An offset follows, always of 32 bits. */
 #pragma once
 
 #include "base/common.h"
@@ -109,6 +108,7 @@ ALWAYS_INLINE void x86_open_repeat(Assembler *assembler) {
 ALWAYS_INLINE void x86_repeat(Assembler *assembler, unsigned vectors) {
     uint8_t __attribute__((vector_size(LONGEST_REPEAT))) code, changes;
     const size_t length = (size_t)(assembler->at - assembler->start);
+    assert(length <= LONGEST_REPEAT);
     memcpy(&code, assembler->start, sizeof code);
     memcpy(&changes, assembler->changes, sizeof changes);
     for (unsigned vector = 1; vector < vectors; vector++, assembler->at += length) {
@@ -118,8 +118,7 @@ ALWAYS_INLINE void x86_repeat(Assembler *assembler, unsigned vectors) {
     assembler->start = NULL;
 }
 
-/* to = a op b. An instruction with one source takes 0 for `a`, and a store has `to` as its source.
- */
+/* to = a op b. An instruction with one source takes 0 for `a`, and a store reads `to`. */
 ALWAYS_INLINE void x86_masked(Assembler *assembler, Opcode opcode, unsigned to, unsigned a,
                               Source b, unsigned masking) {
     const uint64_t map = opcode >> 8 & 3, prefix = opcode >> 12 & 3, source = ~a & 15;
@@ -189,13 +188,13 @@ ALWAYS_INLINE void x86_general(Assembler *assembler, Arithmetic arithmetic, Gene
 
 typedef enum { IF_LESS = 0x8c, IF_GREATER = 0x8f } Jump;
 
-/* Returns the end of the jump, for x86_aim. */
+/* Returns the end of the jump, for x86_set_target. */
 ALWAYS_INLINE uint8_t *x86_jump(Assembler *assembler, Jump jump) {
     x86_bytes(assembler, 0x0f | jump << 8, 6);
     return assembler->at;
 }
 
-static inline void x86_aim(uint8_t *jump, const uint8_t *target) {
+static inline void x86_set_target(uint8_t *jump, const uint8_t *target) {
     int32_t distance = (int32_t)(target - jump);
     memcpy(jump - sizeof distance, &distance, sizeof distance);
 }

@@ -1,9 +1,7 @@
-/* The reference back end: one instruction on one row at a time. */
+/* The reference for one operator, with which constants are folded. */
 #pragma once
 
 #include "exec/backend.h"
-
-extern const Backend scalar_backend;
 
 /* The value of one operator; 1 or 0 for a condition. */
 float scalar_operate(const Extensions *own, unsigned op, float a, float b);

@@ -10,7 +10,6 @@
 #include PRIMITIVES
 
 #include "exec/ir/plan.h"
-#include "exec/vector/vector.h"
 
 enum { LANES = sizeof(Vector) / sizeof(float), UNROLL = 4 };
 
@@ -86,6 +85,7 @@ static void run_tile(const Plan *plan, const Batch *batch, size_t first, size_t 
 }
 
 static void run(void *plan, const Batch *batch, size_t first, size_t rows) {
+    assert(first % ROW_GRAIN == 0 && first % SEGMENT_ROWS + rows <= SEGMENT_ROWS);
     for (size_t done = 0; done < rows; done += batch->tile)
         run_tile(plan, batch, first + done, MIN(batch->tile, rows - done));
 }

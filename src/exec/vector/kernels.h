@@ -1,5 +1,5 @@
 /* The operators on vectors, lane for lane those of scalar/kernels.h. Needs an instruction set's
- * primitives, as listed in interpreter.h. */
+ * primitives, as listed in interpreter.c. */
 #pragma once
 
 #define BINARY(name, result)                                                                       \
