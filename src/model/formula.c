@@ -1,4 +1,4 @@
-/* A program as a graph of values. */
+/* A program as a graph of values, by hash-consing. */
 #include "model/formula.h"
 
 #include "base/float_mode.h"

@@ -7,8 +7,7 @@
 enum {
     NODE_SELECT = OPERATOR_COUNT, /* a ? b : c, where a is a condition */
     NODE_CONSTANT,
-    NODE_FEATURE,
-    NODE_KINDS
+    NODE_FEATURE
 };
 
 typedef uint32_t NodeId; /* operands have lower ones than their users */
@@ -39,8 +38,7 @@ NodeId formula_apply(Formula *formula, unsigned op, NodeId a, NodeId b);
 NodeId formula_select(Formula *formula, NodeId condition, NodeId then, NodeId otherwise);
 
 static inline int node_arity(const Node *node) {
-    return node->op < OPERATOR_COUNT ? operator_table[node->op].operands
-                                     : 3 * (node->op == NODE_SELECT);
+    return node->op == NODE_SELECT ? 3 : operator_table[node->op].operands;
 }
 
 static inline bool node_is(const Node *node, float constant) {

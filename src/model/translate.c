@@ -99,7 +99,7 @@ static Scaled apply(const Translation *translation, unsigned op, Scaled a, Scale
         if (op == LINEAL_AQ)
             return (Scaled){formula_apply(formula, op, a.node, translation_settle(translation, b)),
                             a.factor};
-        if (op == LINEAL_ADD || op == LINEAL_SUB || op == LINEAL_MIN || op == LINEAL_MAX)
+        if (operator_has(op, OPERATOR_ADDITIVE) || op == LINEAL_MIN || op == LINEAL_MAX)
             return share_factor(translation, op, a, b);
     }
     NodeId left = translation_settle(translation, a), right = translation_settle(translation, b);

@@ -131,6 +131,13 @@ class ExportTest(CommandTest):
         )
         self.assert_close(self.by_sympy(UNIQUE, rows), expected)
 
+    def test_the_program_above_has_every_operator(self):
+        self.table("data.csv", ["x", "y"], [[i, i] for i in range(30)])
+        refusal = self.lineal("run", "data.csv", "--ops", "none", status=2)
+        named = set(re.search(r"there are (\S+)", refusal.stderr)[1].split(","))
+        infix = {"add", "sub", "mul", "div", "copy", "if"}
+        self.assertEqual(set(re.findall(r"(\w+)\(", EVERY_OPERATOR)), named - infix)
+
     def test_classes_agree_with_predict(self):
         rows = self.write_awkward_model(["a\\b", "c'??/", "Ω*/"])
         expected = self.predictions("model.json", "data.csv")

@@ -8,10 +8,6 @@ static void print_constant(const Printer *printer, const char *digits) {
     fprintf(printer->stream, "%s%sf", digits, strpbrk(digits, ".e") ? "" : ".0");
 }
 
-static void print_feature(const Printer *printer, size_t feature) {
-    fprintf(printer->stream, "f%zu", feature + 1);
-}
-
 #define HELPER(name, parameters, result)                                                           \
     "static float " name "(" parameters ") { return " result "; }\n"
 #define UNARY(name, result)                                                                        \
@@ -21,7 +17,7 @@ static void print_feature(const Printer *printer, size_t feature) {
 
 /* clang-format off */
 const Dialect c_dialect = {
-    {INFIX_FORMS,
+    {COMMON_FORMS("", "f(@a0)", LEVEL_ATOM),
      [LINEAL_MUL] = {"@a2 * @b3", LEVEL_PRODUCT},
      [LINEAL_DIV] = BINARY("quotient", "b == 0 ? 1 : a / b"),
      [LINEAL_AQ] = BINARY("analytic_quotient", "a / sqrtf(1 + b * b)"),
@@ -32,12 +28,8 @@ const Dialect c_dialect = {
      [LINEAL_LOG] = UNARY("logarithm", "a == 0 ? 0 : logf(fabsf(a))"),
      [LINEAL_ABS] = {"fabsf(@a0)", LEVEL_ATOM},
      [LINEAL_SQRT] = {"sqrtf(@A0)", LEVEL_ATOM},
-     [LINEAL_EXP] = {"expf(@a0)", LEVEL_ATOM},
-     [LINEAL_SIN] = {"sinf(@a0)", LEVEL_ATOM},
-     [LINEAL_COS] = {"cosf(@a0)", LEVEL_ATOM},
-     [LINEAL_TANH] = {"tanhf(@a0)", LEVEL_ATOM},
      [NODE_SELECT] = {"@a0 ? @b1 : @c1", LEVEL_ANY}},
-    "(", ")", 1, false, print_constant, print_feature, print_plain_part};
+    "(", ")", 1, false, print_constant, print_plain_feature, print_plain_part};
 /* clang-format on */
 
 static void print_list(FILE *stream, const char *name, char *const *texts, size_t count) {
@@ -71,11 +63,7 @@ static void print_inputs(const Printer *printer) {
 static void print_vote(const Printer *printer) {
     FILE *stream = printer->stream;
     fputs("    const float votes[] = {\n", stream);
-    for (uint32_t output = 0; output < printer->formula.width; output++) {
-        fputs("        ", stream);
-        print_output(printer, output);
-        fputs(",\n", stream);
-    }
+    print_scores(printer, "        ", NULL, "", ",\n");
     fprintf(stream,
             "    };\n    int best = 0;\n    for (int k = 1; k < %u; k++)\n"
             "        if (votes[k] > votes[best] || (isnan(votes[best]) && !isnan(votes[k])))\n"
@@ -93,12 +81,8 @@ void export_c(const Printer *printer) {
     print_list(stream, "features", printer->names, columns->features);
     if (columns->classes)
         print_list(stream, "labels", columns->labels, columns->classes);
-    print_helpers(printer);
-    for (unsigned op = FIRST_OWN_UNARY; op < OPERATOR_COUNT; op++)
-        if (printer_uses(printer, op))
-            fprintf(stream, "float %s(float a%s); /* yours to define */\n",
-                    operator_name(op, &printer->model->own),
-                    op < FIRST_OWN_BINARY ? "" : ", float b");
+    print_helpers(printer, "float ", "(float a); /* yours to define */\n",
+                  "(float a, float b); /* yours to define */\n");
     fprintf(stream,
             "\n/* x holds predict_features in order: NAN for a missing number, and 1 or 0 for a "
             "category.%s */\n"

@@ -39,7 +39,7 @@ static void print_vertex(const Printer *printer, NodeId id) {
                     operator_table[node->op].symbol ? (char[]){operator_table[node->op].symbol, 0}
                                                     : operator_name(node->op, &printer->model->own),
                     0, "ellipse");
-    bool ordered = node_arity(node) > 1 && node->op != LINEAL_ADD && node->op != LINEAL_MUL;
+    bool ordered = node_arity(node) > 1 && !operator_has(node->op, OPERATOR_COMMUTES);
     for (int i = 0; i < node_arity(node); i++)
         fprintf(stream, "  n%u -> n%u [label=\"%.*s\"];\n", node->operands[i], id, ordered,
                 &"abc"[i]);

@@ -49,10 +49,6 @@ static void print_name(const Printer *printer, size_t feature) {
     fputs(category ? "]" : "", printer->stream);
 }
 
-static void print_feature(const Printer *printer, size_t feature) {
-    print_centred(printer, feature, print_name);
-}
-
 static void print_constant(const Printer *printer, const char *digits) {
     int length = (int)strcspn(digits, "e");
     fprintf(printer->stream, "%.*s", length, digits);
@@ -64,28 +60,21 @@ static void print_part(const Printer *printer, uint32_t number) {
     fprintf(printer->stream, "t_{%u}", number);
 }
 
-#define FUNCTION(name, arguments)                                                                  \
-    { name "\\left(" arguments "\\right)", LEVEL_POWER }
-
 /* clang-format off */
 const Dialect latex_dialect = {
-    {INFIX_FORMS,
+    {COMMON_FORMS("\\", "\\left(@a0\\right)", LEVEL_POWER),
      [LINEAL_MUL] = {"@a2 \\cdot @b2", LEVEL_PRODUCT},
      [LINEAL_DIV] = {"\\frac{@a0}{@b0}", LEVEL_POWER, "x/0 = 1"},
      [LINEAL_AQ] = {"\\frac{@a0}{\\sqrt{1 + {@b4}^{2}}}", LEVEL_POWER},
-     [LINEAL_MIN] = FUNCTION("\\min", "@a0, @b0"),
-     [LINEAL_MAX] = FUNCTION("\\max", "@a0, @b0"),
+     [LINEAL_MIN] = {"\\min\\left(@a0, @b0\\right)", LEVEL_POWER},
+     [LINEAL_MAX] = {"\\max\\left(@a0, @b0\\right)", LEVEL_POWER},
      [LINEAL_POW] = {"{@A4}^{@b0}", LEVEL_POWER, "0^{-x} = 1"},
      [LINEAL_LOG] = {"\\log\\left(@A0\\right)", LEVEL_POWER, "\\log 0 = 0"},
      [LINEAL_SQUARE] = {"{@a4}^{2}", LEVEL_POWER},
      [LINEAL_ABS] = {"\\left|@a0\\right|", LEVEL_ATOM},
      [LINEAL_SQRT] = {"\\sqrt{@A0}", LEVEL_POWER},
-     [LINEAL_EXP] = FUNCTION("\\exp", "@a0"),
-     [LINEAL_SIN] = FUNCTION("\\sin", "@a0"),
-     [LINEAL_COS] = FUNCTION("\\cos", "@a0"),
-     [LINEAL_TANH] = FUNCTION("\\tanh", "@a0"),
      [NODE_SELECT] = {"\\begin{cases}{@b0} & \\text{if } @a0 \\\\ {@c0} & \\text{otherwise}\\end{cases}", LEVEL_ANY}},
-    "\\left(", "\\right)", 8, true, print_constant, print_feature, print_part,
+    "\\left(", "\\right)", 8, true, print_constant, print_name, print_part,
     {"\\operatorname{", "}\\left(", "\\right)"}};
 /* clang-format on */
 
@@ -94,13 +83,7 @@ void export_latex(const Printer *printer) {
     const lineal_table *columns = printer->model->columns;
     fputs("\\begin{aligned}\n", stream);
     print_parts(printer, "", " &= ", " \\\\\n");
-    for (uint32_t label = 0; label < columns->classes; label++) {
-        fputs("s_", stream);
-        print_escaped(stream, columns->labels[label]);
-        fputs(" &= ", stream);
-        print_output(printer, label);
-        fputs(" \\\\\n", stream);
-    }
+    print_scores(printer, "s_", print_escaped, " &= ", " \\\\\n");
     print_escaped(stream, printer->names[columns->features]);
     fputs(columns->classes ? " &= \\arg\\max_k s_k" : " &= ", stream);
     if (!columns->classes)

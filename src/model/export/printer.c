@@ -58,6 +58,7 @@ static Form form_of(const Printer *printer, const Node *node) {
     if (is_own(node->op))
         return (Form){printer->own_forms[node->op - FIRST_OWN_UNARY], LEVEL_ATOM};
     const Form *form = &printer->dialect->forms[node->op];
+    assert(form->text);
     if (!form->by_cases || !may_meet_zero(printer, node))
         return (Form){form->text, form->level};
     return printer->facts[node - printer->formula.nodes].in_condition
@@ -175,6 +176,8 @@ static int level_of(const Printer *printer, NodeId id) {
                                                                : form_of(printer, node).level;
 }
 
+static void print_definition(const Printer *printer, NodeId id);
+
 static void print_node(const Printer *printer, NodeId id, int least_level) {
     bool bracketed = level_of(printer, id) < least_level;
     fputs(bracketed ? printer->dialect->open : "", printer->stream);
@@ -200,19 +203,30 @@ static void print_form(const Printer *printer, const char *text, const NodeId *o
     }
 }
 
-void print_definition(const Printer *printer, NodeId id) {
+static void print_addend(const Printer *printer, double value) {
+    fputs(value < 0 ? " - " : " + ", printer->stream);
+    printer->dialect->constant(printer, number_format_real(fabs(value)).text);
+}
+
+static void print_feature(const Printer *printer, size_t feature) {
+    double offset =
+        printer->dialect->is_algebra ? printer->model->columns->info[feature].offset : 0;
+    fputs(offset != 0 ? printer->dialect->open : "", printer->stream);
+    printer->dialect->feature(printer, feature);
+    if (offset != 0) {
+        print_addend(printer, -number_round(offset, EXACT_DIGITS));
+        fputs(printer->dialect->close, printer->stream);
+    }
+}
+
+static void print_definition(const Printer *printer, NodeId id) {
     const Node *node = &printer->formula.nodes[id];
     if (node->op == NODE_CONSTANT)
         printer->dialect->constant(printer, number_format_float(node->leaf.constant).text);
     else if (node->op == NODE_FEATURE)
-        printer->dialect->feature(printer, node->leaf.index);
+        print_feature(printer, node->leaf.index);
     else
         print_form(printer, form_of(printer, node).text, node->operands);
-}
-
-static void print_addend(const Printer *printer, double value) {
-    fputs(value < 0 ? " - " : " + ", printer->stream);
-    printer->dialect->constant(printer, number_format_real(fabs(value)).text);
 }
 
 void print_output(const Printer *printer, uint32_t output) {
@@ -230,59 +244,66 @@ void print_output(const Printer *printer, uint32_t output) {
 
 void print_parts(const Printer *printer, const char *before, const char *between,
                  const char *after) {
-    for (NodeId id = 0; id < printer->formula.count; id++)
-        if (printer->facts[id].name) {
-            fputs(before, printer->stream);
-            printer->dialect->part(printer, printer->facts[id].name);
-            fputs(between, printer->stream);
-            print_definition(printer, id);
-            fputs(after, printer->stream);
-        }
+    for (NodeId i = 0; i < printer->formula.count; i++) {
+        const NodeId id = printer->dialect->substitutes ? printer->formula.count - 1 - i : i;
+        if (!printer->facts[id].name)
+            continue;
+        fputs(before, printer->stream);
+        printer->dialect->part(printer, printer->facts[id].name);
+        fputs(between, printer->stream);
+        print_definition(printer, id);
+        fputs(after, printer->stream);
+    }
 }
 
-bool printer_uses(const Printer *printer, unsigned op) {
-    for (NodeId id = 0; id < printer->formula.count; id++)
-        if (printer->facts[id].uses && printer->formula.nodes[id].op == op)
+void print_scores(const Printer *printer, const char *before, void (*label)(FILE *, const char *),
+                  const char *between, const char *after) {
+    for (uint32_t output = 0; output < printer->model->columns->classes; output++) {
+        fputs(before, printer->stream);
+        if (label)
+            label(printer->stream, printer->model->columns->labels[output]);
+        fputs(between, printer->stream);
+        print_output(printer, output);
+        fputs(after, printer->stream);
+    }
+}
+
+/* With `guarded`, only an occurrence whose guard against 0 can matter counts. */
+static bool occurs(const Printer *printer, unsigned op, bool guarded) {
+    for (NodeId id = 0; id < printer->formula.count; id++) {
+        const Node *node = &printer->formula.nodes[id];
+        if (printer->facts[id].uses && node->op == op && (!guarded || may_meet_zero(printer, node)))
             return true;
+    }
     return false;
 }
 
 void print_guards(const Printer *printer, const char *lead, const char *end) {
-    static const unsigned guarded[] = {LINEAL_DIV, LINEAL_LOG, LINEAL_POW};
     const char *joint = lead;
-    for (size_t i = 0; i < COUNT_OF(guarded); i++) {
-        bool needed = false;
-        for (NodeId id = 0; !needed && id < printer->formula.count; id++) {
-            const Node *node = &printer->formula.nodes[id];
-            needed =
-                printer->facts[id].uses && node->op == guarded[i] && may_meet_zero(printer, node);
-        }
-        if (needed) {
-            fprintf(printer->stream, "%s%s", joint, printer->dialect->forms[guarded[i]].helper);
+    for (unsigned op = 0; op < OPERATOR_COUNT; op++)
+        if (printer->dialect->forms[op].helper && occurs(printer, op, true)) {
+            fprintf(printer->stream, "%s%s", joint, printer->dialect->forms[op].helper);
             joint = ", ";
         }
-    }
     fputs(joint == lead ? "" : end, printer->stream);
 }
 
-void print_helpers(const Printer *printer) {
-    for (unsigned op = 0; op <= NODE_SELECT; op++)
-        if (printer->dialect->forms[op].helper && printer_uses(printer, op))
+void print_helpers(const Printer *printer, const char *before, const char *unary,
+                   const char *binary) {
+    for (unsigned op = 0; op < OPERATOR_COUNT; op++)
+        if (printer->dialect->forms[op].helper && occurs(printer, op, false))
             fputs(printer->dialect->forms[op].helper, printer->stream);
-}
-
-void print_centred(const Printer *printer, size_t feature, void (*name)(const Printer *, size_t)) {
-    double offset = printer->model->columns->info[feature].offset;
-    fputs(offset != 0 ? printer->dialect->open : "", printer->stream);
-    name(printer, feature);
-    if (offset != 0) {
-        print_addend(printer, -number_round(offset, EXACT_DIGITS));
-        fputs(printer->dialect->close, printer->stream);
-    }
+        else if (is_own(op) && occurs(printer, op, false))
+            fprintf(printer->stream, "%s%s%s", before, operator_name(op, &printer->model->own),
+                    operator_table[op].operands == 1 ? unary : binary);
 }
 
 void print_plain_constant(const Printer *printer, const char *digits) {
     fputs(digits, printer->stream);
+}
+
+void print_plain_feature(const Printer *printer, size_t feature) {
+    fprintf(printer->stream, "f%zu", feature + 1);
 }
 
 void print_plain_part(const Printer *printer, uint32_t number) {

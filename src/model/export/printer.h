@@ -32,6 +32,7 @@ typedef struct {
     void (*feature)(const Printer *printer, size_t feature);
     void (*part)(const Printer *printer, uint32_t number);
     const char *own_call[3]; /* around an own operator's name and operands; NULL for name(a, b) */
+    bool substitutes;        /* parts are put in afterwards, so those that use others come first */
 } Dialect;
 
 typedef struct {
@@ -60,34 +61,39 @@ bool printer_open(Printer *printer, const lineal_model *model, const Dialect *di
                   FILE *stream);
 void printer_clear(Printer *printer);
 
-/* A named part's own expression. */
-void print_definition(const Printer *printer, NodeId id);
-
 void print_output(const Printer *printer, uint32_t output);
 
 /* Each named part in turn: `before`, its name, `between`, its definition and `after`. */
 void print_parts(const Printer *printer, const char *before, const char *between,
                  const char *after);
 
-bool printer_uses(const Printer *printer, unsigned op);
+/* Each class's score in turn: `before`, its label unless `label` is NULL, `between`, its expression
+ * and `after`. */
+void print_scores(const Printer *printer, const char *before, void (*label)(FILE *, const char *),
+                  const char *between, const char *after);
 
-/* The helper of each operator that occurs. */
-void print_helpers(const Printer *printer);
+/* The helper of each operator that occurs, and for each of the caller's own `before`, its name
+ * and the text for its number of operands. */
+void print_helpers(const Printer *printer, const char *before, const char *unary,
+                   const char *binary);
 
 /* For dialects whose helpers are remarks on the guards against 0: those that can matter, if any. */
 void print_guards(const Printer *printer, const char *lead, const char *end);
 
-/* For dialects that write a feature as its name: less its offset, if it has one. */
-void print_centred(const Printer *printer, size_t feature, void (*name)(const Printer *, size_t));
-
 void print_plain_constant(const Printer *printer, const char *digits);
+void print_plain_feature(const Printer *printer, size_t feature);
 void print_plain_part(const Printer *printer, uint32_t number);
 
 /* A string literal that C and Python both read back as `text`. */
 void print_quoted(FILE *stream, const char *text);
 
-/* The forms that most dialects share. */
-#define INFIX_FORMS                                                                                \
-    [LINEAL_ADD] = {"@a1 + @b2", LEVEL_SUM}, [LINEAL_SUB] = {"@a1 - @b2", LEVEL_SUM},              \
-    [LINEAL_NEG] = {"-@a3", LEVEL_PRODUCT}, [LINEAL_IF_LESS] = {"@a1 < @b1", LEVEL_ANY},           \
-    [LINEAL_IF_GREATER] = {"@a1 > @b1", LEVEL_ANY}
+/* The forms that all dialects share, and the functions that all know by the same name, which stands
+ * between `before` and `after`. */
+/* clang-format off */
+#define COMMON_FORMS(before, after, level)                                                         \
+    [LINEAL_ADD] = {"@a1 + @b2", LEVEL_SUM},     [LINEAL_SUB] = {"@a1 - @b2", LEVEL_SUM},          \
+    [LINEAL_IF_LESS] = {"@a1 < @b1", LEVEL_ANY}, [LINEAL_IF_GREATER] = {"@a1 > @b1", LEVEL_ANY},   \
+    [LINEAL_EXP] = {before "exp" after, level},  [LINEAL_TANH] = {before "tanh" after, level},     \
+    [LINEAL_SIN] = {before "sin" after, level},  [LINEAL_COS] = {before "cos" after, level},       \
+    [LINEAL_NEG] = {"-@a3", LEVEL_PRODUCT}
+/* clang-format on */

@@ -8,10 +8,6 @@ static void print_constant(const Printer *printer, const char *digits) {
     fprintf(printer->stream, "F(%s)", digits);
 }
 
-static void print_feature(const Printer *printer, size_t feature) {
-    fprintf(printer->stream, "f%zu", feature + 1);
-}
-
 #define HELPER(name, parameters, result)                                                           \
     "def " name "(" parameters "):\n    return " result "\n\n\n"
 #define BINARY(name, result)                                                                       \
@@ -19,7 +15,7 @@ static void print_feature(const Printer *printer, size_t feature) {
 
 /* clang-format off */
 const Dialect python_dialect = {
-    {INFIX_FORMS,
+    {COMMON_FORMS("np.", "(@a0)", LEVEL_ATOM),
      [LINEAL_MUL] = {"@a2 * @b3", LEVEL_PRODUCT},
      [LINEAL_DIV] = BINARY("_div", "np.where(b == 0, F(1), a / b)"),
      [LINEAL_AQ] = BINARY("_aq", "a / np.sqrt(F(1) + b * b)"),
@@ -31,12 +27,8 @@ const Dialect python_dialect = {
      [LINEAL_SQUARE] = {"np.square(@a0)", LEVEL_ATOM},
      [LINEAL_ABS] = {"np.abs(@a0)", LEVEL_ATOM},
      [LINEAL_SQRT] = {"np.sqrt(@A0)", LEVEL_ATOM},
-     [LINEAL_EXP] = {"np.exp(@a0)", LEVEL_ATOM},
-     [LINEAL_SIN] = {"np.sin(@a0)", LEVEL_ATOM},
-     [LINEAL_COS] = {"np.cos(@a0)", LEVEL_ATOM},
-     [LINEAL_TANH] = {"np.tanh(@a0)", LEVEL_ATOM},
      [NODE_SELECT] = {"np.where(@a0, @b0, @c0)", LEVEL_ATOM}},
-    "(", ")", 1, false, print_constant, print_feature, print_plain_part};
+    "(", ")", 1, false, print_constant, print_plain_feature, print_plain_part};
 /* clang-format on */
 
 static const char readers[] =
@@ -99,11 +91,8 @@ void export_python(const Printer *printer) {
           stream);
     print_columns(printer);
     fputs(readers, stream);
-    print_helpers(printer);
-    for (unsigned op = FIRST_OWN_UNARY; op < OPERATOR_COUNT; op++)
-        if (printer_uses(printer, op))
-            fprintf(stream, "%s = None  # yours to define, on arrays\n\n\n",
-                    operator_name(op, &printer->model->own));
+    const char *undefined = " = None  # yours to define, on arrays\n\n\n";
+    print_helpers(printer, "", undefined, undefined);
     fprintf(
         stream,
         "@np.errstate(all=\"ignore\")\ndef predict(X):\n"

@@ -7,10 +7,6 @@ static void print_symbol(const Printer *printer, size_t feature) {
     fputc(')', printer->stream);
 }
 
-static void print_feature(const Printer *printer, size_t feature) {
-    print_centred(printer, feature, print_symbol);
-}
-
 static void print_part(const Printer *printer, uint32_t number) {
     fprintf(printer->stream, "Symbol(\"%s%u\")", printer->prefix, number);
 }
@@ -20,7 +16,7 @@ static void print_part(const Printer *printer, uint32_t number) {
 
 /* clang-format off */
 const Dialect sympy_dialect = {
-    {INFIX_FORMS,
+    {COMMON_FORMS("", "(@a0)", LEVEL_ATOM),
      [LINEAL_MUL] = {"@a2*@b2", LEVEL_PRODUCT},
      [LINEAL_DIV] = {"@a2/@b3", LEVEL_PRODUCT, NULL,
                      "Piecewise((1, Eq(@b0, 0)), (@a2/@b3, True))",
@@ -37,42 +33,20 @@ const Dialect sympy_dialect = {
      [LINEAL_SQUARE] = {"@a4**2", LEVEL_POWER},
      [LINEAL_ABS] = {"Abs(@a0)", LEVEL_ATOM},
      [LINEAL_SQRT] = {"sqrt(@A0)", LEVEL_ATOM},
-     [LINEAL_EXP] = {"exp(@a0)", LEVEL_ATOM},
-     [LINEAL_SIN] = {"sin(@a0)", LEVEL_ATOM},
-     [LINEAL_COS] = {"cos(@a0)", LEVEL_ATOM},
-     [LINEAL_TANH] = {"tanh(@a0)", LEVEL_ATOM},
      [NODE_SELECT] = {"Piecewise((@b0, @a0), (@c0, True))", LEVEL_ATOM}},
-    "(", ")", 24, true, print_plain_constant, print_feature, print_part,
-    {"Function(\"", "\")(", ")"}};
+    "(", ")", 24, true, print_plain_constant, print_symbol, print_part,
+    {"Function(\"", "\")(", ")"}, .substitutes = true};
 /* clang-format on */
-
-/* Named parts are put in from the last to the first, since later ones use earlier ones. */
-static void print_substitutions(const Printer *printer) {
-    for (NodeId id = printer->formula.count; id--;)
-        if (printer->facts[id].name) {
-            fputs("\n .xreplace({", printer->stream);
-            print_part(printer, printer->facts[id].name);
-            fputs(": ", printer->stream);
-            print_definition(printer, id);
-            fputs("})", printer->stream);
-        }
-}
 
 void export_sympy(const Printer *printer) {
     FILE *stream = printer->stream;
     const lineal_table *columns = printer->model->columns;
     const bool wrapped = printer->parts || columns->classes;
     fputs(columns->classes ? "(Dict({" : wrapped ? "((" : "", stream);
-    for (uint32_t output = 0; output < printer->formula.width; output++) {
-        if (columns->classes) {
-            fputs("\n  Symbol(", stream);
-            print_quoted(stream, columns->labels[output]);
-            fputs("): ", stream);
-        }
-        print_output(printer, output);
-        fputs(columns->classes ? "," : "", stream);
-    }
+    print_scores(printer, "\n  Symbol(", print_quoted, "): ", ",");
+    if (!columns->classes)
+        print_output(printer, 0);
     fputs(columns->classes ? "})" : wrapped ? ")" : "", stream);
-    print_substitutions(printer);
+    print_parts(printer, "\n .xreplace({", ": ", "})");
     fputs(wrapped ? ")\n" : "\n", stream);
 }

@@ -15,13 +15,9 @@ static void print_name(const Printer *printer, size_t column) {
     fputs(plain ? "" : "]", printer->stream);
 }
 
-static void print_feature(const Printer *printer, size_t feature) {
-    print_centred(printer, feature, print_name);
-}
-
 /* clang-format off */
 const Dialect text_dialect = {
-    {INFIX_FORMS,
+    {COMMON_FORMS("", "(@a0)", LEVEL_ATOM),
      [LINEAL_MUL] = {"@a2*@b2", LEVEL_PRODUCT},
      [LINEAL_DIV] = {"@a2/@b3", LEVEL_PRODUCT, "x/0 is 1"},
      [LINEAL_AQ] = {"@a2/sqrt(1 + @b4^2)", LEVEL_PRODUCT},
@@ -32,25 +28,15 @@ const Dialect text_dialect = {
      [LINEAL_SQUARE] = {"@a4^2", LEVEL_POWER},
      [LINEAL_ABS] = {"|@a0|", LEVEL_ATOM},
      [LINEAL_SQRT] = {"sqrt(@A0)", LEVEL_ATOM},
-     [LINEAL_EXP] = {"exp(@a0)", LEVEL_ATOM},
-     [LINEAL_SIN] = {"sin(@a0)", LEVEL_ATOM},
-     [LINEAL_COS] = {"cos(@a0)", LEVEL_ATOM},
-     [LINEAL_TANH] = {"tanh(@a0)", LEVEL_ATOM},
      [NODE_SELECT] = {"@b1 if @a0 else @c1", LEVEL_ANY}},
-    "(", ")", 8, true, print_plain_constant, print_feature, print_plain_part};
+    "(", ")", 8, true, print_plain_constant, print_name, print_plain_part};
 /* clang-format on */
 
 void export_text(const Printer *printer) {
     FILE *stream = printer->stream;
     const lineal_table *columns = printer->model->columns;
     print_parts(printer, "", " = ", "\n");
-    for (uint32_t label = 0; label < columns->classes; label++) {
-        fputs("score(", stream);
-        print_text(stream, columns->labels[label]);
-        fputs(") = ", stream);
-        print_output(printer, label);
-        fputc('\n', stream);
-    }
+    print_scores(printer, "score(", print_text, ") = ", "\n");
     print_name(printer, columns->features);
     fputs(columns->classes ? " = the class with the highest score" : " = ", stream);
     if (!columns->classes)
