@@ -2,7 +2,6 @@
 #include "harness.h"
 
 #include "eval/evaluator.h"
-#include "measure/tune.h"
 #include "report/terminal.h"
 #include "search/linear/variation.h"
 #include <math.h>
@@ -62,24 +61,26 @@ static void search_grid(GridPoint *grid, size_t rows, const char *workload) {
                      grid_caches[first / TILES % CACHES], grid_tiles[i]);
             arms[1 + i] = grid[first + i].settings;
         }
-        const Race *race = bench_race(rows, workload, 1, arms);
+        const Replicas *race = bench_race(rows, workload, 1, arms);
         for (size_t i = 0; i < TILES; i++)
-            grid[first + i].time = 1 / race_speedup(race, 0, 1 + i).value;
+            grid[first + i].time = 1 / replica_speedup(race, 0, 1 + i).value;
     }
     qsort(grid, GRID, sizeof *grid, compare_times);
 }
 
 static void tuned_settings(char *text, size_t size, size_t rows, const char *workload,
                            double seconds) {
-    static Tuning tuning;
     static const char *const names[] = {"threads", "cache",     "tile",         "backend",
                                         "isa",     "placement", "cache-memory", "speculate"};
     lineal_table *table = bench_table(rows, BENCH_FEATURES);
     lineal_settings settings = bench_settings(workload);
-    check(tune_search(&tuning, &(StudyRequest){table, &settings, seconds}, &bench_error));
+    lineal_study *study = bench_study(table, &settings);
+    const lineal_tuning *tuning;
+    check(lineal_study_tune(study, seconds, &tuning, &bench_error));
     for (size_t i = 0, used = 0; i < COUNT_OF(names); i++)
         used += snprintf(text + used, size - used, "%s %s ", names[i],
-                         phrase_setting(&tuning.winner, names[i]).text);
+                         phrase_setting(tuning->settings, names[i]).text);
+    lineal_study_destroy(study);
     lineal_table_destroy(table);
 }
 
@@ -94,11 +95,12 @@ static void twelve(void) {
         search_grid(grid, workloads[i].rows, workloads[i].settings);
         tuned_settings(tuned, sizeof tuned, workloads[i].rows, workloads[i].settings,
                        TUNING_SECONDS);
-        const Race *race = bench_race(workloads[i].rows, workloads[i].settings, 7,
-                                      (const char *[]){grid[0].settings, "seed 1", tuned, NULL});
-        double automatic = race_speedup(race, 1, 0).value;
+        const Replicas *race =
+            bench_race(workloads[i].rows, workloads[i].settings, 7,
+                       (const char *[]){grid[0].settings, "seed 1", tuned, NULL});
+        double automatic = replica_speedup(race, 1, 0).value;
         printf("%-22s%8zu%7.2f%7.2f%8.2f%7.2f  %s\n", workloads[i].name, workloads[i].rows,
-               automatic, race_speedup(race, 2, 0).value, grid[GRID / 2].time * automatic,
+               automatic, replica_speedup(race, 2, 0).value, grid[GRID / 2].time * automatic,
                grid[GRID - 1].time * automatic, grid[0].settings);
         fflush(stdout);
     }

@@ -9,16 +9,16 @@
 static void scalar(void) {
     enum { POINTS = 6 };
     puts("Scalar, thesis preset, length 200, introns kept, memo off, 256 rows, 40 generations");
-    const Race *race =
+    const Replicas *race =
         bench_race(256, THESIS "backend scalar skip-introns off memo off generations 40 threads 1",
                    3, (const char *[]){"cache off", "cache 6", "cache auto", NULL});
     print_race(race);
-    const lineal_work *work = &race->arms[1].work;
+    const lineal_work *work = &race->at[1].work;
     printf("  with %d points, varied offspring skip %.1f%% of their instructions (theory %.1f%%), "
            "and wall time "
            "falls by %.1f%%\n",
            POINTS, 100 * (double)work->varied_saved_by_traces / (double)work->varied_nominal,
-           100 * (0.5 - 0.5 / (POINTS + 1)), 100 * (1 - 1 / race_speedup(race, 0, 1).value));
+           100 * (0.5 - 0.5 / (POINTS + 1)), 100 * (1 - 1 / replica_speedup(race, 0, 1).value));
 }
 
 static void vector(void) {
@@ -34,12 +34,12 @@ static void vector(void) {
                 bench_race(4096, settings, 3, (const char *[]){"cache off", "cache auto", NULL}));
         }
     puts("Other uses of the arena, and no reuse at all (seed 1, 2 threads)");
-    const Race *race =
+    const Replicas *race =
         bench_race(4096, THESIS "backend vector registers 4 threads 2", 3,
                    (const char *[]){"cache off", "cache off tile 1024", "cache 1", "cache 3",
                                     "cache auto", "cache off memo off skip-introns off", NULL});
     print_race(race);
-    Estimate gain = race_speedup(race, 5, 4);
+    lineal_estimate gain = replica_speedup(race, 5, 4);
     printf("  all reuse on is %.2fx [%.2f, %.2f] all reuse off\n", gain.value, gain.low, gain.high);
 }
 
@@ -52,7 +52,7 @@ static double sweep_cell(const char *backend, double rate, size_t rows, int leng
     snprintf(settings, sizeof settings,
              "preset thesis registers 4 backend %s length %d population %d generations %d", backend,
              length, population, generations);
-    return race_speedup(
+    return replica_speedup(
                bench_race(rows, settings, 11, (const char *[]){"cache off", "cache auto", NULL}), 0,
                1)
         .value;

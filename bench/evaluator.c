@@ -7,14 +7,14 @@ enum { ROWS = 4096, REPEATS = 11 };
 
 /* A neighbour on the host can halve one core's speed for seconds at a time. Wall time shows that;
  * the share of the time that workers had work shows what the pool itself loses. */
-static void print_scaling(const Race *race) {
+static void print_scaling(const Replicas *race) {
     double best[2] = {INFINITY, INFINITY};
     for (size_t arm = 0; arm < 2; arm++)
         for (size_t repeat = 0; repeat < race->repeats; repeat++)
-            best[arm] = fmin(best[arm], race->arms[arm].seconds[repeat]);
-    const lineal_work *work = &race->arms[1].work;
+            best[arm] = fmin(best[arm], race->at[arm].seconds[repeat]);
+    const lineal_work *work = &race->at[1].work;
     double busy = work->interpret + work->copy + work->select;
-    Estimate cost = race_speedup(race, 2, 1);
+    lineal_estimate cost = replica_speedup(race, 2, 1);
     printf("  two threads: %.2fx one in the fastest run of each, and busy %.1f%% of the time\n"
            "  eight threads take %.2fx [%.2f, %.2f] the time of two\n",
            best[0] / best[1], 100 * busy / (busy + work->wait + work->other), cost.value, cost.low,
@@ -33,7 +33,7 @@ int main(void) {
                           backends));
 
     puts("1,000 programs, 40 generations");
-    const Race *race =
+    const Replicas *race =
         bench_race(ROWS, PLAIN "backend vector length 100 generations 40", 3 * REPEATS,
                    (const char *[]){"threads 1", "threads 2", "threads 8", NULL});
     print_race(race);

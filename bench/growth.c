@@ -43,7 +43,7 @@ static void compare(const char *name, size_t rows, const char *small, size_t mor
         times[repeat] = after.seconds / before.seconds;
         memories[repeat] = after.bytes / before.bytes;
     }
-    const Estimate time = median_of(times, REPEATS);
+    const lineal_estimate time = median_of(times, REPEATS);
     printf("  %-36s time %5.2fx [%.2f, %.2f], memory %5.2fx\n", name, time.value, time.low,
            time.high, median_of(memories, REPEATS).value);
 }

@@ -29,15 +29,22 @@ lineal_settings bench_settings(const char *pairs) {
     return settings;
 }
 
-const Race *bench_race(size_t rows, const char *settings, size_t repeats, const char *const *arms) {
-    static Race race;
+lineal_study *bench_study(const lineal_table *table, const lineal_settings *settings) {
+    lineal_study *study;
+    check(lineal_study_create(table, settings, NULL, &study, &bench_error));
+    return study;
+}
+
+const Replicas *bench_race(size_t rows, const char *settings, size_t repeats,
+                           const char *const *arms) {
+    static Replicas race;
     static lineal_settings common;
     lineal_table *table = bench_table(rows, BENCH_FEATURES);
     common = bench_settings(settings);
-    race = (Race){.table = table, .settings = &common, .repeats = repeats};
+    race = (Replicas){.table = table, .settings = &common, .repeats = repeats};
     for (; *arms; arms++)
-        race_add_arm(&race, "%s", *arms);
-    check(race_run(&race, &bench_error));
+        replicas_add(&race, *arms);
+    check(replicas_repeat(&race, &bench_error));
     lineal_table_destroy(table);
     race.table = NULL;
     return &race;
@@ -54,12 +61,12 @@ double resident_bytes(void) {
     return strtod(rest, NULL) * (double)sysconf(_SC_PAGESIZE);
 }
 
-void print_race(const Race *race) {
-    for (size_t index = 0; index < race->arm_count; index++) {
-        const Arm *arm = &race->arms[index];
-        double seconds = race_seconds(race, index).value;
-        Estimate speedup = race_speedup(race, 0, index);
-        printf("  %-44s %8s  %6.2f G/s executed (%5.1f%% of nominal)", arm->settings,
+void print_race(const Replicas *race) {
+    for (size_t index = 0; index < race->count; index++) {
+        const Replica *arm = &race->at[index];
+        double seconds = replica_seconds(race, index).value;
+        lineal_estimate speedup = replica_speedup(race, 0, index);
+        printf("  %-44s %8s  %6.2f G/s executed (%5.1f%% of nominal)", arm->changes.text,
                phrase_seconds(seconds).text, (double)arm->work.executed / seconds * 1e-9,
                100 * (double)arm->work.executed / (double)arm->work.nominal);
         if (index)

@@ -1,7 +1,7 @@
 /* What the benchmark programs share. They stop at the first error. */
 #pragma once
 
-#include "measure/race.h"
+#include "measure/replica.h"
 
 /* Arithmetic programs with every kind of reuse off. */
 #define PLAIN "ops add,sub,mul,div cache off memo off skip-introns off "
@@ -18,14 +18,17 @@ lineal_table *bench_table(size_t rows, size_t features);
 /* Plain LGP unless `pairs` asks for a readout. */
 lineal_settings bench_settings(const char *pairs);
 
+lineal_study *bench_study(const lineal_table *table, const lineal_settings *settings);
+
 /* Races `arms`, which end with NULL, on generated data. The result lasts until the next call. */
-const Race *bench_race(size_t rows, const char *settings, size_t repeats, const char *const *arms);
+const Replicas *bench_race(size_t rows, const char *settings, size_t repeats,
+                           const char *const *arms);
 
 /* Resident memory of this process. */
 double resident_bytes(void);
 
 /* A line for each arm: its time, its rates, and its speed against the first. */
-void print_race(const Race *race);
+void print_race(const Replicas *race);
 
 typedef struct {
     const char *name;

@@ -26,9 +26,9 @@ static void cache(void) {
                           (const char *[]){"cache off", "cache auto", "cache 2", NULL}));
 }
 
-static void print_speculation(const Race *race) {
+static void print_speculation(const Replicas *race) {
     print_race(race);
-    const lineal_work *work = &race->arms[1].work;
+    const lineal_work *work = &race->at[1].work;
     printf("  with it on, %" PRIu64 " of %" PRIu64 " tiles were rolled back\n",
            work->speculation_misses, work->speculated_tiles);
 }
@@ -49,7 +49,7 @@ static void speculation(void) {
 
 /* The rows that are sampled are all alike, so every guard looks constant. */
 static void misled(void) {
-    static Race race;
+    static Replicas race;
     for (size_t rows = ROWS; rows <= (size_t)16 * ROWS; rows *= 16) {
         lineal_table *table = bench_table(rows, BENCH_FEATURES);
         for (size_t feature = 0; feature < BENCH_FEATURES; feature++)
@@ -59,10 +59,10 @@ static void misled(void) {
             "preset thesis ops add,sub,mul,div,if length 200 registers 4 population 100");
         check(settings_apply(&settings, rows > ROWS ? "generations 8" : "generations 100",
                              &bench_error));
-        race = (Race){.table = table, .settings = &settings, .repeats = 5};
+        race = (Replicas){.table = table, .settings = &settings, .repeats = 5};
         for (const char *const *arm = speculating; *arm; arm++)
-            race_add_arm(&race, "%s", *arm);
-        check(race_run(&race, &bench_error));
+            replicas_add(&race, *arm);
+        check(replicas_repeat(&race, &bench_error));
         printf("%zu rows that start with 1,024 copies of one row\n", rows);
         print_speculation(&race);
         lineal_table_destroy(table);

@@ -2,55 +2,54 @@
 #include "harness.h"
 
 #include "report/profile.h"
-#include "report/terminal.h"
+#include <math.h>
 
 #define ENDLESS "generations unlimited "
 #define BRIEF_GENERATIONS "population 128 length 16:48 generations 2000 "
 
-static Profile profile_of(const lineal_table *table, const lineal_settings *settings,
-                          double seconds) {
-    Profile profile;
-    check(profile_measure(&profile, &(StudyRequest){table, settings, seconds, ""}, &bench_error));
+static lineal_study *study;
+
+/* The result lasts until the next call. */
+static const lineal_profile *profile_of(const lineal_table *table, const lineal_settings *settings,
+                                        double seconds) {
+    const lineal_profile *profile;
+    lineal_study_destroy(study);
+    study = bench_study(table, settings);
+    check(lineal_study_profile(study, seconds, NULL, &profile, &bench_error));
     return profile;
 }
 
-static void print_warnings(const Profile *profile) {
-    for (size_t i = 0; i < profile->warning_count; i++)
-        print_paragraph(stdout, "    warning: ", profile->warnings[i]);
+static void print_warnings(const lineal_profile *profile) {
+    for (size_t i = 0; *describe_warning(profile, i).text; i++)
+        print_paragraph(stdout, "    warning: ", describe_warning(profile, i).text);
 }
 
-static void verify_one(const char *name, size_t rows, const char *workload, int threads,
-                       unsigned phases) {
+static void verify_one(const char *name, size_t rows, const char *workload, int threads) {
     lineal_table *table = bench_table(rows, 5);
     lineal_settings settings = bench_settings(workload);
     settings.threads = threads;
-    Profile profile = profile_of(table, &settings, 4);
+    const lineal_profile *profile = profile_of(table, &settings, 4);
+    check(lineal_study_verify(study, 4 * PHASE_COUNT, &bench_error));
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
-        Verification result;
-        if (!(phases >> phase & 1))
-            continue;
-        check(verify_phase(&result, phase, &profile, &(StudyRequest){table, &settings, 4},
-                           &bench_error));
-        printf("  %-6s %7d  %-9s %10s %7.1f %6.1f +-%3.1f %6.1f +-%3.1f %+6.1f %9zu\n", name,
-               threads, phase_names[phase], phrase_seconds(result.generation_seconds).text,
-               100 * result.achieved.value, 100 * result.predicted.value,
+        const lineal_verification result = *profile->phases[phase]->verification;
+        printf("  %-6s %7d  %-9s %10s %7.1f %6.1f +-%3.1f %6.1f +-%3.1f %+6.1f\n", name, threads,
+               phase_names[phase], phrase_seconds(result.generation_seconds).text,
+               100 * result.speedup.value, 100 * result.predicted.value,
                100 * (result.predicted.high - result.predicted.value), 100 * result.measured.value,
                100 * (result.measured.high - result.measured.value),
-               100 * (result.predicted.value - result.measured.value), profile.warning_count);
+               100 * (result.predicted.value - result.measured.value));
     }
-    print_warnings(&profile);
+    print_warnings(profile);
     fflush(stdout);
-    profile_clear(&profile);
     lineal_table_destroy(table);
 }
 
 static void accuracy(void) {
     puts("Predicted against measured savings, in points\n"
-         "  load   threads  phase     generation speedup    predicted     measured  error  "
-         "warnings");
+         "  load   threads  phase     generation speedup    predicted     measured  error");
     for (int threads = 1; threads <= 2; threads++) {
-        verify_one("long", 1024, "generations 200 tournament 20", threads, 7);
-        verify_one("brief", 256, BRIEF_GENERATIONS, threads, 7);
+        verify_one("long", 1024, "generations 200 tournament 20", threads);
+        verify_one("brief", 256, BRIEF_GENERATIONS, threads);
     }
 }
 
@@ -63,12 +62,11 @@ static void coverage(void) {
         lineal_settings settings = bench_settings("population 300 generations 300");
         settings.threads = 1 + done / PHASE_COUNT % 2;
         settings.seed = done;
-        Profile profile = profile_of(table, &settings, 1.5);
+        const lineal_profile *profile = profile_of(table, &settings, 1.5);
         for (int phase = 0; phase < PHASE_COUNT && done < INTERVALS; phase++, done++) {
-            causal_estimate saving = causal_study_saving(profile.study, phase, 0);
+            lineal_estimate saving = profile->phases[phase]->curve[0];
             covered += saving.low <= 0 && saving.high >= 0;
         }
-        profile_clear(&profile);
     }
     printf("A/A intervals that cover zero: %d of %d\n", covered, INTERVALS);
     lineal_table_destroy(table);
@@ -78,18 +76,16 @@ static void show_case(const char *title, size_t rows, size_t features, const cha
                       double seconds) {
     lineal_table *table = bench_table(rows, features);
     lineal_settings settings = bench_settings(workload);
-    Profile profile = profile_of(table, &settings, seconds);
+    const lineal_profile *profile = profile_of(table, &settings, seconds);
     printf("%s: %zux%zu, %s\n", title, rows, features, workload);
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         printf("    %-9s CPU share %5.1f%%, halving it saves %5.1f%%\n", phase_names[phase],
-               100 * causal_study_share(profile.study, phase),
-               100 * causal_study_saving(profile.study, phase, CAUSAL_SPEEDUPS / 2).value);
-    printf("    limit: %s; %zu warning%s\n",
-           profile.limiting_phase < 0 ? "cannot tell" : phase_names[profile.limiting_phase],
-           profile.warning_count, plural(profile.warning_count));
-    print_warnings(&profile);
+               100 * profile->phases[phase]->cpu_share,
+               100 * profile->phases[phase]->curve[HALF].value);
+    printf("    limit: %s\n",
+           profile->limiting_phase ? profile->limiting_phase->name : "cannot tell");
+    print_warnings(profile);
     fflush(stdout);
-    profile_clear(&profile);
     lineal_table_destroy(table);
 }
 
@@ -111,10 +107,9 @@ static void serial(void) {
     lineal_table *table = bench_table(ROWS, 5);
     lineal_settings settings = bench_settings(common);
     settings.tournament = FIRST_TOURNAMENT;
-    Profile first = profile_of(table, &settings, 2);
-    double ratio = causal_study_share(first.study, PHASE_SELECT) /
-                   causal_study_share(first.study, PHASE_INTERPRET);
-    profile_clear(&first);
+    const lineal_profile *first = profile_of(table, &settings, 2);
+    double ratio =
+        first->phases[PHASE_SELECT]->cpu_share / first->phases[PHASE_INTERPRET]->cpu_share;
     lineal_table_destroy(table);
     char workload[256];
     snprintf(workload, sizeof workload, "%s tournament %.0f", common,
@@ -128,23 +123,23 @@ static void hooks_cost(size_t rows, const char *workload, int threads) {
     lineal_table *table = bench_table(rows, 5);
     lineal_settings settings = bench_settings(workload);
     settings.threads = threads;
-    Troupe troupe = {table,      causal_create(phase_names, PHASE_COUNT, threads),
-                     UINT64_MAX, NULL,
-                     2,          {{&settings}, {&settings}}};
-    Random random = {causal_now()};
+    Replicas replicas = {table, &settings,
+                         .profiler = causal_create(phase_names, PHASE_COUNT, threads),
+                         .chunk_seconds = 0.0015, .count = 2};
     double generation = 0;
-    for (int chunk = 0; chunk < CHUNKS && troupe_cue(&troupe); chunk++) {
-        size_t first = random_below(&random, 2), hooked = random_below(&random, 2);
+    for (int chunk = 0; chunk < CHUNKS && replicas_next_chunk(&replicas); chunk++) {
+        size_t hooked = random_below(&replicas.random, 2);
         for (size_t turn = 0; turn < 2; turn++)
-            seconds[turn == hooked][chunk] = troupe_play(&troupe, first ^ turn, turn == hooked);
-        generation += troupe.generation_seconds / CHUNKS;
+            seconds[turn == hooked][chunk] =
+                replica_play(&replicas, replicas.order[turn], turn == hooked, INFINITY);
+        generation += replicas.generation_seconds / CHUNKS;
     }
-    check(troupe_disband(&troupe, &bench_error));
+    check(replicas_close(&replicas, &bench_error));
     causal_estimate saving = causal_saving(seconds[0], seconds[1], CHUNKS);
     printf("  %d thread%s, generations of %s: %+.2f%% +- %.2f\n", threads, plural(threads),
            phrase_seconds(generation).text, -100 * saving.value,
            100 * (saving.high - saving.value));
-    causal_destroy(troupe.profiler);
+    causal_destroy(replicas.profiler);
     lineal_table_destroy(table);
 }
 

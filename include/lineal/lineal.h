@@ -8,6 +8,7 @@
 #include "evaluator.h"
 #include "extend.h"
 #include "machine.h"
+#include "measure.h"
 #include "model.h"
 #include "program.h"
 #include "run.h"

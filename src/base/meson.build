@@ -1,1 +1,1 @@
-library_sources += files('error.c', 'input.c', 'number.c', 'replace.c', 'stored.c', 'version.c')
+library_sources += files('error.c', 'input.c', 'number.c', 'phrase.c', 'replace.c', 'stored.c', 'version.c')

@@ -5,7 +5,6 @@
 #include "cli/progress.h"
 #include "report/suite.h"
 #include "report/terminal.h"
-#include <causal.h>
 #include <string.h>
 
 typedef struct {
@@ -33,8 +32,7 @@ typedef struct {
 
 static void show_progress(void *context, double done) {
     Bench *bench = context;
-    progress_show(&bench->bar, done, (double)(causal_now() - bench->start) * 1e-9, "%s",
-                  bench->info->name);
+    progress_show(&bench->bar, done, seconds_since(bench->start), "%s", bench->info->name);
 }
 
 /* Only the scaling suite takes a list. */
@@ -108,7 +106,7 @@ static lineal_status report(const Bench *bench, const Invocation *invocation, FI
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
-    Bench bench = {.bar = progress_open(invocation), .start = causal_now()};
+    Bench bench = {.bar = progress_open(invocation), .start = monotonic_now()};
     Output page = {0};
     lineal_status status = prepare(&bench, invocation, error);
     if (!status)

@@ -4,63 +4,48 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/workload.h"
-#include "report/terminal.h"
+#include "settings/settings.h"
 
 enum { DEFAULT_SECONDS = 10 };
 
 typedef struct {
     const Invocation *invocation;
     Workload workload;
-    int64_t threads[MOST_THREAD_COUNTS];
-    size_t count, done;
-    Finding *findings;
-    StudyProgress progress;
+    size_t count;
+    lineal_study *studies[MOST_THREAD_COUNTS];
+    const lineal_profile *profiles[MOST_THREAD_COUNTS];
 } Profiling;
 
 /* With --verify, the profile and each phase's check get the same time. */
-static lineal_status study_one(Profiling *profiling, Finding *finding, lineal_error *error) {
+static lineal_status study_all(Profiling *profiling, const int64_t *threads, size_t count,
+                               lineal_error *error) {
     const Invocation *invocation = profiling->invocation;
-    const char *events = invocation->flags[FLAG_EVENTS];
+    const bool verify = invocation->flags[FLAG_VERIFY];
     lineal_settings settings = *invocation->settings;
-    settings.threads = profiling->threads[profiling->done];
-    finding->verified = invocation->flags[FLAG_VERIFY];
-    double parts = (double)profiling->count * (finding->verified ? 1 + PHASE_COUNT : 1);
-    const StudyRequest request = {profiling->workload.train,
-                                  &settings,
-                                  profiling->progress.seconds / parts,
-                                  events ? events : "",
-                                  &study_cancelled,
-                                  study_progress_add,
-                                  &profiling->progress,
-                                  profiling->workload.start};
-    lineal_status status = profile_measure(&finding->profile, &request, error);
-    finding->verified = finding->verified && !study_cancelled;
-    for (int phase = 0; !status && finding->verified && phase < PHASE_COUNT; phase++)
-        status =
-            verify_phase(&finding->verifications[phase], phase, &finding->profile, &request, error);
-    return status;
-}
-
-static lineal_status study_all(Profiling *profiling, lineal_error *error) {
-    const Invocation *invocation = profiling->invocation;
-    profiling->findings = calloc(MOST_THREAD_COUNTS, sizeof *profiling->findings);
-    if (!profiling->findings)
-        return OUT_OF_MEMORY(error);
-    double seconds = invocation->settings->time_limit;
-    if (seconds == 0)
-        seconds = invocation->flags[FLAG_VERIFY] ? 2 * DEFAULT_SECONDS : DEFAULT_SECONDS;
-    profiling->progress = study_progress_open(invocation, seconds, "profiling");
+    StudyProgress progress = study_progress_open(
+        invocation, settings.time_limit > 0 ? settings.time_limit : (1 + verify) * DEFAULT_SECONDS,
+        "profiling");
+    const double seconds = progress.seconds / (double)count / (verify ? 1 + PHASE_COUNT : 1);
     lineal_status status = LINEAL_OK;
-    do
-        status = study_one(profiling, &profiling->findings[profiling->done], error);
-    while (++profiling->done < profiling->count && !status && !study_cancelled);
-    study_progress_close(&profiling->progress);
-    return status;
+    for (size_t i = 0; !status && i < count; i = ++profiling->count) {
+        settings.threads = threads[i];
+        status = lineal_study_create(profiling->workload.train, &settings,
+                                     profiling->workload.start, &profiling->studies[i], error);
+        lineal_study_watch(profiling->studies[i], study_progress_add, &progress);
+        if (!status)
+            status =
+                lineal_study_profile(profiling->studies[i], seconds, invocation->flags[FLAG_EVENTS],
+                                     &profiling->profiles[i], error);
+        if (!status && verify)
+            status = lineal_study_verify(profiling->studies[i], PHASE_COUNT * seconds, error);
+    }
+    study_progress_close(&progress);
+    return status == LINEAL_INTERRUPTED ? LINEAL_OK : status;
 }
 
 static void write_page(FILE *page, const void *context, const Provenance *provenance) {
     const Profiling *profiling = context;
-    html_of_findings(page, profiling->findings, profiling->done, provenance);
+    html_of_profiles(page, profiling->profiles, profiling->count, provenance);
 }
 
 static lineal_status report(const Profiling *profiling, FILE *page, FILE *coz,
@@ -68,16 +53,16 @@ static lineal_status report(const Profiling *profiling, FILE *page, FILE *coz,
     const Invocation *invocation = profiling->invocation;
     const Workload *workload = &profiling->workload;
     if (coz)
-        causal_study_write_coz(profiling->findings[profiling->done - 1].profile.study, coz);
+        causal_study_write_coz(profiling->profiles[profiling->count - 1]->samples, coz);
     lineal_status status =
         write_report(page, invocation, -1, workload, write_page, profiling, error);
     if (!status && invocation->flags[FLAG_JSON]) {
-        json_t *body = json_of_findings(profiling->findings, profiling->done);
+        json_t *body = json_of_profiles(profiling->profiles, profiling->count);
         json_object_set_new(body, "data", json_of_table(workload->train));
         status = print_json(invocation, -1, body, error);
     } else if (!status) {
         print_table(stdout, workload->name, workload->train);
-        print_findings(stdout, profiling->findings, profiling->done);
+        print_profiles(stdout, profiling->profiles, profiling->count);
     }
     return !status && study_cancelled
                ? FAIL(error, LINEAL_INTERRUPTED, "interrupted; the profile is partial")
@@ -86,8 +71,10 @@ static lineal_status report(const Profiling *profiling, FILE *page, FILE *coz,
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     Profiling profiling = {.invocation = invocation};
+    int64_t threads[MOST_THREAD_COUNTS];
+    size_t count;
     Output page = {0}, coz = {0};
-    lineal_status status = flag_threads(invocation, profiling.threads, &profiling.count, error);
+    lineal_status status = flag_threads(invocation, threads, &count, error);
     if (!status)
         status = workload_load_for_study(&profiling.workload, invocation, error);
     if (!status)
@@ -95,12 +82,11 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     if (!status)
         status = output_open(&coz, invocation, FLAG_COZ, error);
     if (!status)
-        status = study_all(&profiling, error);
+        status = study_all(&profiling, threads, count, error);
     if (!status)
         status = report(&profiling, page.stream, coz.stream, error);
-    for (size_t i = 0; i < profiling.done; i++)
-        profile_clear(&profiling.findings[i].profile);
-    free(profiling.findings);
+    for (size_t i = 0; i < profiling.count; i++)
+        lineal_study_destroy(profiling.studies[i]);
     workload_clear(&profiling.workload);
     return output_close(&page, output_close(&coz, status, error), error);
 }

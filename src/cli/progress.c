@@ -58,11 +58,12 @@ StudyProgress study_progress_open(const Invocation *invocation, double seconds,
     return (StudyProgress){progress_open(invocation), activity, seconds, 0};
 }
 
-void study_progress_add(void *context, double seconds_more) {
+bool study_progress_add(void *context, double seconds_more) {
     StudyProgress *progress = context;
     progress->spent += seconds_more;
     progress_show(&progress->bar, progress->spent / progress->seconds, progress->spent, "%s",
                   progress->activity);
+    return !study_cancelled;
 }
 
 void study_progress_close(StudyProgress *progress) {

@@ -30,5 +30,5 @@ extern atomic_bool study_cancelled;
 
 StudyProgress study_progress_open(const Invocation *invocation, double seconds,
                                   const char *activity);
-void study_progress_add(void *progress, double seconds_more);
+lineal_study_callback study_progress_add;
 void study_progress_close(StudyProgress *progress);

@@ -1,18 +1,20 @@
 /* lineal tune: find the fastest speed settings for a workload. */
-#include "report/tune.h"
+#include "base/common.h"
 #include "base/error.h"
 #include "cli/config.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "report/terminal.h"
+#include "report/profile.h"
+#include "settings/settings.h"
 
 enum { DEFAULT_SECONDS = 30 };
 static const double profile_share = 0.2;
 
 typedef struct {
     Workload workload;
-    Tuning tuning;
-    Finding after;
+    lineal_study *before, *after; /* under the given settings, and the tuned ones */
+    const lineal_tuning *tuning;
+    const lineal_profile *profile;
 } Result;
 
 /* The time limit is the budget, and so does not lift the generation limit here. */
@@ -21,42 +23,44 @@ static lineal_status search(Result *result, const Invocation *invocation, lineal
     StudyProgress progress = study_progress_open(
         invocation, settings.time_limit > 0 ? settings.time_limit : DEFAULT_SECONDS, "tuning");
     settings.time_limit = 0;
-    StudyRequest request = {result->workload.train,
-                            &settings,
-                            progress.seconds * (1 - profile_share),
-                            "",
-                            &study_cancelled,
-                            study_progress_add,
-                            &progress,
-                            result->workload.start};
-    lineal_status status = tune_search(&result->tuning, &request, error);
-    request.settings = &result->tuning.winner;
-    request.seconds = MAX(progress.seconds - progress.spent, progress.seconds * profile_share);
-    request.seconds = MIN(request.seconds, 2 * progress.seconds * profile_share);
+    const Workload *workload = &result->workload;
+    lineal_status status =
+        lineal_study_create(workload->train, &settings, workload->start, &result->before, error);
+    lineal_study_watch(result->before, study_progress_add, &progress);
     if (!status)
-        status = profile_measure(&result->after.profile, &request, error);
+        status = lineal_study_tune(result->before, progress.seconds * (1 - profile_share),
+                                   &result->tuning, error);
+    if (result->tuning)
+        status = lineal_study_create(workload->train, result->tuning->settings, workload->start,
+                                     &result->after, error);
+    lineal_study_watch(result->after, study_progress_add, &progress);
+    const double least = progress.seconds * profile_share;
+    if (!status)
+        status = lineal_study_profile(result->after,
+                                      MIN(MAX(progress.seconds - progress.spent, least), 2 * least),
+                                      NULL, &result->profile, error);
     study_progress_close(&progress);
-    return status;
+    return status == LINEAL_INTERRUPTED ? LINEAL_OK : status;
 }
 
 static void write_page(FILE *page, const void *context, const Provenance *provenance) {
     const Result *result = context;
-    html_of_tuning(page, &result->tuning, &result->after, provenance);
+    html_of_tuning(page, result->tuning, result->profile, provenance);
 }
 
 /* An interrupted search leaves an older config as it was. */
 static lineal_status report(const Result *result, const Invocation *invocation, FILE *page,
                             FILE *config, lineal_error *error) {
     lineal_status status = config && !study_cancelled
-                               ? config_write(config, &result->tuning.winner, error)
+                               ? config_write(config, result->tuning->settings, error)
                                : LINEAL_OK;
     if (!status)
         status = write_report(page, invocation, -1, &result->workload, write_page, result, error);
     if (!status && invocation->flags[FLAG_JSON]) {
-        status = print_json(invocation, -1, json_of_tuning(&result->tuning, &result->after), error);
+        status = print_json(invocation, -1, json_of_tuning(result->tuning, result->profile), error);
     } else if (!status) {
         print_table(stdout, result->workload.name, result->workload.train);
-        print_tuning(stdout, &result->tuning, &result->after);
+        print_tuning(stdout, result->tuning, result->profile);
     }
     return !status && study_cancelled
                ? FAIL(error, LINEAL_INTERRUPTED,
@@ -76,7 +80,8 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
         status = search(&result, invocation, error);
     if (!status)
         status = report(&result, invocation, page.stream, config.stream, error);
-    profile_clear(&result.after.profile);
+    lineal_study_destroy(result.before);
+    lineal_study_destroy(result.after);
     workload_clear(&result.workload);
     return output_close(&page, output_close(&config, status, error), error);
 }

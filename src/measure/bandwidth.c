@@ -1,6 +1,7 @@
 /* How much of the machine's memory bandwidth a run uses. */
 #include "measure/bandwidth.h"
 
+#include "base/clock.h"
 #include <math.h>
 
 enum { LINE_BYTES = 64, STREAM_PASSES = 3 };
@@ -51,7 +52,7 @@ typedef struct {
 static void lap(Worker *worker, void *context) {
     (void)worker;
     Stream *stream = context;
-    uint64_t now = causal_now();
+    uint64_t now = monotonic_now();
     stream->least = MIN(stream->least, now - stream->mark);
     stream->mark = now;
 }

@@ -1,10 +1,10 @@
 /* Synthetic loads on a real arena. */
 #include "measure/churn.h"
 
+#include "base/clock.h"
 #include "base/common.h"
 #include "base/random.h"
 #include "cache/arena.h"
-#include <causal.h>
 #include <stdlib.h>
 
 /* In lifetimes of a mean object: lists take long to reach their steady lengths. */
@@ -65,7 +65,7 @@ static void simulate(Heap *heap, Churn *churn, size_t objects, double new_list,
     for (size_t i = 0; i < objects; i++)
         add_object(heap, new_list);
     double deaths = 0, lists = 0;
-    uint64_t start = causal_now();
+    uint64_t start = monotonic_now();
     while (heap->lists && heap->step < (WARM_UP + MEASURED) * objects) {
         bool measuring = heap->step >= WARM_UP * objects;
         if (heap->step % steps_per_generation == 0) {
@@ -83,7 +83,7 @@ static void simulate(Heap *heap, Churn *churn, size_t objects, double new_list,
         churn->mean_lifetime += measuring ? (double)lifetime : 0;
         deaths += measuring;
     }
-    churn->nanoseconds = (double)(causal_now() - start) / (double)heap->step;
+    churn->nanoseconds = (double)(monotonic_now() - start) / (double)heap->step;
     churn->mean_lifetime /= deaths;
     churn->peak = (double)heap->arena.used / (double)objects;
     for (size_t age = 0; age < AGES; age++)

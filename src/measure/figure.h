@@ -1,8 +1,8 @@
 /* The results of a benchmark suite, in one form that becomes a table, JSON and a chart. */
 #pragma once
 
+#include "base/phrase.h"
 #include "measure/statistics.h"
-#include <lineal/lineal.h>
 
 enum { MOST_FIGURES = 8, MOST_COLUMNS = 8, MOST_ROWS = 32, MOST_SAMPLES = 100 };
 
@@ -19,7 +19,7 @@ typedef struct {
 } Heading;
 
 typedef struct {
-    char title[128];
+    Phrase title, finding;
     const char *x_label, *y_label;
     bool x_is_bytes;
     bool shows_interval; /* of its first column, on a terminal */
@@ -29,7 +29,6 @@ typedef struct {
     double x[MOST_ROWS];
     const char *row_names[MOST_ROWS]; /* NULL, unless rows have names in place of numbers */
     Datum data[MOST_ROWS][MOST_COLUMNS];
-    char finding[640];
 } Figure;
 
 typedef struct {
@@ -48,15 +47,13 @@ typedef struct {
 
 /* `headings` ends with a NULL name. */
 Figure *suite_figure(Suite *suite, const char *x_label, const char *y_label,
-                     const Heading *headings, const char *title, ...)
-    __attribute__((format(printf, 5, 6)));
+                     const Heading *headings, const char *title);
 
 /* Starts a row, and returns its data. */
 Datum *figure_row(Figure *figure, double x);
-void figure_finding(Figure *figure, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 void datum_add(Datum *datum, double sample);
-Estimate datum_median(const Datum *datum);
+lineal_estimate datum_median(const Datum *datum);
 
 lineal_status bench_scaling(Suite *suite, lineal_error *error);
 lineal_status bench_kernels(Suite *suite, lineal_error *error);

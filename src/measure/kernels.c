@@ -43,7 +43,7 @@ static lineal_status time_once(Bench *bench, size_t column, Datum *datum, lineal
         offsets[p] = p * LENGTH;
     lineal_status status = LINEAL_OK;
     double values = 0;
-    const uint64_t start = causal_now();
+    const uint64_t start = monotonic_now();
     do
         if (column == PEAK) {
             values += bench->interpreter->add_in_registers();
@@ -52,8 +52,8 @@ static lineal_status time_once(Bench *bench, size_t column, Datum *datum, lineal
                                      NULL, NULL, NULL, NULL, error);
             values += (double)rows_for[column] * PROGRAMS * LENGTH;
         }
-    while (!status && causal_now() - start < 5000000);
-    datum_add(datum, values / (double)(causal_now() - start));
+    while (!status && monotonic_now() - start < 5000000);
+    datum_add(datum, values / (double)(monotonic_now() - start));
     return status;
 }
 
@@ -94,7 +94,7 @@ lineal_status bench_kernels(Suite *suite, lineal_error *error) {
     Figure *figure = suite_figure(
         suite, "operator", "G executed instructions times rows a second, on one thread",
         (Heading[]){{"scalar"}, {"vector"}, {"native"}, {"peak"}, {NULL}}, "Operators by back end");
-    Random random = {causal_now()};
+    Random random = {monotonic_now()};
     lineal_status status = open_bench(&bench, suite, error);
     for (unsigned op = 0; !status && op <= LINEAL_IF_LESS; op++) {
         write_programs(&bench, op);
@@ -104,11 +104,11 @@ lineal_status bench_kernels(Suite *suite, lineal_error *error) {
     }
     const Datum *add = figure->data[LINEAL_ADD];
     const Datum *best = &add[bench.evaluators[BACKEND_NATIVE] ? BACKEND_NATIVE : BACKEND_VECTOR];
-    figure_finding(figure,
-                   "The peak is this core adding vectors in registers, with no loads or stores. "
-                   "The fastest back end "
-                   "adds at %.0f%% of it, compiling and the loss included.",
-                   100 * datum_median(best).value / datum_median(&add[PEAK]).value);
+    phrase_add(&figure->finding,
+               "The peak is this core adding vectors in registers, with no loads or stores. "
+               "The fastest back end "
+               "adds at %.0f%% of it, compiling and the loss included.",
+               100 * datum_median(best).value / datum_median(&add[PEAK]).value);
     for (int backend = 0; backend < BACKEND_COUNT; backend++) {
         lineal_evaluator_destroy(bench.evaluators[backend]);
         lineal_table_destroy(bench.tables[backend]);

@@ -15,6 +15,11 @@ typedef struct {
     double peak; /* snapshots in the arenas, for each program and cache point */
 } Census;
 
+/* Of all islands. */
+static uint32_t programs_in(const lineal_run *run) {
+    return (uint32_t)(lineal_run_settings(run)->population * lineal_run_settings(run)->islands);
+}
+
 static void take_census(Census *census, lineal_run *run) {
     const Engine *engine = run_engine(run);
     const uint64_t now = engine_stamp(engine);
@@ -99,8 +104,8 @@ static bool compare_lifetimes(Suite *suite, const Census *census, size_t objects
         datum_add(&row[2], 100 * pow(1 - 1 / (double)objects, (double)(age * steps)));
     }
     const double *alive = census->by_age;
-    figure_finding(
-        figure,
+    phrase_add(
+        &figure->finding,
         "Among %zu objects the synthetic mean lifetime is %.0f steps, at %.0f ns a step, and it "
         "follows "
         "its closed form to %.1f points. It resembles the run %s: they differ by up to %.1f "
@@ -129,14 +134,14 @@ static bool compare_chains(Suite *suite, const Census *census, size_t objects, s
         datum_add(&row[1], 100 * churn.chains[length - 1]);
         datum_add(&row[2], 100 * p * pow(1 - p, (double)length - 1));
     }
-    figure_finding(figure,
-                   "With p = %.3f the synthetic lists follow p(1-p)^(k-1) to %.1f points. They "
-                   "resemble the run "
-                   "%s: the cumulative shares differ by up to %.1f points. Real chains have at "
-                   "most one snapshot "
-                   "for each cache point, share their heads, and die from the tail.",
-                   p, largest_gap(figure, 1, 2, true), likeness(largest_gap(figure, 0, 1, true)),
-                   largest_gap(figure, 0, 1, true));
+    phrase_add(&figure->finding,
+               "With p = %.3f the synthetic lists follow p(1-p)^(k-1) to %.1f points. They "
+               "resemble the run "
+               "%s: the cumulative shares differ by up to %.1f points. Real chains have at "
+               "most one snapshot "
+               "for each cache point, share their heads, and die from the tail.",
+               p, largest_gap(figure, 1, 2, true), likeness(largest_gap(figure, 0, 1, true)),
+               largest_gap(figure, 0, 1, true));
     return true;
 }
 

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "cache/copy_cost.h"
 #include "measure/bandwidth.h"
-#include "measure/race.h"
+#include "measure/replica.h"
 #include <math.h>
 
 enum {
@@ -26,13 +26,15 @@ static lineal_status instruction_seconds(const Suite *suite, double seconds[BACK
                    NULL);
     lineal_table *table;
     lineal_status status = lineal_table_generate(SEGMENT_ROWS, 10, &table, error);
-    Race race = {.table = table, .settings = &settings, .repeats = 3, .without_generation_0 = true};
-    race_add_arm(&race, "backend scalar");
-    race_add_arm(&race, "backend vector");
+    Replicas replicas = {
+        .table = table, .settings = &settings, .repeats = 3, .without_generation_0 = true};
+    replicas_add(&replicas, "backend scalar");
+    replicas_add(&replicas, "backend vector");
     if (!status)
-        status = race_run(&race, error);
-    for (size_t arm = 0; !status && arm < BACKENDS; arm++)
-        seconds[arm] = race.arms[arm].work.interpret / (double)race.arms[arm].work.executed;
+        status = replicas_repeat(&replicas, error);
+    for (size_t index = 0; !status && index < BACKENDS; index++)
+        seconds[index] =
+            replicas.at[index].work.interpret / (double)replicas.at[index].work.executed;
     lineal_table_destroy(table);
     return status;
 }
@@ -46,11 +48,11 @@ static void sample_reads(Datum *row, const void *block, size_t bytes) {
     for (size_t column = 0; column < STRIDES; column++) {
         size_t stride = (size_t)FIRST_STRIDE_BYTES << column,
                words = bytes / stride * passes_over(bytes);
-        uint64_t start = causal_now();
+        uint64_t start = monotonic_now();
         for (size_t pass = 0; pass < passes_over(bytes); pass++)
             read_words(block, bytes, stride);
         datum_add(&row[column],
-                  (double)(words * sizeof(uint64_t)) / (double)(causal_now() - start));
+                  (double)(words * sizeof(uint64_t)) / (double)(monotonic_now() - start));
     }
 }
 
@@ -99,8 +101,8 @@ static void climb(Suite *suite, float *block, size_t largest, const double instr
     }
     const Datum *first = cost->data[0], *last = cost->data[cost->rows - 1];
     double k = datum_median(&last[3]).value;
-    figure_finding(
-        cost,
+    phrase_add(
+        &cost->finding,
         "An instruction takes %.2f ns a row on the scalar back end and %.3f on the vector one. "
         "There, "
         "k rises from %.1f in the smallest arena to %.1f in the largest, where stored traces break "

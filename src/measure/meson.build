@@ -1,5 +1,8 @@
+library_sources += files(
+  'bandwidth.c', 'elimination.c', 'profile.c', 'replica.c', 'statistics.c', 'study.c', 'tune.c',
+  'verify.c',
+)
 tools_sources += files(
-  'bandwidth.c', 'churn.c', 'contest.c', 'figure.c', 'kernels.c', 'lifetimes.c', 'memory.c',
-  'profile.c', 'race.c', 'replica.c', 'scaling.c', 'statistics.c', 'thesis.c', 'timings.c',
-  'troupe.c', 'tune.c', 'verdict.c', 'verify.c',
+  'churn.c', 'figure.c', 'kernels.c', 'lifetimes.c', 'memory.c', 'repeats.c', 'scaling.c',
+  'thesis.c', 'timings.c',
 )

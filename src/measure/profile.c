@@ -1,5 +1,5 @@
 /* The causal profile of a workload: two replicas play each chunk, one of them under delays. */
-#include "measure/profile.h"
+#include "measure/study.h"
 
 #include "base/error.h"
 #include "base/input.h"
@@ -11,16 +11,20 @@
 /* Between slices of the study, one chunk goes to the counters and the timeline. */
 enum { SLICES = 16, TIMELINE_SPANS = 64 };
 
+/* Below this share of the CPU time that they asked for, workers were visibly held up. */
+static const double least_cpu_granted = 0.8;
+
+/* Above this share of the bandwidth, a phase could not become three times as fast. */
+static const double most_bandwidth_use = 1.0 / 3;
+
 typedef struct {
-    Troupe troupe;
-    Profile *profile;
-    Random random;
-    size_t first;  /* the replica that plays turn 0 */
-    double played; /* seconds: the faster turn of each pair */
+    lineal_study *study;
+    Replicas *replicas;
+    double played, generations; /* seconds of the faster turn of each pair, and what they did */
 
     /* Totals of the watched chunks, in seconds and bytes. */
     double cpu, queued, worked, phase_seconds[PHASE_COUNT], traffic[PHASE_COUNT];
-} Session;
+} Profiling;
 
 /* Thread by thread, since the process's clock lags for threads that are running. */
 static double cpu_seconds(Pool *pool) {
@@ -54,154 +58,149 @@ static double queued_seconds(void) {
 }
 
 static bool play_turn(void *context, int turn) {
-    Session *session = context;
-    Troupe *troupe = &session->troupe;
-    if (!turn) {
-        if (!troupe_cue(troupe))
-            return false;
-        session->first = random_below(&session->random, 2);
-    }
-    const lineal_run *run = troupe->members[session->first ^ turn].run;
-    int64_t before = lineal_run_progress(run)->generation;
-    if (!troupe_play(troupe, session->first ^ turn, true))
+    Profiling *profiling = context;
+    Replicas *replicas = profiling->replicas;
+    if (!turn && !replicas_next_chunk(replicas))
         return false;
-    if (turn) {
-        uint64_t generations = (uint64_t)(lineal_run_progress(run)->generation - before);
-        session->profile->measured_generations += generations;
-        session->played += troupe->generation_seconds * (double)generations;
-    }
+    const lineal_progress *progress = lineal_run_progress(replicas->at[replicas->order[turn]].run);
+    const int64_t before = progress->generation;
+    if (!replica_play(replicas, replicas->order[turn], true, INFINITY))
+        return false;
+    const double generations = turn ? (double)(progress->generation - before) : 0;
+    profiling->generations += generations;
+    profiling->played += replicas->generation_seconds * generations;
     return true;
 }
 
 /* Plays without delays, to see whether the workers get the CPUs and how hard they use the memory.
  */
-static bool gauge(Session *session, size_t member) {
-    Troupe *troupe = &session->troupe;
-    lineal_run *run = troupe->members[member].run;
+static bool gauge(Profiling *profiling, size_t index) {
+    Replicas *replicas = profiling->replicas;
+    lineal_run *run = replicas->at[index].run;
     const lineal_work before = *lineal_run_work(run);
     causal_trial trial;
     double queued = queued_seconds();
-    causal_begin(troupe->profiler, 0, 0);
+    causal_begin(replicas->profiler, 0, 0);
     double cpu = cpu_seconds(run_pool(run));
-    bool whole = troupe_play(troupe, member, true) > 0;
+    bool whole = replica_play(replicas, index, true, INFINITY) > 0;
     cpu = cpu_seconds(run_pool(run)) - cpu;
-    causal_end(troupe->profiler, &trial);
+    causal_end(replicas->profiler, &trial);
     if (!whole)
         return true;
-    session->cpu += cpu;
-    session->queued += fmax(queued_seconds() - queued, 0);
-    session->worked += trial.other;
+    profiling->cpu += cpu;
+    profiling->queued += fmax(queued_seconds() - queued, 0);
+    profiling->worked += trial.other;
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
-        session->worked += trial.worked[phase];
-        session->phase_seconds[phase] += trial.worked[phase] / pool_size(run_pool(run));
+        profiling->worked += trial.worked[phase];
+        profiling->phase_seconds[phase] += trial.worked[phase] / pool_size(run_pool(run));
     }
-    return add_memory_traffic(session->traffic, run, &before, trial.units);
+    return add_memory_traffic(profiling->traffic, run, &before, trial.units);
 }
 
 /* One replica plays with counters, and the other for the timeline and the gauges. Neither is part
  * of a pair, so the curves do not suffer. */
-static void watch(Session *session, const char *events, bool for_timeline) {
-    Troupe *troupe = &session->troupe;
-    if (!troupe_cue(troupe))
+static void watch(Profiling *profiling, const char *events, bool for_timeline) {
+    Replicas *replicas = profiling->replicas;
+    if (!replicas_next_chunk(replicas))
         return;
-    const lineal_progress *progress = lineal_run_progress(troupe->members[0].run);
+    const lineal_progress *progress = lineal_run_progress(replicas->at->run);
     int64_t before = progress->generation;
-    bool ready = causal_count_events(troupe->profiler, events);
-    bool whole = troupe_play(troupe, 0, true) > 0;
-    causal_count_events(troupe->profiler, NULL);
+    bool ready = causal_count_events(replicas->profiler, events);
+    bool whole = replica_play(replicas, 0, true, INFINITY) > 0;
+    causal_count_events(replicas->profiler, NULL);
     /* One that the deadline cut short was counted too. */
-    session->profile->counted_generations += (uint64_t)(progress->generation - before) + !whole;
+    profiling->study->profile.counted_generations +=
+        (uint64_t)(progress->generation - before) + !whole;
 
-    ready = ready && causal_record(troupe->profiler, for_timeline ? TIMELINE_SPANS : 0) &&
-            gauge(session, 1);
-    causal_record(troupe->profiler, 0);
+    ready = ready && causal_record(replicas->profiler, for_timeline ? TIMELINE_SPANS : 0) &&
+            gauge(profiling, 1);
+    causal_record(replicas->profiler, 0);
     if (!ready)
-        troupe->status = OUT_OF_MEMORY(&troupe->error);
+        replicas->status = OUT_OF_MEMORY(&replicas->error);
 }
 
-static void read_gauges(const Session *session, Profile *profile) {
-    double wanted = fmax(session->worked, session->cpu + session->queued);
-    profile->cpu_granted = wanted > 0 ? session->cpu / wanted : 1;
-    lineal_run *run = session->troupe.members[0].run;
-    if (!run || session->traffic[PHASE_INTERPRET] + session->traffic[PHASE_COPY] == 0)
-        return;
-    pool_use_profiler(run_pool(run), NULL);
-    double most = stream_rate(run_pool(run));
-    for (int phase = 0; phase < PHASE_COUNT; phase++)
-        profile->bandwidth_use[phase] =
-            session->traffic[phase] / session->phase_seconds[phase] / most;
+static void warn(lineal_study *study, lineal_warning warning) {
+    const size_t index = study->profile.warning_count++;
+    study->warnings[index] = warning;
+    study->warning_list[index] = &study->warnings[index];
 }
 
-static void run_slices(Session *session, const StudyRequest *request) {
-    Troupe *troupe = &session->troupe;
-    bool going = true;
-    for (int slice = 0; going && slice < SLICES; slice++) {
-        uint64_t start = causal_now();
-        double left = ((double)troupe->deadline - (double)start) * 1e-9;
-        if (slice)
-            watch(session, request->events, slice <= SLICES / 2);
-        going = causal_study_run(session->profile->study, fmax(left / (SLICES - slice), 1e-6));
-        if (request->on_progress)
-            request->on_progress(request->context, (double)(causal_now() - start) * 1e-9);
+static void read_gauges(const Profiling *profiling, Pool *pool) {
+    lineal_study *study = profiling->study;
+    const lineal_machine *machine = &study->machine;
+    const double granted =
+        profiling->cpu / fmax(profiling->worked, profiling->cpu + profiling->queued);
+    if (machine->cpu_quota > 0 && machine->cpu_quota < (double)machine->worker_count)
+        warn(study, (lineal_warning){LINEAL_WARNING_QUOTA, NULL, machine->cpu_quota});
+    else if (granted < least_cpu_granted && !machine->oversubscribed)
+        warn(study, (lineal_warning){LINEAL_WARNING_COMPETITION, NULL, granted});
+    pool_use_profiler(pool, NULL);
+    double most = 0;
+    for (int phase = 0; phase < PHASE_COUNT; phase++) {
+        if (profiling->traffic[phase] == 0)
+            continue;
+        most = most > 0 ? most : stream_rate(pool);
+        const double use = profiling->traffic[phase] / profiling->phase_seconds[phase] / most;
+        if (use > most_bandwidth_use)
+            warn(study, (lineal_warning){LINEAL_WARNING_BANDWIDTH, &study->phases[phase], use});
     }
 }
 
-/* A run that is never advanced shows what the settings resolve to. */
-static lineal_status resolve(Profile *profile, const StudyRequest *request, lineal_machine *machine,
-                             lineal_error *error) {
-    lineal_run *run;
-    lineal_status status =
-        lineal_run_resume(request->table, request->settings, request->start, &run, error);
-    if (status)
-        return status;
-    profile->settings = *lineal_run_settings(run);
-    profile->first_generation = lineal_run_progress(run)->generation + 1;
-    *machine = pool_topology(run_pool(run))->machine;
-    machine->workers = NULL;
-    status = lineal_run_progress(run)->finished
-                 ? FAIL(error, LINEAL_BAD_SETTING,
-                        "--resume: that run has no generation left to study; raise --generations")
-                 : LINEAL_OK;
-    lineal_run_destroy(run);
-    return status;
+static void conclude(const Profiling *profiling) {
+    lineal_study *study = profiling->study;
+    lineal_profile *profile = &study->profile;
+    profile->seconds = seconds_since(study->began_at);
+    profile->seconds_needed = causal_study_needs(study->samples);
+    profile->generation_seconds = profiling->played / fmax(profiling->generations, 1);
+    profile->last_generation = profiling->replicas->reached;
+    profile->passes = profiling->replicas->passes;
+    memcpy(profile->digest, profiling->replicas->digest, sizeof profile->digest);
+    for (int index = 0; index < PHASE_COUNT; index++) {
+        lineal_phase *phase = &study->phases[index];
+        *phase = (lineal_phase){phase_names[index], causal_study_share(study->samples, index)};
+        for (int step = 0; step < LINEAL_SPEEDUPS; step++)
+            phase->curve[step] = estimate_of(causal_study_saving(study->samples, index, step));
+        study->phase_list[profile->phase_count++] = phase;
+    }
+    const int limit = causal_study_limit(study->samples);
+    profile->limiting_phase = limit < 0 ? NULL : &study->phases[limit];
 }
 
-lineal_status profile_measure(Profile *profile, const StudyRequest *request, lineal_error *error) {
-    *profile = (Profile){0};
-    uint64_t start = causal_now();
-    lineal_machine machine;
-    lineal_status status = resolve(profile, request, &machine, error);
+lineal_status lineal_study_profile(lineal_study *study, double seconds, const char *events,
+                                   const lineal_profile **profile, lineal_error *error) {
+    if (!profile)
+        return FAIL(error, LINEAL_BAD_SETTING, "the place for the profile is NULL");
+    *profile = NULL;
+    Profiling profiling = {study};
+    lineal_status status = study_begin(study, seconds, error);
     if (status)
         return status;
-    profile->profiler = causal_create(phase_names, PHASE_COUNT, (int)profile->settings.threads);
-    Session session = {.troupe = {.table = request->table,
-                                  .profiler = profile->profiler,
-                                  .deadline = start + (uint64_t)(request->seconds * 1e9),
-                                  .cancelled = request->cancelled,
-                                  .count = 2,
-                                  .start = request->start,
-                                  .members = {{request->settings}, {request->settings}}},
-                       .profile = profile,
-                       .random = {start}};
-    profile->study = causal_study_create(profile->profiler, play_turn, &session);
-    if (!profile->study)
+    causal_study_destroy(study->samples);
+    causal_destroy(study->profiler);
+    study->profiler = causal_create(phase_names, PHASE_COUNT, (int)study->resolved.threads);
+    study->samples = causal_study_create(study->profiler, play_turn, &profiling);
+    study->profile = (lineal_profile){&study->resolved,
+                                      .first_generation = study->first_generation,
+                                      .phases = study->phase_list,
+                                      .warnings = study->warning_list,
+                                      .samples = study->samples,
+                                      .profiler = study->profiler};
+    if (!study->samples)
         return OUT_OF_MEMORY(error);
-    run_slices(&session, request);
-    read_gauges(&session, profile);
-    status = troupe_disband(&session.troupe, error);
-
-    profile->seconds = (double)(causal_now() - start) * 1e-9;
-    profile->generations = session.troupe.reached;
-    profile->passes = session.troupe.passes;
-    memcpy(profile->digest, session.troupe.digest, sizeof profile->digest);
-    profile->generation_seconds = session.played / (double)MAX(profile->measured_generations, 1);
-    profile_conclude(profile, &machine);
-    return status;
-}
-
-void profile_clear(Profile *profile) {
-    causal_study_destroy(profile->study);
-    causal_destroy(profile->profiler);
-    profile->study = NULL;
-    profile->profiler = NULL;
+    Replicas *replicas = profiling.replicas = study_replicas(study, seconds, study->profiler);
+    replicas->count = 2;
+    for (int slice = 0, going = true; going && slice < SLICES; slice++) {
+        const double left = replicas_seconds_left(replicas);
+        if (slice)
+            watch(&profiling, events ? events : "", slice <= SLICES / 2);
+        going = causal_study_run(study->samples, fmax(left / (SLICES - slice), 1e-6));
+    }
+    if (replicas->at->run)
+        read_gauges(&profiling, run_pool(replicas->at->run));
+    status = replicas_close(replicas, error);
+    if (status)
+        return status;
+    conclude(&profiling);
+    *profile = &study->profile;
+    return study_end(study, LINEAL_OK, error);
 }

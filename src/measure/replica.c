@@ -1,17 +1,123 @@
-/* Replicas: runs of one workload that take turns. */
+/* The driver of interleaved replicas. */
 #include "measure/replica.h"
 
 #include "base/error.h"
+#include <math.h>
 
-uint64_t replica_step(lineal_run *replica, uint64_t generations, double seconds) {
-    int64_t before = lineal_run_progress(replica)->generation;
-    lineal_run_advance(replica, generations, generations ? 0 : seconds);
-    pool_rest(run_pool(replica));
-    return (uint64_t)(lineal_run_progress(replica)->generation - before);
+Replica *replicas_add(Replicas *replicas, const char *changes) {
+    assert(replicas->count < MOST_REPLICAS);
+    Replica *replica = &replicas->at[replicas->count++];
+    replica->changes = PHRASE("%s", changes);
+    return replica;
 }
 
-uint32_t programs_in(const lineal_run *run) {
-    return (uint32_t)(lineal_run_settings(run)->population * lineal_run_settings(run)->islands);
+static void repeat_step(lineal_run *run, const Worker *worker, void *context) {
+    const Replica *replica = context;
+    for (uint32_t pass = 0; pass <= replica->redundancy; pass++) {
+        if (pass && replica->slowed_phase == PHASE_COPY)
+            engine_retract(run_engine(run), worker);
+        replica->step.function(run, worker, replica->step.context);
+    }
+}
+
+static lineal_status start(const Replicas *replicas, Replica *replica, lineal_error *error) {
+    lineal_settings settings = settings_or_defaults(replicas->settings);
+    lineal_status status = settings_apply(&settings, replica->changes.text, error);
+    if (replicas->new_seeds)
+        settings.seed = (int64_t)(((uint64_t)settings.seed + replicas->passes) & INT64_MAX);
+    if (!status)
+        status =
+            lineal_run_resume(replicas->table, &settings, replicas->start, &replica->run, error);
+    if (status)
+        return status;
+    if (replica->redundancy)
+        replica->step = run_replace_step(replica->run, replica->slowed_phase,
+                                         (PhaseStep){repeat_step, replica});
+    pool_rest(run_pool(replica->run));
+    return LINEAL_OK;
+}
+
+static int64_t generation_of(const lineal_run *run) {
+    return lineal_run_progress(run)->generation;
+}
+
+lineal_status replicas_close(Replicas *replicas, lineal_error *error) {
+    Replica *const end = replicas->at + replicas->count;
+    lineal_run *furthest = replicas->at->run;
+    for (const Replica *replica = replicas->at + 1; furthest && replica < end; replica++) {
+        if (!replica->run || replica->own_result)
+            continue;
+        if (generation_of(replica->run) > generation_of(furthest))
+            furthest = replica->run;
+        else if (generation_of(replica->run) == generation_of(furthest) && !replicas->status)
+            replicas->status = replicas_agree(furthest, replica->run, &replicas->error);
+    }
+    if (furthest && generation_of(furthest) >= replicas->reached) {
+        replicas->reached = generation_of(furthest);
+        replicas->passes += lineal_run_progress(furthest)->finished;
+        memcpy(replicas->digest, lineal_run_digest(furthest), sizeof replicas->digest);
+    }
+    for (Replica *replica = replicas->at; replica < end; replica++) {
+        lineal_run_destroy(replica->run);
+        replica->run = NULL;
+    }
+    if (replicas->status && error)
+        *error = replicas->error;
+    return replicas->status;
+}
+
+/* Neighbours that are alike follow the first one's cost model, and only between chunks. */
+static void agree_on_cache(const Replicas *replicas) {
+    const Replica *leader = replicas->at;
+    for (const Replica *replica = leader; replica < replicas->at + replicas->count; replica++) {
+        if (strcmp(replica->changes.text, leader->changes.text) != 0 ||
+            replica->redundancy != leader->redundancy)
+            leader = replica;
+        engine_follow(run_engine(replica->run), run_engine(leader->run));
+    }
+}
+
+bool replicas_next_chunk(Replicas *replicas) {
+    const lineal_run *first = replicas->at->run;
+    const bool over = (replicas->may_go_on && !replicas->may_go_on(replicas->context)) ||
+                      (replicas->deadline && monotonic_now() >= replicas->deadline);
+    if (replicas->status || (over && first))
+        return false;
+    if (first && !lineal_run_progress(first)->finished) {
+        double fitting = round(replicas->chunk_seconds / replicas->generation_seconds);
+        replicas->chunk = (uint64_t)fmax(1, fmin(fitting, 4 * (double)replicas->chunk));
+    } else {
+        replicas_close(replicas, NULL);
+        for (size_t i = 0; !replicas->status && i < replicas->count; i++)
+            if (!replicas->at[i].dropped)
+                replicas->status = start(replicas, &replicas->at[i], &replicas->error);
+        replicas->random = (Random){monotonic_now()};
+        replicas->chunk = 1; /* generation 0 is unlike the others */
+    }
+    replicas->generation_seconds = INFINITY;
+    shuffle(replicas->order, replicas->count, &replicas->random);
+    if (!replicas->status && replicas->profiler)
+        agree_on_cache(replicas);
+    return !replicas->status;
+}
+
+/* The workers go to sleep afterwards, to leave the CPUs to the next replica. */
+double replica_play(Replicas *replicas, size_t index, bool instrumented, double patience) {
+    lineal_run *run = replicas->at[index].run;
+    const lineal_progress before = *lineal_run_progress(run);
+    /* A profile always needs generation 0 for its digest. */
+    if (replicas->deadline && !(replicas->profiler && before.generation < 0))
+        patience = fmin(patience, replicas_seconds_left(replicas));
+    if (replicas->profiler)
+        pool_use_profiler(run_pool(run), instrumented ? replicas->profiler : NULL);
+    const bool whole = run_advance_within(run, replicas->chunk, patience);
+    pool_rest(run_pool(run));
+    if (!whole)
+        return 0;
+    const double seconds = lineal_run_progress(run)->seconds - before.seconds;
+    replicas->generation_seconds = fmin(replicas->generation_seconds,
+                                        seconds / (double)(generation_of(run) - before.generation));
+    return seconds;
 }
 
 lineal_status replicas_agree(lineal_run *a, lineal_run *b, lineal_error *error) {
@@ -43,12 +149,4 @@ lineal_status settings_apply(lineal_settings *settings, const char *pairs, linea
 
 void settings_prefer(lineal_settings *settings, const char *pairs) {
     set_pairs(settings, pairs, false, NULL);
-}
-
-void shuffle(size_t *order, size_t count, Random *random) {
-    for (size_t i = 0; i < count; i++) {
-        size_t other = random_below(random, i + 1);
-        order[i] = other < i ? order[other] : i;
-        order[other] = i;
-    }
 }

@@ -3,8 +3,7 @@
 #include "measure/figure.h"
 
 #include "base/error.h"
-#include "measure/profile.h"
-#include "measure/race.h"
+#include "measure/study.h"
 #include <math.h>
 
 enum { USUAL_REPEATS = 7, PROJECTED_CORES = 64 };
@@ -14,32 +13,27 @@ static const double profile_generations = 400;
 
 typedef struct {
     Suite *suite;
-    lineal_settings settings;
+    lineal_settings settings, resolved;
     size_t repeats, count;
-    int64_t threads[MOST_ARMS]; /* the first is 1 */
-    int64_t population;
-    Race race;
+    int64_t threads[MOST_REPLICAS]; /* the first is 1 */
+    Replicas replicas;
 } Scaling;
 
 static void show_progress(const Scaling *scaling, int part, size_t done, size_t of) {
     scaling->suite->on_progress(scaling->suite->context, (part + (double)done / (double)of) / 3);
 }
 
-static double all_phases(const lineal_work *work) {
-    return work->interpret + work->copy + work->select + work->wait + work->other + work->migrate;
-}
-
-static void record_race(const Scaling *scaling, Figure *speed, Figure *time) {
-    const Arm *arms = scaling->race.arms;
+static void record_speeds(const Scaling *scaling, Figure *speed, Figure *time) {
+    const Replica *at = scaling->replicas.at;
     for (size_t i = 0; i < scaling->count; i++) {
-        const lineal_work *work = &arms[i].work;
-        const double seconds = *arms[i].seconds, speedup = *arms->seconds / seconds;
+        const lineal_work *work = &at[i].work;
+        const double seconds = *at[i].seconds, speedup = *at->seconds / seconds;
         datum_add(&speed->data[i][0], speedup);
         datum_add(&speed->data[i][1], (double)scaling->threads[i]);
         datum_add(&speed->data[i][2], (double)work->executed / seconds * 1e-9);
         datum_add(&speed->data[i][3], (double)work->nominal / seconds * 1e-9);
         datum_add(&time->data[i][0], 100 * speedup / (double)scaling->threads[i]);
-        datum_add(&time->data[i][1], 100 * work->wait / all_phases(work));
+        datum_add(&time->data[i][1], 100 * work->wait / accounts_total(work));
         datum_add(&time->data[i][2], 100 * work->serial / seconds);
     }
 }
@@ -58,105 +52,95 @@ static lineal_status strong(Scaling *scaling, lineal_error *error) {
                                 (Heading[]){{"efficiency"}, {"waiting"}, {"serial"}, {NULL}},
                                 "Where the time goes");
     speed->shows_interval = time->shows_interval = true;
-    Race *race = &scaling->race;
-    *race = (Race){scaling->suite->table, &scaling->settings, 1};
+    Replicas *replicas = &scaling->replicas;
+    *replicas = (Replicas){scaling->suite->table, &scaling->settings, 1};
     for (size_t i = 0; i < scaling->count; i++) {
-        race_add_arm(race, "threads %d", (int)scaling->threads[i]);
+        replicas_add(replicas, PHRASE("threads %d", (int)scaling->threads[i]).text);
         figure_row(speed, (double)scaling->threads[i]);
         figure_row(time, (double)scaling->threads[i]);
     }
     for (size_t repeat = 0; repeat < scaling->repeats; repeat++) {
-        lineal_status status = race_run(race, error);
+        lineal_status status = replicas_repeat(replicas, error);
         if (status)
             return status;
-        record_race(scaling, speed, time);
+        record_speeds(scaling, speed, time);
         show_progress(scaling, 0, repeat + 1, scaling->repeats);
     }
     const double serial = datum_median(&time->data[0][2]).value / 100;
-    figure_finding(time,
-                   "On one thread, %.3g%% of a generation is serial. That alone would hold %d "
-                   "cores to %.0f times one: a "
-                   "projection by Amdahl's law, not a measurement.",
-                   100 * serial, PROJECTED_CORES, 1 / (serial + (1 - serial) / PROJECTED_CORES));
+    phrase_add(&time->finding,
+               "On one thread, %.3g%% of a generation is serial. That alone would hold %d "
+               "cores to %.0f times one: a "
+               "projection by Amdahl's law, not a measurement.",
+               100 * serial, PROJECTED_CORES, 1 / (serial + (1 - serial) / PROJECTED_CORES));
     return LINEAL_OK;
 }
 
 /* Populations of different sizes evolve differently, so it is their rates that are compared. */
-static lineal_status weak_once(const Scaling *scaling, Figure *figure, Random *random,
-                               lineal_error *error) {
-    lineal_run *runs[MOST_ARMS] = {0};
-    lineal_status status = LINEAL_OK;
-    for (size_t i = 0; !status && i < scaling->count; i++) {
-        lineal_settings settings = scaling->settings;
-        char pairs[64];
-        snprintf(pairs, sizeof pairs, "threads %d population %lld", (int)scaling->threads[i],
-                 (long long)scaling->population * scaling->threads[i]);
-        status = settings_apply(&settings, pairs, error);
-        status =
-            status ? status : lineal_run_create(scaling->suite->table, &settings, &runs[i], error);
-    }
-    if (!status)
-        race_take_turns(runs, scaling->count, random);
-    for (size_t i = 0; !status && i < scaling->count; i++) {
-        const double ratio =
-            lineal_run_progress(runs[0])->seconds / lineal_run_progress(runs[i])->seconds;
-        datum_add(&figure->data[i][0], 100 * ratio);
-        datum_add(&figure->data[i][1], 100 * ratio * (double)lineal_run_work(runs[i])->executed /
-                                           (double)scaling->threads[i] /
-                                           (double)MAX(lineal_run_work(runs[0])->executed, 1));
-        datum_add(&figure->data[i][2], programs_in(runs[i]));
-    }
-    for (size_t i = 0; i < scaling->count; i++)
-        lineal_run_destroy(runs[i]);
-    return status;
-}
-
 static lineal_status weak(const Scaling *scaling, lineal_error *error) {
     Figure *figure =
         suite_figure(scaling->suite, "threads", "percent of one thread's rate, for each thread",
                      (Heading[]){{"programs"}, {"executed"}, {"population", NOT_PLOTTED}, {NULL}},
                      "Weak scaling: the population grows with the threads");
     figure->shows_interval = true;
-    for (size_t i = 0; i < scaling->count; i++)
+    Replicas replicas = {scaling->suite->table, &scaling->settings, 1};
+    for (size_t i = 0; i < scaling->count; i++) {
         figure_row(figure, (double)scaling->threads[i]);
-    Random random = {causal_now()};
-    lineal_status status = LINEAL_OK;
-    for (size_t repeat = 0; !status && repeat < scaling->repeats; repeat++) {
-        status = weak_once(scaling, figure, &random, error);
+        replicas_add(&replicas,
+                     PHRASE("threads %d population %lld", (int)scaling->threads[i],
+                            (long long)scaling->resolved.population * scaling->threads[i])
+                         .text)
+            ->own_result = true;
+    }
+    for (size_t repeat = 0; repeat < scaling->repeats; repeat++) {
+        lineal_status status = replicas_repeat(&replicas, error);
+        if (status)
+            return status;
+        for (size_t i = 0; i < scaling->count; i++) {
+            const Replica *one = replicas.at, *many = &replicas.at[i];
+            const double percent = 100 * *one->seconds / *many->seconds,
+                         threads = (double)scaling->threads[i];
+            datum_add(&figure->data[i][0], percent);
+            datum_add(&figure->data[i][1], percent * (double)many->work.executed / threads /
+                                               (double)MAX(one->work.executed, 1));
+            datum_add(&figure->data[i][2],
+                      threads * (double)(scaling->resolved.population * scaling->resolved.islands));
+        }
         show_progress(scaling, 1, repeat + 1, scaling->repeats);
     }
-    return status;
+    return LINEAL_OK;
 }
 
 static lineal_status limits(const Scaling *scaling, lineal_error *error) {
-    Figure *figure = suite_figure(
-        scaling->suite, "threads", "percent of the time saved if the phase took half as long",
-        (Heading[]){{phase_names[0]}, {phase_names[1]}, {phase_names[2]}, {NULL}},
-        "The limiting phase");
+    Figure *figure = suite_figure(scaling->suite, "threads",
+                                  "percent of the time saved if the phase took half as long",
+                                  (Heading[]){{NULL}}, "The limiting phase");
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        figure->headings[figure->columns++].name = phase_names[phase];
     lineal_status status = LINEAL_OK;
-    for (size_t i = 0, used = 0; !status && i < scaling->count; i++) {
+    for (size_t i = 0; !status && i < scaling->count; i++) {
         lineal_settings settings = scaling->settings;
         settings.threads = scaling->threads[i];
-        Profile profile;
         const double generation =
-            *scaling->race.arms[i].seconds / (double)(settings.generations + 1);
+            *scaling->replicas.at[i].seconds / (double)(settings.generations + 1);
         const double seconds = fmin(fmax(profile_generations * generation, 1.5), 30) *
                                fmin((double)scaling->repeats / USUAL_REPEATS, 1);
-        status = profile_measure(
-            &profile, &(StudyRequest){scaling->suite->table, &settings, seconds, ""}, error);
+        lineal_study *study;
+        const lineal_profile *profile;
+        status = lineal_study_create(scaling->suite->table, &settings, NULL, &study, error);
+        status = status ? status : lineal_study_profile(study, seconds, NULL, &profile, error);
         Datum *row = figure_row(figure, (double)settings.threads);
         for (int phase = 0; !status && phase < PHASE_COUNT; phase++) {
-            double saved = causal_study_saving(profile.study, phase, CAUSAL_SPEEDUPS / 2).value;
+            double saved = profile->phases[phase]->curve[HALF_SPEED].value;
             if (!isnan(saved))
                 datum_add(&row[phase], 100 * saved);
         }
-        if (!status && used < sizeof figure->finding)
-            used += snprintf(figure->finding + used, sizeof figure->finding - used,
-                             "%sOn %d: %s%s.", i ? " " : "", (int)settings.threads,
-                             profile.limiting_phase < 0 ? "cannot tell"
-                                                        : phase_names[profile.limiting_phase],
-                             profile.warning_count ? ", with warnings" : "");
-        profile_clear(&profile);
+        if (!status)
+            phrase_add(&figure->finding, "%sOn %d: %s%s.", i ? " " : "", (int)settings.threads,
+                       profile->limiting_phase ? profile->limiting_phase->name : "cannot tell",
+                       profile->warning_count || causal_study_warning(profile->samples, 0, NULL, 0)
+                           ? ", with warnings"
+                           : "");
+        lineal_study_destroy(study);
         show_progress(scaling, 2, i + 1, scaling->count);
     }
     return status;
@@ -168,15 +152,15 @@ static lineal_status plan(Scaling *scaling, lineal_error *error) {
     settings_prefer(&scaling->settings, "generations 40");
     if (scaling->settings.generations == UNLIMITED)
         return FAIL(error, LINEAL_BAD_SETTING, "--generations: this suite needs a number");
-    if (suite->thread_counts >= MOST_ARMS)
-        return FAIL(error, LINEAL_BAD_SETTING, "--threads: at most %d counts", MOST_ARMS - 1);
+    if (suite->thread_counts >= MOST_REPLICAS)
+        return FAIL(error, LINEAL_BAD_SETTING, "--threads: at most %d counts", MOST_REPLICAS - 1);
     scaling->settings.threads = AUTO;
     lineal_run *run;
     lineal_status status = lineal_run_create(suite->table, &scaling->settings, &run, error);
     if (status)
         return status;
     const int64_t all = lineal_run_settings(run)->threads;
-    scaling->population = lineal_run_settings(run)->population;
+    scaling->resolved = *lineal_run_settings(run);
     lineal_run_destroy(run);
     scaling->threads[scaling->count++] = 1;
     for (size_t i = 0; i < suite->thread_counts; i++)

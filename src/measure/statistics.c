@@ -1,6 +1,7 @@
 /* Summaries of noisy timings. */
 #include "measure/statistics.h"
 
+#include "base/common.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -20,11 +21,53 @@ static size_t trimmable(size_t count) {
     }
 }
 
-Estimate median_of(double *samples, size_t count) {
+lineal_estimate median_of(double *samples, size_t count) {
     if (!count)
-        return (Estimate){NAN, NAN, NAN};
+        return (lineal_estimate){NAN, NAN, NAN};
     qsort(samples, count, sizeof *samples, compare);
     size_t trimmed = trimmable(count);
-    return (Estimate){(samples[(count - 1) / 2] + samples[count / 2]) / 2, samples[trimmed],
-                      samples[count - 1 - trimmed]};
+    return (lineal_estimate){(samples[(count - 1) / 2] + samples[count / 2]) / 2, samples[trimmed],
+                             samples[count - 1 - trimmed], count};
+}
+
+lineal_estimate estimate_of(causal_estimate estimate) {
+    return (lineal_estimate){estimate.value, estimate.low, estimate.high, estimate.pairs};
+}
+
+lineal_estimate paired_saving(const double *before, const double *after, size_t pairs) {
+    return estimate_of(causal_saving(before, after, pairs));
+}
+
+double geometric_mean(const double *samples, size_t count) {
+    double mean = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += log(samples[i]) / (double)count;
+    return exp(mean);
+}
+
+/* Of the mean logarithm. */
+static double log_variance(const double *samples, size_t count) {
+    double variance = 0;
+    for (size_t i = 0; i < count; i++)
+        variance += pow(log(samples[i] / geometric_mean(samples, count)), 2);
+    return variance / (double)((count - 1) * count);
+}
+
+lineal_estimate ratio_of_means(const double *before, size_t before_count, const double *after,
+                               size_t after_count) {
+    /* Student's t at 97.5%, by the number of samples. */
+    static const double student[MOST_GROUPS + 1] = {NAN, NAN, 12.71, 4.30, 3.18, 2.78};
+    const size_t fewest = MIN(before_count, after_count);
+    const double ratio = geometric_mean(after, after_count) / geometric_mean(before, before_count);
+    const double margin = student[fewest] * sqrt(log_variance(before, before_count) +
+                                                 log_variance(after, after_count));
+    return (lineal_estimate){ratio, ratio / exp(margin), ratio * exp(margin), fewest};
+}
+
+void shuffle(size_t *order, size_t count, Random *random) {
+    for (size_t i = 0; i < count; i++) {
+        size_t other = random_below(random, i + 1);
+        order[i] = other < i ? order[other] : i;
+        order[other] = i;
+    }
 }

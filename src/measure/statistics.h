@@ -1,12 +1,27 @@
 /* Summaries of noisy timings. */
 #pragma once
 
-#include <stddef.h>
+#include "base/clock.h"
+#include "base/random.h"
+#include <causal.h>
+#include <lineal/lineal.h>
 
-typedef struct {
-    double value, low, high;
-} Estimate;
+enum { MOST_GROUPS = 5 };
 
 /* The median, and the order statistics that hold it with 95% confidence whatever the distribution.
  * With fewer than six samples these are the extremes, which give less. Sorts the samples. */
-Estimate median_of(double *samples, size_t count);
+lineal_estimate median_of(double *samples, size_t count);
+
+/* The share of time saved over pairs of timings, as causal_saving gives it. */
+lineal_estimate paired_saving(const double *before, const double *after, size_t pairs);
+lineal_estimate estimate_of(causal_estimate estimate);
+
+double geometric_mean(const double *samples, size_t count);
+
+/* Of the geometric means of two sets of up to MOST_GROUPS, with Welch's interval on the cautious
+ * number of degrees of freedom. It is NaN unless both have several. */
+lineal_estimate ratio_of_means(const double *before, size_t before_count, const double *after,
+                               size_t after_count);
+
+/* Fills `order` with 0 to count - 1, shuffled. */
+void shuffle(size_t *order, size_t count, Random *random);

@@ -2,14 +2,14 @@
 #include "measure/figure.h"
 
 #include "base/error.h"
-#include "measure/race.h"
+#include "measure/replica.h"
 #include <math.h>
 
 enum { QUICK_GENERATIONS = 5, QUICK_INSTRUCTIONS = 200 };
 enum { QUICK_RUNS = 3, FULL_RUNS = 30, LONG_PROGRAM = 200, MOST_THESIS_POINTS = 20 };
 
-/* Every arm has arenas of its own, so only a few race at once. */
-enum { ARMS_AT_ONCE = 4 };
+/* Every replica has arenas of its own, so only a few are timed at once. */
+enum { REPLICAS_AT_ONCE = 4 };
 
 /* Lengths below the thesis's 10 are there to find where caching breaks even. */
 static const uint32_t quick_lengths[] = {4, 6, 10, 15, 20, 30, 50, 100, 150};
@@ -23,28 +23,30 @@ typedef struct {
     const char *backend;
     double registers;
     bool quick_generations; /* short programs get more, to be timed as well as long ones */
-    double done, total;     /* in instructions raced, for the progress bar */
-    Race race;
+    double done, total;     /* in instructions timed, for the progress bar */
+    Replicas replicas;
 } Experiment;
 
-/* Races no caching against these numbers of points. */
-static lineal_status race_points(Experiment *experiment, uint32_t length, const uint32_t *points,
+/* Times no caching against these numbers of points. */
+static lineal_status time_points(Experiment *experiment, uint32_t length, const uint32_t *points,
                                  size_t count, lineal_error *error) {
     Suite *suite = experiment->suite;
     if (experiment->quick_generations)
         experiment->settings.generations = MAX(QUICK_GENERATIONS, QUICK_INSTRUCTIONS / length);
-    experiment->race = (Race){.table = suite->table,
-                              .settings = &experiment->settings,
-                              .repeats = suite->repeats ? suite->repeats
-                                         : suite->full  ? FULL_RUNS
-                                                        : QUICK_RUNS,
-                              .new_seeds = true,
-                              .without_generation_0 = true};
-    race_add_arm(&experiment->race, "cache off backend %s length %u", experiment->backend, length);
+    experiment->replicas = (Replicas){.table = suite->table,
+                                      .settings = &experiment->settings,
+                                      .repeats = suite->repeats ? suite->repeats
+                                                 : suite->full  ? FULL_RUNS
+                                                                : QUICK_RUNS,
+                                      .new_seeds = true,
+                                      .without_generation_0 = true};
+    replicas_add(&experiment->replicas,
+                 PHRASE("cache off backend %s length %u", experiment->backend, length).text);
     for (size_t i = 0; i < count; i++)
-        race_add_arm(&experiment->race, "cache %u backend %s length %u", points[i],
-                     experiment->backend, length);
-    lineal_status status = race_run(&experiment->race, error);
+        replicas_add(
+            &experiment->replicas,
+            PHRASE("cache %u backend %s length %u", points[i], experiment->backend, length).text);
+    lineal_status status = replicas_repeat(&experiment->replicas, error);
     experiment->done += !strcmp(experiment->backend, "scalar") ? length * ((double)count + 1) : 0;
     suite->on_progress(suite->context, experiment->done / experiment->total);
     return status;
@@ -55,12 +57,13 @@ static const Heading saving_headings[] = {{"time", MEASURED},      {"instruction
                                           {"points", NOT_PLOTTED}, {NULL}};
 
 /* Instructions are counted among varied offspring, which is what the theory describes. */
-static void add_savings(Datum *row, const Experiment *experiment, size_t arm, uint32_t length,
+static void add_savings(Datum *row, const Experiment *experiment, size_t index, uint32_t length,
                         uint32_t points) {
-    const Race *race = &experiment->race;
-    const lineal_work *work = &race->arms[arm].work;
-    for (size_t run = 0; run < race->repeats; run++)
-        datum_add(&row[0], 100 * (1 - race->arms[arm].seconds[run] / race->arms[0].seconds[run]));
+    const Replicas *replicas = &experiment->replicas;
+    const lineal_work *work = &replicas->at[index].work;
+    for (size_t run = 0; run < replicas->repeats; run++)
+        datum_add(&row[0],
+                  100 * (1 - replicas->at[index].seconds[run] / replicas->at[0].seconds[run]));
     double sections = points + 1, gross = 0.5 - 0.5 / sections;
     datum_add(&row[1],
               100 * (double)work->varied_saved_by_traces / (double)MAX(work->varied_nominal, 1));
@@ -75,46 +78,45 @@ static void word_break_even(Figure *figure, double registers) {
     size_t row = figure->rows;
     while (row && datum_median(&figure->data[row - 1][0]).value > 0)
         row--;
-    char ours[96];
     if (row == figure->rows) {
-        snprintf(ours, sizeof ours, "Stored traces do not pay at %.0f instructions",
-                 figure->x[row - 1]);
+        phrase_add(&figure->finding, "Stored traces do not pay at %.0f instructions",
+                   figure->x[row - 1]);
     } else if (!row) {
-        snprintf(ours, sizeof ours, "Stored traces pay even at %.0f instructions", figure->x[0]);
+        phrase_add(&figure->finding, "Stored traces pay even at %.0f instructions", figure->x[0]);
     } else {
         double below = datum_median(&figure->data[row - 1][0]).value,
                above = datum_median(&figure->data[row][0]).value;
         double length =
             figure->x[row - 1] + (figure->x[row] - figure->x[row - 1]) * -below / (above - below);
-        snprintf(ours, sizeof ours, "Stored traces break even at about %.0f instructions (%.1fr)",
-                 length, length / registers);
+        phrase_add(&figure->finding, "Stored traces break even at about %.0f instructions (%.1fr)",
+                   length, length / registers);
     }
-    figure_finding(
-        figure,
-        "%s. The thesis derives 18r = %.0f, its model worked through gives 8r = %.0f, and it "
-        "measured 32 with 2 registers (16r).",
-        ours, 18 * registers, 8 * registers);
+    phrase_add(&figure->finding,
+               ". The thesis derives 18r = %.0f, its model worked through gives 8r = %.0f, and it "
+               "measured 32 with 2 registers (16r).",
+               18 * registers, 8 * registers);
 }
 
 static lineal_status vary_length(Experiment *experiment, lineal_error *error) {
     Suite *suite = experiment->suite;
-    Figure *times =
-        suite_figure(suite, "length", "Milliseconds a generation",
-                     (Heading[]){{"no caching", MEASURED}, {"caching", MEASURED}, {NULL}},
-                     "Experiment 1, %s: time with and without caching", experiment->backend);
-    Figure *savings = suite_figure(suite, "length", "Saved (%)", saving_headings,
-                                   "Experiment 2, %s: savings against theory", experiment->backend);
+    Figure *times = suite_figure(
+        suite, "length", "Milliseconds a generation",
+        (Heading[]){{"no caching", MEASURED}, {"caching", MEASURED}, {NULL}},
+        PHRASE("Experiment 1, %s: time with and without caching", experiment->backend).text);
+    Figure *savings =
+        suite_figure(suite, "length", "Saved (%)", saving_headings,
+                     PHRASE("Experiment 2, %s: savings against theory", experiment->backend).text);
     for (size_t i = 0; i < (suite->full ? COUNT_OF(full_lengths) : COUNT_OF(quick_lengths)); i++) {
         uint32_t length = (suite->full ? full_lengths : quick_lengths)[i];
         uint32_t points = MAX(best_cache_points(length, experiment->registers, 1), 1);
-        lineal_status status = race_points(experiment, length, &points, 1, error);
+        lineal_status status = time_points(experiment, length, &points, 1, error);
         if (status)
             return status;
         Datum *row = figure_row(times, length);
-        for (size_t arm = 0; arm < 2; arm++)
-            for (size_t run = 0; run < experiment->race.repeats; run++)
-                datum_add(&row[arm], 1e3 * experiment->race.arms[arm].seconds[run] /
-                                         (double)experiment->settings.generations);
+        for (size_t index = 0; index < 2; index++)
+            for (size_t run = 0; run < experiment->replicas.repeats; run++)
+                datum_add(&row[index], 1e3 * experiment->replicas.at[index].seconds[run] /
+                                           (double)experiment->settings.generations);
         add_savings(figure_row(savings, length), experiment, 1, length, points);
     }
     word_break_even(savings, experiment->registers);
@@ -130,29 +132,30 @@ static size_t list_points(bool full, uint32_t *points) {
 }
 
 static lineal_status vary_points(Experiment *experiment, lineal_error *error) {
-    Figure *figure = suite_figure(experiment->suite, "points", "Saved (%)", saving_headings,
-                                  "Experiment 3, %s: cache points at length %d",
-                                  experiment->backend, LONG_PROGRAM);
+    Figure *figure = suite_figure(
+        experiment->suite, "points", "Saved (%)", saving_headings,
+        PHRASE("Experiment 3, %s: cache points at length %d", experiment->backend, LONG_PROGRAM)
+            .text);
     figure->columns--;
     figure->unplotted_rows = 1;
     uint32_t points[MOST_THESIS_POINTS + 1];
     size_t count = list_points(experiment->suite->full, points), best = 0;
-    for (size_t first = 0; first < count; first += ARMS_AT_ONCE) {
-        size_t arms = MIN(ARMS_AT_ONCE, count - first);
-        lineal_status status = race_points(experiment, LONG_PROGRAM, points + first, arms, error);
+    for (size_t first = 0; first < count; first += REPLICAS_AT_ONCE) {
+        size_t batch = MIN(REPLICAS_AT_ONCE, count - first);
+        lineal_status status = time_points(experiment, LONG_PROGRAM, points + first, batch, error);
         if (status)
             return status;
         if (!first)
             add_savings(figure_row(figure, 0), experiment, 0, LONG_PROGRAM, 0);
-        for (size_t arm = 0; arm < arms; arm++)
-            add_savings(figure_row(figure, points[first + arm]), experiment, arm + 1, LONG_PROGRAM,
-                        points[first + arm]);
+        for (size_t index = 0; index < batch; index++)
+            add_savings(figure_row(figure, points[first + index]), experiment, index + 1,
+                        LONG_PROGRAM, points[first + index]);
     }
     for (size_t row = 1; row < figure->rows; row++)
         if (datum_median(&figure->data[row][0]).value > datum_median(&figure->data[best][0]).value)
             best = row;
-    figure_finding(
-        figure,
+    phrase_add(
+        &figure->finding,
         "The best number of points is %.0f, which saves %.0f%% of the time; with k = 1 the model "
         "picks %u. Complete caching, the last row, saves %.0f%%.",
         figure->x[best], datum_median(&figure->data[best][0]).value,
@@ -165,8 +168,8 @@ static lineal_status run_experiments(Experiment *experiment, lineal_error *error
     static const char *const backends[] = {"scalar", "vector"};
     bool full = experiment->suite->full;
     uint32_t points[MOST_THESIS_POINTS + 1];
-    size_t count = list_points(full, points), arms = count + howmany(count, ARMS_AT_ONCE);
-    experiment->total = LONG_PROGRAM * (double)arms;
+    size_t count = list_points(full, points), timed = count + howmany(count, REPLICAS_AT_ONCE);
+    experiment->total = LONG_PROGRAM * (double)timed;
     for (size_t i = 0; i < (full ? COUNT_OF(full_lengths) : COUNT_OF(quick_lengths)); i++)
         experiment->total += 2 * (full ? full_lengths : quick_lengths)[i];
     lineal_status status = LINEAL_OK;
@@ -198,11 +201,10 @@ lineal_status bench_thesis(Suite *suite, lineal_error *error) {
     if (!status)
         status = run_experiments(&experiment, error);
     if (!status)
-        figure_finding(&suite->figures[0],
-                       "On %zu rows%s; medians of %zu runs of %s%d generations.",
-                       suite->table->rows, two_classes ? " of the first two classes" : "",
-                       experiment.race.repeats, experiment.quick_generations ? "at least " : "",
-                       (int)settings->generations);
+        phrase_add(&suite->figures->finding,
+                   "On %zu rows%s; medians of %zu runs of %s%d generations.", suite->table->rows,
+                   two_classes ? " of the first two classes" : "", experiment.replicas.repeats,
+                   experiment.quick_generations ? "at least " : "", (int)settings->generations);
     suite->table = whole;
     lineal_table_destroy(two_classes);
     return status;

@@ -3,17 +3,20 @@
 #pragma once
 
 #include "measure/statistics.h"
-#include <lineal/lineal.h>
+#include "pool/phases.h"
 
 enum { MOST_SLICES = 32, MOST_TIMED_REPEATS = 1000 };
 
-/* Wall time, and then the phases summed over workers. */
-enum { MEASURE_COUNT = 6 };
+/* Wall time, and then the accounts but for migration. */
+enum { MEASURE_COUNT = 1 + ACCOUNT_MIGRATE };
 
 /* After those, a slice keeps the times of two fixed pieces of work: one that follows the clock
  * speed alone, and one that also slows when something else shares the core. */
 enum { CLOCK_PROBE = MEASURE_COUNT, CROWDING_PROBE, SLICE_VALUES };
-extern const char *const measure_names[MEASURE_COUNT];
+
+static inline const char *measure_name(size_t measure) {
+    return measure ? account_names[measure - 1] : "total";
+}
 
 /* A slice is the same generations in every repeat. */
 typedef struct {
@@ -32,8 +35,8 @@ double timings_quiet(const Timings *timings, size_t measure);
 /* After over before, with a 95% interval that is NaN unless both have several repeats. On the
  * same machine, a difference in clock speed is taken out, and one in crowding widens the interval.
  */
-Estimate timings_ratio(const Timings *before, const Timings *after, size_t measure,
-                       bool same_machine);
+lineal_estimate timings_ratio(const Timings *before, const Timings *after, size_t measure,
+                              bool same_machine);
 
 /* How much more crowded the core was in the quiet slices of `after`, as a ratio. */
 double timings_crowding(const Timings *before, const Timings *after);

@@ -1,23 +1,18 @@
 /* Checking the profiler against real speedups. Five replicas play each chunk: a slower variant
  * three times (timed by phase, under delays, and bare), and the faster one twice. */
-#include "measure/verify.h"
+#include "measure/study.h"
 
 #include "base/error.h"
-#include "measure/statistics.h"
 #include <math.h>
 
+/* Each role has a series of times, and two more series follow. */
 enum { SLOW_TIMED, SLOW_DELAYED, SLOW_BARE, FAST_TIMED, FAST_BARE, ROLE_COUNT };
-enum {
-    SLOW_PHASE = ROLE_COUNT,
-    FAST_PHASE,
-    SERIES_COUNT
-}; /* more series, after one for each role */
+enum { SLOW_PHASE = ROLE_COUNT, FAST_PHASE, SERIES_COUNT };
 enum { MOST_CHUNKS = 1 << 15, RECENT_CHUNKS = 9, MOST_REDUNDANCY = 9 };
 
 typedef struct {
-    Troupe troupe;
+    Replicas *replicas;
     int phase;
-    Random random;
     size_t chunks;
     double series[SERIES_COUNT][MOST_CHUNKS]; /* seconds */
     causal_trial trials[ROLE_COUNT];          /* of the current chunk */
@@ -27,24 +22,25 @@ typedef struct {
 
 /* Redundant work is sized to take about as long as all the rest, within the profile's range of
  * speedups up to 90%. */
-static void choose_variants(Verification *verification, int phase, const Profile *profile,
-                            lineal_settings *slow, lineal_settings *fast, Member *slow_member) {
-    double share = causal_study_share(profile->study, phase);
-    uint32_t extra = (uint32_t)fmin(ceil(1 / (share > 0 ? share : 0.1)), MOST_REDUNDANCY);
-    if (phase != PHASE_INTERPRET) {
-        *(phase == PHASE_COPY ? &slow_member->redundant_copies : &slow_member->redundant_rankings) =
-            extra;
-        snprintf(verification->slower, sizeof verification->slower, "%s %u times",
-                 phase == PHASE_COPY ? "each copy done" : "each ranking done", extra + 1);
-        return;
+static void add_variants(const lineal_study *study, const Check *check,
+                         lineal_verification *result) {
+    const double share = study->phases[check->phase].cpu_share;
+    const int64_t backend = study->resolved.backend;
+    const char *faster = "";
+    *result = (lineal_verification){""};
+    if (check->phase == PHASE_INTERPRET) {
+        const bool narrower = backend != BACKEND_SCALAR && study->resolved.isa > ISA_BASELINE;
+        result->slower = narrower ? "backend vector isa baseline" : "backend scalar";
+        faster = backend == BACKEND_NATIVE ? "backend native" : "backend vector";
+    } else {
+        result->redundancy = (unsigned)fmin(ceil(1 / (share > 0 ? share : 0.1)), MOST_REDUNDANCY);
     }
-    bool narrower =
-        profile->settings.backend != BACKEND_SCALAR && profile->settings.isa > ISA_BASELINE;
-    fast->backend = MAX(profile->settings.backend, BACKEND_VECTOR);
-    slow->backend = narrower ? BACKEND_VECTOR : BACKEND_SCALAR;
-    slow->isa = ISA_BASELINE;
-    snprintf(verification->slower, sizeof verification->slower, "%s",
-             narrower ? "baseline instruction set" : "scalar back end");
+    for (int role = 0; role < ROLE_COUNT; role++) {
+        Replica *replica =
+            replicas_add(check->replicas, role < FAST_TIMED ? result->slower : faster);
+        replica->slowed_phase = check->phase;
+        replica->redundancy = role < FAST_TIMED ? result->redundancy : 0;
+    }
 }
 
 /* The speedup drifts as programs change, so each experiment uses that of the last few chunks. */
@@ -58,10 +54,11 @@ static double recent_speedup(const Check *check) {
     return count ? median_of(speedups, count).value : 0;
 }
 
-static bool play_role(Check *check, size_t role, size_t member) {
-    causal_profiler *profiler = check->troupe.profiler;
+static bool play_role(Check *check, size_t role, size_t replica) {
+    causal_profiler *profiler = check->replicas->profiler;
     causal_begin(profiler, check->phase, role == SLOW_DELAYED ? recent_speedup(check) : 0);
-    double seconds = troupe_play(&check->troupe, member, role != SLOW_BARE && role != FAST_BARE);
+    double seconds =
+        replica_play(check->replicas, replica, role != SLOW_BARE && role != FAST_BARE, INFINITY);
     causal_end(profiler, &check->trials[role]);
     check->series[role][check->chunks] = seconds;
     return seconds > 0;
@@ -79,59 +76,55 @@ static void record_chunk(Check *check) {
 
 /* Replicas of a variant swap roles, so that luck in memory placement favours no role. */
 static bool play_chunk(Check *check) {
-    size_t order[ROLE_COUNT], turn = random_below(&check->random, 6);
-    shuffle(order, ROLE_COUNT, &check->random);
+    size_t turn = random_below(&check->replicas->random, 6);
     for (size_t i = 0; i < ROLE_COUNT; i++) {
-        size_t role = order[i];
-        size_t member = role < FAST_TIMED ? (role + turn) % 3 : FAST_TIMED + (role + turn) % 2;
-        if (!play_role(check, role, member))
+        size_t role = check->replicas->order[i];
+        size_t replica = role < FAST_TIMED ? (role + turn) % 3 : FAST_TIMED + (role + turn) % 2;
+        if (!play_role(check, role, replica))
             return false;
     }
     return true;
 }
 
 /* The first chunk only tells the speedup to try. */
-static causal_estimate saving_between(const Check *check, size_t before, size_t after) {
-    return causal_saving(check->series[before] + 1, check->series[after] + 1,
+static lineal_estimate saving_between(const Check *check, size_t before, size_t after) {
+    return paired_saving(check->series[before] + 1, check->series[after] + 1,
                          MAX(check->chunks, 1) - 1);
 }
 
-lineal_status verify_phase(Verification *verification, int phase, const Profile *profile,
-                           const StudyRequest *request, lineal_error *error) {
+static lineal_status verify_phase(lineal_study *study, int phase, double seconds,
+                                  lineal_error *error) {
+    lineal_verification *result = &study->verifications[phase];
     Check *check = calloc(1, sizeof *check);
     causal_profiler *profiler =
-        causal_create(phase_names, PHASE_COUNT, (int)profile->settings.threads);
-    if (!check || !profiler) {
-        free(check);
-        causal_destroy(profiler);
-        return OUT_OF_MEMORY(error);
+        causal_create(phase_names, PHASE_COUNT, (int)study->resolved.threads);
+    lineal_status status = check && profiler ? LINEAL_OK : OUT_OF_MEMORY(error);
+    if (!status) {
+        check->replicas = study_replicas(study, seconds, profiler);
+        check->phase = phase;
+        add_variants(study, check, result);
+        while (check->chunks < MOST_CHUNKS && replicas_next_chunk(check->replicas) &&
+               play_chunk(check))
+            record_chunk(check);
+        result->speedup = saving_between(check, SLOW_PHASE, FAST_PHASE);
+        result->predicted = saving_between(check, SLOW_TIMED, SLOW_DELAYED);
+        result->measured = saving_between(check, SLOW_BARE, FAST_BARE);
+        result->generation_seconds = check->slow_seconds / (double)check->generations;
+        study->phases[phase].verification = result;
+        status = replicas_close(check->replicas, error);
     }
-    lineal_settings slow = settings_or_defaults(request->settings), fast = slow;
-    Member slow_member = {&slow}, fast_member = {&fast};
-    choose_variants(verification, phase, profile, &slow, &fast, &slow_member);
-    uint64_t now = causal_now();
-    check->phase = phase;
-    check->random = (Random){now};
-    check->troupe = (Troupe){request->table,
-                             profiler,
-                             now + (uint64_t)(request->seconds * 1e9),
-                             request->cancelled,
-                             ROLE_COUNT,
-                             {slow_member, slow_member, slow_member, fast_member, fast_member},
-                             .start = request->start};
-    while (check->chunks < MOST_CHUNKS && troupe_cue(&check->troupe) && play_chunk(check)) {
-        record_chunk(check);
-        uint64_t before = now;
-        now = causal_now();
-        if (request->on_progress)
-            request->on_progress(request->context, (double)(now - before) * 1e-9);
-    }
-    verification->achieved = saving_between(check, SLOW_PHASE, FAST_PHASE);
-    verification->predicted = saving_between(check, SLOW_TIMED, SLOW_DELAYED);
-    verification->measured = saving_between(check, SLOW_BARE, FAST_BARE);
-    verification->generation_seconds = check->slow_seconds / (double)check->generations;
-    lineal_status status = troupe_disband(&check->troupe, error);
     causal_destroy(profiler);
     free(check);
     return status;
+}
+
+lineal_status lineal_study_verify(lineal_study *study, double seconds, lineal_error *error) {
+    lineal_status status = study_begin(study, seconds, error);
+    if (status)
+        return status;
+    if (!study->profile.phase_count)
+        return FAIL(error, LINEAL_BAD_SETTING, "there is no profile to verify yet");
+    for (int phase = 0; !status && phase < PHASE_COUNT; phase++)
+        status = verify_phase(study, phase, seconds / PHASE_COUNT, error);
+    return study_end(study, status, error);
 }

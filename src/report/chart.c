@@ -4,7 +4,6 @@
 #include "report/html.h"
 #include "report/terminal.h"
 #include <math.h>
-#include <stdarg.h>
 
 enum { WIDTH = 860, HEIGHT = 360, LEFT = 84, RIGHT = 830, TOP = 12, BOTTOM = 312 };
 
@@ -19,13 +18,9 @@ typedef struct {
     double least_positive; /* stands in for 0 on a logarithmic y axis */
 } Canvas;
 
-Series *chart_series(Chart *chart, SeriesStyle style, const char *format, ...) {
+Series *chart_series(Chart *chart, SeriesStyle style, const char *name) {
     Series *series = &chart->series[chart->count++];
-    *series = (Series){.style = style};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(series->name, sizeof series->name, format, arguments);
-    va_end(arguments);
+    *series = (Series){PHRASE("%s", name), style};
     return series;
 }
 
@@ -100,9 +95,8 @@ static void write_axes(const Canvas *canvas) {
     }
     for (long tick = 0; tick < tick_count(canvas->x); tick++) {
         double x = tick_at(canvas->x, tick);
-        Phrase label = phrase_bytes(exp2(x));
-        if (canvas->chart->x_scale != SCALE_BYTES)
-            snprintf(label.text, sizeof label.text, "%.10g", x);
+        Phrase label =
+            canvas->chart->x_scale == SCALE_BYTES ? phrase_bytes(exp2(x)) : PHRASE("%.10g", x);
         fprintf(page, "<text x='%.1f' y='%d' text-anchor='middle'>%s</text>\n", across(canvas, x),
                 BOTTOM + 20, label.text);
     }
@@ -155,7 +149,7 @@ void chart_write(FILE *page, const Chart *chart) {
     fit_axes(&canvas);
     fputs("<p>", page);
     for (size_t i = 0; i < chart->count; i++)
-        html_legend_item(page, html_colour(i), chart->series[i].name);
+        html_legend_item(page, html_colour(i), chart->series[i].name.text);
     fprintf(page, "</p>\n<svg class='chart' role='img' viewBox='0 0 %d %d'>\n", WIDTH, HEIGHT);
     write_axes(&canvas);
     for (size_t i = 0; i < chart->count; i++)

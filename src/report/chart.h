@@ -1,8 +1,7 @@
 /* Line charts with bands, and scatter plots, as inline SVG. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdio.h>
+#include "base/phrase.h"
 
 enum { MOST_SERIES = 8, MOST_POINTS = 512 };
 
@@ -16,7 +15,7 @@ typedef struct {
 } ChartPoint;
 
 typedef struct {
-    char name[64];
+    Phrase name;
     SeriesStyle style;
     size_t count;
     ChartPoint points[MOST_POINTS];
@@ -30,8 +29,7 @@ typedef struct {
     Series series[MOST_SERIES];
 } Chart;
 
-Series *chart_series(Chart *chart, SeriesStyle style, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+Series *chart_series(Chart *chart, SeriesStyle style, const char *name);
 
 /* A point that is not finite is left out. */
 void series_add(Series *series, ChartPoint point);

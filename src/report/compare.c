@@ -80,7 +80,7 @@ static const char *mostly_in(const Timings timings[2], double direction) {
             direction * (timings_quiet(&timings[1], measure) - timings_quiet(&timings[0], measure));
         most = moved[measure] > moved[most] ? measure : most;
     }
-    return measure_names[most];
+    return measure_name(most);
 }
 
 json_t *json_of_comparison(json_t *const runs[2], const Timings timings[2]) {
@@ -88,35 +88,37 @@ json_t *json_of_comparison(json_t *const runs[2], const Timings timings[2]) {
         json_same_machine(json_object_get(runs[0], "machine"), json_object_get(runs[1], "machine"));
     json_t *ratios = json_object();
     for (size_t measure = 0; measure < MEASURE_COUNT; measure++) {
-        Estimate ratio = timings_ratio(&timings[0], &timings[1], measure, same_machine);
-        json_object_set_new(ratios, measure_names[measure],
+        lineal_estimate ratio = timings_ratio(&timings[0], &timings[1], measure, same_machine);
+        json_object_set_new(ratios, measure_name(measure),
                             json_pack("{sf sf so so so}", "before",
                                       fmax(timings_quiet(&timings[0], measure), 0), "after",
                                       fmax(timings_quiet(&timings[1], measure), 0), "ratio",
                                       json_finite(ratio.value), "low", json_finite(ratio.low),
                                       "high", json_finite(ratio.high)));
     }
-    Estimate total = timings_ratio(&timings[0], &timings[1], 0, same_machine);
+    lineal_estimate total = timings_ratio(&timings[0], &timings[1], 0, same_machine);
     const char *change = total.low > 1 + least_change    ? "slower"
                          : total.high < 1 - least_change ? "faster"
                                                          : NULL;
-    char verdict[256] = "The data cannot tell: time each run several times, with --repeats.";
+    Phrase verdict = {""};
     if (change)
-        snprintf(
-            verdict, sizeof verdict,
+        phrase_add(
+            &verdict,
             "The second run is %s: its time changes by %+.1f%% (%+.1f to %+.1f%%), mostly in %s.",
             change, 100 * (total.value - 1), 100 * (total.low - 1), 100 * (total.high - 1),
             mostly_in(timings, total.value - 1));
     else if (!isnan(total.low))
-        snprintf(verdict, sizeof verdict, "No change found: any is between %+.1f and %+.1f%%.",
-                 100 * (total.low - 1), 100 * (total.high - 1));
+        phrase_add(&verdict, "No change found: any is between %+.1f and %+.1f%%.",
+                   100 * (total.low - 1), 100 * (total.high - 1));
+    else
+        phrase_add(&verdict, "The data cannot tell: time each run several times, with --repeats.");
     double crowding = same_machine ? timings_crowding(&timings[0], &timings[1]) : 1;
     if (!isnan(total.low) && fabs(log(crowding)) > notable_crowding)
-        snprintf(verdict + strlen(verdict), sizeof verdict - strlen(verdict),
-                 " The machine was busier throughout the %s run, which widens the interval; time "
-                 "it again.",
-                 crowding > 1 ? "second" : "first");
-    return json_pack("{so ss? ss so}", "ratios", ratios, "change", change, "verdict", verdict,
+        phrase_add(&verdict,
+                   " The machine was busier throughout the %s run, which widens the interval; time "
+                   "it again.",
+                   crowding > 1 ? "second" : "first");
+    return json_pack("{so ss? ss so}", "ratios", ratios, "change", change, "verdict", verdict.text,
                      "differences", list_differences(runs));
 }
 
@@ -135,8 +137,8 @@ void print_comparison(FILE *stream, const json_t *comparison) {
     fprintf(stream, "%-10s%10s%10s%8s  %s\n", "", "before", "after", "ratio", "95% interval");
     for (size_t measure = 0; measure < MEASURE_COUNT; measure++) {
         const json_t *row =
-            json_object_get(json_object_get(comparison, "ratios"), measure_names[measure]);
-        fprintf(stream, "%-10s%10s%10s", measure_names[measure],
+            json_object_get(json_object_get(comparison, "ratios"), measure_name(measure));
+        fprintf(stream, "%-10s%10s%10s", measure_name(measure),
                 phrase_seconds(field(row, "before")).text,
                 phrase_seconds(field(row, "after")).text);
         if (!isnan(field(row, "ratio")))

@@ -56,10 +56,10 @@ json_t *json_of_table(const lineal_table *table) {
         lineal_table_target_name(table), "features", features, "classes", labels);
 }
 
-json_t *json_of_saving(causal_estimate estimate) {
+json_t *json_of_saving(lineal_estimate estimate) {
     return json_pack("{so so so sI}", "saved", json_finite(estimate.value), "low",
                      json_finite(estimate.low), "high", json_finite(estimate.high), "pairs",
-                     (json_int_t)estimate.pairs);
+                     (json_int_t)estimate.samples);
 }
 
 json_t *json_of_score(const lineal_score *score) {
@@ -115,16 +115,15 @@ json_t *json_of_work(const lineal_work *work) {
     COUNT(cache, snapshot_bytes_saved);
     COUNT(cache, snapshot_bytes_restored);
     COUNT(cache, arena_bytes);
-    json_t *all =
-        json_pack("{so s{sf sf sf sf sf} so s{so so} so so sf}", "instructions", instructions,
-                  "phases", "interpret", work->interpret, "copy", work->copy, "select",
-                  work->select, "wait", work->wait, "other", work->other, "cache", cache,
-                  "speculation", "tiles", json_count(work->speculated_tiles), "misses",
-                  json_count(work->speculation_misses), "steals", json_count(work->steals),
-                  "trials", json_count(work->trials), "serial_seconds", work->serial);
-    if (work->migrate > 0)
-        json_object_set_new(json_object_get(all, "phases"), "migrate", json_real(work->migrate));
-    return all;
+    json_t *phases = json_object();
+    for (int account = 0; account < accounts_shown(work); account++)
+        json_object_set_new(phases, account_names[account],
+                            json_real(*phase_seconds(work, account)));
+    return json_pack("{so so so s{so so} so so sf}", "instructions", instructions, "phases", phases,
+                     "cache", cache, "speculation", "tiles", json_count(work->speculated_tiles),
+                     "misses", json_count(work->speculation_misses), "steals",
+                     json_count(work->steals), "trials", json_count(work->trials), "serial_seconds",
+                     work->serial);
 }
 
 json_t *json_of_stages(const lineal_run *run) {

@@ -14,7 +14,7 @@ json_t *json_series(const double *values, size_t count);
 
 json_t *json_of_machine(const lineal_machine *machine);
 json_t *json_of_table(const lineal_table *table);
-json_t *json_of_saving(causal_estimate estimate);
+json_t *json_of_saving(lineal_estimate estimate);
 json_t *json_of_score(const lineal_score *score);
 
 /* The settings of these lineal_setting_group bits, with '_' for '-' in their names. */

@@ -1,44 +1,39 @@
-/* Profiles as text, JSON and HTML. */
+/* Profiles and tunings as text, JSON and HTML. */
 #pragma once
 
-#include "measure/verify.h"
 #include "report/html.h"
 #include "report/json.h"
+#include "report/terminal.h"
 
-/* The profile at one thread count. */
-typedef struct {
-    Profile profile;
-    bool verified;
-    Verification verifications[PHASE_COUNT];
-} Finding;
-
-typedef struct {
-    char text[SENTENCE_SIZE];
-} Sentence;
+enum { HALF = LINEAL_SPEEDUPS / 2 };
 
 /* Which generations were measured, how often and for how long. */
-Sentence describe_coverage(const Profile *profile);
+Phrase describe_coverage(const lineal_profile *profile);
+Phrase describe_verdict(const lineal_profile *profile);
+Phrase describe_slower_variant(const lineal_phase *phase);
+/* Empty past the last. */
+Phrase describe_warning(const lineal_profile *profile, size_t index);
 
-/* The order in which reports list phases: Lineal's, then wait and other. */
-enum { LISTED_PHASES = PHASE_COUNT + 2 };
-
-static inline int listed_phase(int index) {
-    return index < PHASE_COUNT ? index : CAUSAL_WAIT + index - PHASE_COUNT;
-}
-
-static inline const char *listed_phase_name(int index) {
-    return index < PHASE_COUNT ? phase_names[index] : index == PHASE_COUNT ? "wait" : "other";
+/* The number that causal.h has for an account below ACCOUNT_MIGRATE. */
+static inline int causal_account(int account) {
+    return account < PHASE_COUNT ? account : CAUSAL_WAIT + account - ACCOUNT_WAIT;
 }
 
 /* The mean count in one generation. */
-double count_per_generation(const Profile *profile, int event, int worker, int listed);
+Phrase phrase_counter(const lineal_profile *profile, int event, int worker, int account);
 
-void print_findings(FILE *stream, const Finding *findings, size_t count);
-
-/* The last finding at the top, and all of them under "by_threads" if there are several. */
-json_t *json_of_findings(const Finding *findings, size_t count);
-
-/* A section of a page, and a whole page. */
-void html_of_finding(FILE *page, const Finding *finding);
-void html_of_findings(FILE *page, const Finding *findings, size_t count,
+/* Each takes one profile for each thread count. In JSON the last is at the top, and all of them
+ * are under "by_threads" if there are several. */
+void print_profiles(FILE *stream, const lineal_profile *const *profiles, size_t count);
+json_t *json_of_profiles(const lineal_profile *const *profiles, size_t count);
+void html_of_profiles(FILE *page, const lineal_profile *const *profiles, size_t count,
                       const Provenance *provenance);
+
+/* A section of a page. */
+void html_of_profile(FILE *page, const lineal_profile *profile);
+
+/* `after` is the profile under the tuning's settings. */
+void print_tuning(FILE *stream, const lineal_tuning *tuning, const lineal_profile *after);
+json_t *json_of_tuning(const lineal_tuning *tuning, const lineal_profile *after);
+void html_of_tuning(FILE *page, const lineal_tuning *tuning, const lineal_profile *after,
+                    const Provenance *provenance);

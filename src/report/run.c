@@ -29,14 +29,13 @@ void run_result_clear(RunResult *result) {
 size_t run_score_lines(const RunResult *result, ScoreLine *lines) {
     const lineal_front *front = result->front;
     size_t count = 0;
-    lines[count++] = (ScoreLine){"train", &result->train, "all training rows"};
-    if (front->validation_rows) {
-        lines[count] = (ScoreLine){"validation", &front->candidates[result->candidate]->validation};
-        snprintf(lines[count++].rows, sizeof lines->rows,
-                 "those that chose it, fitted on the search's %zu", front->search_rows);
-    }
+    lines[count++] = (ScoreLine){"train", &result->train, {"all training rows"}};
+    if (front->validation_rows)
+        lines[count++] = (ScoreLine){
+            "validation", &front->candidates[result->candidate]->validation,
+            PHRASE("those that chose it, fitted on the search's %zu", front->search_rows)};
     if (result->test_table)
-        lines[count++] = (ScoreLine){"test", &result->test, "never seen"};
+        lines[count++] = (ScoreLine){"test", &result->test, {"never seen"}};
     return count;
 }
 
@@ -150,7 +149,7 @@ void print_run(const RunResult *result) {
     ScoreLine lines[3];
     for (size_t i = 0, count = run_score_lines(result, lines); i < count; i++)
         print_score(stdout, lines[i].name, lines[i].score, lineal_table_classes(result->table),
-                    lines[i].rows);
+                    lines[i].rows.text);
     putchar('\n');
     print_repeats(&result->timings);
     print_work(stdout, lineal_run_work(run), progress->seconds);

@@ -1,6 +1,7 @@
 /* The result of a run, as text, JSON and HTML. */
 #pragma once
 
+#include "base/phrase.h"
 #include "report/compare.h"
 #include "report/html.h"
 
@@ -27,7 +28,7 @@ void run_result_clear(RunResult *result);
 typedef struct {
     const char *name;
     const lineal_score *score;
-    char rows[96];
+    Phrase rows;
 } ScoreLine;
 
 /* Fills in up to three, and returns how many. */

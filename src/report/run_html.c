@@ -19,7 +19,7 @@ static void write_scores(FILE *page, const RunResult *result) {
     for (size_t i = 0, count = run_score_lines(result, lines); i < count; i++) {
         fprintf(page, "<tr><td>%s<td>%zu<td>%.5g<td>%.5g", lines[i].name, lines[i].score->rows,
                 lines[i].score->loss, lines[i].score->score);
-        html_element(page, "td class='note'", lines[i].rows);
+        html_element(page, "td class='note'", lines[i].rows.text);
     }
     fputs("</table>\n", page);
 }
@@ -39,10 +39,13 @@ static void write_convergence(FILE *page, const RunResult *result) {
 static void write_front(FILE *page, const RunResult *result) {
     const lineal_front *front = result->front;
     Chart chart = {"size", "loss", .y_scale = SCALE_LOG};
-    Series *search = chart_series(&chart, LINE, "search, %zu rows", front->search_rows);
-    Series *validation = front->validation_rows ? chart_series(&chart, LINE, "validation, %zu rows",
-                                                               front->validation_rows)
-                                                : NULL;
+    Series *search =
+        chart_series(&chart, LINE, PHRASE("search, %zu rows", front->search_rows).text);
+    Series *validation =
+        front->validation_rows
+            ? chart_series(&chart, LINE,
+                           PHRASE("validation, %zu rows", front->validation_rows).text)
+            : NULL;
     Series *model = chart_series(&chart, RING, "the model");
     for (size_t index = 0; index < front->count; index++) {
         const lineal_candidate *candidate = front->candidates[index];
@@ -61,7 +64,8 @@ static void write_front(FILE *page, const RunResult *result) {
 static void write_scatter(FILE *page, const lineal_table *table, const double *predictions) {
     Chart chart = {"actual", "predicted", .x_scale = SCALE_TIGHT, .y_scale = SCALE_TIGHT};
     const size_t spacing = howmany(table->rows, MOST_POINTS);
-    Series *rows = chart_series(&chart, DOTS, spacing > 1 ? "one row in %zu" : "rows", spacing);
+    Series *rows =
+        chart_series(&chart, DOTS, PHRASE(spacing > 1 ? "one row in %zu" : "rows", spacing).text);
     double least = INFINITY, most = -INFINITY;
     for (size_t row = 0; row < table->rows; row += spacing) {
         double actual = table_exact(table, table->features, row);

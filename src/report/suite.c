@@ -6,45 +6,35 @@
 #include <math.h>
 
 static Phrase phrase_x(const Figure *figure, size_t row) {
-    Phrase phrase = phrase_bytes(figure->x[row]);
-    if (!figure->x_is_bytes)
-        snprintf(phrase.text, sizeof phrase.text, "%g", figure->x[row]);
     if (figure->row_names[row])
-        snprintf(phrase.text, sizeof phrase.text, "%s", figure->row_names[row]);
-    return phrase;
+        return PHRASE("%s", figure->row_names[row]);
+    return figure->x_is_bytes ? phrase_bytes(figure->x[row]) : PHRASE("%g", figure->x[row]);
 }
 
 static Phrase phrase_datum(const Datum *datum) {
     double value = datum_median(datum).value;
-    Phrase phrase = {"-"};
-    if (!datum->count)
-        return phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%.*f",
-             value == round(value) ? 0
-             : fabs(value) < 10    ? 2
-                                   : 1,
-             value);
-    return phrase;
+    const int decimals = fabs(value) < 10 ? 2 : 1;
+    return PHRASE(datum->count ? "%.*f" : "-", value == round(value) ? 0 : decimals, value);
 }
 
 void print_suite(FILE *stream, const Suite *suite) {
     for (const Figure *figure = suite->figures; figure < suite->figures + suite->count; figure++) {
         int width = figure->columns > 4 ? 13 : 15;
-        fprintf(stream, "\n%s\n%s\n%11s", figure->title, figure->y_label, figure->x_label);
+        fprintf(stream, "\n%s\n%s\n%11s", figure->title.text, figure->y_label, figure->x_label);
         for (size_t column = 0; column < figure->columns; column++)
             fprintf(stream, "%*s", width, figure->headings[column].name);
         for (size_t row = 0; row < figure->rows; row++) {
             fprintf(stream, "\n%11s", phrase_x(figure, row).text);
             for (size_t column = 0; column < figure->columns; column++)
                 fprintf(stream, "%*s", width, phrase_datum(&figure->data[row][column]).text);
-            const Estimate first = datum_median(figure->data[row]);
+            const lineal_estimate first = datum_median(figure->data[row]);
             if (figure->shows_interval && first.low < first.high)
                 fprintf(stream, "   %s %.3g to %.3g", figure->headings->name, first.low,
                         first.high);
         }
         fputc('\n', stream);
-        if (*figure->finding)
-            print_paragraph(stream, "", figure->finding);
+        if (*figure->finding.text)
+            print_paragraph(stream, "", figure->finding.text);
     }
 }
 
@@ -54,7 +44,7 @@ static json_t *json_of_figure(const Figure *figure) {
         json_t *points = json_array();
         for (size_t row = 0; row < figure->rows; row++) {
             const Datum *datum = &figure->data[row][column];
-            Estimate median = datum_median(datum);
+            lineal_estimate median = datum_median(datum);
             json_array_append_new(points, json_pack("{sf so so so so}", "x", figure->x[row],
                                                     "value", json_finite(median.value), "low",
                                                     json_finite(median.low), "high",
@@ -66,8 +56,8 @@ static json_t *json_of_figure(const Figure *figure) {
         }
         json_object_set_new(series, figure->headings[column].name, points);
     }
-    return json_pack("{ss ss ss ss so}", "title", figure->title, "x", figure->x_label, "y",
-                     figure->y_label, "finding", figure->finding, "series", series);
+    return json_pack("{ss ss ss ss so}", "title", figure->title.text, "x", figure->x_label, "y",
+                     figure->y_label, "finding", figure->finding.text, "series", series);
 }
 
 json_t *json_of_suite(const Suite *suite) {
@@ -82,12 +72,12 @@ static void write_chart(FILE *page, const Figure *figure) {
                    figure->x_is_bytes ? SCALE_BYTES : SCALE_PLAIN};
     for (size_t column = 0; column < figure->columns; column++) {
         const Heading *heading = &figure->headings[column];
-        Series *series = heading->style == NOT_PLOTTED
-                             ? NULL
-                             : chart_series(&chart, heading->style == THEORY ? DASHES : LINE, "%s",
-                                            heading->name);
+        Series *series =
+            heading->style == NOT_PLOTTED
+                ? NULL
+                : chart_series(&chart, heading->style == THEORY ? DASHES : LINE, heading->name);
         for (size_t row = 0; series && row < figure->rows - figure->unplotted_rows; row++) {
-            Estimate median = datum_median(&figure->data[row][column]);
+            lineal_estimate median = datum_median(&figure->data[row][column]);
             series_add(series, (ChartPoint){figure->x[row], median.value, median.low, median.high});
         }
     }
@@ -115,7 +105,7 @@ static void write_table(FILE *page, const Figure *figure) {
     for (size_t row = 0; row < figure->rows; row++) {
         fprintf(page, "</tr>\n<tr><td>%s", phrase_x(figure, row).text);
         for (size_t column = 0; column < figure->columns; column++) {
-            const Estimate median = datum_median(&figure->data[row][column]);
+            const lineal_estimate median = datum_median(&figure->data[row][column]);
             fprintf(page, "<td style='background:linear-gradient(90deg,#b3d5e8 %.0f%%,#fff0 0)'>%s",
                     fmax(100 * median.value / full, 0),
                     phrase_datum(&figure->data[row][column]).text);
@@ -130,9 +120,9 @@ void html_of_suite(FILE *page, const char *title, const Suite *suite,
                    const Provenance *provenance) {
     html_open(page, title);
     for (const Figure *figure = suite->figures; figure < suite->figures + suite->count; figure++) {
-        html_element(page, "h2", figure->title);
-        if (*figure->finding)
-            html_element(page, "p class='verdict'", figure->finding);
+        html_element(page, "h2", figure->title.text);
+        if (*figure->finding.text)
+            html_element(page, "p class='verdict'", figure->finding.text);
         if (!*figure->row_names)
             write_chart(page, figure);
         write_table(page, figure);

@@ -3,7 +3,7 @@
 
 #include "base/common.h"
 #include <inttypes.h>
-#include <string.h>
+#include <math.h>
 
 enum { MOST_LABELS_SHOWN = 12, MOST_STAGES_SHOWN = 12, LINE_WIDTH = 80 };
 
@@ -11,10 +11,8 @@ static Phrase scale(double value, double step, const char *const *units, size_t 
     size_t unit = 0;
     for (; value >= 999.5 && unit + 1 < count; unit++)
         value /= step;
-    Phrase phrase;
     int decimals = !unit || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
-    snprintf(phrase.text, sizeof phrase.text, "%.*f%s", decimals, value, units[unit]);
-    return phrase;
+    return PHRASE("%.*f%s", decimals, value, units[unit]);
 }
 
 Phrase phrase_seconds(double seconds) {
@@ -29,10 +27,8 @@ Phrase phrase_bytes(double bytes) {
 
 Phrase phrase_count(double count) {
     static const char *const units[] = {"", " k", " M", " G", " T", " P"};
-    Phrase phrase = {"-"};
-    if (count < 100)
-        snprintf(phrase.text, sizeof phrase.text, "%.3g", count);
-    return count >= 100 ? scale(count, 1000, units, COUNT_OF(units)) : phrase;
+    return count >= 100 ? scale(count, 1000, units, COUNT_OF(units))
+                        : PHRASE(isnan(count) ? "-" : "%.3g", count);
 }
 
 Phrase phrase_setting(const lineal_settings *settings, const char *name) {
@@ -98,15 +94,11 @@ static void print_share(FILE *stream, const char *name, Phrase amount, double sh
 }
 
 static void print_phases(FILE *stream, const lineal_work *work) {
-    const char *const names[] = {"interpret", "copy", "select", "wait", "other", "migrate"};
-    const double seconds[] = {work->interpret, work->copy,  work->select,
-                              work->wait,      work->other, work->migrate};
-    double total = 0;
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        total += seconds[i];
     fputs("Time, summed over workers\n", stream);
-    for (size_t i = 0; i < COUNT_OF(names) - (work->migrate == 0); i++) {
-        print_share(stream, names[i], phrase_seconds(seconds[i]), seconds[i] / MAX(total, 1e-12));
+    for (int account = 0; account < accounts_shown(work); account++) {
+        const double seconds = *phase_seconds(work, account);
+        print_share(stream, account_names[account], phrase_seconds(seconds),
+                    seconds / MAX(accounts_total(work), 1e-12));
         fputc('\n', stream);
     }
 }
@@ -165,14 +157,12 @@ void print_stages(FILE *stream, const lineal_run *run) {
     const lineal_stage *stage;
     size_t index = 0;
     for (; index < MOST_STAGES_SHOWN && (stage = lineal_run_stage(run, index)); index++) {
-        char cache[24];
-        snprintf(cache, sizeof cache,
-                 stage->sharing        ? "sharing"
-                 : stage->cache_points ? "%u points"
-                                       : "off",
-                 stage->cache_points);
+        const Phrase cache = PHRASE(stage->sharing        ? "sharing"
+                                    : stage->cache_points ? "%u points"
+                                                          : "off",
+                                    stage->cache_points);
         fprintf(stream, "%9" PRIu64 "  %s%-13s%9u%6u  %-10s%s\n", stage->first, stage->backend,
-                stage->speculating ? ", speculating" : "", stage->threads, stage->tile, cache,
+                stage->speculating ? ", speculating" : "", stage->threads, stage->tile, cache.text,
                 stage->reason);
     }
     if (lineal_run_stage(run, index))

@@ -1,12 +1,10 @@
 /* The parts of plain-text output that commands share. */
 #pragma once
 
+#include "base/phrase.h"
 #include "base/text.h"
+#include "pool/phases.h"
 #include <lineal/lineal.h>
-
-typedef struct {
-    char text[32];
-} Phrase;
 
 /* Three digits and a unit: "1.24 s", "310 us"; "48.0 KiB"; "2.31 G". */
 Phrase phrase_seconds(double seconds);
@@ -27,6 +25,11 @@ void print_speed_settings(FILE *stream, const lineal_settings *resolved);
 
 /* Which version ran when, and why. */
 void print_stages(FILE *stream, const lineal_run *run);
+
+/* Migration is listed only if there was any. */
+static inline int accounts_shown(const lineal_work *work) {
+    return work->migrate > 0 ? ACCOUNT_COUNT : ACCOUNT_MIGRATE;
+}
 
 /* Where the time went, and the work done and avoided in `seconds` of wall time. */
 void print_work(FILE *stream, const lineal_work *work, double seconds);

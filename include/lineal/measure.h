@@ -1,0 +1,125 @@
+/* Experiments on a workload: which phase limits its wall time, and which settings are fastest. They
+ * time replicas of the run against each other, so they want an otherwise idle machine. */
+#ifndef LINEAL_MEASURE_H
+#define LINEAL_MEASURE_H
+
+#include "checkpoint.h"
+
+typedef struct lineal_study lineal_study;
+
+/* `table` must outlive the study, and so must `start`, which is NULL to begin at generation 0. A
+ * run that ends within an experiment starts again; "time-limit" only lifts the generation limit.
+ * Fails as lineal_run_resume does, and with LINEAL_BAD_SETTING for a NULL table, settings with
+ * ranks, or a run that is already finished. */
+LINEAL_API lineal_status lineal_study_create(const lineal_table *table,
+                                             const lineal_settings *settings,
+                                             const lineal_checkpoint *start, lineal_study **study,
+                                             lineal_error *error);
+LINEAL_API void lineal_study_destroy(lineal_study *study);
+
+/* Is called between timings with the seconds spent since its last call. If it returns false, the
+ * experiment ends with LINEAL_INTERRUPTED, and still gives what it has measured. */
+typedef bool lineal_study_callback(void *context, double seconds);
+LINEAL_API void lineal_study_watch(lineal_study *study, lineal_study_callback *callback,
+                                   void *context);
+
+/* A value with its 95% interval. All three are NaN if there were too few samples. */
+typedef struct lineal_estimate {
+    double value, low, high;
+    size_t samples;
+} lineal_estimate;
+
+/* ---- The causal profile. A saving is a share of the wall time, 1 - after / before. ---- */
+
+enum { LINEAL_SPEEDUPS = 10 }; /* 0, 10, ... 90% */
+
+/* A prediction beside the truth. A phase is really made slower, and the profiler then predicts what
+ * undoing that would save. */
+typedef struct lineal_verification {
+    const char *slower;  /* the settings that slow the phase, as "name value ..."; may be empty */
+    unsigned redundancy; /* how often the phase's work was done again for nothing */
+    lineal_estimate speedup;   /* of the phase */
+    lineal_estimate predicted; /* from delays in the slower variant alone */
+    lineal_estimate measured;  /* slower against faster, both without instrumentation */
+    double generation_seconds; /* of the slower variant */
+} lineal_verification;
+
+typedef struct lineal_phase {
+    const char *name;
+    double cpu_share;                        /* of the time that workers had work */
+    lineal_estimate curve[LINEAL_SPEEDUPS];  /* the saving if it took 0, 10, ... 90% less time */
+    const lineal_verification *verification; /* NULL before lineal_study_verify */
+} lineal_phase;
+
+typedef enum lineal_warning_kind {
+    LINEAL_WARNING_QUOTA,       /* a quota of `amount` CPUs throttles the workers */
+    LINEAL_WARNING_COMPETITION, /* they got only `amount` of the CPU time that they wanted */
+    LINEAL_WARNING_BANDWIDTH    /* `phase` uses `amount` of the memory bandwidth */
+} lineal_warning_kind;
+
+/* A reason to doubt the curves. */
+typedef struct lineal_warning {
+    lineal_warning_kind kind;
+    const lineal_phase *phase; /* NULL if it is about none */
+    double amount;
+} lineal_warning;
+
+typedef struct lineal_profile {
+    const lineal_settings *settings; /* as resolved */
+    double seconds, seconds_needed;  /* that it took, and that narrow intervals would take */
+    double generation_seconds;       /* about how long one takes */
+
+    /* It measured from one generation to the other, `passes` times over or else once. */
+    int64_t first_generation, last_generation;
+    size_t passes;
+    char digest[33]; /* of the last */
+
+    size_t phase_count;
+    const lineal_phase *const *phases;
+    const lineal_phase *limiting_phase; /* NULL if the data cannot tell */
+    size_t warning_count;
+    const lineal_warning *const *warnings;
+
+    /* For the calls of causal.h, which number the phases in the same order: the samples behind the
+     * curves, and the counters and the timeline. */
+    const struct causal_study *samples;
+    const struct causal_profiler *profiler;
+    uint64_t counted_generations;
+} lineal_profile;
+
+/* Profiles for about `seconds`, above 0 and below 2^31, and at least through generation 0. `events`
+ * holds libpfm4 names with commas between, or is NULL for the usual ones. The result is valid until
+ * the next such call. After any failure but LINEAL_INTERRUPTED, it is NULL. */
+LINEAL_API lineal_status lineal_study_profile(lineal_study *study, double seconds,
+                                              const char *events, const lineal_profile **profile,
+                                              lineal_error *error);
+
+/* Fills in the verifications of the last profile. Fails with LINEAL_BAD_SETTING without one. */
+LINEAL_API lineal_status lineal_study_verify(lineal_study *study, double seconds,
+                                             lineal_error *error);
+
+/* ---- Tuning. Speed settings that the study was given are kept, and count as the defaults. ---- */
+
+typedef struct lineal_trial {
+    char name[16], value[16]; /* of the setting that was changed */
+    int64_t threads;          /* in the grid; 0 after it */
+    double speed; /* over that of the defaults; NaN if far too slow, or not reached in time */
+} lineal_trial;
+
+typedef struct lineal_tuning {
+    const lineal_settings *settings; /* the best, or the defaults unless `better` */
+    bool better;
+    bool measured;                /* the time was enough to measure something */
+    lineal_estimate confirmation; /* the saving of the best that was found, in fresh trials */
+
+    /* First comes a grid of threads by cache, row by row. Each later trial changes the best
+     * settings until then. */
+    size_t rows, columns, trial_count;
+    const lineal_trial *const *trials;
+} lineal_tuning;
+
+/* Its time, result and failures are as those of lineal_study_profile. */
+LINEAL_API lineal_status lineal_study_tune(lineal_study *study, double seconds,
+                                           const lineal_tuning **tuning, lineal_error *error);
+
+#endif
