@@ -66,7 +66,8 @@ static lineal_status open_bench(Bench *bench, const Suite *suite, lineal_error *
     int fastest = 0;
     lineal_status status = backend_resolve(&settings, &fastest, error);
     bench->interpreter = status ? NULL : backend_for(&settings, BACKEND_VECTOR);
-    for (int backend = 0; !status && backend < BACKEND_COUNT && backend <= fastest; backend++) {
+    for (int backend = fastest; !status && backend != NO_BACKEND;
+         backend = backend_table[backend].simpler) {
         settings.backend = backend;
         status = lineal_table_generate(rows_for[backend], FEATURES, &bench->tables[backend], error);
         status = status ? status
@@ -96,11 +97,13 @@ lineal_status bench_kernels(Suite *suite, lineal_error *error) {
         (Heading[]){{"scalar"}, {"vector"}, {"native"}, {"peak"}, {NULL}}, "Operators by back end");
     Random random = {monotonic_now()};
     lineal_status status = open_bench(&bench, suite, error);
-    for (unsigned op = 0; !status && op <= LINEAL_IF_LESS; op++) {
+    for (unsigned op = 0; !status && op < BUILT_IN_OPERATORS; op++) {
+        if (op == LINEAL_IF_GREATER) /* the same code as its mirror image */
+            continue;
         write_programs(&bench, op);
         figure->row_names[figure->rows] = operator_table[op].name;
         status = time_operator(&bench, suite, figure_row(figure, op), &random, error);
-        suite->on_progress(suite->context, (op + 1.0) / (LINEAL_IF_LESS + 1));
+        suite->on_progress(suite->context, (op + 1.0) / BUILT_IN_OPERATORS);
     }
     const Datum *add = figure->data[LINEAL_ADD];
     const Datum *best = &add[bench.evaluators[BACKEND_NATIVE] ? BACKEND_NATIVE : BACKEND_VECTOR];

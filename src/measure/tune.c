@@ -126,7 +126,7 @@ static lineal_status search_others(Search *search, lineal_error *error) {
     if (!status && best.backend != BACKEND_SCALAR && !search->study->resolved.readout)
         status = try_changes(search, tiles, COUNT_OF(tiles), tile_share, error);
     const char *const rest[][2] = {
-        {best.ops >> LINEAL_IF_LESS ? "speculate" : NULL, "on"},
+        {best.ops & operators_with(OPERATOR_GUARDS) ? "speculate" : NULL, "on"},
         {widest_isa() > ISA_AVX2 ? "isa" : NULL, "avx2"},
         {search->study->machine.nodes > 1 ? "placement" : NULL, "compact"},
         {best.cache != OFF ? "cache-memory" : NULL, "2M"},

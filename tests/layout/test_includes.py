@@ -13,8 +13,8 @@ ROOT = Path(__file__).resolve().parents[2]
 # and one that is not listed is private to its folder.
 FOLDERS = {
     "cli": "",
-    "report": "compare.h html.h json.h profile.h run.h suite.h terminal.h tune.h",
-    "measure": "figure.h timings.h tune.h verify.h",
+    "report": "compare.h html.h json.h profile.h run.h suite.h terminal.h",
+    "measure": "figure.h timings.h",
     "search": "experiment.h parameters.h +language.h +population.h +representation.h +tunables.h",
     "search/checkpoint": "+checkpoint.h",
     "search/islands": "+islands.h",
@@ -33,10 +33,11 @@ FOLDERS = {
     "exec/scalar": "kernels.h scalar.h",
     "exec/vector": "",
     "data": "columns.h table.h",
-    "pool": "cgroup.h pool.h region.h slice.h",
+    "pool": "cgroup.h phases.h pool.h region.h slice.h",
     "settings": "settings.h table.h",
     "program": "instruction.h liveness.h operators.h",
-    "base": "common.h error.h float_mode.h input.h number.h random.h replace.h stored.h text.h",
+    "base": "clock.h common.h error.h float_mode.h input.h number.h phrase.h random.h replace.h "
+    "stored.h text.h",
 }
 LAYERS = [folder for folder in FOLDERS if "/" not in folder]
 
