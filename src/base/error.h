@@ -10,6 +10,18 @@ void error_describe(lineal_error *error, lineal_status status, const char *forma
 void error_prefix(lineal_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Returns the status of a call that fails. Only for a function that has nothing to release. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const lineal_status failure = (call);                                                      \
+        if (failure)                                                                               \
+            return failure;                                                                        \
+    } while (0)
+
+/* Evaluates to the variable `status`. If that is a failure, it destroys *made and leaves NULL. */
+#define KEEP_OR_DESTROY(status, made, destroy)                                                     \
+    ((status) ? (destroy(*(made)), *(made) = NULL, (status)) : LINEAL_OK)
+
 /* Evaluates to `status`, visibly so for the compiler's analysis of the caller. */
 #define FAIL(error, status, ...) (error_describe(error, status, __VA_ARGS__), (status))
 #define OUT_OF_MEMORY(error) FAIL(error, LINEAL_NO_MEMORY, "out of memory")

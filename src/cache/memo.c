@@ -1,9 +1,8 @@
 /* A bounded memo from a program's effective code to its loss. */
 #include "cache/memo.h"
 
+#include "base/hash.h"
 #include <string.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 /* Repeats come from the last few generations. */
 enum { ENTRIES_PER_PROGRAM = 8 };

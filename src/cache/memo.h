@@ -1,5 +1,5 @@
-/* A bounded memo from a program's effective code to its loss, shared by all workers. Lookups and
- * stores belong to different phases, so only stores can meet. */
+/* A direct-mapped memo from a program's effective code to its loss, shared by all workers. Lookups
+ * and stores belong to different phases, so only stores can meet. */
 #pragma once
 
 #include <lineal/program.h>

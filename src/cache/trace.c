@@ -2,7 +2,6 @@
 #include "cache/trace.h"
 
 #include "exec/backend.h"
-#include <math.h>
 
 uint32_t cache_point(const lineal_instruction *code, uint32_t length, uint32_t points,
                      uint32_t point) {

@@ -10,8 +10,8 @@ enum { GENERATIONS_BETWEEN_COPY_COSTS = 64 };
 static Observation observe(const Engine *engine) {
     double rows = (double)engine->columns->rows, population = engine->current.count;
     Observation seen = {.use = engine->now.cache,
-                        .can_share = engine->backend->can_share,
-                        .native = engine->now.config.backend == BACKEND_NATIVE,
+                        .can_share = backend_table[engine->now.config.backend].tiled,
+                        .native = backend_table[engine->now.config.backend].compiles,
                         .rows = rows,
                         .registers = engine->rules.registers,
                         .population = population,
@@ -92,8 +92,8 @@ void engine_adapt(Engine *engine, const WorkerState *local) {
     if (engine->rules.generation > 1 && controller_observe(controller, &timing))
         reason = controller->reason;
     engine->next = (Mode){controller->running, engine->advice};
-    if (automatic_cache && (controller->running.backend == BACKEND_SCALAR ? engine->advice.sharing
-                                                                          : engine->advice.points))
+    const bool tiled = backend_table[controller->running.backend].tiled;
+    if (automatic_cache && (tiled ? engine->advice.points : engine->advice.sharing))
         engine->next.cache = (CacheUse){0};
     if (reason)
         engine_open_stage(engine, &(Mode){controller->chosen, engine->next.cache}, reason);

@@ -19,7 +19,7 @@ static void find_effective(const TraceRules *rules, Entry *entry, lineal_instruc
 }
 
 /* The parent is asked first, because the table may have dropped a long-lived elite. */
-static bool recall(Engine *engine, Entry *entry, int32_t parent, double *loss) {
+static bool look_up_loss(Engine *engine, Entry *entry, int32_t parent, double *loss) {
     if (!engine->settings.memo)
         return false;
     entry->key = memo_key(entry->effective, entry->effective_length);
@@ -61,7 +61,7 @@ void engine_admit(Engine *engine, const Worker *worker, uint32_t slot,
     entry->length = length;
     find_effective(&engine->rules, entry, spare);
     entry->trace = inherit(engine, entry, parent);
-    bool known = recall(engine, entry, parent, &engine->current.losses[slot]);
+    bool known = look_up_loss(engine, entry, parent, &engine->current.losses[slot]);
     engine->schedule.parents[slot] = parent;
     engine->schedule.costs[slot] = known ? 0 : estimate_cost(entry);
 

@@ -31,8 +31,13 @@ lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, uint32
     return LINEAL_OK;
 }
 
-static lineal_status set_up(Engine *engine, const lineal_table *table,
-                            const lineal_settings *settings, uint32_t terms, lineal_error *error) {
+lineal_status engine_create(const lineal_table *table, const lineal_settings *settings,
+                            uint32_t terms, FitPolicy policy, Engine **result,
+                            lineal_error *error) {
+    Engine *engine = *result = calloc(1, sizeof *engine);
+    if (!engine)
+        return OUT_OF_MEMORY(error);
+    engine->policy = policy;
     engine->settings = settings_or_defaults(settings);
     lineal_settings *resolved = &engine->settings;
     engine->scoring.own = &resolved->own;
@@ -44,22 +49,17 @@ static lineal_status set_up(Engine *engine, const lineal_table *table,
                      .free_tile = resolved->tile == AUTO,
                      .free_threads = resolved->threads == AUTO,
                      .free_speculation = resolved->speculate == AUTO && resolved->skip_introns};
-    lineal_status status =
-        scoring_for(&engine->scoring, resolved->loss, table->classes, terms, error);
-    if (!status && resolved->registers != AUTO && resolved->registers < engine->scoring.width)
-        status = FAIL(error, LINEAL_BAD_SETTING, "--registers: %zu classes need %zu or more",
-                      table->classes, table->classes);
-    if (!status)
-        status = backend_resolve(resolved, &controller->fastest_backend, error);
-    if (!status)
-        status = pool_create(resolved, &engine->pool, error);
-    if (status)
-        return status;
+    TRY(scoring_for(&engine->scoring, resolved->loss, table->classes, terms, error));
+    if (resolved->registers != AUTO && resolved->registers < engine->scoring.width)
+        return FAIL(error, LINEAL_BAD_SETTING, "--registers: %zu classes need %zu or more",
+                    table->classes, table->classes);
+    TRY(backend_resolve(resolved, &controller->fastest_backend, error));
+    TRY(pool_create(resolved, &engine->pool, error));
 
-    const Topology *topology = pool_topology(engine->pool);
+    engine->region.topology = pool_topology(engine->pool);
     resolved->loss = engine->scoring.loss;
     resolved->threads = pool_size(engine->pool);
-    resolved->pin = topology->machine.pinned;
+    resolved->pin = engine->region.topology->machine.pinned;
     engine->automatic_memory = resolved->cache_memory == AUTO;
     controller->most_threads = pool_size(engine->pool);
     if (resolved->backend == AUTO)
@@ -69,29 +69,9 @@ static lineal_status set_up(Engine *engine, const lineal_table *table,
     engine->advice = (CacheUse){.points = MAX(resolved->cache, 0)};
     engine->next = (Mode){controller->running, engine->advice};
     engine->shared_share = CACHE_MODEL_START;
-    engine->backend = backend_for(resolved, controller->running.backend);
-    engine->region.topology = topology;
-    engine->locals =
-        aligned_alloc(_Alignof(WorkerState), pool_size(engine->pool) * sizeof(WorkerState));
-    if (!engine->locals)
-        return OUT_OF_MEMORY(error);
-    memset(engine->locals, 0, pool_size(engine->pool) * sizeof(WorkerState));
-    return engine_load(engine, table, NULL, table->rows, error);
-}
-
-lineal_status engine_create(const lineal_table *table, const lineal_settings *settings,
-                            uint32_t terms, FitPolicy policy, Engine **result,
-                            lineal_error *error) {
-    Engine *engine = *result = calloc(1, sizeof *engine);
-    if (!engine)
-        return OUT_OF_MEMORY(error);
-    engine->policy = policy;
-    lineal_status status = set_up(engine, table, settings, terms, error);
-    if (status) {
-        engine_destroy(engine);
-        *result = NULL;
-    }
-    return status;
+    engine->locals = pool_take_for_workers(engine->pool, sizeof *engine->locals);
+    return engine->locals ? engine_load(engine, table, NULL, table->rows, error)
+                          : OUT_OF_MEMORY(error);
 }
 
 void engine_destroy(Engine *engine) {
@@ -99,7 +79,6 @@ void engine_destroy(Engine *engine) {
         return;
     region_release(&engine->region);
     region_release(&engine->data);
-    free(engine->locals);
     pool_destroy(engine->pool);
     free(engine);
 }
@@ -164,7 +143,8 @@ static int64_t default_budget(const Engine *engine, uint32_t programs, uint32_t 
     const lineal_settings *settings = &engine->settings;
     double registers = engine->scoring.registers, points = MIN((double)settings->cache, length);
     if (settings->cache == AUTO)
-        points = settings->backend != BACKEND_SCALAR ? 0 : best_cache_points(length, registers, 1);
+        points =
+            backend_table[settings->backend].tiled ? 0 : best_cache_points(length, registers, 1);
     double snapshot =
         registers * (double)engine->columns->stride * sizeof(float) + sizeof(Snapshot);
     double bytes = snapshots_per_point * programs * points * snapshot +
@@ -195,7 +175,8 @@ static void take_worker_states(Engine *engine, uint32_t length) {
     for (uint32_t index = 0; index < pool_size(engine->pool); index++) {
         WorkerState *local = &engine->locals[index];
         int node = pool_worker(engine->pool, index)->node;
-        for (int backend = 0; backend <= controller->fastest_backend; backend++)
+        for (int backend = controller->fastest_backend; backend != NO_BACKEND;
+             backend = backend_table[backend].simpler)
             if (controller->free_backend || backend == controller->chosen.backend)
                 local->workspaces[backend] =
                     backend_for(&engine->settings, backend)->open(engine->limits, region, node);

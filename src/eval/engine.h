@@ -11,7 +11,8 @@
 
 typedef struct Engine Engine;
 
-/* `terms` is 0, or the registers that a readout is fitted to under `policy`. */
+/* `terms` is 0, or the registers that a readout is fitted to under `policy`. The caller
+ * destroys the engine after a failure too. */
 lineal_status engine_create(const lineal_table *table, const lineal_settings *settings,
                             uint32_t terms, FitPolicy policy, Engine **engine, lineal_error *error);
 void engine_destroy(Engine *engine);

@@ -2,8 +2,6 @@
 #include "eval/evaluator.h"
 
 #include "base/error.h"
-#include "base/float_mode.h"
-#include <math.h>
 
 lineal_status lineal_evaluator_create(const lineal_table *table, const lineal_settings *settings,
                                       lineal_evaluator **result, lineal_error *error) {
@@ -14,16 +12,7 @@ lineal_status lineal_evaluator_create(const lineal_table *table, const lineal_se
     evaluator->loss_setting = settings ? settings->loss : AUTO;
     lineal_status status =
         engine_create(table, settings, 0, (FitPolicy){0}, &evaluator->engine, error);
-    if (!status) {
-        evaluator->inspections = aligned_alloc(
-            _Alignof(Inspection), pool_size(evaluator->engine->pool) * sizeof(Inspection));
-        status = evaluator->inspections ? LINEAL_OK : OUT_OF_MEMORY(error);
-    }
-    if (status) {
-        lineal_evaluator_destroy(evaluator);
-        *result = NULL;
-    }
-    return status;
+    return KEEP_OR_DESTROY(status, result, lineal_evaluator_destroy);
 }
 
 void lineal_evaluator_destroy(lineal_evaluator *evaluator) {
@@ -32,11 +21,10 @@ void lineal_evaluator_destroy(lineal_evaluator *evaluator) {
     engine_destroy(evaluator->engine);
     free(evaluator->current.code);
     free(evaluator->previous.code);
-    free(evaluator->inspections);
     free(evaluator);
 }
 
-static lineal_status adopt(lineal_evaluator *evaluator, const Scoring *scoring) {
+static lineal_status use_scoring(lineal_evaluator *evaluator, const Scoring *scoring) {
     evaluator->engine->scoring = *scoring;
     evaluator->engine->settings.loss = scoring->loss;
     engine_forget(evaluator->engine);
@@ -56,15 +44,11 @@ static lineal_status check_registers(const lineal_evaluator *evaluator, size_t n
 lineal_status lineal_evaluator_set_table(lineal_evaluator *evaluator, const lineal_table *table,
                                          lineal_error *error) {
     Scoring scoring = evaluator->engine->scoring;
-    lineal_status status = scoring_for(&scoring, evaluator->loss_setting, table->classes, 0, error);
-    if (!status)
-        status = check_registers(evaluator, scoring.width, error);
-    if (!status)
-        status = engine_load(evaluator->engine, table, NULL, table->rows, error);
-    if (status)
-        return status;
+    TRY(scoring_for(&scoring, evaluator->loss_setting, table->classes, 0, error));
+    TRY(check_registers(evaluator, scoring.width, error));
+    TRY(engine_load(evaluator->engine, table, NULL, table->rows, error));
     evaluator->table = table;
-    return adopt(evaluator, &scoring);
+    return use_scoring(evaluator, &scoring);
 }
 
 lineal_status lineal_evaluator_set_rows(lineal_evaluator *evaluator, const size_t *rows,
@@ -83,29 +67,24 @@ lineal_status lineal_evaluator_set_loss(lineal_evaluator *evaluator, const char 
                                         lineal_error *error) {
     lineal_settings settings = evaluator->engine->settings;
     Scoring scoring = evaluator->engine->scoring, fresh = scoring;
-    lineal_status status = lineal_settings_set(&settings, "loss", loss, error);
-    if (!status)
-        status = scoring_for(&fresh, settings.loss, evaluator->table->classes, 0, error);
-    if (status)
-        return status;
+    TRY(lineal_settings_set(&settings, "loss", loss, error));
+    TRY(scoring_for(&fresh, settings.loss, evaluator->table->classes, 0, error));
     evaluator->loss_setting = settings.loss;
     scoring.loss = fresh.loss;
-    return adopt(evaluator, &scoring);
+    return use_scoring(evaluator, &scoring);
 }
 
 lineal_status lineal_evaluator_set_initial_registers(lineal_evaluator *evaluator,
                                                      const float *values, size_t count,
                                                      lineal_error *error) {
-    lineal_status status = check_registers(evaluator, count, error);
-    if (status)
-        return status;
+    TRY(check_registers(evaluator, count, error));
     Scoring scoring = evaluator->engine->scoring;
     for (size_t r = 0; r < LINEAL_MAX_REGISTERS; r++) {
         scoring.initial[r] = r < count ? flush_denormal(values[r]) : 0;
         if (!isfinite(scoring.initial[r]))
             return FAIL(error, LINEAL_BAD_SETTING, "values[%zu] is not finite", r);
     }
-    return adopt(evaluator, &scoring);
+    return use_scoring(evaluator, &scoring);
 }
 
 lineal_status lineal_evaluator_set_output_registers(lineal_evaluator *evaluator,
@@ -116,12 +95,10 @@ lineal_status lineal_evaluator_set_output_registers(lineal_evaluator *evaluator,
         return FAIL(error, LINEAL_BAD_SETTING, "this table takes %u output register%s, not %zu",
                     scoring.width, scoring.width == 1 ? "" : "s", count);
     for (size_t output = 0; output < count; output++) {
-        lineal_status status = check_registers(evaluator, (size_t)registers[output] + 1, error);
-        if (status)
-            return status;
+        TRY(check_registers(evaluator, (size_t)registers[output] + 1, error));
         scoring.outputs[output] = registers[output];
     }
-    return adopt(evaluator, &scoring);
+    return use_scoring(evaluator, &scoring);
 }
 
 const lineal_work *lineal_evaluator_work(lineal_evaluator *evaluator) {

@@ -11,7 +11,7 @@ void engine_run(Engine *engine, PoolJob *job, void *context, uint64_t deadline,
                 const atomic_bool *interrupted) {
     engine->deadline = deadline;
     engine->interrupted = interrupted;
-    pool_employ(engine->pool, engine->next.config.threads);
+    pool_set_active(engine->pool, engine->next.config.threads);
     pool_run(engine->pool, job, context);
 }
 
@@ -20,7 +20,7 @@ bool engine_wants_other_workers(const Engine *engine) {
 }
 
 const double *engine_begin(Engine *engine, uint32_t count) {
-    assert(count <= engine->most_programs);
+    assert(count && count <= engine->most_programs);
     engine->began_at = causal_now();
     swap_sets(engine);
     engine->current.count = count;
@@ -29,7 +29,6 @@ const double *engine_begin(Engine *engine, uint32_t count) {
     if (engine->now.cache.sharing && !engine->next.cache.sharing)
         engine_empty_arenas(engine);
     engine->now = engine->next;
-    engine->backend = backend_for(&engine->settings, engine->now.config.backend);
     engine->rules.points = engine->now.cache.points;
     engine->abandoned = false;
     return engine->current.losses;

@@ -50,5 +50,6 @@ const Arena *engine_arena(const Engine *engine, uint32_t worker) {
 }
 
 const Trace *engine_trace(const Engine *engine, uint32_t slot) {
+    assert(slot < engine->current.count);
     return &engine->current.entries[slot].trace;
 }

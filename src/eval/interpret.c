@@ -58,7 +58,7 @@ static uint32_t gather_jobs(const Claim *claim, uint32_t first) {
     const uint32_t *order = claim->engine->schedule.order;
     uint32_t count = 0, most = MIN(BATCH_JOBS, claim->programs.end - first);
     const Mode *mode = &claim->engine->now;
-    uint32_t room = mode->cache.sharing || mode->config.backend == BACKEND_NATIVE
+    uint32_t room = mode->cache.sharing || backend_table[mode->config.backend].compiles
                         ? LARGE_BATCH_INSTRUCTIONS
                         : BATCH_INSTRUCTIONS;
     for (uint32_t used = 0; count < most && used < room; count++) {
@@ -115,8 +115,9 @@ static void run_batch(const Claim *claim, Execution execution, uint32_t first) {
 /* A batch whose shared values do not fit the arena is halved, down to one program on its own. */
 static void compile_and_run(const Claim *claim, Batch batch, uint32_t first) {
     WorkerState *local = claim->local;
-    const Backend *backend = claim->engine->backend;
-    void *workspace = local->workspaces[claim->engine->now.config.backend];
+    const int kind = claim->engine->now.config.backend;
+    const Backend *backend = backend_for(&claim->engine->settings, kind);
+    void *workspace = local->workspaces[kind];
     for (uint32_t left = batch.count; left && !claim->engine->abandoned;) {
         uint64_t start = causal_now();
         Compiled compiled = backend->compile(workspace, &batch);
@@ -141,7 +142,8 @@ static void compile_and_run(const Claim *claim, Batch batch, uint32_t first) {
 static Batch speculate(const Claim *claim, Batch batch) {
     const Engine *engine = claim->engine;
     WorkerState *local = claim->local;
-    if (!local->speculation || engine->rules.points || engine->now.config.backend == BACKEND_SCALAR)
+    if (!local->speculation || engine->rules.points ||
+        !backend_table[engine->now.config.backend].tiled)
         return batch;
     if (engine->now.config.speculating)
         local->met_conditions |= speculation_begin(local->speculation, &batch,

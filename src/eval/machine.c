@@ -13,11 +13,9 @@ lineal_status lineal_machine_describe(const lineal_settings *settings, lineal_ma
         **machine = topology.machine;
         (*machine)->isa = isa_names[widest_isa()];
         topology.machine.workers = NULL;
-    } else if (!status) {
-        status = OUT_OF_MEMORY(error);
     }
     topology_close(&topology);
-    return status;
+    return status || *machine ? status : OUT_OF_MEMORY(error);
 }
 
 void lineal_machine_destroy(lineal_machine *machine) {

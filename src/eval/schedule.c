@@ -47,12 +47,12 @@ static uint64_t list_pending(Engine *engine) {
 static void cut_programs(Engine *engine, uint64_t total) {
     Schedule *schedule = &engine->schedule;
     uint32_t workers = pool_active(engine->pool), end = 0;
-    uint64_t dealt = 0;
+    uint64_t assigned = 0;
     for (uint32_t index = 0; index < workers; index++) {
         uint32_t begin = end;
         uint64_t goal = total * (index + 1) / workers;
-        while (dealt < goal && index + 1 < workers)
-            dealt += schedule->costs[schedule->order[end++]];
+        while (assigned < goal && index + 1 < workers)
+            assigned += schedule->costs[schedule->order[end++]];
         pool_worker(engine->pool, index)->slice.left =
             (Range){begin, index + 1 < workers ? end : schedule->pending};
     }

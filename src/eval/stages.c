@@ -3,21 +3,15 @@
 
 enum { LONGEST_PROBE = 4 }; /* generations */
 
-static const char *backend_name(const Mode *mode) {
-    static const char *const names[BACKEND_COUNT] = {"scalar", "vector", "native"};
-    return names[mode->config.backend];
-}
-
 /* A change of the cache that was taken back at once was only a probe, and is no stage. */
-static bool fold_probe(Engine *engine, const Mode *mode) {
+static bool fold_probe(Engine *engine, const lineal_stage *next) {
     if (engine->stage_count < 2)
         return false;
     lineal_stage *probe = &engine->stages[engine->stage_count - 1], *before = probe - 1;
-    if (probe->count > LONGEST_PROBE || before->threads != mode->config.threads ||
-        before->tile != engine_tile(engine, mode) || before->sharing != mode->cache.sharing ||
-        before->cache_points != mode->cache.points ||
-        before->speculating != mode->config.speculating ||
-        strcmp(before->backend, backend_name(mode)) != 0)
+    if (probe->count > LONGEST_PROBE || before->backend != next->backend ||
+        before->threads != next->threads || before->tile != next->tile ||
+        before->sharing != next->sharing || before->cache_points != next->cache_points ||
+        before->speculating != next->speculating)
         return false;
     before->count += probe->count;
     before->seconds += probe->seconds;
@@ -28,19 +22,22 @@ static bool fold_probe(Engine *engine, const Mode *mode) {
 }
 
 void engine_open_stage(Engine *engine, const Mode *mode, const char *reason) {
-    if (fold_probe(engine, mode))
+    lineal_stage next = {.backend = backend_table[mode->config.backend].name,
+                         .threads = mode->config.threads,
+                         .tile = engine_tile(engine, mode),
+                         .sharing = mode->cache.sharing,
+                         .speculating = mode->config.speculating,
+                         .cache_points = mode->cache.points};
+    if (fold_probe(engine, &next))
         return;
-    lineal_stage *stage = &engine->stages[MIN(engine->stage_count, MOST_STAGES - 1)];
-    if (engine->stage_count && engine->stage_count < MOST_STAGES)
-        stage->first = stage[-1].first + stage[-1].count;
     engine->stage_count = MIN(engine->stage_count + 1, MOST_STAGES);
-    stage->backend = backend_name(mode);
-    stage->threads = mode->config.threads;
-    stage->tile = engine_tile(engine, mode);
-    stage->sharing = mode->cache.sharing;
-    stage->speculating = mode->config.speculating;
-    stage->cache_points = mode->cache.points;
-    snprintf(stage->reason, sizeof stage->reason, "%s", reason);
+    lineal_stage *stage = &engine->stages[engine->stage_count - 1];
+    /* Once the record is full, its last stage takes in all later ones. */
+    next.first = engine->stage_count > 1 ? stage[-1].first + stage[-1].count : stage->first;
+    next.count = stage->count;
+    next.seconds = stage->seconds;
+    snprintf(next.reason, sizeof next.reason, "%s", reason);
+    *stage = next;
 }
 
 const lineal_stage *engine_stage(const Engine *engine, size_t index) {

@@ -46,9 +46,11 @@ typedef struct {
     Tally *tallies;
     double *sums;               /* one a job */
     lineal_instruction *traced; /* limits.instructions, and a program's length of scratch */
+    size_t registers_named;     /* by its share of a caller's population */
+    lineal_error refusal;       /* of the first wrong program in that share */
 } WorkerState;
 
-/* Which programs are left to run, and how they are dealt out. */
+/* Which programs are left to run, and how the workers divide them. */
 typedef struct {
     uint32_t *costs;  /* by slot: about how many instructions to run; 0 if the loss is known */
     int32_t *parents; /* by slot; -1 for none */
@@ -69,7 +71,6 @@ enum { MOST_STAGES = 64 };
 struct Engine {
     lineal_settings settings; /* resolved */
     Pool *pool;
-    const Backend *backend; /* of `now` */
     Scoring scoring;
     FitPolicy policy;
     TraceRules rules;

@@ -15,7 +15,7 @@ typedef struct {
     uint64_t began_at;
 } Call;
 
-static lineal_status measure(Call *call) {
+static lineal_status check_offsets(Call *call) {
     for (size_t p = 0; p < call->count; p++) {
         size_t length = call->offsets[p + 1] - call->offsets[p];
         if (call->offsets[p + 1] < call->offsets[p])
@@ -48,19 +48,19 @@ static uint32_t grown(uint32_t needed, uint32_t capacity) {
 }
 
 /* Copies into the buffer of the population before last, which nothing needs any more. */
-static void inspect(const Call *call, Range share, Inspection *inspection) {
+static void import_share(const Call *call, Range share, WorkerState *local) {
     lineal_evaluator *evaluator = call->evaluator;
     int64_t setting = evaluator->engine->settings.registers;
-    inspection->registers = 1;
-    inspection->error.status = LINEAL_OK;
+    local->registers_named = 1;
+    local->refusal.status = LINEAL_OK;
     for (uint32_t p = share.begin; p < share.end; p++)
         if (program_import(call->instructions + call->offsets[p],
                            call->offsets[p + 1] - call->offsets[p], evaluator->table->features,
                            setting == AUTO ? LINEAL_MAX_REGISTERS : (size_t)setting,
                            &evaluator->engine->settings.own,
                            evaluator->previous.code + (call->offsets[p] - call->offsets[0]),
-                           &inspection->registers, &inspection->error)) {
-            error_prefix(&inspection->error, "program %u, ", p + 1);
+                           &local->registers_named, &local->refusal)) {
+            error_prefix(&local->refusal, "program %u, ", p + 1);
             return;
         }
 }
@@ -72,12 +72,12 @@ static void accept(Worker *worker, void *context) {
     Engine *engine = evaluator->engine;
     size_t registers = MAX(engine->settings.registers, 1);
     for (uint32_t index = 0; index < pool_active(engine->pool); index++) {
-        const Inspection *inspection = &evaluator->inspections[index];
-        if (inspection->error.status) {
-            call->status = FAIL(call->error, LINEAL_BAD_DATA, "%s", inspection->error.message);
+        const WorkerState *local = &engine->locals[index];
+        if (local->refusal.status) {
+            call->status = FAIL(call->error, LINEAL_BAD_DATA, "%s", local->refusal.message);
             return;
         }
-        registers = MAX(registers, inspection->registers);
+        registers = MAX(registers, local->registers_named);
     }
     for (uint32_t output = 0; output < engine->scoring.width; output++)
         registers = MAX(registers, engine->scoring.outputs[output] + 1U);
@@ -98,7 +98,7 @@ static void evaluate(Worker *worker, void *context) {
     lineal_evaluator *evaluator = call->evaluator;
     Range share = pool_share(worker, call->count);
     causal_phase(worker->clock, PHASE_COPY);
-    inspect(call, share, &evaluator->inspections[worker->index]);
+    import_share(call, share, &evaluator->engine->locals[worker->index]);
     pool_sync(worker, accept, call);
     if (call->status)
         return;
@@ -121,11 +121,8 @@ lineal_status lineal_evaluate(lineal_evaluator *evaluator, const lineal_instruct
     if (!count)
         return LINEAL_OK;
     Call call = {evaluator, instructions, offsets, parents, (uint32_t)count, 0, LINEAL_OK, error};
-    lineal_status status = measure(&call);
-    if (!status)
-        status = make_room(&evaluator->previous, offsets[count] - offsets[0], error);
-    if (status)
-        return status;
+    TRY(check_offsets(&call));
+    TRY(make_room(&evaluator->previous, offsets[count] - offsets[0], error));
     Engine *engine = evaluator->engine;
     engine->outputs = outputs;
     engine->errors = errors;

@@ -2,7 +2,6 @@
 #include <lineal/trace.h>
 
 #include "base/error.h"
-#include "base/float_mode.h"
 #include "cache/trace.h"
 #include "exec/scalar/scalar.h"
 #include "program/instruction.h"

@@ -105,8 +105,6 @@ typedef struct {
 } Compiled;
 
 typedef struct {
-    bool can_share;
-
     /* A worker's private state, in memory from `region`. NULL if region->failed. */
     void *(*open)(BatchLimits limits, Region *region, int node);
     Compiled (*compile)(void *workspace, const Batch *batch);

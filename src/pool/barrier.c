@@ -1,4 +1,5 @@
-/* A barrier that spins, then sleeps, and tells the profiler about both. */
+/* A centralised barrier with a round counter that spins, then sleeps, and tells the profiler about
+ * both. */
 #include "pool/barrier.h"
 
 #include <limits.h>
@@ -27,15 +28,17 @@ static bool spin(Barrier *barrier, uint32_t round, double stretch) {
     }
 }
 
-/* The releaser changes `round` and then reads `sleepers`; a sleeper does the reverse. Both are
- * sequentially consistent, so no wake-up is lost. */
-static void doze(Barrier *barrier, uint32_t round) {
-    barrier->sleepers++;
-    while (barrier->round == round)
-        syscall(SYS_futex, &barrier->round, FUTEX_WAIT_PRIVATE, round, NULL, NULL, 0);
-    barrier->sleepers--;
+void futex_wait_while(_Atomic uint32_t *word, uint32_t value) {
+    while (*word == value)
+        syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, NULL, NULL, 0);
 }
 
+void futex_wake_all(_Atomic uint32_t *word) {
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+/* The releaser changes `round` and then reads `sleepers`; a sleeper does the reverse. Both are
+ * sequentially consistent, so no wake-up is lost. */
 bool barrier_arrive(Barrier *barrier, causal_thread *clock) {
     /* Read first: once this thread has arrived, the last one may change `parties`. */
     uint32_t round = barrier->round, parties = barrier->parties;
@@ -44,8 +47,11 @@ bool barrier_arrive(Barrier *barrier, causal_thread *clock) {
         causal_resume(clock, arrived_at);
         return true;
     }
-    if (!spin(barrier, round, causal_stretch(clock)))
-        doze(barrier, round);
+    if (!spin(barrier, round, causal_stretch(clock))) {
+        barrier->sleepers++;
+        futex_wait_while(&barrier->round, round);
+        barrier->sleepers--;
+    }
     causal_resume(clock, barrier->released_at);
     return false;
 }
@@ -56,5 +62,5 @@ void barrier_release(Barrier *barrier, causal_thread *clock) {
     atomic_store_explicit(&barrier->released_at, clock ? causal_now() : 0, memory_order_relaxed);
     barrier->round++;
     if (barrier->sleepers)
-        syscall(SYS_futex, &barrier->round, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+        futex_wake_all(&barrier->round);
 }

@@ -20,3 +20,6 @@ typedef struct {
  * Returns false in the others, once they are released. `clock` may be NULL. */
 bool barrier_arrive(Barrier *barrier, causal_thread *clock);
 void barrier_release(Barrier *barrier, causal_thread *clock);
+
+void futex_wait_while(_Atomic uint32_t *word, uint32_t value);
+void futex_wake_all(_Atomic uint32_t *word);

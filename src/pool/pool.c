@@ -23,10 +23,8 @@ struct Pool {
     Region region;
     Worker *workers;
     uint32_t size, started; /* `started` counts the caller */
-    uint32_t wanted;        /* active workers, during pool_employ */
-    pthread_mutex_t roster_lock;
-    pthread_cond_t roster_changed;
-    uint32_t roster; /* workers below this number are to be active */
+    uint32_t wanted;        /* active workers, during pool_set_active */
+    _Atomic uint32_t awake; /* workers from this number on sleep */
     causal_profiler *own_profiler, *profiler;
     PoolJob *job; /* NULL tells the workers to exit */
     void *context;
@@ -40,48 +38,44 @@ static void pin(const Worker *worker) {
     sched_setaffinity(0, sizeof mask, mask.sets);
 }
 
-static void meet(Pool *pool) {
+static void wait_for_all(Pool *pool) {
     if (barrier_arrive(&pool->barrier, NULL))
         barrier_release(&pool->barrier, NULL);
 }
 
-static void set_roster(Pool *pool, uint32_t workers) {
-    pthread_mutex_lock(&pool->roster_lock);
-    pool->roster = workers;
-    pthread_cond_broadcast(&pool->roster_changed);
-    pthread_mutex_unlock(&pool->roster_lock);
+static void set_awake(Pool *pool, uint32_t workers) {
+    pool->awake = workers;
+    futex_wake_all(&pool->awake);
 }
 
-static void await_roster(const Worker *worker) {
-    Pool *pool = worker->pool;
-    pthread_mutex_lock(&pool->roster_lock);
-    while (worker->index >= pool->roster)
-        pthread_cond_wait(&pool->roster_changed, &pool->roster_lock);
-    pthread_mutex_unlock(&pool->roster_lock);
+static void sleep_until_wanted(const Worker *worker) {
+    for (uint32_t awake; worker->index >= (awake = worker->pool->awake);)
+        futex_wait_while(&worker->pool->awake, awake);
 }
 
-/* A PoolJob, though it ends without the usual meeting. Workers that leave must find the roster cut
+/* A PoolJob, though it ends without the usual barrier. Workers that leave must find `awake` lowered
  * already, and workers that join must not reach the barrier before it is released. */
-static void regroup(Worker *worker, void *context) {
+static void resize(Worker *worker, void *context) {
     Pool *pool = context;
     uint32_t wanted = pool->wanted;
     if (barrier_arrive(&pool->barrier, NULL)) {
-        set_roster(pool, MIN(wanted, pool->barrier.parties));
+        set_awake(pool, MIN(wanted, pool->barrier.parties));
         pool->barrier.parties = wanted;
         barrier_release(&pool->barrier, NULL);
     }
     if (!worker->index)
-        set_roster(pool, wanted);
-    await_roster(worker);
+        set_awake(pool, wanted);
+    sleep_until_wanted(worker);
 }
 
-void pool_employ(Pool *pool, uint32_t workers) {
+void pool_set_active(Pool *pool, uint32_t workers) {
+    assert(workers && workers <= pool->started);
     if (workers == pool_active(pool))
         return;
     pool->wanted = workers;
-    pool->job = regroup;
-    meet(pool);
-    regroup(&pool->workers[0], pool);
+    pool->job = resize;
+    wait_for_all(pool);
+    resize(&pool->workers[0], pool);
 }
 
 static void do_job(Worker *worker) {
@@ -91,17 +85,17 @@ static void do_job(Worker *worker) {
     pool->job(worker, pool->context);
     causal_leave(worker->clock);
     float_mode_swap(mode);
-    meet(pool);
+    wait_for_all(pool);
 }
 
-static void *serve(void *argument) {
+static void *worker_main(void *argument) {
     Worker *worker = argument;
     if (worker->pool->topology.machine.pinned)
         pin(worker);
-    await_roster(worker);
-    for (meet(worker->pool); worker->pool->job; meet(worker->pool))
-        if (worker->pool->job == regroup)
-            regroup(worker, worker->pool);
+    sleep_until_wanted(worker);
+    for (wait_for_all(worker->pool); worker->pool->job; wait_for_all(worker->pool))
+        if (worker->pool->job == resize)
+            resize(worker, worker->pool);
         else
             do_job(worker);
     return NULL;
@@ -117,7 +111,7 @@ void pool_run(Pool *pool, PoolJob *job, void *context) {
     pool->barrier.spin_nanoseconds = pool->topology.machine.oversubscribed ? 0 : SPIN_NANOSECONDS;
     pool->job = job;
     pool->context = context;
-    meet(pool);
+    wait_for_all(pool);
     do_job(&pool->workers[0]);
     if (pinning)
         sched_setaffinity(0, sizeof before, before.sets);
@@ -171,11 +165,17 @@ static void list_victims(const Pool *pool, Worker *worker) {
         }
 }
 
-static lineal_status make_workers(Pool *pool, lineal_error *error) {
+void *pool_take_for_workers(Pool *pool, size_t size) {
+    return region_take(&pool->region, ANY_NODE, pool->size, size);
+}
+
+static lineal_status make_workers(Pool *pool, const lineal_settings *settings,
+                                  lineal_error *error) {
+    TRY(topology_open(&pool->topology, settings, cgroup_limits(""), error));
     uint32_t size = pool->size = pool->topology.machine.worker_count;
     pool->region.topology = &pool->topology;
-    pool->workers = region_take(&pool->region, ANY_NODE, size, sizeof *pool->workers);
-    uint16_t *victims = region_take(&pool->region, ANY_NODE, size, size * sizeof *victims);
+    pool->workers = pool_take_for_workers(pool, sizeof *pool->workers);
+    uint16_t *victims = pool_take_for_workers(pool, size * sizeof *victims);
     pool->profiler = pool->own_profiler = causal_create(phase_names, PHASE_COUNT, (int)size);
     if (pool->region.failed || !pool->profiler)
         return OUT_OF_MEMORY(error);
@@ -198,12 +198,12 @@ static lineal_status start_threads(Pool *pool, lineal_error *error) {
     int failure = 0;
     while (!failure && pool->started < pool->size) {
         Worker *worker = &pool->workers[pool->started];
-        failure = pthread_create(&worker->thread, NULL, serve, worker);
+        failure = pthread_create(&worker->thread, NULL, worker_main, worker);
         pool->started += !failure;
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pool->barrier.parties = pool->started;
-    set_roster(pool, pool->started);
+    set_awake(pool, pool->started);
     if (failure)
         return FAIL(error, LINEAL_SYSTEM, "cannot start thread %u of %u: %s; lower --threads",
                     pool->started + 1, pool->size, strerror(failure));
@@ -216,30 +216,20 @@ lineal_status pool_create(const lineal_settings *settings, Pool **result, lineal
         return OUT_OF_MEMORY(error);
     memset(pool, 0, sizeof *pool);
     pool->barrier.parties = pool->started = 1;
-    pthread_mutex_init(&pool->roster_lock, NULL);
-    pthread_cond_init(&pool->roster_changed, NULL);
-    lineal_status status = topology_open(&pool->topology, settings, cgroup_limits(""), error);
-    if (!status)
-        status = make_workers(pool, error);
+    lineal_status status = make_workers(pool, settings, error);
     if (!status)
         status = start_threads(pool, error);
-    if (status) {
-        pool_destroy(pool);
-        *result = NULL;
-    }
-    return status;
+    return KEEP_OR_DESTROY(status, result, pool_destroy);
 }
 
 void pool_destroy(Pool *pool) {
     if (!pool)
         return;
-    pool_employ(pool, pool->started);
+    pool_set_active(pool, pool->started);
     pool->job = NULL;
-    meet(pool);
+    wait_for_all(pool);
     for (uint32_t index = 1; index < pool->started; index++)
         pthread_join(pool->workers[index].thread, NULL);
-    pthread_mutex_destroy(&pool->roster_lock);
-    pthread_cond_destroy(&pool->roster_changed);
     causal_destroy(pool->own_profiler);
     region_release(&pool->region);
     topology_close(&pool->topology);
@@ -259,6 +249,7 @@ uint32_t pool_active(const Pool *pool) {
 }
 
 Worker *pool_worker(Pool *pool, uint32_t index) {
+    assert(index < pool->size);
     return &pool->workers[index];
 }
 

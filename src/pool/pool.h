@@ -27,11 +27,14 @@ void pool_destroy(Pool *pool);
 const Topology *pool_topology(const Pool *pool);
 uint32_t pool_size(const Pool *pool);
 
-/* Jobs run on the first so many workers: all, until pool_employ sends the others to sleep. */
+/* Jobs run on the first so many workers: all, until pool_set_active sends the others to sleep. */
 uint32_t pool_active(const Pool *pool);
-void pool_employ(Pool *pool, uint32_t workers);
+void pool_set_active(Pool *pool, uint32_t workers);
 
 Worker *pool_worker(Pool *pool, uint32_t index);
+
+/* Zeroed memory of `size` bytes for each worker, which lasts as long as the pool; or NULL. */
+void *pool_take_for_workers(Pool *pool, size_t size);
 
 /* A pool times its phases with a profiler of its own. A study lends it another, or NULL for none.
  */

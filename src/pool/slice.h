@@ -15,8 +15,8 @@ typedef struct {
     _Alignas(CACHE_LINE_PAIR) _Atomic Range left;
 } Slice;
 
-/* Takes half of what is left, but at least `grain` items. Large early claims keep relatives
- * together, and small late ones let all workers finish at once. */
+/* Guided self-scheduling: takes half of what is left, but at least `grain` items. Large early
+ * claims keep relatives together, and small late ones let all workers finish at once. */
 static inline bool slice_take(Slice *slice, uint32_t grain, bool from_back, Range *taken) {
     Range left = atomic_load_explicit(&slice->left, memory_order_relaxed), rest;
     do {

@@ -3,7 +3,6 @@
 
 #include "base/common.h"
 #include "report/terminal.h"
-#include <string.h>
 
 static const char style[] =
     "body{font:15px/1.5 system-ui,sans-serif;color:#1c2430;background:#fff;max-width:900px;"

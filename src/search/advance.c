@@ -18,24 +18,25 @@ static void share_with_ranks(lineal_run *run) {
 static lineal_status advance_with_ranks(lineal_run *run, uint64_t generations, double seconds) {
     lineal_progress *progress = &run->progress;
     const double limit = run->settings->time_limit, began = progress->seconds;
-    Vote vote;
+    ChunkEnd agreed;
     do {
         const double before = progress->seconds;
         const uint64_t chunk = MIN(MAX(run->loop.chunk, 1), generations);
         run_generations(run, chunk, INFINITY);
-        vote = ranks_agree(&run->islands, (Vote){progress->seconds - before,
-                                                 atomic_exchange(&run->loop.interrupted, false)});
-        progress->seconds = before + vote.seconds;
+        agreed =
+            ranks_agree(&run->islands, (ChunkEnd){progress->seconds - before,
+                                                  atomic_exchange(&run->loop.interrupted, false)});
+        progress->seconds = before + agreed.seconds;
         progress->finished = progress->finished || (limit > 0 && progress->seconds >= limit);
         const double wanted =
             limit > 0 ? fmin(chunk_seconds, limit - progress->seconds) : chunk_seconds;
         run->loop.chunk =
-            (uint64_t)fmax(fmin(wanted / fmax(vote.seconds, 1e-9), 8) * (double)chunk, 1);
+            (uint64_t)fmax(fmin(wanted / fmax(agreed.seconds, 1e-9), 8) * (double)chunk, 1);
         generations -= chunk;
-    } while (generations && !progress->finished && vote.stop == 0 &&
+    } while (generations && !progress->finished && agreed.stop == 0 &&
              !(seconds > 0 && progress->seconds - began >= seconds));
     share_with_ranks(run);
-    return vote.stop != 0 ? LINEAL_INTERRUPTED : LINEAL_OK;
+    return agreed.stop != 0 ? LINEAL_INTERRUPTED : LINEAL_OK;
 }
 
 lineal_status lineal_run_advance(lineal_run *run, uint64_t generations, double seconds) {
@@ -57,11 +58,16 @@ lineal_status lineal_run_advance(lineal_run *run, uint64_t generations, double s
     if (whole)
         return LINEAL_OK;
     if (progress->generation < 0)
-        salvage_first_generation(run);
+        keep_partial_generation(run);
     if (atomic_exchange(&run->loop.interrupted, false))
         return LINEAL_INTERRUPTED;
     progress->finished = true;
     return LINEAL_OK;
+}
+
+bool run_advance_within(lineal_run *run, uint64_t generations, double seconds) {
+    run->loop.pause_at = 0;
+    return run->progress.finished || run_generations(run, generations, seconds);
 }
 
 void lineal_run_interrupt(lineal_run *run) {

@@ -8,9 +8,9 @@ static void begin_generation(lineal_run *run) {
 static void begin_first(Worker *worker, void *context) {
     lineal_run *run = context;
     causal_progress(worker->clock);
-    if (!run->loop.regrouping)
+    if (!run->loop.resizing)
         run->loop.started_at = causal_now();
-    run->loop.regrouping = false;
+    run->loop.resizing = false;
     begin_generation(run);
 }
 
@@ -29,8 +29,8 @@ static void end_generation(Worker *worker, void *context) {
     loop->going = !run->progress.finished && --loop->generations_left &&
                   !(loop->pause_at && loop->ended_at >= loop->pause_at);
     causal_progress(worker->clock);
-    loop->regrouping = loop->going && engine_wants_other_workers(run->search.engine);
-    loop->going = loop->going && !loop->regrouping;
+    loop->resizing = loop->going && engine_wants_other_workers(run->search.engine);
+    loop->going = loop->going && !loop->resizing;
     if (loop->going)
         begin_generation(run);
 }
@@ -38,6 +38,13 @@ static void end_generation(Worker *worker, void *context) {
 static void take_step(lineal_run *run, Worker *worker, int phase) {
     causal_phase(worker->clock, phase);
     run->steps[phase].function(run, worker, run->steps[phase].context);
+}
+
+PhaseStep run_replace_step(lineal_run *run, int phase, PhaseStep step) {
+    assert(phase == PHASE_COPY || phase == PHASE_SELECT);
+    const PhaseStep old = run->steps[phase];
+    run->steps[phase] = step;
+    return old;
 }
 
 static void evolve(Worker *worker, void *context) {
@@ -76,7 +83,7 @@ bool run_generations(lineal_run *run, uint64_t generations, double seconds) {
         loop->going = true;
         engine_run(run->search.engine, evolve, run, deadline,
                    has_ranks(islands) ? NULL : &loop->interrupted);
-    } while (loop->regrouping);
+    } while (loop->resizing);
     run->progress.seconds +=
         (double)((loop->going ? causal_now() : loop->ended_at) - loop->started_at) * 1e-9;
     return !loop->going;

@@ -1,9 +1,7 @@
 /* Settling the search's settings against each other and the table. */
-#include "search/parameters.h"
-
-#include "base/common.h"
-#include "base/error.h"
 #include "search/representation.h"
+
+#include "base/error.h"
 
 /* With plain LGP's defaults, table 7.2 of Downey's thesis. It varies the length, so 100 is only a
  * middle value. */
@@ -44,9 +42,7 @@ lineal_status parameters_resolve(lineal_settings *settings, const lineal_table *
     const Representation *representation = representation_for(settings, table);
     suggest(settings, representation->defaults);
     suggest(settings, settings->preset == PRESET_THESIS ? thesis_preset : NULL);
-    lineal_status status = representation->resolve(settings, table, error);
-    if (status)
-        return status;
+    TRY(representation->resolve(settings, table, error));
     if (settings->time_limit > 0)
         settings_suggest(settings, "generations", "unlimited");
     const int64_t islands = settings->islands;

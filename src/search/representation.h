@@ -54,6 +54,10 @@ extern const Representation plain_lgp, sum_of_terms;
 const Representation *representation_for(const lineal_settings *settings,
                                          const lineal_table *table);
 
+/* Applies the preset and the defaults that depend on other settings. */
+lineal_status parameters_resolve(lineal_settings *settings, const lineal_table *table,
+                                 lineal_error *error);
+
 static inline float size_penalty(const Search *search, uint32_t size) {
     return (float)(1 + search->penalty_rate * size);
 }

@@ -34,8 +34,8 @@ typedef struct {
     uint64_t generations_left, pause_at;
     uint64_t started_at, ended_at; /* once the workers are awake */
     bool going;
-    bool regrouping; /* the job ends only so that another number of workers can go on */
-    bool restoring;  /* the offspring are in place, from a checkpoint */
+    bool resizing;  /* the job ends only so that another number of workers can go on */
+    bool restoring; /* the offspring are in place, from a checkpoint */
     atomic_bool interrupted;
     uint64_t chunk; /* generations between the meetings of ranks */
 } LoopState;
@@ -102,7 +102,7 @@ void select_phase(lineal_run *run, const Worker *worker, void *unused);
 void merge_shortlists(lineal_run *run);
 
 /* Offers the fronts the best of an abandoned generation 0. */
-void salvage_first_generation(lineal_run *run);
+void keep_partial_generation(lineal_run *run);
 
 /* Brings the run's front, and its progress, into line with the islands' fronts. */
 void run_note_fronts(lineal_run *run);

@@ -104,7 +104,7 @@ void merge_shortlists(lineal_run *run) {
         run_note_fronts(run);
 }
 
-void salvage_first_generation(lineal_run *run) {
+void keep_partial_generation(lineal_run *run) {
     for (uint32_t slot = 0; slot < run->offspring.count; slot++)
         if (!slot || isfinite(run->offspring.fitness.losses[slot]))
             offer_to_front(run, slot);

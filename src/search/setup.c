@@ -2,7 +2,6 @@
 #include "search/run.h"
 
 #include "base/error.h"
-#include "search/parameters.h"
 
 /* Bytes of bookkeeping for each program, here and in the engine, rounded up. */
 enum { PROGRAM_OVERHEAD_BYTES = 256 };
@@ -52,7 +51,9 @@ static lineal_status take_memory(lineal_run *run, lineal_error *error) {
 }
 
 static lineal_status set_up(lineal_run *run, const lineal_table *table, lineal_settings settings,
-                            lineal_error *error) {
+                            const lineal_checkpoint *checkpoint, lineal_error *error) {
+    if (checkpoint)
+        TRY(lineal_checkpoint_settings(checkpoint, &settings, error));
     run->representation = representation_for(&settings, table);
     run->selector = &tournament_selector;
     run->steps[PHASE_COPY].function = copy_phase;
@@ -60,38 +61,29 @@ static lineal_status set_up(lineal_run *run, const lineal_table *table, lineal_s
     run->search.table = table;
     run->checkpointer = (Checkpointer){table, &run->search.language, &run->islands};
     run->progress = (lineal_progress){.generation = -1, .best_loss = INFINITY};
-    lineal_status status = parameters_resolve(&settings, table, error);
-    if (!status)
-        status = run->representation->open(&run->search, &settings, error);
-    if (status)
-        return status;
+    TRY(parameters_resolve(&settings, table, error));
+    TRY(run->representation->open(&run->search, &settings, error));
     run->settings = engine_settings(run->search.engine);
     /* Any elitism keeps at least one program, provided that another is left to vary. */
     run->elites.count = (uint32_t)round(settings.elitism * (double)settings.population);
     if (settings.elitism > 0 && !run->elites.count && settings.population > 1)
         run->elites.count = 1;
-    return take_memory(run, error);
+    TRY(take_memory(run, error));
+    if (checkpoint)
+        TRY(checkpoint_restore(&run->checkpointer, &run->offspring, checkpoint, error));
+    if (run->offspring.lengths[0]) /* a checkpoint from before generation 0 has no programs */
+        run_restore(run);
+    return LINEAL_OK;
 }
 
 lineal_status lineal_run_resume(const lineal_table *table, const lineal_settings *settings,
                                 const lineal_checkpoint *checkpoint, lineal_run **result,
                                 lineal_error *error) {
-    lineal_run *run = *result = calloc(1, sizeof *run);
-    lineal_settings merged = settings_or_defaults(settings);
-    lineal_status status = !run         ? OUT_OF_MEMORY(error)
-                           : checkpoint ? lineal_checkpoint_settings(checkpoint, &merged, error)
-                                        : LINEAL_OK;
-    if (!status)
-        status = set_up(run, table, merged, error);
-    if (!status && checkpoint)
-        status = checkpoint_restore(&run->checkpointer, &run->offspring, checkpoint, error);
-    if (!status && run->offspring.lengths[0]) /* a checkpoint from before generation 0 has none */
-        run_restore(run);
-    if (status) {
-        lineal_run_destroy(run);
-        *result = NULL;
-    }
-    return status;
+    *result = calloc(1, sizeof **result);
+    lineal_status status =
+        *result ? set_up(*result, table, settings_or_defaults(settings), checkpoint, error)
+                : OUT_OF_MEMORY(error);
+    return KEEP_OR_DESTROY(status, result, lineal_run_destroy);
 }
 
 lineal_status lineal_run_create(const lineal_table *table, const lineal_settings *settings,
@@ -112,4 +104,12 @@ void lineal_run_destroy(lineal_run *run) {
     region_release(&run->region);
     engine_destroy(run->search.engine);
     free(run);
+}
+
+Engine *run_engine(lineal_run *run) {
+    return run->search.engine;
+}
+
+Pool *run_pool(lineal_run *run) {
+    return engine_pool(run->search.engine);
 }

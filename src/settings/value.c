@@ -2,7 +2,6 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/number.h"
-#include "program/operators.h"
 #include "settings/table.h"
 #include <ctype.h>
 #include <inttypes.h>

@@ -15,7 +15,7 @@ FOLDERS = {
     "cli": "",
     "report": "compare.h html.h json.h profile.h run.h suite.h terminal.h",
     "measure": "figure.h timings.h",
-    "search": "experiment.h parameters.h +language.h +population.h +representation.h +tunables.h",
+    "search": "experiment.h +language.h +population.h +representation.h +tunables.h",
     "search/checkpoint": "+checkpoint.h",
     "search/islands": "+islands.h",
     "search/linear": "",
@@ -36,8 +36,8 @@ FOLDERS = {
     "pool": "cgroup.h phases.h pool.h region.h slice.h",
     "settings": "settings.h table.h",
     "program": "instruction.h liveness.h operators.h",
-    "base": "clock.h common.h error.h float_mode.h input.h number.h phrase.h random.h replace.h "
-    "stored.h text.h",
+    "base": "clock.h common.h error.h float_mode.h hash.h input.h number.h phrase.h random.h "
+    "replace.h stored.h text.h",
 }
 LAYERS = [folder for folder in FOLDERS if "/" not in folder]
 

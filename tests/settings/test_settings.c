@@ -1,7 +1,7 @@
 /* Settings to and from text. */
 #include "support.h"
 
-#include "search/parameters.h"
+#include "search/representation.h"
 
 static void assert_setting(const lineal_settings *settings, const char *name,
                            const char *expected) {

@@ -1,8 +1,7 @@
 /* The chunk controller behind --backend, --tile, --threads and --speculate auto. */
 #include "eval/adapt/controller.h"
 
-#include "base/common.h"
-#include <math.h>
+#include "exec/backend.h"
 #include <stdio.h>
 
 static const double chunk_seconds = 0.001;
@@ -10,7 +9,7 @@ static const double trial_budget = 0.005;  /* of the time so far */
 static const double waking_seconds = 1e-4; /* what changing the number of threads costs */
 static const double winning_ratio = 0.99, plain_win_ratio = 0.8, near_miss_ratio = 1.03;
 static const double drift = 0.25; /* in the mean effective length */
-enum { WINS_TO_SWITCH = 3, SHORT_REST = 40, LONG_REST = 1000 };
+enum { WINS_TO_SWITCH = 3, SHORT_BACKOFF = 40, LONG_BACKOFF = 1000 };
 
 /* Vectors are padded to 64 rows, so the scalar back end has a chance on very few. */
 enum { MOST_SCALAR_ROWS = 8, SMALLEST_TILE = 128, LARGEST_TILE = 4096 };
@@ -24,13 +23,19 @@ enum { LEAST_NATIVE_ROWS = 1024, NATIVE_ROWS = 4096, MOST_VECTOR_ROWS = 65536 };
 static const double briefest_parallel_seconds = 1e-4;
 
 int controller_first_backend(const Controller *controller, uint64_t rows) {
-    return rows < NATIVE_ROWS ? BACKEND_VECTOR : controller->fastest_backend;
+    const int fastest = controller->fastest_backend;
+    return rows < NATIVE_ROWS ? backend_table[fastest].interpreter : fastest;
 }
 
 static Configuration after_move(const Controller *controller, Move move) {
     Configuration config = controller->chosen;
     config.tile_shift += (move == LARGER_TILE) - (move == SMALLER_TILE);
-    config.backend += (move == WIDER_BACKEND) - (move == SIMPLER_BACKEND);
+    if (move == SIMPLER_BACKEND)
+        config.backend = backend_table[config.backend].simpler;
+    if (move == WIDER_BACKEND)
+        config.backend = config.backend == controller->fastest_backend
+                             ? NO_BACKEND
+                             : backend_table[config.backend].faster;
     config.speculating ^= move == START_SPECULATING || move == STOP_SPECULATING;
     if (move == FEWER_THREADS)
         config.threads = howmany(config.threads, 2);
@@ -40,11 +45,11 @@ static Configuration after_move(const Controller *controller, Move move) {
 }
 
 static double predict_backend_loss(const Controller *controller, int backend, uint64_t rows) {
-    if (!controller->free_backend || backend < 0 || backend > controller->fastest_backend)
+    if (!controller->free_backend || backend == NO_BACKEND)
         return INFINITY;
-    if (backend == BACKEND_SCALAR)
+    if (!backend_table[backend].tiled)
         return rows <= MOST_SCALAR_ROWS ? 0.2 : INFINITY;
-    if (backend == BACKEND_NATIVE)
+    if (backend_table[backend].compiles)
         return rows >= LEAST_NATIVE_ROWS ? 0.04 : INFINITY;
     return rows < NATIVE_ROWS ? 0.02 : rows <= MOST_VECTOR_ROWS ? 0.1 : INFINITY;
 }
@@ -52,7 +57,7 @@ static double predict_backend_loss(const Controller *controller, int backend, ui
 /* The share by which the move would probably be slower; infinity where it cannot win. */
 static double predict_loss(const Controller *controller, Move move, const Timing *timing) {
     const Configuration *now = &controller->chosen;
-    bool tiles = controller->free_tile && now->backend != BACKEND_SCALAR;
+    bool tiles = controller->free_tile && backend_table[now->backend].tiled;
     switch (move) {
     case SMALLER_TILE:
         return tiles && timing->tile > SMALLEST_TILE && timing->rows > timing->tile / 2 ? 0.05
@@ -96,7 +101,7 @@ static void notice_drift(Controller *controller, const Timing *timing) {
         return;
     controller->settled_length = timing->effective_length;
     for (Move move = 0; move < MOVE_COUNT; move++) {
-        controller->rest[move] = 0;
+        controller->backoff[move] = 0;
         controller->loss[move] /= 2;
     }
 }
@@ -107,8 +112,8 @@ static void watch(Controller *controller, const Timing *timing) {
     double least = INFINITY;
     for (Move move = 0; move < MOVE_COUNT; move++) {
         double loss = fmax(predict_loss(controller, move, timing), controller->loss[move]);
-        controller->rest[move] -= controller->rest[move] > 0;
-        if (!controller->rest[move] && loss < least) {
+        controller->backoff[move] -= controller->backoff[move] > 0;
+        if (!controller->backoff[move] && loss < least) {
             least = loss;
             best = move;
         }
@@ -120,7 +125,7 @@ static void watch(Controller *controller, const Timing *timing) {
         try_move(controller, best);
 }
 
-static void adopt(Controller *controller) {
+static void switch_to_move(Controller *controller) {
     static const char *const names[MOVE_COUNT] = {
         "a smaller tile",       "a larger tile",      "fewer threads",   "more threads",
         "the simpler back end", "the wider back end", "not speculating", "speculating"};
@@ -132,17 +137,17 @@ static void adopt(Controller *controller) {
     controller->credit += (1 - ratio) * controller->seconds * controller->wins;
     controller->loss[move] = 0;
     controller->loss[back] = 1 / ratio - 1;
-    controller->rest[back] = LONG_REST;
+    controller->backoff[back] = LONG_BACKOFF;
 }
 
 /* A trial must beat the chunks on both sides of it, since either may have been disturbed. */
-static bool judge(Controller *controller, double after) {
+static bool finish_trial(Controller *controller, double after) {
     double ratio = controller->tried / fmin(controller->before, after);
     controller->state = WATCHING;
     if (ratio >= winning_ratio) {
         controller->loss[controller->move] = ratio - 1;
-        controller->rest[controller->move] =
-            ratio < near_miss_ratio || controller->wins ? SHORT_REST : LONG_REST / 4;
+        controller->backoff[controller->move] =
+            ratio < near_miss_ratio || controller->wins ? SHORT_BACKOFF : LONG_BACKOFF / 4;
         return false;
     }
     controller->ratios += ratio;
@@ -152,7 +157,7 @@ static bool judge(Controller *controller, double after) {
         try_move(controller, controller->move);
         return false;
     }
-    adopt(controller);
+    switch_to_move(controller);
     return true;
 }
 
@@ -172,7 +177,7 @@ bool controller_observe(Controller *controller, const Timing *timing) {
         controller->state = CHECKING;
     } else {
         if (controller->state == CHECKING)
-            switched = judge(controller, cost);
+            switched = finish_trial(controller, cost);
         else
             watch(controller, timing);
         controller->before = cost;

@@ -1,9 +1,9 @@
 /* The chunk controller behind --backend, --tile, --threads and --speculate auto.
  *
- * It watches the chosen configuration chunk by chunk. Where a neighbouring configuration might be
- * faster, it plays one chunk of that between two of the chosen one, and switches after several wins
- * in a row. Trials may lose only a small share of the time, and a change in the programs reopens
- * them all. */
+ * It is hill climbing with backoff. It watches the chosen configuration chunk by chunk. Where a
+ * neighbouring configuration might be faster, it runs one chunk of that between two of the chosen
+ * one, and switches after several wins in a row. Trials may lose only a small share of the time,
+ * and a change in the programs reopens them all. */
 #pragma once
 
 #include "settings/settings.h"
@@ -57,7 +57,7 @@ typedef struct {
     double credit;           /* seconds that trials may lose */
     double settled_length;   /* when the programs were last seen to change */
     double loss[MOVE_COUNT]; /* the share by which each was slower when last tried; 0 if untried */
-    uint32_t rest[MOVE_COUNT]; /* chunks until it may be tried again */
+    uint32_t backoff[MOVE_COUNT]; /* chunks until it may be tried again */
     uint64_t trials;
 } Controller;
 

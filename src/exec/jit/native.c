@@ -112,7 +112,7 @@ static void run(void *workspace, const Batch *batch, size_t first, size_t rows) 
     static void *open_##isa(BatchLimits limits, Region *region, int node) {                        \
         return open_compiler(wide, limits, region, node);                                          \
     }                                                                                              \
-    const Backend native_##isa = {true, open_##isa, compile, run};
+    const Backend native_##isa = {open_##isa, compile, run};
 
 NATIVE_BACKEND(avx2, false)
 NATIVE_BACKEND(avx512, true)

@@ -108,8 +108,5 @@ static double add_in_registers(void) {
     return (double)SUMS * ROUNDS * LANES;
 }
 
-const Backend FOR_ISA(vector) = {.can_share = true,
-                                 .open = plan_open,
-                                 .compile = plan_compile,
-                                 .run = run,
-                                 .add_in_registers = add_in_registers};
+const Backend FOR_ISA(vector) = {
+    .open = plan_open, .compile = plan_compile, .run = run, .add_in_registers = add_in_registers};

@@ -2,13 +2,14 @@
 #include "search/checkpoint/format.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/input.h"
 #include "base/replace.h"
-#include "pool/cgroup.h"
-#include <inttypes.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+static void hash_column(XXH128_hash_t *hash, const float *values, size_t rows) {
+    if (values)
+        *hash = XXH3_128bits_withSeed(values, rows * sizeof *values, hash->low64 ^ hash->high64);
+}
 
 const char *table_fingerprint(Checkpointer *saved) {
     const lineal_table *table = saved->table;
@@ -16,17 +17,11 @@ const char *table_fingerprint(Checkpointer *saved) {
         return saved->fingerprint;
     XXH128_hash_t hash = {table->classes, 0};
     for (size_t column = 0; column <= table->features; column++) {
-        const size_t bytes = table->rows * sizeof(float);
-        hash = XXH3_128bits_withSeed(table->columns[column], bytes, hash.low64 ^ hash.high64);
-        if (table->info[column].residues)
-            hash = XXH3_128bits_withSeed(table->info[column].residues, bytes,
-                                         hash.low64 ^ hash.high64);
+        hash_column(&hash, table->columns[column], table->rows);
+        hash_column(&hash, table->info[column].residues, table->rows);
     }
-    if (table->weights)
-        hash = XXH3_128bits_withSeed(table->weights, table->rows * sizeof(float),
-                                     hash.low64 ^ hash.high64);
-    snprintf(saved->fingerprint, sizeof saved->fingerprint, "%016" PRIx64 "%016" PRIx64,
-             hash.high64, hash.low64);
+    hash_column(&hash, table->weights, table->rows);
+    hash_to_text(hash, saved->fingerprint);
     return saved->fingerprint;
 }
 
@@ -72,41 +67,39 @@ static bool write_program(FILE *stream, Record record, const lineal_instruction 
            fwrite(code, sizeof *code, record.length, stream) == record.length;
 }
 
-static bool write_island(FILE *stream, Checkpointer *saved, const Population *population,
+static bool write_island(FILE *stream, const Islands *islands, const Population *population,
                          uint32_t island) {
-    bool written = true;
-    for (uint32_t slot = island * saved->islands->size; slot < (island + 1) * saved->islands->size;
-         slot++)
-        written = written && write_program(stream, (Record){population->lengths[slot]},
-                                           code_at(population, slot));
-    const FrontEntry *bands = saved->islands->fronts[island].bands;
+    for (uint32_t slot = island * islands->size; slot < (island + 1) * islands->size; slot++)
+        if (!write_program(stream, (Record){population->lengths[slot]}, code_at(population, slot)))
+            return false;
+    const FrontEntry *bands = islands->fronts[island].bands;
     for (const FrontEntry *at = bands; at < bands + SIZE_BANDS; at++)
-        written = written &&
-                  write_program(stream, (Record){at->length, at->size, at->loss, at->generation},
-                                at->code);
-    return written;
+        if (!write_program(stream, (Record){at->length, at->size, at->loss, at->generation},
+                           at->code))
+            return false;
+    return true;
 }
 
 /* The first rank's part starts with the header, and the last one's ends with room for the checksum.
  * NULL without memory. */
 static char *own_part(Checkpointer *saved, const Population *population, const char *note,
                       size_t *size) {
+    const Islands *islands = saved->islands;
     char *bytes = NULL;
     FILE *stream = open_memstream(&bytes, size);
     if (!stream)
         return NULL;
     bool written = true;
-    if (!saved->islands->first) {
+    if (!islands->first) {
         json_t *header = header_of(saved, population, note);
         written = header && !json_dumpf(header, stream, JSON_COMPACT) && fputc('\n', stream) != EOF;
         json_decref(header);
     }
-    for (uint32_t island = 0; population->generation >= 0 && island < saved->islands->count;
-         island++)
-        written = written && write_island(stream, saved, population, island);
-    if (saved->islands->first + saved->islands->count == saved->islands->settings->islands)
-        written =
-            written && fwrite(&(XXH128_canonical_t){{0}}, sizeof(XXH128_canonical_t), 1, stream);
+    for (uint32_t island = 0; population->generation >= 0 && island < islands->count; island++)
+        written = written && write_island(stream, islands, population, island);
+    const XXH128_canonical_t room = {{0}};
+    if (islands->first + islands->count == islands->settings->islands)
+        written = written && fwrite(&room, sizeof room, 1, stream);
     if (!fclose(stream) && written)
         return bytes;
     free(bytes);
@@ -140,12 +133,9 @@ static lineal_status open_bytes(lineal_checkpoint *checkpoint, size_t size, line
     static const char start[] = "{\"format\":\"lineal-checkpoint\"";
     const char *bytes = checkpoint->bytes, *newline = memchr(bytes, '\n', size);
     checkpoint->header = newline ? json_loadb(bytes, (size_t)(newline - bytes), 0, NULL) : NULL;
-    if (checkpoint->header || size < sizeof start || memcmp(bytes, start, sizeof start - 1) != 0) {
-        lineal_status status = stored_check(checkpoint->header, "checkpoint", CHECKPOINT_VERSION,
-                                            "lineal run --checkpoint", error);
-        if (status)
-            return status;
-    }
+    if (checkpoint->header || size < sizeof start || memcmp(bytes, start, sizeof start - 1) != 0)
+        TRY(stored_check(checkpoint->header, "checkpoint", CHECKPOINT_VERSION,
+                         "lineal run --checkpoint", error));
     const size_t body = size - sizeof(XXH128_canonical_t);
     if (!checkpoint->header || newline >= bytes + body ||
         memcmp(checksum_of(bytes, body).digest, bytes + body, sizeof(XXH128_canonical_t)) != 0)
@@ -165,11 +155,7 @@ lineal_status lineal_checkpoint_read(const char *path, lineal_checkpoint **resul
                                : OUT_OF_MEMORY(error);
     if (!status && (status = open_bytes(checkpoint, size, error)))
         error_prefix(error, "%s: ", checkpoint->name);
-    if (status) {
-        lineal_checkpoint_destroy(checkpoint);
-        *result = NULL;
-    }
-    return status;
+    return KEEP_OR_DESTROY(status, result, lineal_checkpoint_destroy);
 }
 
 void lineal_checkpoint_destroy(lineal_checkpoint *checkpoint) {

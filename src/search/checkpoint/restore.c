@@ -10,8 +10,8 @@ static bool is_limit(const char *name) {
 }
 
 /* Table settings need not agree: the table's fingerprint shows whether they read the same rows. */
-static lineal_status adopt(lineal_settings *settings, const char *name, const char *stored,
-                           lineal_error *error) {
+static lineal_status take_setting(lineal_settings *settings, const char *name, const char *stored,
+                                  lineal_error *error) {
     const SettingRow *row = setting_row_named(name);
     if (!row || !stored || row->info.group == LINEAL_GROUP_SPEED)
         return FAIL(error, LINEAL_BAD_DATA, "it has an unknown setting, '%.40s'", name);
@@ -37,7 +37,7 @@ lineal_status lineal_checkpoint_settings(const lineal_checkpoint *checkpoint,
     json_object_foreach(stored, name, value) {
         lineal_status status = new_limits && is_limit(name)
                                    ? LINEAL_OK
-                                   : adopt(&merged, name, json_string_value(value), error);
+                                   : take_setting(&merged, name, json_string_value(value), error);
         if (status) {
             error_prefix(error, "%s: ", checkpoint->name);
             return status;
@@ -47,61 +47,51 @@ lineal_status lineal_checkpoint_settings(const lineal_checkpoint *checkpoint,
     return LINEAL_OK;
 }
 
-static lineal_status read_program(Checkpointer *saved, const char **at, const char *end,
-                                  Record *record, lineal_instruction *code, lineal_error *error) {
-    if ((size_t)(end - *at) < sizeof *record)
-        return FAIL(error, LINEAL_BAD_DATA, "it has too few programs");
-    memcpy(record, *at, sizeof *record);
-    *at += sizeof *record;
-    const size_t bytes = record->length * sizeof *code;
-    if (record->length > saved->language->longest || (size_t)(end - *at) < bytes)
-        return FAIL(error, LINEAL_BAD_DATA, "a program is too long");
-    memcpy(code, *at, bytes);
-    *at += bytes;
-    size_t registers = 0;
-    return program_import(code, record->length, saved->language->features,
-                          saved->language->registers, &saved->islands->settings->own, code,
-                          &registers, error);
+/* The records of a checkpoint that are yet to be read. */
+typedef struct {
+    const Language *language;
+    const char *at, *end;
+    lineal_error *error;
+} Reader;
+
+static lineal_status read_program(Reader *reader, Record *record, lineal_instruction *code) {
+    const Language *language = reader->language;
+    if ((size_t)(reader->end - reader->at) < sizeof *record)
+        return FAIL(reader->error, LINEAL_BAD_DATA, "it has too few programs");
+    memcpy(record, reader->at, sizeof *record);
+    const size_t bytes = record->length * sizeof *code, left = reader->end - reader->at;
+    if (record->length > language->longest || left < sizeof *record + bytes)
+        return FAIL(reader->error, LINEAL_BAD_DATA, "a program is too long");
+    memcpy(code, reader->at + sizeof *record, bytes);
+    reader->at += sizeof *record + bytes;
+    return program_import(code, record->length, language->features, language->registers,
+                          language->own, code, &(size_t){0}, reader->error);
 }
 
 /* Reads into the place of island number `island` here. */
-static lineal_status read_island(Checkpointer *saved, Population *population, const char **at,
-                                 const char *end, uint32_t island, lineal_error *error) {
-    lineal_status status = LINEAL_OK;
+static lineal_status read_island(Reader *reader, Islands *islands, Population *population,
+                                 uint32_t island) {
+    const uint32_t shortest = reader->language->shortest;
     Record record;
-    for (uint32_t slot = island * saved->islands->size;
-         !status && slot < (island + 1) * saved->islands->size; slot++) {
-        status = read_program(saved, at, end, &record, code_at(population, slot), error);
-        if (!status && (population->lengths[slot] = record.length) < saved->language->shortest)
-            status = FAIL(error, LINEAL_BAD_DATA, "a program is too short");
+    for (uint32_t slot = island * islands->size; slot < (island + 1) * islands->size; slot++) {
+        TRY(read_program(reader, &record, code_at(population, slot)));
+        if ((population->lengths[slot] = record.length) < shortest)
+            return FAIL(reader->error, LINEAL_BAD_DATA, "a program is too short");
     }
-    Front *front = &saved->islands->fronts[island];
+    Front *front = &islands->fronts[island];
     front_empty(front);
-    for (uint32_t band = 0; !status && band < SIZE_BANDS; band++) {
+    for (uint32_t band = 0; band < SIZE_BANDS; band++) {
         lineal_instruction *code = front->bands[band].code;
-        status = read_program(saved, at, end, &record, code, error);
-        if (status || record.generation < 0)
+        TRY(read_program(reader, &record, code));
+        if (record.generation < 0)
             continue;
-        if (!(record.loss >= 0) ||
-            (saved->islands->settings->readout && record.length < saved->language->shortest))
-            return FAIL(error, LINEAL_BAD_DATA, "its front is malformed");
+        if (!(record.loss >= 0) || (islands->settings->readout && record.length < shortest))
+            return FAIL(reader->error, LINEAL_BAD_DATA, "its front is malformed");
         front_put(front, band,
                   &(FrontEntry){code, record.length, record.size, record.loss, record.generation,
-                                saved->islands->first + island});
+                                islands->first + island});
     }
-    return status;
-}
-
-/* Islands of earlier ranks pass through the first place. */
-static lineal_status read_programs(Checkpointer *saved, Population *population,
-                                   const lineal_checkpoint *checkpoint, lineal_error *error) {
-    const char *at = checkpoint->records;
-    lineal_status status = LINEAL_OK;
-    for (uint32_t island = 0; !status && island < saved->islands->first + saved->islands->count;
-         island++)
-        status = read_island(saved, population, &at, checkpoint->end,
-                             MAX(island, saved->islands->first) - saved->islands->first, error);
-    return status;
+    return LINEAL_OK;
 }
 
 static void read_milestones(Front *front, const json_t *milestones) {
@@ -133,10 +123,13 @@ static lineal_status restore(Checkpointer *saved, Population *population,
         return FAIL(error, LINEAL_BAD_DATA, "it was made with other operators of the caller's own");
     if (generation < 0)
         return LINEAL_OK;
-    lineal_status status = read_programs(saved, population, checkpoint, error);
-    if (status)
-        return status;
-    read_milestones(&saved->islands->front, json_object_get(checkpoint->header, "milestones"));
+    Islands *islands = saved->islands;
+    Reader reader = {saved->language, checkpoint->records, checkpoint->end, error};
+    /* Islands of earlier ranks pass through the first place. */
+    for (uint32_t island = 0; island < islands->first + islands->count; island++)
+        TRY(read_island(&reader, islands, population,
+                        MAX(island, islands->first) - islands->first));
+    read_milestones(&islands->front, json_object_get(checkpoint->header, "milestones"));
     population->generation = generation;
     return LINEAL_OK;
 }

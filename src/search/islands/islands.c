@@ -1,11 +1,6 @@
 /* The islands' memory, fronts and digests. */
 #include "search/islands/exchange.h"
 
-#include <inttypes.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 void islands_open(Islands *islands, const lineal_settings *resolved, uint32_t longest,
                   Region *region) {
     const uint32_t first = first_island_of(resolved, resolved->ranks.own);
@@ -15,12 +10,15 @@ void islands_open(Islands *islands, const lineal_settings *resolved, uint32_t lo
                          longest,  region_take(region, ANY_NODE, count, sizeof(Front))};
     for (uint32_t island = 0; !region->failed && island <= count; island++)
         front_open(island < count ? &islands->fronts[island] : &islands->front, longest, region);
-    islands->digests = region_take(region, ANY_NODE, resolved->islands, sizeof *islands->digests);
-    islands->migrants = region_take(region, ANY_NODE, count + 1, migrant_group_bytes(islands));
+    Exchange *exchange = islands->exchange = region_take(
+        region, ANY_NODE, 1, sizeof *exchange + resolved->islands * sizeof(XXH128_hash_t));
+    if (!exchange)
+        return;
+    exchange->migrants = region_take(region, ANY_NODE, count + 1, migrant_group_bytes(islands));
     if (has_ranks(islands)) {
         const size_t bytes = MAX(report_bytes(islands), migrant_group_bytes(islands));
-        islands->outgoing = region_take(region, ANY_NODE, 1, bytes);
-        islands->gathered = region_take(region, ANY_NODE, resolved->ranks.count, bytes);
+        exchange->outgoing = region_take(region, ANY_NODE, 1, bytes);
+        exchange->gathered = region_take(region, ANY_NODE, resolved->ranks.count, bytes);
     }
 }
 
@@ -34,8 +32,9 @@ void islands_merge_fronts(Islands *islands) {
 }
 
 lineal_work islands_account(const Islands *islands, lineal_work work) {
-    work.migrate = (double)(islands->migration_nanoseconds + islands->meeting_nanoseconds) * 1e-9;
-    work.other = fmax(work.other - (double)islands->migration_nanoseconds * 1e-9, 0);
+    const double migration = (double)islands->exchange->migration_nanoseconds * 1e-9;
+    work.migrate = migration + (double)islands->exchange->meeting_nanoseconds * 1e-9;
+    work.other = fmax(work.other - migration, 0);
     return work;
 }
 
@@ -50,15 +49,13 @@ void digest_own_islands(Islands *islands, const Population *population) {
             XXH3_128bits_update(&state, program.code, program.length * sizeof *program.code);
             XXH3_128bits_update(&state, &population->fitness.losses[slot], sizeof(double));
         }
-        const XXH128_hash_t hash = XXH3_128bits_digest(&state);
-        memcpy(&islands->digests[islands->first + island], &hash, sizeof hash);
+        islands->exchange->digests[islands->first + island] = XXH3_128bits_digest(&state);
     }
 }
 
 void islands_digest(Islands *islands, const Population *population, char text[33]) {
     if (!has_ranks(islands))
         digest_own_islands(islands, population);
-    const XXH128_hash_t hash = XXH3_128bits(islands->digests, (size_t)islands->settings->islands *
-                                                                  sizeof *islands->digests);
-    snprintf(text, 33, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+    const size_t bytes = (size_t)islands->settings->islands * sizeof(XXH128_hash_t);
+    hash_to_text(XXH3_128bits(islands->exchange->digests, bytes), text);
 }

@@ -9,15 +9,8 @@ typedef struct {
     uint32_t first, count, size; /* those of this rank, and the programs on each */
     uint32_t longest;
     Front *fronts;
-    Front front; /* over the islands of all ranks */
-
-    /* The rest is for this folder alone. */
-    char *migrants;            /* a group for each island here to take, and the last island's own */
-    char *outgoing, *gathered; /* a rank's part of an exchange, and those of all ranks */
-    struct IslandDigest {
-        unsigned char bytes[16];
-    } * digests; /* of all ranks */
-    uint64_t migration_nanoseconds, meeting_nanoseconds;
+    Front front;               /* over the islands of all ranks */
+    struct Exchange *exchange; /* private to this folder */
 } Islands;
 
 /* Test region->failed afterwards. */
@@ -51,10 +44,10 @@ static inline bool has_ranks(const Islands *islands) {
 
 typedef struct {
     double seconds, stop; /* of a chunk of generations; and 1 for an interrupt */
-} Vote;
+} ChunkEnd;
 
 /* The greatest of each. Waiting for slower ranks counts as migration. */
-Vote ranks_agree(Islands *islands, Vote own);
+ChunkEnd ranks_agree(Islands *islands, ChunkEnd own);
 
 /* Gives every rank the fronts and digests of all, and returns the sum of their work. */
 lineal_work ranks_share(Islands *islands, const Population *population, lineal_work own);

@@ -18,11 +18,12 @@ size_t migrant_group_bytes(const Islands *islands) {
 }
 
 static Migrant *migrant_at(const Islands *islands, uint32_t group, uint32_t number) {
-    return (Migrant *)(islands->migrants + group * migrant_group_bytes(islands) +
+    return (Migrant *)(islands->exchange->migrants + group * migrant_group_bytes(islands) +
                        number * migrant_bytes(islands));
 }
 
 Program islands_migrant(const Islands *islands, uint32_t island, uint32_t number) {
+    assert(island < islands->count && number < islands->settings->migrants);
     const Migrant *migrant = migrant_at(islands, island, number);
     return (Program){migrant->code, migrant->length};
 }
@@ -47,13 +48,14 @@ void islands_migrate(Islands *islands, const Population *parents, const Selector
     const uint64_t start = causal_now();
     for (uint32_t island = 0; island < islands->count; island++)
         pack(islands, parents, selector, island);
+    Exchange *exchange = islands->exchange;
     const Ranks *ranks = &islands->settings->ranks;
     const size_t bytes = migrant_group_bytes(islands);
-    const char *incoming = islands->migrants + islands->count * bytes;
+    const char *incoming = exchange->migrants + islands->count * bytes;
     if (has_ranks(islands)) {
-        ranks->gather(incoming, bytes, islands->gathered, ranks->context);
-        incoming = islands->gathered + (ranks->own + ranks->count - 1) % ranks->count * bytes;
+        ranks_gather(islands, incoming, bytes, exchange->gathered);
+        incoming = exchange->gathered + (ranks->own + ranks->count - 1) % ranks->count * bytes;
     }
-    memcpy(islands->migrants, incoming, bytes);
-    islands->migration_nanoseconds += causal_now() - start;
+    memcpy(exchange->migrants, incoming, bytes);
+    exchange->migration_nanoseconds += causal_now() - start;
 }

@@ -11,7 +11,7 @@ typedef struct {
 
 static size_t digests_bytes(const Islands *islands) {
     return howmany((size_t)islands->settings->islands, islands->settings->ranks.count) *
-           sizeof *islands->digests;
+           sizeof(XXH128_hash_t);
 }
 
 size_t report_bytes(const Islands *islands) {
@@ -24,29 +24,25 @@ static lineal_instruction *code_in(const Islands *islands, Report *report, uint3
            (size_t)band * islands->longest;
 }
 
-static void gather(const Islands *islands, const void *own, size_t bytes, void *all) {
-    islands->settings->ranks.gather(own, bytes, all, islands->settings->ranks.context);
-}
-
 lineal_work ranks_share(Islands *islands, const Population *population, lineal_work own) {
     const lineal_settings *settings = islands->settings;
-    Report *report = (Report *)islands->outgoing;
+    Report *report = (Report *)islands->exchange->outgoing;
     report->work = own;
     digest_own_islands(islands, population);
-    memcpy(report + 1, islands->digests + islands->first,
-           islands->count * sizeof *islands->digests);
+    memcpy(report + 1, islands->exchange->digests + islands->first,
+           islands->count * sizeof(XXH128_hash_t));
     for (uint32_t band = 0; band < SIZE_BANDS; band++) {
         const FrontEntry *entry = &islands->front.bands[band];
         report->entries[band] = *entry;
         memcpy(code_in(islands, report, band), entry->code, entry->length * sizeof *entry->code);
     }
-    gather(islands, report, report_bytes(islands), islands->gathered);
+    ranks_gather(islands, report, report_bytes(islands), islands->exchange->gathered);
     lineal_work total = {0};
     for (uint32_t rank = 0; rank < settings->ranks.count; rank++) {
-        report = (Report *)(islands->gathered + rank * report_bytes(islands));
+        report = (Report *)(islands->exchange->gathered + rank * report_bytes(islands));
         const uint32_t first = first_island_of(settings, rank);
-        memcpy(islands->digests + first, report + 1,
-               (first_island_of(settings, rank + 1) - first) * sizeof *islands->digests);
+        memcpy(islands->exchange->digests + first, report + 1,
+               (first_island_of(settings, rank + 1) - first) * sizeof(XXH128_hash_t));
         work_add(&total, &report->work);
         for (uint32_t band = 0; band < SIZE_BANDS; band++) {
             report->entries[band].code = code_in(islands, report, band);
@@ -56,20 +52,20 @@ lineal_work ranks_share(Islands *islands, const Population *population, lineal_w
     return total;
 }
 
-Vote ranks_agree(Islands *islands, Vote own) {
+ChunkEnd ranks_agree(Islands *islands, ChunkEnd own) {
     const uint64_t start = causal_now();
-    gather(islands, &own, sizeof own, islands->gathered);
-    islands->meeting_nanoseconds += causal_now() - start;
-    const Vote *votes = (const Vote *)islands->gathered;
+    ranks_gather(islands, &own, sizeof own, islands->exchange->gathered);
+    islands->exchange->meeting_nanoseconds += causal_now() - start;
+    const ChunkEnd *all = (const ChunkEnd *)islands->exchange->gathered;
     for (uint32_t rank = 0; rank < islands->settings->ranks.count; rank++)
-        own = (Vote){fmax(own.seconds, votes[rank].seconds), fmax(own.stop, votes[rank].stop)};
+        own = (ChunkEnd){fmax(own.seconds, all[rank].seconds), fmax(own.stop, all[rank].stop)};
     return own;
 }
 
 /* Returns whether all ranks are ready. `sizes` receives theirs. */
 static bool gather_sizes(const Islands *islands, bool ready, size_t size, uint64_t *sizes) {
     const uint64_t own = ready ? size : UINT64_MAX;
-    gather(islands, &own, sizeof own, sizes);
+    ranks_gather(islands, &own, sizeof own, sizes);
     for (uint32_t rank = 0; rank < islands->settings->ranks.count; rank++)
         ready = ready && sizes[rank] != UINT64_MAX;
     return ready;
@@ -77,7 +73,7 @@ static bool gather_sizes(const Islands *islands, bool ready, size_t size, uint64
 
 void ranks_join(const Islands *islands, char **bytes, size_t *size) {
     const uint32_t count = islands->settings->ranks.count;
-    uint64_t *sizes = (uint64_t *)islands->gathered, most = 1;
+    uint64_t *sizes = (uint64_t *)islands->exchange->gathered, most = 1;
     bool ready = gather_sizes(islands, *bytes, *size, sizes);
     for (uint32_t rank = 0; ready && rank < count; rank++)
         most = MAX(most, sizes[rank]);
@@ -90,7 +86,7 @@ void ranks_join(const Islands *islands, char **bytes, size_t *size) {
         free(all);
         return;
     }
-    gather(islands, all + count * most, most, all);
+    ranks_gather(islands, all + count * most, most, all);
     *size = 0;
     for (uint32_t rank = 0; rank < count; *size += sizes[rank++])
         memmove(all + *size, all + rank * most, sizes[rank]);

@@ -1,4 +1,5 @@
 /* Plain LGP: the first registers of a program are its outputs. */
+#include "base/error.h"
 #include "model/model.h"
 #include "program/liveness.h"
 #include "search/linear/variation.h"
@@ -36,12 +37,10 @@ static lineal_status resolve(lineal_settings *settings, const lineal_table *tabl
 static lineal_status open_search(Search *search, const lineal_settings *resolved,
                                  lineal_error *error) {
     search->target_scale = 1;
-    lineal_status status =
-        engine_create(search->table, resolved, 0, (FitPolicy){0}, &search->engine, error);
-    if (!status)
-        search->language = language_for(engine_settings(search->engine), search->table->features,
-                                        MAX(search->table->classes, 1));
-    return status;
+    TRY(engine_create(search->table, resolved, 0, (FitPolicy){0}, &search->engine, error));
+    search->language = language_for(engine_settings(search->engine), search->table->features,
+                                    MAX(search->table->classes, 1));
+    return LINEAL_OK;
 }
 
 /* Introns are found afresh, so that nothing depends on --skip-introns. */

@@ -2,7 +2,6 @@
  * that start is uniform, as the model of trace caching assumes. */
 #include "search/linear/variation.h"
 
-#include "base/common.h"
 #include "program/instruction.h"
 #include "program/liveness.h"
 #include "search/tunables.h"

@@ -1,8 +1,6 @@
 /* Finding the elites, by Hoare's quickselect. */
 #include "search/select/fitness.h"
 
-#include "base/common.h"
-
 /* Lomuto's partition, without a branch: moves the last key to its sorted place, which it returns.
  */
 static uint32_t partition(SortKey *keys, uint32_t count) {

@@ -1,8 +1,6 @@
 /* The best program of each size that a run has seen. */
 #include "search/select/front.h"
 
-#include <string.h>
-
 void front_open(Front *front, uint32_t longest, Region *region) {
     lineal_instruction *code = region_take(region, ANY_NODE, SIZE_BANDS, longest * sizeof *code);
     for (size_t band = 0; code && band < SIZE_BANDS; band++)
@@ -17,6 +15,7 @@ void front_empty(Front *front) {
 }
 
 void front_put(Front *front, uint32_t band, const FrontEntry *entry) {
+    assert(band < SIZE_BANDS);
     lineal_instruction *code = front->bands[band].code;
     memmove(code, entry->code, entry->length * sizeof *code);
     front->bands[band] = *entry;

@@ -1,5 +1,4 @@
 /* Tournament selection, with entrants drawn with replacement. */
-#include "base/common.h"
 #include "search/select/fitness.h"
 #include "search/tunables.h"
 
