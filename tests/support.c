@@ -60,7 +60,7 @@ lineal_run *finished_run(const lineal_table *table, const lineal_settings *setti
 }
 
 void force_sharing(Engine *engine) {
-    if (engine->settings.cache != AUTO || !backend_table[engine->now.config.backend].tiled)
+    if (engine->settings.cache != AUTO || !backend_table[engine->next.config.backend].tiled)
         return;
     engine->frozen = true;
     engine->next.cache = (CacheUse){.sharing = true};
