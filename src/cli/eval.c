@@ -1,11 +1,11 @@
 /* lineal eval: score a population that the user wrote. */
+#include "base/clock.h"
 #include "base/common.h"
 #include "base/error.h"
 #include "base/number.h"
 #include "cli/output.h"
 #include "cli/workload.h"
 #include "report/terminal.h"
-#include <causal.h>
 #include <math.h>
 #include <string.h>
 
@@ -49,11 +49,11 @@ static lineal_status evaluate(Evaluation *evaluation, bool with_outputs, lineal_
     evaluation->outputs = with_outputs ? calloc(programs->count, values * sizeof(float)) : NULL;
     if (!evaluation->losses || (with_outputs && !evaluation->outputs))
         return OUT_OF_MEMORY(error);
-    uint64_t start = causal_now();
+    uint64_t start = monotonic_now();
     lineal_status status = lineal_evaluate(evaluation->evaluator, programs->instructions,
                                            programs->offsets, programs->count, NULL,
                                            evaluation->losses, evaluation->outputs, NULL, error);
-    evaluation->seconds = (double)(causal_now() - start) * 1e-9;
+    evaluation->seconds = seconds_since(start);
     return status;
 }
 
