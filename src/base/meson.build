@@ -1,1 +1,4 @@
-library_sources += files('error.c', 'input.c', 'number.c', 'phrase.c', 'replace.c', 'stored.c', 'version.c')
+library_sources += files(
+  'destination.c', 'error.c', 'input.c', 'number.c', 'phrase.c', 'replace.c', 'stored.c', 'text.c',
+  'version.c',
+)

@@ -13,3 +13,10 @@ static inline void print_text(FILE *stream, const char *text) {
 static inline const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
+
+/* A cell of CSV, quoted if it must be. Text that a spreadsheet would run as a formula gets a
+ * leading apostrophe; a number is left as it is. */
+void write_cell(FILE *stream, const char *text);
+
+/* For JSON and pages: text that is not UTF-8, as a path may be, keeps only its ASCII. */
+void make_utf8(char *text);

@@ -87,10 +87,8 @@ static void write_page(FILE *page, const void *context, const Provenance *proven
     html_of_suite(page, bench->info->title, bench->suite, provenance);
 }
 
-static lineal_status report(const Bench *bench, const Invocation *invocation, FILE *page,
-                            lineal_error *error) {
-    lineal_status status =
-        write_report(page, invocation, -1, &bench->workload, write_page, bench, error);
+static lineal_status report(const Bench *bench, const Invocation *invocation, lineal_error *error) {
+    lineal_status status = write_report(invocation, -1, &bench->workload, write_page, bench, error);
     if (status)
         return status;
     if (invocation->flags[FLAG_JSON])
@@ -107,18 +105,15 @@ static lineal_status report(const Bench *bench, const Invocation *invocation, FI
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     Bench bench = {.bar = progress_open(invocation), .start = monotonic_now()};
-    Output page = {0};
     lineal_status status = prepare(&bench, invocation, error);
-    if (!status)
-        status = output_open(&page, invocation, FLAG_REPORT, error);
     if (!status)
         status = bench.info->run(bench.suite, error);
     progress_close(&bench.bar);
     if (!status)
-        status = report(&bench, invocation, page.stream, error);
+        status = report(&bench, invocation, error);
     free(bench.suite);
     workload_clear(&bench.workload);
-    return output_close(&page, status, error);
+    return status;
 }
 
 const Command bench_command = {

@@ -21,6 +21,7 @@ typedef enum {
     FLAG_REPEATS,
     FLAG_REPORT,
     FLAG_COZ,
+    FLAG_CSV,
     FLAG_OUTPUTS,
     FLAG_HISTORY,
     FLAG_MODEL,
@@ -32,6 +33,14 @@ typedef enum {
     FLAG_COUNT
 } Flag;
 
+_Static_assert(FLAG_COUNT <= 32, "Command.flags has a bit for each");
+
+typedef enum { ROLE_NONE, ROLE_INPUT, ROLE_OUTPUT } FileRole;
+
+const char *flag_name(Flag flag);
+/* Whether the flag names a file, and to what end. */
+FileRole flag_role(Flag flag);
+
 #define TAKES(flag) (1U << (flag))
 #define WORKLOAD_FLAGS                                                                             \
     (TAKES(FLAG_RANDOM) | TAKES(FLAG_TEST) | TAKES(FLAG_HOLDOUT) | TAKES(FLAG_RESUME))
@@ -41,7 +50,9 @@ typedef enum {
 typedef struct Invocation Invocation;
 
 typedef struct {
-    const char *name, *arguments, *summary, *examples;
+    const char *name;
+    const char *arguments; /* files that it reads, but for a first one in lower case: a word */
+    const char *summary, *examples;
     int least_arguments, most_arguments;
     unsigned groups;             /* of settings */
     const char *const *settings; /* NULL, or the only ones in those groups, ending with NULL */
@@ -56,8 +67,9 @@ typedef struct {
 struct Invocation {
     const Command *command;
     lineal_settings *settings;
-    const char *arguments[2];      /* NULL where left out */
-    const char *flags[FLAG_COUNT]; /* likewise; "" for a flag that takes no value */
+    const char **arguments; /* followed by two NULLs, which stand for those left out */
+    size_t argument_count;
+    const char *flags[FLAG_COUNT]; /* NULL where left out; "" for a flag that takes no value */
     GivenFlag *given;              /* flags and settings in their order, to replay them */
     size_t given_count;
 };

@@ -2,6 +2,8 @@
 #include "cli/config.h"
 
 #include "base/error.h"
+#include "cli/output.h"
+#include "cli/warnings.h"
 #include "exec/backend.h"
 #include "report/json.h"
 #include "report/terminal.h"
@@ -10,7 +12,10 @@
 enum { CONFIG_VERSION = 1 };
 static const char config_format[] = "lineal-config";
 
-lineal_status config_write(FILE *stream, const lineal_settings *settings, lineal_error *error) {
+lineal_status config_save(const Invocation *invocation, const lineal_settings *settings,
+                          lineal_error *error) {
+    if (!invocation->flags[FLAG_SAVE])
+        return LINEAL_OK;
     lineal_machine *machine;
     lineal_status status = lineal_machine_describe(NULL, &machine, error);
     json_t *config = status ? NULL
@@ -20,16 +25,14 @@ lineal_status config_write(FILE *stream, const lineal_settings *settings, lineal
     lineal_machine_destroy(machine);
     if (!config)
         return status ? status : OUT_OF_MEMORY(error);
-    json_dumpf(config, stream, JSON_INDENT(2));
-    fputc('\n', stream);
+    FILE *stream = output_open(invocation, FLAG_SAVE);
+    if (stream) {
+        json_dumpf(config, stream, JSON_INDENT(2));
+        fputc('\n', stream);
+    }
+    output_close(FLAG_SAVE);
     json_decref(config);
     return LINEAL_OK;
-}
-
-static void warn(const char *path, const char *what) {
-    char text[1024];
-    snprintf(text, sizeof text, "%s: %s", path, what);
-    print_warning(text);
 }
 
 static lineal_status read_setting(const char *key, const json_t *value, lineal_settings *from_file,
@@ -72,18 +75,20 @@ static lineal_status fit_to_machine(const char *path, const json_t *tuned_on,
         return status;
     json_t *here = json_of_machine(machine);
     if (tuned_on && !json_same_machine(tuned_on, here)) {
-        warn(path, "it was tuned on another machine; 'lineal tune' may find better settings here");
+        warn("%s: it was tuned on another machine; 'lineal tune' may find better settings here",
+             path);
         if (from_file->threads > (int64_t)machine->worker_count) {
-            warn(path, "it has more threads than there are CPUs; using --threads auto");
+            warn("%s: it has more threads than there are CPUs; using --threads auto", path);
             from_file->threads = AUTO;
         }
         if (from_file->cache_memory > (int64_t)(machine->memory / 2)) {
-            warn(path, "its cache would take over half of the memory; using --cache-memory auto");
+            warn("%s: its cache would take over half of the memory; using --cache-memory auto",
+                 path);
             from_file->cache_memory = AUTO;
         }
     }
     if (from_file->isa > widest_isa()) {
-        warn(path, "this processor lacks its instruction set; using --isa auto");
+        warn("%s: this processor lacks its instruction set; using --isa auto", path);
         from_file->isa = AUTO;
     }
     json_decref(here);

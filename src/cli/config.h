@@ -2,9 +2,10 @@
 #pragma once
 
 #include "cli/command.h"
-#include <stdio.h>
 
-lineal_status config_write(FILE *stream, const lineal_settings *settings, lineal_error *error);
+/* Writes the file of --save, if there is one. */
+lineal_status config_save(const Invocation *invocation, const lineal_settings *settings,
+                          lineal_error *error);
 
 /* Fills in the speed settings that no flag gave. Warns on standard error about another machine, and
  * about each setting that it must pass over there. */

@@ -87,19 +87,17 @@ static json_t *json_of_evaluation(const Evaluation *evaluation) {
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     Evaluation evaluation = {0};
-    Output outputs = {0};
     lineal_status status =
         workload_load_programs(&evaluation.workload, invocation, &evaluation.programs, error);
     if (!status)
         status = lineal_evaluator_create(evaluation.workload.train, invocation->settings,
                                          &evaluation.evaluator, error);
     if (!status)
-        status = output_open(&outputs, invocation, FLAG_OUTPUTS, error);
-    if (!status)
-        status = evaluate(&evaluation, outputs.stream, error);
-    if (!status && outputs.stream)
-        write_outputs(outputs.stream, &evaluation);
-    status = output_close(&outputs, status, error);
+        status = evaluate(&evaluation, invocation->flags[FLAG_OUTPUTS], error);
+    FILE *outputs = status || !evaluation.outputs ? NULL : output_open(invocation, FLAG_OUTPUTS);
+    if (outputs)
+        write_outputs(outputs, &evaluation);
+    output_close(FLAG_OUTPUTS);
     if (!status && invocation->flags[FLAG_JSON])
         status = print_json(invocation, -1, json_of_evaluation(&evaluation), error);
     else if (!status)

@@ -4,6 +4,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "cli/warnings.h"
 #include "report/terminal.h"
 #include <inttypes.h>
 #include <math.h>
@@ -54,15 +55,20 @@ lineal_status evolving_save(const Evolving *evolving, lineal_error *error) {
     return path ? lineal_run_save(evolving->run, path, evolving->workload->note, error) : LINEAL_OK;
 }
 
-/* A checkpoint that fails does not end the run: the disk may have room later. */
+/* A checkpoint that fails does not end the run: the disk may have room later. A stream receives
+ * only the last one, but the call is still made, since all ranks take part in it. */
 static void save_if_due(Evolving *evolving) {
     const double now = lineal_run_progress(evolving->run)->seconds;
-    if (now < evolving->checkpoint_at || evolving->timings.repeats)
+    const char *path = evolving->invocation->flags[FLAG_CHECKPOINT];
+    if (!path || now < evolving->checkpoint_at || evolving->timings.repeats)
         return;
+    Destination destination;
+    if (!destination_find(&destination, path, NULL) && destination.stream)
+        path = "/dev/null";
     lineal_error error;
-    if (evolving_save(evolving, &error)) {
+    if (lineal_run_save(evolving->run, path, evolving->workload->note, &error)) {
         progress_close(&evolving->bar);
-        print_warning(error.message);
+        warn("%s", error.message);
     }
     evolving->checkpoint_at = now + fmin(fmax(now / 20, LEAST_INTERVAL), MOST_INTERVAL);
 }
@@ -71,14 +77,14 @@ static void save_if_due(Evolving *evolving) {
 static lineal_status evolve_to(Evolving *evolving, lineal_run *run, double last) {
     const lineal_progress *progress = lineal_run_progress(run);
     const double generations = limit_of(run, "generations"), seconds = limit_of(run, "time-limit");
+    const bool singly = evolving->invocation->flags[FLAG_HISTORY] && !evolving->timings.repeats;
     lineal_status status = LINEAL_OK;
     while (!status && !progress->finished && (double)progress->generation < last) {
         int64_t before = progress->generation;
-        status = lineal_run_advance(
-            run, evolving->history ? 1 : (uint64_t)MIN(last - (double)before, 1e18), 0.1);
-        if (evolving->history && progress->generation > before)
-            fprintf(evolving->history, "%" PRId64 ",%.6f,%.17g,%zu\n", progress->generation,
-                    progress->seconds, progress->best_loss, progress->best_size);
+        status =
+            lineal_run_advance(run, singly ? 1 : (uint64_t)MIN(last - (double)before, 1e18), 0.1);
+        if (progress->generation > before)
+            history_add(&evolving->history, progress);
         double done = MAX((double)progress->generation / generations, progress->seconds / seconds);
         progress_show(
             &evolving->bar, ((double)evolving->timings.repeats + done) / (double)evolving->repeats,
@@ -109,7 +115,7 @@ static lineal_status evolve_once(Evolving *evolving, lineal_run *run) {
     running = NULL;
     timings->repeats += !status || !timings->repeats;
     evolving->earlier_seconds += lineal_run_progress(run)->seconds;
-    evolving->history = NULL;
+    history_close(&evolving->history);
     return status;
 }
 
@@ -117,9 +123,8 @@ lineal_status evolving_finish(Evolving *evolving, lineal_error *error) {
     evolving->timings.seconds = calloc(evolving->repeats, sizeof *evolving->timings.seconds);
     if (!evolving->timings.seconds)
         return OUT_OF_MEMORY(error);
-    if (evolving->history)
-        fputs("generation,seconds,best_loss,best_size\n", evolving->history);
     on_interrupt(interrupt);
+    history_open(&evolving->history, evolving->invocation, lineal_run_progress(evolving->run));
     lineal_status status = evolve_once(evolving, evolving->run);
     while (!status && evolving->timings.repeats < evolving->repeats) {
         lineal_run *again;

@@ -1,6 +1,7 @@
 /* Driving a run from the command line: its repeats, progress, history, checkpoints and signals. */
 #pragma once
 
+#include "cli/history.h"
 #include "cli/progress.h"
 #include "cli/workload.h"
 #include "measure/timings.h"
@@ -9,12 +10,12 @@
 typedef struct {
     const Invocation *invocation;
     const Workload *workload;
-    FILE *history; /* NULL for none */
 
     lineal_run *run; /* the last whole repeat, or the first; the caller destroys it */
     Timings timings; /* the caller frees its seconds */
     size_t repeats;
     ProgressBar bar;
+    History history;
     double earlier_seconds;
     double checkpoint_at; /* in the run's seconds: when the next is due */
 } Evolving;
@@ -22,8 +23,7 @@ typedef struct {
 /* Makes the first run, and checks --repeats. */
 lineal_status evolving_begin(Evolving *evolving, lineal_error *error);
 
-/* Returns LINEAL_INTERRUPTED after a signal. A later signal does nothing unless it is the second.
- */
+/* Returns LINEAL_INTERRUPTED after a signal. The handler stays while the files are written. */
 lineal_status evolving_finish(Evolving *evolving, lineal_error *error);
 
 /* Writes the checkpoint, if one was asked for. */

@@ -22,6 +22,7 @@ static const char *const section_titles[] = {[SECTION_DATA] = "Data:",
 #define OPTION(flag, name, value, section, help)                                                   \
     [flag] = {name, FIRST_FLAG_KEY + (flag), value, 0, help, section}
 
+/* A value that starts with FILE names an output in the output section, and elsewhere an input. */
 static const struct argp_option flag_options[FLAG_COUNT] = {
     OPTION(FLAG_RANDOM, "random", "ROWSxFEATURES", SECTION_DATA,
            "Generated regression data in place of DATA"),
@@ -45,6 +46,7 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
     OPTION(FLAG_REPEATS, "repeats", "N", SECTION_SEARCH, "Time the work this many times"),
     OPTION(FLAG_REPORT, "report", "FILE.html", SECTION_OUTPUT, "Write a self-contained report"),
     OPTION(FLAG_COZ, "coz", "FILE", SECTION_OUTPUT, "Write the curves for Coz's viewer"),
+    OPTION(FLAG_CSV, "csv", "FILE", SECTION_OUTPUT, "Write the figures as a table"),
     OPTION(FLAG_OUTPUTS, "outputs", "FILE", SECTION_OUTPUT,
            "Write a CSV file with a column for each program and a line for each row"),
     OPTION(FLAG_HISTORY, "history", "FILE.csv", SECTION_OUTPUT,
@@ -58,6 +60,17 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
     OPTION(FLAG_JSON, "json", NULL, SECTION_OUTPUT, "Print one JSON object"),
     OPTION(FLAG_QUIET, "quiet", NULL, SECTION_OUTPUT, "Show no progress"),
 };
+
+const char *flag_name(Flag flag) {
+    return flag_options[flag].name;
+}
+
+FileRole flag_role(Flag flag) {
+    const struct argp_option *option = &flag_options[flag];
+    if (!option->arg || strncmp(option->arg, "FILE", 4) != 0)
+        return ROLE_NONE;
+    return option->group == SECTION_OUTPUT ? ROLE_OUTPUT : ROLE_INPUT;
+}
 
 typedef struct {
     struct argp_option options[MOST_OPTIONS];
@@ -108,23 +121,29 @@ static void take_setting(Invocation *invocation, const char *name, const char *v
     invocation->given[invocation->given_count++] = (GivenFlag){name, value};
 }
 
+static void take_flag(Invocation *invocation, Flag flag, const char *value,
+                      struct argp_state *state) {
+    if (value && !*value)
+        argp_error(state, "--%s: the value is empty", flag_name(flag));
+    invocation->given[invocation->given_count++] = (GivenFlag){flag_name(flag), value};
+    if (value && flag_role(flag) == ROLE_OUTPUT && !strcmp(value, "-"))
+        value = "/dev/stdout";
+    invocation->flags[flag] = value ? value : "";
+}
+
 static error_t take(int key, char *value, struct argp_state *state) {
     Invocation *invocation = state->input;
     const Command *command = invocation->command;
     if (key == ARGP_KEY_ARG) {
         if ((int)state->arg_num >= command->most_arguments)
             argp_error(state, "'%s' is one argument too many", value);
-        invocation->arguments[state->arg_num] = value;
+        invocation->arguments[invocation->argument_count++] = value;
     } else if (key == ARGP_KEY_END) {
         if ((int)state->arg_num + (invocation->flags[FLAG_RANDOM] != NULL) <
             command->least_arguments)
             argp_error(state, "it needs %s", command->arguments);
     } else if (key >= FIRST_FLAG_KEY && key < FIRST_FLAG_KEY + FLAG_COUNT) {
-        GivenFlag given = {flag_options[key - FIRST_FLAG_KEY].name, value};
-        if (value && !*value)
-            argp_error(state, "--%s: the value is empty", given.name);
-        invocation->flags[key - FIRST_FLAG_KEY] = value ? value : "";
-        invocation->given[invocation->given_count++] = given;
+        take_flag(invocation, key - FIRST_FLAG_KEY, value, state);
     } else if (key >= FIRST_SETTING_KEY && key < FIRST_SETTING_KEY + MOST_OPTIONS) {
         take_setting(invocation, lineal_setting_at(key - FIRST_SETTING_KEY)->name, value, state);
     } else {
@@ -138,6 +157,7 @@ void invocation_parse(Invocation *invocation, const Command *command, int argc, 
     static char name[32], description[2048];
     *invocation = (Invocation){.command = command,
                                .settings = lineal_settings_create(NULL),
+                               .arguments = calloc(argc + 1, sizeof *invocation->arguments),
                                .given = calloc(argc, sizeof *invocation->given)};
     list_options(&list, command);
     snprintf(name, sizeof name, "lineal %s", command->name);
@@ -149,7 +169,7 @@ void invocation_parse(Invocation *invocation, const Command *command, int argc, 
                                 .parser = take,
                                 .args_doc = command->arguments,
                                 .doc = description};
-    if (!invocation->settings || !invocation->given ||
+    if (!invocation->settings || !invocation->arguments || !invocation->given ||
         argp_parse(&parser, argc, argv, 0, NULL, invocation)) {
         fputs("lineal: out of memory\n", stderr);
         exit(EXIT_FAILURE);
@@ -158,6 +178,7 @@ void invocation_parse(Invocation *invocation, const Command *command, int argc, 
 
 void invocation_clear(Invocation *invocation) {
     lineal_settings_destroy(invocation->settings);
+    free(invocation->arguments);
     free(invocation->given);
 }
 
@@ -169,8 +190,7 @@ lineal_status flag_count(const Invocation *invocation, Flag flag, size_t *value,
         return LINEAL_OK;
     if (!number_parse_count(text, &count) || count < 1)
         return FAIL(error, LINEAL_BAD_SETTING,
-                    "--%s: cannot use '%s'; it takes a whole number from 1",
-                    flag_options[flag].name, text);
+                    "--%s: cannot use '%s'; it takes a whole number from 1", flag_name(flag), text);
     *value = (size_t)count;
     return LINEAL_OK;
 }

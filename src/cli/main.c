@@ -2,9 +2,11 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "cli/config.h"
+#include "cli/files.h"
 #include "cli/json_memory.h"
 #include "cli/launch.h"
-#include "report/terminal.h"
+#include "cli/output.h"
+#include "cli/warnings.h"
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -33,11 +35,12 @@ static int exit_status(lineal_status status, lineal_error *error) {
         status = OUT_OF_MEMORY(error);
     if (fflush(stdout) || ferror(stdout))
         status = FAIL(error, LINEAL_SYSTEM, "cannot write the output: %s", strerror(errno));
+    if (status)
+        print_error(error);
+    if (any_output_failed())
+        return EXIT_FAILURE;
     if (!status)
         return EXIT_SUCCESS;
-    fputs("lineal: ", stderr);
-    print_text(stderr, error->message);
-    fputc('\n', stderr);
     if (status == LINEAL_INTERRUPTED)
         return EXIT_INTERRUPTED;
     return status == LINEAL_BAD_SETTING ? EXIT_USAGE : EXIT_FAILURE;
@@ -52,11 +55,14 @@ static lineal_status perform(const Command *command, int argc, char **whole, lin
     invocation_parse(&invocation, command, argc - 1,
                      memcpy(arguments, whole + 1, argc * sizeof *arguments));
     lineal_status status = launch_join(&invocation, whole, error);
+    if (!status)
+        status = files_check(&invocation, error);
     if (!status && invocation.flags[FLAG_CONFIG])
         status = config_apply(invocation.flags[FLAG_CONFIG], invocation.settings, error);
     if (!status)
         status = command->run(&invocation, error);
     invocation_clear(&invocation);
+    warnings_clear();
     free(arguments);
     return status;
 }
@@ -76,6 +82,7 @@ static lineal_status dispatch(int argc, char **argv, lineal_error *error) {
 }
 
 int main(int argc, char **argv) {
+    files_hold_standard_descriptors();
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;

@@ -48,14 +48,14 @@ static void write_page(FILE *page, const void *context, const Provenance *proven
     html_of_profiles(page, profiling->profiles, profiling->count, provenance);
 }
 
-static lineal_status report(const Profiling *profiling, FILE *page, FILE *coz,
-                            lineal_error *error) {
+static lineal_status report(const Profiling *profiling, lineal_error *error) {
     const Invocation *invocation = profiling->invocation;
     const Workload *workload = &profiling->workload;
+    FILE *coz = output_open(invocation, FLAG_COZ);
     if (coz)
         causal_study_write_coz(profiling->profiles[profiling->count - 1]->samples, coz);
-    lineal_status status =
-        write_report(page, invocation, -1, workload, write_page, profiling, error);
+    output_close(FLAG_COZ);
+    lineal_status status = write_report(invocation, -1, workload, write_page, profiling, error);
     if (!status && invocation->flags[FLAG_JSON]) {
         json_t *body = json_of_profiles(profiling->profiles, profiling->count);
         json_object_set_new(body, "data", json_of_table(workload->train));
@@ -73,22 +73,17 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     Profiling profiling = {.invocation = invocation};
     int64_t threads[MOST_THREAD_COUNTS];
     size_t count;
-    Output page = {0}, coz = {0};
     lineal_status status = flag_threads(invocation, threads, &count, error);
     if (!status)
         status = workload_load_for_study(&profiling.workload, invocation, error);
     if (!status)
-        status = output_open(&page, invocation, FLAG_REPORT, error);
-    if (!status)
-        status = output_open(&coz, invocation, FLAG_COZ, error);
-    if (!status)
         status = study_all(&profiling, threads, count, error);
     if (!status)
-        status = report(&profiling, page.stream, coz.stream, error);
+        status = report(&profiling, error);
     for (size_t i = 0; i < profiling.count; i++)
         lineal_study_destroy(profiling.studies[i]);
     workload_clear(&profiling.workload);
-    return output_close(&page, output_close(&coz, status, error), error);
+    return status;
 }
 
 const Command profile_command = {

@@ -40,9 +40,19 @@ void progress_close(ProgressBar *bar) {
 }
 
 void on_interrupt(void (*handler)(int)) {
-    const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    const struct sigaction once = {.sa_handler = handler, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &once, NULL);
+    sigaction(SIGTERM, &once, NULL);
+
+    /* A hang-up comes from the shell and again from the kernel, and the CPU limit's signal every
+     * second, so a second one is no sign of impatience. nohup's wish is respected. */
+    const int repeated[] = {SIGHUP, SIGXCPU};
+    for (size_t i = 0; i < COUNT_OF(repeated); i++) {
+        struct sigaction before;
+        if (!sigaction(repeated[i], NULL, &before) && before.sa_handler != SIG_IGN)
+            sigaction(repeated[i],
+                      &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
+    }
 }
 
 atomic_bool study_cancelled;
@@ -67,6 +77,7 @@ bool study_progress_add(void *context, double seconds_more) {
 }
 
 void study_progress_close(StudyProgress *progress) {
-    on_interrupt(SIG_DFL);
+    if (!study_cancelled) /* or a hang-up's second signal would end it before it writes */
+        on_interrupt(SIG_DFL);
     progress_close(&progress->bar);
 }

@@ -16,7 +16,8 @@ void progress_show(ProgressBar *bar, double done, double seconds, const char *fo
     __attribute__((format(printf, 4, 5)));
 void progress_close(ProgressBar *bar);
 
-/* Calls `handler` on the first SIGINT or SIGTERM. A second one ends the process. */
+/* Calls `handler` on SIGINT, SIGTERM, SIGHUP and SIGXCPU. A second SIGINT or SIGTERM ends the
+ * process. */
 void on_interrupt(void (*handler)(int));
 
 /* The bar of a study with a time budget. While it is open, a signal sets study_cancelled. */

@@ -4,39 +4,23 @@
 #include "base/error.h"
 #include "cli/evolving.h"
 #include "cli/output.h"
-#include "report/terminal.h"
+#include "cli/warnings.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-typedef struct {
-    Output history, page;
-} Outputs;
-
-/* Models and checkpoints replace their files in one step later, so theirs are only tried here. */
-static lineal_status open_outputs(Outputs *outputs, const Invocation *invocation,
-                                  lineal_error *error) {
-    Output model = {0}, checkpoint = {0};
-    lineal_status status = output_open(&outputs->history, invocation, FLAG_HISTORY, error);
-    if (!status)
-        status = output_open(&outputs->page, invocation, FLAG_REPORT, error);
-    if (!status)
-        status = output_try(&model, invocation, FLAG_MODEL, error);
-    if (!status)
-        status = output_try(&checkpoint, invocation, FLAG_CHECKPOINT, error);
-    return output_close(&model, output_close(&checkpoint, status, error), error);
-}
 
 /* `pick` counts from 1, and 0 leaves the choice to the run. */
 static lineal_status make_model(RunResult *result, size_t pick, lineal_error *error) {
     result->front = lineal_run_front(result->run);
     result->candidate = pick ? MIN(pick, result->front->count) - 1 : result->front->chosen;
     if (pick > result->front->count)
-        print_warning("--pick: the front has fewer candidates; taking its last");
-    lineal_status status = lineal_run_model(result->run, result->candidate, &result->model, error);
-    if (!status)
-        status =
-            lineal_model_predict(result->model, result->table, NULL, NULL, &result->train, error);
+        warn("--pick: the front has fewer candidates; taking its last");
+    return lineal_run_model(result->run, result->candidate, &result->model, error);
+}
+
+static lineal_status score_model(RunResult *result, lineal_error *error) {
+    lineal_status status =
+        lineal_model_predict(result->model, result->table, NULL, NULL, &result->train, error);
     if (!status && result->test_table)
         status = lineal_model_predict(result->model, result->test_table, NULL, NULL, &result->test,
                                       error);
@@ -49,48 +33,46 @@ static void write_page(FILE *page, const void *result, const Provenance *provena
     html_of_run(page, result, provenance);
 }
 
-static lineal_status report(const Evolving *evolving, RunResult *result, FILE *page,
-                            lineal_error *error) {
+static lineal_status report(const Evolving *evolving, RunResult *result, lineal_error *error) {
     const Invocation *invocation = evolving->invocation;
     const int64_t generation = MAX(lineal_run_progress(result->run)->generation, 0);
-    lineal_status status = page ? run_result_predict(result, error) : LINEAL_OK;
+    lineal_status status =
+        invocation->flags[FLAG_REPORT] ? run_result_predict(result, error) : LINEAL_OK;
     if (!status)
-        status = write_report(page, invocation, generation, evolving->workload, write_page, result,
-                              error);
-    if (!status && invocation->flags[FLAG_JSON])
+        status =
+            write_report(invocation, generation, evolving->workload, write_page, result, error);
+    if (!status && invocation->flags[FLAG_JSON]) {
+        warnings_keep(lineal_table_notes(result->table));
         return print_json(invocation, generation, json_of_run(result), error);
+    }
     if (!status)
         print_run(result);
     return status;
 }
 
-/* A file that cannot be written costs neither the other one nor the printed result. */
-static lineal_status conclude(const Evolving *evolving, size_t pick, FILE *page,
-                              lineal_error *error) {
+static lineal_status conclude(const Evolving *evolving, size_t pick, lineal_error *error) {
     const Workload *workload = evolving->workload;
     const char *model_path = evolving->invocation->flags[FLAG_MODEL];
     RunResult result = {workload->name, workload->train,   workload->test,
                         evolving->run,  evolving->timings, .test = {0, NAN, NAN}};
-    lineal_error unsaved;
-    lineal_status saving = evolving_save(evolving, &unsaved);
+    if (evolving_save(evolving, error))
+        output_failed(error);
     lineal_status status = make_model(&result, pick, error);
-    if (!status && model_path && lineal_model_save(result.model, model_path, error)) {
-        if (saving)
-            print_warning(unsaved.message);
-        saving = (unsaved = *error).status;
-    }
+    if (!status && model_path && lineal_model_save(result.model, model_path, error))
+        output_failed(error);
     if (!status)
-        status = report(evolving, &result, page, error);
+        status = score_model(&result, error);
+    if (!status)
+        status = report(evolving, &result, error);
     run_result_clear(&result);
-    return status || !saving ? status : (*error = unsaved).status;
+    return status;
 }
 
-static lineal_status evolve_and_report(Evolving *evolving, size_t pick, FILE *page,
-                                       lineal_error *error) {
+static lineal_status evolve_and_report(Evolving *evolving, size_t pick, lineal_error *error) {
     lineal_status status = evolving_finish(evolving, error);
     const bool interrupted = status == LINEAL_INTERRUPTED;
     if (!status || interrupted)
-        status = conclude(evolving, pick, page, error);
+        status = conclude(evolving, pick, error);
     if (status || !interrupted)
         return status;
     int64_t generation = lineal_run_progress(evolving->run)->generation;
@@ -101,7 +83,6 @@ static lineal_status evolve_and_report(Evolving *evolving, size_t pick, FILE *pa
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     Workload workload = {0};
-    Outputs outputs = {0};
     Evolving evolving = {invocation, &workload};
     size_t pick = 0;
     lineal_status status = flag_count(invocation, FLAG_PICK, &pick, error);
@@ -111,14 +92,11 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     if (!status)
         status = evolving_begin(&evolving, error);
     if (!status)
-        status = open_outputs(&outputs, invocation, error);
-    evolving.history = outputs.history.stream;
-    if (!status)
-        status = evolve_and_report(&evolving, pick, outputs.page.stream, error);
+        status = evolve_and_report(&evolving, pick, error);
     free(evolving.timings.seconds);
     lineal_run_destroy(evolving.run);
     workload_clear(&workload);
-    return output_close(&outputs.history, output_close(&outputs.page, status, error), error);
+    return status;
 }
 
 const Command run_command = {

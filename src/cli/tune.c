@@ -49,13 +49,12 @@ static void write_page(FILE *page, const void *context, const Provenance *proven
 }
 
 /* An interrupted search leaves an older config as it was. */
-static lineal_status report(const Result *result, const Invocation *invocation, FILE *page,
-                            FILE *config, lineal_error *error) {
-    lineal_status status = config && !study_cancelled
-                               ? config_write(config, result->tuning->settings, error)
-                               : LINEAL_OK;
+static lineal_status report(const Result *result, const Invocation *invocation,
+                            lineal_error *error) {
+    lineal_status status =
+        !study_cancelled ? config_save(invocation, result->tuning->settings, error) : LINEAL_OK;
     if (!status)
-        status = write_report(page, invocation, -1, &result->workload, write_page, result, error);
+        status = write_report(invocation, -1, &result->workload, write_page, result, error);
     if (!status && invocation->flags[FLAG_JSON]) {
         status = print_json(invocation, -1, json_of_tuning(result->tuning, result->profile), error);
     } else if (!status) {
@@ -70,20 +69,15 @@ static lineal_status report(const Result *result, const Invocation *invocation, 
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     Result result = {0};
-    Output page = {0}, config = {0};
     lineal_status status = workload_load_for_study(&result.workload, invocation, error);
-    if (!status)
-        status = output_open(&page, invocation, FLAG_REPORT, error);
-    if (!status)
-        status = output_open(&config, invocation, FLAG_SAVE, error);
     if (!status)
         status = search(&result, invocation, error);
     if (!status)
-        status = report(&result, invocation, page.stream, config.stream, error);
+        status = report(&result, invocation, error);
     lineal_study_destroy(result.before);
     lineal_study_destroy(result.after);
     workload_clear(&result.workload);
-    return output_close(&page, output_close(&config, status, error), error);
+    return status;
 }
 
 const Command tune_command = {

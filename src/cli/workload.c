@@ -4,10 +4,10 @@
 #include "base/error.h"
 #include "base/input.h"
 #include "base/number.h"
+#include "cli/files.h"
 #include "cli/json_memory.h"
 #include "report/terminal.h"
 #include "settings/settings.h"
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +27,6 @@ static lineal_status generate(Workload *workload, const Invocation *invocation, 
         return FAIL(error, LINEAL_BAD_SETTING,
                     "--target, --ignore and --task classify need a DATA file; generated data is a "
                     "regression problem");
-    workload->name = "Built-in problem";
     return lineal_table_generate(rows, features, &workload->train, error);
 }
 
@@ -50,7 +49,9 @@ static lineal_status load(Workload *workload, const Invocation *invocation, Sour
     const char *path = sources.path, *shape = sources.shape, *test = sources.test;
     const char *holdout = sources.holdout;
     double fraction = 0;
-    workload->name = path ? input_name(path) : NULL;
+    snprintf(workload->name, sizeof workload->name, "%s",
+             path ? input_name(path) : "Built-in problem");
+    make_utf8(workload->name);
     if (holdout && !(number_parse_real(holdout, &fraction) && fraction >= 0 && fraction < 1))
         return FAIL(error, LINEAL_BAD_SETTING,
                     "--holdout: cannot use '%s'; it takes a number from 0 to below 1", holdout);
@@ -68,31 +69,55 @@ static lineal_status load(Workload *workload, const Invocation *invocation, Sour
     return !status && fraction > 0 ? hold_out(workload, invocation, fraction, error) : status;
 }
 
+/* Absolute, so that a run can be resumed from another folder. A path that is not UTF-8, and so
+ * cannot be a JSON string, is the list of its bytes. */
+static json_t *json_of_path(const char *path) {
+    char absolute[PATH_MAX];
+    if (!path)
+        return NULL;
+    if (strcmp(path, "-") != 0 && realpath(path, absolute))
+        path = absolute;
+    json_t *text = json_string(path), *bytes = text ? NULL : json_array();
+    for (; bytes && *path; path++)
+        json_array_append_new(bytes, json_integer((unsigned char)*path));
+    return text ? text : bytes;
+}
+
+/* The path belongs to `note`, in which it takes the place of a list of bytes. */
+static const char *path_in(json_t *note, const char *key) {
+    const json_t *bytes = json_object_get(note, key);
+    char path[PATH_MAX] = "";
+    for (size_t i = 0; i < json_array_size(bytes) && i + 1 < sizeof path; i++)
+        path[i] = (char)json_integer_value(json_array_get(bytes, i));
+    if (*path)
+        json_object_set_new(note, key, json_string_nocheck(path));
+    return json_string_value(json_object_get(note, key));
+}
+
 static lineal_status recall(Workload *workload, const Invocation *invocation, Sources *sources,
                             lineal_error *error) {
     lineal_status status =
         lineal_checkpoint_read(invocation->flags[FLAG_RESUME], &workload->start, error);
     if (status)
         return status;
-    const json_t *stored = workload->sources =
+    json_t *stored = workload->sources =
         json_loads(lineal_checkpoint_note(workload->start), 0, NULL);
+    const char *data = path_in(stored, "data"), *test = path_in(stored, "test");
+    if (json_starved())
+        return OUT_OF_MEMORY(error);
     if (!sources->path && !sources->shape) {
-        sources->path = json_string_value(json_object_get(stored, "data"));
+        sources->path = data;
         sources->shape = json_string_value(json_object_get(stored, "random"));
     }
     if (!sources->test && !sources->holdout) {
-        sources->test = json_string_value(json_object_get(stored, "test"));
+        sources->test = test;
         sources->holdout = json_string_value(json_object_get(stored, "holdout"));
     }
-    return lineal_checkpoint_settings(workload->start, invocation->settings, error);
-}
-
-/* Absolute, so that a run can be resumed from another folder. */
-static json_t *json_of_path(const char *path) {
-    char absolute[PATH_MAX];
-    return !path
-               ? NULL
-               : json_string(strcmp(path, "-") != 0 && realpath(path, absolute) ? absolute : path);
+    status = files_protect(invocation, data, "the checkpoint's data", error);
+    if (!status)
+        status = files_protect(invocation, test, "the checkpoint's test data", error);
+    return status ? status
+                  : lineal_checkpoint_settings(workload->start, invocation->settings, error);
 }
 
 lineal_status workload_load(Workload *workload, const Invocation *invocation, const char *path,

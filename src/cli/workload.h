@@ -3,14 +3,15 @@
 
 #include "cli/command.h"
 #include <jansson.h>
+#include <limits.h>
 
 #define BUILT_IN_SHAPE "4096x5"
 
 typedef struct {
-    const char *name;
+    char name[PATH_MAX];        /* UTF-8, to show */
     lineal_table *train, *test; /* no test rows: NULL */
     lineal_checkpoint *start;   /* NULL without --resume */
-    json_t *sources;            /* its note, which `name` may point into */
+    json_t *sources;            /* its note */
     char *note;                 /* where the tables came from, for a new checkpoint */
 } Workload;
 

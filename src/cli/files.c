@@ -1,0 +1,101 @@
+/* Keeping a command's outputs off its inputs, and off each other. */
+#include "cli/files.h"
+
+#include "base/error.h"
+#include "base/replace.h"
+#include <ctype.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+void files_hold_standard_descriptors(void) {
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+static const char *output_path(const Invocation *invocation, Flag flag) {
+    return flag_role(flag) == ROLE_OUTPUT ? invocation->flags[flag] : NULL;
+}
+
+static lineal_status refuse(const Invocation *invocation, Flag flag, const char *what,
+                            lineal_error *error) {
+    return FAIL(error, LINEAL_BAD_SETTING, "--%s %s: this command already uses that file, as %s",
+                flag_name(flag), invocation->flags[flag], what);
+}
+
+/* Only the output `excused` may be the input. */
+static lineal_status protect(const Invocation *invocation, const char *input, const char *what,
+                             Flag excused, lineal_error *error) {
+    struct stat read, written;
+    if (!input || (strcmp(input, "-") ? stat(input, &read) : fstat(STDIN_FILENO, &read)))
+        return LINEAL_OK;
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
+        const char *path = output_path(invocation, flag);
+        if (path && flag != excused && !stat(path, &written) && same_regular_file(&read, &written))
+            return refuse(invocation, flag, what, error);
+    }
+    if (!fstat(STDOUT_FILENO, &written) && same_regular_file(&read, &written))
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "standard output: this command already uses that file, as %s", what);
+    return LINEAL_OK;
+}
+
+lineal_status files_protect(const Invocation *invocation, const char *input, const char *what,
+                            lineal_error *error) {
+    return protect(invocation, input, what, FLAG_COUNT, error);
+}
+
+static lineal_status protect_inputs(const Invocation *invocation, lineal_error *error) {
+    lineal_status status = LINEAL_OK;
+    const char *usage = invocation->command->arguments;
+    const bool starts_with_word = usage && islower((unsigned char)*usage);
+    for (size_t i = starts_with_word; !status && i < invocation->argument_count; i++)
+        status = files_protect(invocation, invocation->arguments[i], "an input", error);
+    for (Flag flag = 0; !status && flag < FLAG_COUNT; flag++) {
+        char what[64];
+        snprintf(what, sizeof what, "its --%s", flag_name(flag));
+        if (flag_role(flag) == ROLE_INPUT)
+            status = protect(invocation, invocation->flags[flag], what,
+                             flag == FLAG_RESUME ? FLAG_CHECKPOINT : FLAG_COUNT, error);
+    }
+    return status;
+}
+
+static bool replaces_descriptor(const Destination *destination, int descriptor) {
+    struct stat file;
+    return destination->exists && !destination->stream && !fstat(descriptor, &file) &&
+           same_regular_file(&destination->file, &file);
+}
+
+/* Against the standard streams, and the outputs before it. */
+static lineal_status keep_apart(const Invocation *invocation, Flag flag, lineal_error *error) {
+    Destination own, other;
+    lineal_status status = destination_find(&own, invocation->flags[flag], error);
+    if (status)
+        return status;
+    if (replaces_descriptor(&own, STDOUT_FILENO))
+        return refuse(invocation, flag, "its standard output", error);
+    if (replaces_descriptor(&own, STDERR_FILENO))
+        return refuse(invocation, flag, "its standard error", error);
+    for (Flag earlier = 0; earlier < flag; earlier++) {
+        const char *path = output_path(invocation, earlier);
+        char what[64];
+        snprintf(what, sizeof what, "its --%s", flag_name(earlier));
+        if (path && !destination_find(&other, path, NULL) && destinations_collide(&own, &other))
+            return refuse(invocation, flag, what, error);
+    }
+    return LINEAL_OK;
+}
+
+lineal_status files_check(const Invocation *invocation, lineal_error *error) {
+    lineal_status status = protect_inputs(invocation, error);
+    for (Flag flag = 0; !status && flag < FLAG_COUNT; flag++) {
+        const char *path = output_path(invocation, flag);
+        if (path)
+            status = keep_apart(invocation, flag, error);
+        if (path && !status)
+            status = replacement_try(path, error);
+    }
+    return status;
+}
