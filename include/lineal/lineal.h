@@ -10,6 +10,7 @@
 #include "machine.h"
 #include "measure.h"
 #include "model.h"
+#include "notices.h"
 #include "program.h"
 #include "run.h"
 #include "settings.h"

@@ -67,6 +67,7 @@ typedef struct {
 struct Invocation {
     const Command *command;
     lineal_settings *settings;
+    lineal_settings *typed; /* without those that a config or a checkpoint adds */
     const char **arguments; /* followed by two NULLs, which stand for those left out */
     size_t argument_count;
     const char *flags[FLAG_COUNT]; /* NULL where left out; "" for a flag that takes no value */

@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "cli/notices.h"
 #include "cli/output.h"
 #include "cli/workload.h"
 #include "report/terminal.h"
@@ -92,8 +93,10 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     if (!status)
         status = lineal_evaluator_create(evaluation.workload.train, invocation->settings,
                                          &evaluation.evaluator, error);
-    if (!status)
+    if (!status) {
+        notify_of_evaluator(invocation, evaluation.evaluator);
         status = evaluate(&evaluation, invocation->flags[FLAG_OUTPUTS], error);
+    }
     FILE *outputs = status || !evaluation.outputs ? NULL : output_open(invocation, FLAG_OUTPUTS);
     if (outputs)
         write_outputs(outputs, &evaluation);

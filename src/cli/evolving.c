@@ -4,6 +4,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "cli/notices.h"
 #include "cli/warnings.h"
 #include "report/terminal.h"
 #include <inttypes.h>
@@ -47,6 +48,8 @@ lineal_status evolving_begin(Evolving *evolving, lineal_error *error) {
         return FAIL(
             error, LINEAL_BAD_SETTING,
             "--repeats times the same work again; give --generations in place of --time-limit");
+    if (!status)
+        notify_of_run(evolving->invocation, evolving->run);
     return status;
 }
 

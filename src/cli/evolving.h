@@ -20,7 +20,7 @@ typedef struct {
     double checkpoint_at; /* in the run's seconds: when the next is due */
 } Evolving;
 
-/* Makes the first run, and checks --repeats. */
+/* Makes the first run, checks --repeats, and warns of settings that cannot apply. */
 lineal_status evolving_begin(Evolving *evolving, lineal_error *error);
 
 /* Returns LINEAL_INTERRUPTED after a signal. The handler stays while the files are written. */

@@ -170,7 +170,8 @@ void invocation_parse(Invocation *invocation, const Command *command, int argc, 
                                 .args_doc = command->arguments,
                                 .doc = description};
     if (!invocation->settings || !invocation->arguments || !invocation->given ||
-        argp_parse(&parser, argc, argv, 0, NULL, invocation)) {
+        argp_parse(&parser, argc, argv, 0, NULL, invocation) ||
+        !(invocation->typed = lineal_settings_create(invocation->settings))) {
         fputs("lineal: out of memory\n", stderr);
         exit(EXIT_FAILURE);
     }
@@ -178,6 +179,7 @@ void invocation_parse(Invocation *invocation, const Command *command, int argc, 
 
 void invocation_clear(Invocation *invocation) {
     lineal_settings_destroy(invocation->settings);
+    lineal_settings_destroy(invocation->typed);
     free(invocation->arguments);
     free(invocation->given);
 }

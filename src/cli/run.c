@@ -41,10 +41,8 @@ static lineal_status report(const Evolving *evolving, RunResult *result, lineal_
     if (!status)
         status =
             write_report(invocation, generation, evolving->workload, write_page, result, error);
-    if (!status && invocation->flags[FLAG_JSON]) {
-        warnings_keep(lineal_table_notes(result->table));
+    if (!status && invocation->flags[FLAG_JSON])
         return print_json(invocation, generation, json_of_run(result), error);
-    }
     if (!status)
         print_run(result);
     return status;

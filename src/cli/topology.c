@@ -1,5 +1,6 @@
 /* lineal topology: the machine, and where workers would run. */
 #include "base/error.h"
+#include "cli/notices.h"
 #include "cli/output.h"
 #include "pool/pool.h"
 #include "report/terminal.h"
@@ -68,6 +69,7 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     lineal_status status = lineal_machine_describe(invocation->settings, &machine, error);
     if (status)
         return status;
+    notify_of(invocation, FOR_MACHINE);
     causal_profiler *profiler = try_counters();
     if (!profiler) {
         status = OUT_OF_MEMORY(error);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/input.h"
 #include "base/number.h"
+#include "cli/notices.h"
 #include "cli/output.h"
 #include "cli/workload.h"
 #include "report/terminal.h"
@@ -74,6 +75,8 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     if (!status)
         status = lineal_trace_create(program->instructions, program->offsets[1], workload.train,
                                      row - 1, invocation->settings, &trace, error);
+    if (!status)
+        notify_of(invocation, FOR_TRACE);
     if (!status && invocation->flags[FLAG_JSON])
         status = print_json(invocation, -1, json_of_trace(trace, program, row), error);
     else if (!status)

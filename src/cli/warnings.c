@@ -5,54 +5,28 @@
 #include <stdarg.h>
 #include <string.h>
 
-enum { WARNING_SIZE = 2048 };
-
 static json_t *kept;
 
-static void keep(char *text) {
-    make_utf8(text);
-    json_t *string = json_string(text), *earlier;
-    kept = kept ? kept : json_array();
-    size_t index;
-    json_array_foreach(kept, index, earlier) {
-        if (json_equal(earlier, string))
-            break;
-    }
-    if (index == json_array_size(kept))
-        json_array_append(kept, string);
-    json_decref(string);
-}
-
-static void print_and_keep(char *text) {
-    print_warning(text);
-    keep(text);
-}
-
-static void for_each_line(const char *text, void (*use)(char *line)) {
-    while (*text) {
-        char line[WARNING_SIZE];
-        const size_t length = strcspn(text, "\n");
-        snprintf(line, sizeof line, "%.*s", (int)length, text);
-        use(line);
-        text += length + (text[length] == '\n');
-    }
-}
-
 void warn(const char *format, ...) {
-    char text[WARNING_SIZE];
+    char text[2048];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    print_and_keep(text);
+    print_warning(text);
+    make_utf8(text);
+    kept = kept ? kept : json_array();
+    json_array_append_new(kept, json_string(text));
 }
 
-void warn_of_each(const char *text) {
-    for_each_line(text, print_and_keep);
-}
-
-void warnings_keep(const char *text) {
-    for_each_line(text, keep);
+void warn_of_lines(const char *text, const char *mark) {
+    const size_t skipped = strlen(mark);
+    while (*text) {
+        const size_t length = strcspn(text, "\n");
+        if (!strncmp(text, mark, skipped))
+            warn("%.*s", (int)(length - skipped), text + skipped);
+        text += length + (text[length] == '\n');
+    }
 }
 
 json_t *json_of_warnings(void) {

@@ -5,11 +5,8 @@
 
 void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* A warning for each line of `text`. */
-void warn_of_each(const char *text);
-
-/* Keeps each line of a text that the result shows by other means. */
-void warnings_keep(const char *text);
+/* A warning for each line of `text` that starts with `mark`, which is left out. */
+void warn_of_lines(const char *text, const char *mark);
 
 /* A new list of all so far. */
 json_t *json_of_warnings(void);

@@ -6,6 +6,8 @@
 #include "base/number.h"
 #include "cli/files.h"
 #include "cli/json_memory.h"
+#include "cli/notices.h"
+#include "cli/warnings.h"
 #include "report/terminal.h"
 #include "settings/settings.h"
 #include <stdlib.h>
@@ -63,6 +65,10 @@ static lineal_status load(Workload *workload, const Invocation *invocation, Sour
     lineal_status status =
         path ? lineal_table_read(path, invocation->settings, NULL, &workload->train, error)
              : generate(workload, invocation, shape ? shape : default_shape, error);
+    if (!status)
+        warn_of_lines(lineal_table_notes(workload->train), "Warning: ");
+    if (!status && !path && !test)
+        notify_of(invocation, FOR_GENERATED_TABLE);
     if (!status && test)
         return lineal_table_read(test, invocation->settings, workload->train, &workload->test,
                                  error);
@@ -163,5 +169,13 @@ lineal_status workload_load_for_study(Workload *workload, const Invocation *invo
     lineal_settings *settings = invocation->settings;
     if (invocation->flags[FLAG_RESUME] && !setting_given(settings, "generations"))
         lineal_settings_set(settings, "generations", "unlimited", NULL);
-    return workload_load(workload, invocation, invocation->arguments[0], BUILT_IN_SHAPE, error);
+    lineal_status status =
+        workload_load(workload, invocation, invocation->arguments[0], BUILT_IN_SHAPE, error);
+    lineal_run *run = NULL; /* only to see what its settings resolve to */
+    if (!status)
+        status = lineal_run_create(workload->train, settings, &run, error);
+    if (!status)
+        notify_of_run(invocation, run);
+    lineal_run_destroy(run);
+    return status;
 }

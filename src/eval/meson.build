@@ -3,3 +3,4 @@ library_sources += files(
   'generation.c', 'inspect.c', 'interpret.c', 'machine.c', 'schedule.c', 'stages.c', 'submit.c',
   'trace_row.c', 'work.c',
 )
+library_sources += files('notices.c')

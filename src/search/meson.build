@@ -6,3 +6,4 @@ library_sources += files(
   'terms/modelling.c', 'terms/problem.c', 'terms/terms.c', 'terms/tree.c', 'terms/validation.c',
   'terms/variation.c',
 )
+library_sources += files('notices.c')

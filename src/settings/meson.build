@@ -1,1 +1,1 @@
-library_sources += files('extend.c', 'settings.c', 'table.c', 'value.c')
+library_sources += files('extend.c', 'notices.c', 'settings.c', 'table.c', 'value.c')

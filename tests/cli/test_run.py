@@ -61,7 +61,9 @@ class RunTest(CommandTest):
             history = self.folder / f"history-{number}.csv"
             endless = ["--generations", "unlimited", "--json", "--history", history]
             with subprocess.Popen([LINEAL, "run", *SMALL, *endless], stdout=subprocess.PIPE) as run:
-                while run.poll() is None and not (history.exists() and history.stat().st_size):
+                while run.poll() is None and not (
+                    history.exists() and "\n0," in history.read_text()
+                ):
                     time.sleep(0.01)
                 run.send_signal(number)
                 result = json.load(run.stdout)
