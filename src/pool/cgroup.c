@@ -1,10 +1,12 @@
-/* The CPU quota and memory limit of this process's control group, versions 1 and 2. */
+/* Limits on this process: those of its control group, versions 1 and 2, and those of ulimit. */
 #include "pool/cgroup.h"
 
+#include "base/common.h"
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* The numbers on a file's first line; 0 for a missing file, "max" or -1. */
@@ -35,11 +37,13 @@ static void tighten(CgroupLimits *limits, const char *folder) {
     if (quota[0] > 0 && quota[1] > 0 && (limits->cpus == 0 || quota[0] / quota[1] < limits->cpus))
         limits->cpus = quota[0] / quota[1];
 
-    read_numbers(folder, "memory.max", memory);
-    if (memory[0] == 0)
-        read_numbers(folder, "memory.limit_in_bytes", memory);
-    if (memory[0] > 0 && (!limits->memory || memory[0] < (double)limits->memory))
-        limits->memory = (uint64_t)memory[0];
+    /* Above memory.high a process is not killed, but all but stopped. */
+    const char *const memory_files[] = {"memory.max", "memory.high", "memory.limit_in_bytes"};
+    for (size_t i = 0; i < COUNT_OF(memory_files); i++) {
+        read_numbers(folder, memory_files[i], memory);
+        if (memory[0] > 0 && (!limits->memory || memory[0] < (double)limits->memory))
+            limits->memory = (uint64_t)memory[0];
+    }
 }
 
 /* `line` is "number:controllers:group". A limit on any ancestor of the group binds too. */
@@ -76,7 +80,27 @@ CgroupLimits cgroup_limits(const char *root) {
     return limits;
 }
 
+static uint64_t soft_limit(int resource) {
+    struct rlimit limit;
+    return getrlimit(resource, &limit) ? UINT64_MAX : limit.rlim_cur;
+}
+
+/* ulimit -v and -d. Both count what is mapped, whether or not it is ever touched. */
+static uint64_t mapping_limit(void) {
+    return MIN(soft_limit(RLIMIT_AS), soft_limit(RLIMIT_DATA));
+}
+
 uint64_t memory_available(CgroupLimits limits) {
     uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return limits.memory && limits.memory < installed ? limits.memory : installed;
+    return MIN(limits.memory ? MIN(limits.memory, installed) : installed, mapping_limit());
+}
+
+uint64_t memory_spare(uint64_t available) {
+    const uint64_t limit = mapping_limit();
+    if (limit == RLIM_INFINITY)
+        return available;
+    double pages[2];
+    read_numbers("/proc/self", "statm", pages);
+    const uint64_t mapped = (uint64_t)pages[0] * (uint64_t)sysconf(_SC_PAGESIZE);
+    return MIN(available, limit - MIN(mapped, limit));
 }

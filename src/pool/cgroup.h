@@ -1,4 +1,4 @@
-/* The CPU quota and memory limit of this process's control group, which hwloc does not read. */
+/* Limits on this process that hwloc does not read: its control group's, and those of ulimit. */
 #pragma once
 
 #include <stdint.h>
@@ -11,5 +11,8 @@ typedef struct {
 /* Reads /proc/self/cgroup and /sys/fs/cgroup below `root`, which is "" outside tests. */
 CgroupLimits cgroup_limits(const char *root);
 
-/* Bytes of memory in the machine, or the limit if that is lower. */
+/* Bytes of memory in the machine, or the lowest limit: the control group's, ulimit -v or -d. */
 uint64_t memory_available(CgroupLimits limits);
+
+/* `available`, or what ulimit still lets the process map if that is less. */
+uint64_t memory_spare(uint64_t available);

@@ -128,6 +128,20 @@ class FaultTest(CommandTest):
         self.assertEqual((done.returncode, self.read("new.json")), (1, self.read("model.json")))
         self.assertIn("cannot write the output", done.stderr)
 
+    def test_the_cache_budget_and_the_checks_respect_ulimit(self):
+        cached = ["run", "--random", "4096x3", "--preset", "thesis", "--cache", "50"]
+        cached += ["--generations", "1", "--threads", "1"]
+        free = self.json(*cached)
+        for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA):
+            confined = {"preexec_fn": lambda kind=kind: resource.setrlimit(kind, (200 << 20,) * 2)}
+            done = self.execute([*cached, "--json"], **confined)
+            self.assertEqual(done.returncode, 0, done.stderr)
+            result = json.loads(done.stdout)
+            self.assertEqual(result["digest"], free["digest"])
+            self.assertLessEqual(int(result["settings"]["cache_memory"].removesuffix("M")), 25)
+            for large in (["--random", "9000000x9"], ["--population", "999999"]):
+                self.assertIn("and there are 0.2", self.execute(["run", *large], **confined).stderr)
+
     def test_it_runs_unprivileged_on_one_cpu_and_under_a_memory_cap(self):
         self.folder.chmod(0o755)
         confined = {

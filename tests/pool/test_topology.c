@@ -2,6 +2,8 @@
 #include "support.h"
 
 #include <sched.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 
 /* Each worker as "cpu:node". */
 static void assert_placed(const char *machine, const char *settings, const char *expected) {
@@ -78,7 +80,25 @@ TEST(limits_are_the_tightest_along_the_path_in_both_cgroup_versions) {
     assert_true(cgroup_limits(FIXTURES).cpus == 0);
 }
 
-RUN_TESTS(CASE(two_sockets_alternate_or_fill_in_turn),
+TEST(memory_high_counts_as_a_limit) {
+    assert_int_equal(memory_available(cgroup_limits(FIXTURES "/cgroup2-high")), 256 * MIB);
+}
+
+TEST(what_is_mapped_already_is_not_spare_under_ulimit) {
+    struct rlimit before;
+    getrlimit(RLIMIT_AS, &before);
+    const uint64_t limit = MIN(before.rlim_cur, (uint64_t)1 << 50);
+    setrlimit(RLIMIT_AS, &(struct rlimit){limit, before.rlim_max});
+    const uint64_t spare = memory_spare(UINT64_MAX);
+    void *block = mmap(NULL, 64 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_between((double)(spare - memory_spare(UINT64_MAX)), 64 * MIB, 72 * MIB);
+    assert_int_equal(memory_spare(MIB), MIB);
+    munmap(block, 64 * MIB);
+    setrlimit(RLIMIT_AS, &before);
+}
+
+RUN_TESTS(CASE(what_is_mapped_already_is_not_spare_under_ulimit),
+          CASE(memory_high_counts_as_a_limit), CASE(two_sockets_alternate_or_fill_in_turn),
           CASE(eight_nodes_each_get_a_worker_before_any_gets_two),
           CASE(cores_come_before_hyperthreads_and_extra_workers_wrap),
           CASE(a_node_without_cpus_gets_no_worker), CASE(taskset_is_respected),
