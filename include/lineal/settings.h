@@ -32,8 +32,8 @@ LINEAL_API void lineal_settings_destroy(lineal_settings *settings);
 LINEAL_API lineal_status lineal_settings_set(lineal_settings *settings, const char *name,
                                              const char *value, lineal_error *error);
 
-/* Writes the value as lineal_settings_set takes it. Returns its length as snprintf does, or -1 for
- * an unknown name. */
+/* Writes the value as lineal_settings_set takes it, or for NULL settings the default. Returns its
+ * length as snprintf does, or -1 for an unknown name. */
 LINEAL_API int lineal_settings_get(const lineal_settings *settings, const char *name, char *text,
                                    size_t size);
 

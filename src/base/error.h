@@ -25,3 +25,10 @@ void error_prefix(lineal_error *error, const char *format, ...)
 /* Evaluates to `status`, visibly so for the compiler's analysis of the caller. */
 #define FAIL(error, status, ...) (error_describe(error, status, __VA_ARGS__), (status))
 #define OUT_OF_MEMORY(error) FAIL(error, LINEAL_NO_MEMORY, "out of memory")
+
+/* For a public function: returns a failure that names it and the argument, if that is NULL. */
+#define REQUIRE(pointer, error)                                                                    \
+    do {                                                                                           \
+        if (!(pointer))                                                                            \
+            return FAIL(error, LINEAL_BAD_SETTING, "%s: `%s` is NULL", __func__, #pointer);        \
+    } while (0)

@@ -8,6 +8,8 @@
 lineal_status lineal_settings_add_operator(lineal_settings *settings, const char *name, int arity,
                                            lineal_operator_function *function, void *context,
                                            uint8_t *op, lineal_error *error) {
+    REQUIRE(settings, error);
+    REQUIRE(name, error);
     const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
     if (name[length] || length < 3 || length >= OWN_NAME_SIZE)
         return FAIL(error, LINEAL_BAD_SETTING, "an operator's name must be 3 to %d letters",
@@ -33,6 +35,8 @@ lineal_status lineal_settings_add_operator(lineal_settings *settings, const char
 
 void lineal_settings_set_loss(lineal_settings *settings, lineal_loss_function *function,
                               void *context) {
+    if (!settings)
+        return;
     settings->own.loss = function;
     settings->own.loss_context = context;
     lineal_settings_set(settings, "loss", "own", NULL);
@@ -41,9 +45,13 @@ void lineal_settings_set_loss(lineal_settings *settings, lineal_loss_function *f
 lineal_status lineal_settings_set_ranks(lineal_settings *settings, uint32_t rank, uint32_t count,
                                         lineal_gather_function *gather, void *context,
                                         lineal_error *error) {
+    REQUIRE(settings, error);
     if (rank >= count || !gather)
         return FAIL(error, LINEAL_BAD_SETTING,
                     "ranks need a function, and a number below their count");
+    if (count > MAX_ISLANDS)
+        return FAIL(error, LINEAL_BAD_SETTING, "each rank needs an island, and the limit is %d",
+                    MAX_ISLANDS);
     settings->ranks = (Ranks){rank, count, gather, context};
     return LINEAL_OK;
 }

@@ -38,6 +38,9 @@ void lineal_settings_destroy(lineal_settings *settings) {
 
 lineal_status lineal_settings_set(lineal_settings *settings, const char *name, const char *value,
                                   lineal_error *error) {
+    REQUIRE(settings, error);
+    REQUIRE(name, error);
+    REQUIRE(value, error);
     const SettingRow *row = setting_row_named(name);
     if (!row)
         return FAIL(error, LINEAL_BAD_SETTING, "there is no setting called '%s'", name);
@@ -49,6 +52,12 @@ lineal_status lineal_settings_set(lineal_settings *settings, const char *name, c
 
 int lineal_settings_get(const lineal_settings *settings, const char *name, char *text,
                         size_t size) {
-    const SettingRow *row = setting_row_named(name);
-    return row ? setting_format(row, (const char *)settings + row->offset, text, size) : -1;
+    const SettingRow *row = name ? setting_row_named(name) : NULL;
+    if (!row)
+        return -1;
+    if (!settings) {
+        const lineal_settings defaults = settings_or_defaults(NULL);
+        return lineal_settings_get(&defaults, name, text, size);
+    }
+    return setting_format(row, (const char *)settings + row->offset, text, text ? size : 0);
 }
