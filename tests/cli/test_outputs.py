@@ -125,7 +125,7 @@ class ProtectionTest(OutputTest):
         self.write("2", "old")
         self.shell(f"{RUN} --repeats 2 --model 2")
         self.shell("export 2")
-        self.shell("bench lifetimes --generations 1 --population 20 > lifetimes")
+        self.shell("bench lifetimes --generations 26 --population 20 > lifetimes")
 
     def test_a_bad_path_is_refused_before_the_work(self):
         os.symlink("loop", self.folder / "loop")

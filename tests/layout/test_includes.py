@@ -34,10 +34,10 @@ FOLDERS = {
     "exec/vector": "",
     "data": "columns.h table.h",
     "pool": "cgroup.h phases.h pool.h region.h slice.h",
-    "settings": "settings.h table.h",
+    "settings": "notices.h settings.h table.h",
     "program": "instruction.h liveness.h operators.h",
-    "base": "clock.h common.h error.h float_mode.h hash.h input.h number.h phrase.h random.h "
-    "replace.h stored.h text.h",
+    "base": "clock.h common.h destination.h error.h float_mode.h hash.h input.h number.h phrase.h "
+    "random.h replace.h stored.h text.h",
 }
 LAYERS = [folder for folder in FOLDERS if "/" not in folder]
 
