@@ -1,4 +1,4 @@
 harness = static_library('harness', 'harness.c', dependencies: tools)
-foreach name : ['adapt', 'cache', 'evaluator', 'growth', 'native', 'profiler', 'race']
+foreach name : ['adapt', 'cache', 'evaluator', 'growth', 'native', 'profiler', 'race', 'tables']
   executable(name, name + '.c', link_with: harness, dependencies: tools)
 endforeach

@@ -32,5 +32,8 @@ pkgconfig.generate(
   name: 'lineal',
   description: 'A multithreaded population evaluator for linear genetic programming',
   libraries: ['-L${libdir}', '-llineal'],
-  libraries_private: ['-lcausal', '-lhwloc', '-lsleef', '-ljansson', '-lcsv', '-lpfm', '-lm', '-pthread'],
+  libraries_private: [
+    '-lcausal', '-lhwloc', '-lsleef', '-ljansson', '-lcsv', '-lutf8proc', '-lz', '-lpfm', '-lm',
+    '-pthread',
+  ],
 )

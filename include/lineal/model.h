@@ -1,5 +1,5 @@
 /* Models: a program in the table's own units, with all that is needed to apply it to other rows. A
- * model never changes once made. */
+ * model never changes once made. NULL arguments are treated as in table.h. */
 #ifndef LINEAL_MODEL_H
 #define LINEAL_MODEL_H
 
@@ -42,6 +42,14 @@ LINEAL_API lineal_status lineal_model_read_table(const lineal_model *model, cons
                                                  const lineal_settings *settings,
                                                  lineal_table **table, lineal_error *error);
 
+/* The same from typed columns: all those of the training table but the target, in their order. A
+ * column that held text must be given as texts, and any other may be. Names do not matter. */
+LINEAL_API lineal_status lineal_model_table_from_columns(const lineal_model *model,
+                                                         const lineal_column *columns, size_t count,
+                                                         size_t rows,
+                                                         const lineal_settings *settings,
+                                                         lineal_table **table, lineal_error *error);
+
 /* Each of these is NULL or receives:
  *   predictions[row]              the value, or the number of the class
  *   outputs[row * classes + k]    for classes, the output for class k
@@ -56,5 +64,10 @@ LINEAL_API lineal_status lineal_model_predict(const lineal_model *model, const l
  * the text with free. Fails with LINEAL_BAD_SETTING for another form. */
 LINEAL_API lineal_status lineal_model_export(const lineal_model *model, const char *form,
                                              char **text, lineal_error *error);
+
+/* The same for a line that says why that export cannot agree with lineal_model_predict: the formula
+ * magnifies the last bits, in which other libraries' exp or sin differ. Empty if it can agree. */
+LINEAL_API lineal_status lineal_model_export_warning(const lineal_model *model, const char *form,
+                                                     char **text, lineal_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 /* Tables: float32 features and one target a row. A table must not change once
- * anything else has been made from it. */
+ * anything else has been made from it. A NULL where none is allowed fails with LINEAL_BAD_SETTING,
+ * and a call without a status then gives 0 or NULL. */
 #ifndef LINEAL_TABLE_H
 #define LINEAL_TABLE_H
 
@@ -17,9 +18,10 @@ typedef struct lineal_table_gaps {
     size_t rows_without_target; /* left out, except from a table read for predictions */
 } lineal_table_gaps;
 
-/* Reads delimited UTF-8 text, "-" being standard input, under the LINEAL_GROUP_TABLE settings.
- * Unless `like` is NULL, the result has its task, features and class numbers, so that it can
- * test what `like` trained. Fails with LINEAL_SYSTEM, LINEAL_BAD_DATA or LINEAL_BAD_SETTING. */
+/* Reads delimited UTF-8 text, plain or gzipped, under the LINEAL_GROUP_TABLE settings. "-" is
+ * standard input, which is read through its descriptor. Unless `like` is NULL, the result has its
+ * task, features and class numbers, so that it can test what `like` trained. Fails with
+ * LINEAL_SYSTEM, LINEAL_BAD_DATA or LINEAL_BAD_SETTING. */
 LINEAL_API lineal_status lineal_table_read(const char *path, const lineal_settings *settings,
                                            const lineal_table *like, lineal_table **table,
                                            lineal_error *error);
@@ -35,6 +37,31 @@ LINEAL_API lineal_status lineal_table_create(const float *values, const float *t
 LINEAL_API lineal_status lineal_table_create_double(const double *values, const double *targets,
                                                     size_t rows, size_t features, size_t classes,
                                                     lineal_table **table, lineal_error *error);
+
+typedef enum lineal_column_type {
+    LINEAL_NUMBERS,
+    LINEAL_TIMES,     /* seconds since 1970-01-01 in UTC */
+    LINEAL_DURATIONS, /* seconds; also a time of day */
+    LINEAL_TEXTS,     /* categories, unless they are dates or times as a file could have them */
+    LINEAL_CATEGORIES /* texts that are categories whatever they look like */
+} lineal_column_type;
+
+/* Has a value for each row: in `texts` for the last two types, and otherwise in `numbers`. NaN and
+ * NULL are missing values. */
+typedef struct lineal_column {
+    const char *name; /* may be NULL */
+    lineal_column_type type;
+    const double *numbers;
+    const char *const *texts; /* UTF-8 */
+} lineal_column;
+
+/* Copies `count` columns, of which the last is the target: numbers as for lineal_table_create, or
+ * times. Texts, dates and gaps become features as they do in a file, and the table's notes say how.
+ * Of the settings, only "dates" and "table-rules" matter. Fails with LINEAL_BAD_DATA. */
+LINEAL_API lineal_status lineal_table_from_columns(const lineal_column *columns, size_t count,
+                                                   size_t rows, size_t classes,
+                                                   const lineal_settings *settings,
+                                                   lineal_table **table, lineal_error *error);
 
 /* Names a feature, or for the number of features the target; and labels a class. Texts are UTF-8.
  */
@@ -72,7 +99,8 @@ LINEAL_API const char *lineal_table_target_name(const lineal_table *table);
 LINEAL_API const char *lineal_table_origin(const lineal_table *table);
 
 /* A line for each thing that reading had to settle: missing values, text columns, columns left out.
- * Each ends in a newline, and there may be none. */
+ * Each ends in a newline, and there may be none. One that starts with "Warning: " doubts
+ * that the table is what was meant. */
 LINEAL_API const char *lineal_table_notes(const lineal_table *table);
 LINEAL_API const lineal_table_gaps *lineal_table_gap_counts(const lineal_table *table);
 

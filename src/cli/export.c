@@ -1,19 +1,25 @@
 /* lineal export: a model as source code, a formula or a graph. */
 #include "cli/output.h"
+#include "cli/warnings.h"
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     const char *form = invocation->flags[FLAG_TO] ? invocation->flags[FLAG_TO] : "text";
     lineal_model *model;
-    char *text = NULL;
+    char *text = NULL, *warning = NULL;
     lineal_status status = lineal_model_read(invocation->arguments[0], NULL, &model, error);
     if (!status)
         status = lineal_model_export(model, form, &text, error);
+    if (!status)
+        status = lineal_model_export_warning(model, form, &warning, error);
+    if (!status)
+        warn_of_lines(warning, "");
     if (!status && invocation->flags[FLAG_JSON])
         status =
             print_json(invocation, -1, json_pack("{ss ss}", "form", form, "text", text), error);
     else if (!status)
         fputs(text, stdout);
     free(text);
+    free(warning);
     lineal_model_destroy(model);
     return status;
 }

@@ -3,6 +3,7 @@
 #include "base/input.h"
 #include "base/number.h"
 #include "cli/output.h"
+#include "cli/warnings.h"
 #include "data/table.h"
 #include "report/run.h"
 #include "report/terminal.h"
@@ -46,6 +47,8 @@ static lineal_status predict(const Invocation *invocation, const lineal_model *m
     lineal_status status =
         predictions ? lineal_model_predict(model, table, predictions, NULL, &score, error)
                     : OUT_OF_MEMORY(error);
+    if (!status && score.not_finite)
+        warn("%zu of %zu predictions are not finite", score.not_finite, lineal_table_rows(table));
     if (!status && invocation->flags[FLAG_JSON]) {
         status = print_json(invocation, -1, json_of_predictions(table, predictions, &score), error);
     } else if (!status) {
@@ -55,9 +58,6 @@ static lineal_status predict(const Invocation *invocation, const lineal_model *m
         if (!invocation->flags[FLAG_QUIET] && score.rows)
             print_score(stderr, "score", &score, lineal_table_classes(table),
                         "rows that have a target");
-        if (score.not_finite)
-            fprintf(stderr, "lineal: warning: %zu of %zu predictions are not finite\n",
-                    score.not_finite, lineal_table_rows(table));
     }
     free(predictions);
     return status;
@@ -86,5 +86,5 @@ const Command predict_command = {
     .least_arguments = 2,
     .most_arguments = 2,
     .groups = LINEAL_GROUP_TABLE,
-    .settings = (const char *const[]){"delimiter", "header", "decimal", NULL},
+    .settings = (const char *const[]){"delimiter", "header", "decimal", "dates", NULL},
     .run = command};

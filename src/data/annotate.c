@@ -1,12 +1,15 @@
 /* Giving a new table names, labels and weights. */
 #include "base/error.h"
-#include "data/rows.h"
+#include "data/table.h"
 
+#include "data/unicode.h"
 #include <float.h>
-#include <string.h>
+#include <stdlib.h>
 
 lineal_status lineal_table_set_name(lineal_table *table, size_t column, const char *name,
                                     lineal_error *error) {
+    REQUIRE(table, error);
+    REQUIRE(name, error);
     if (column > table->features || table->info[column].category)
         return FAIL(error, LINEAL_BAD_SETTING, "the table has no column %zu of its own to name",
                     column);
@@ -22,6 +25,8 @@ lineal_status lineal_table_set_name(lineal_table *table, size_t column, const ch
 
 lineal_status lineal_table_set_label(lineal_table *table, size_t class_number, const char *label,
                                      lineal_error *error) {
+    REQUIRE(table, error);
+    REQUIRE(label, error);
     if (class_number >= table->classes)
         return FAIL(error, LINEAL_BAD_SETTING, "the table has no class %zu", class_number);
     lineal_status status = check_utf8(label, error);
@@ -33,13 +38,17 @@ lineal_status lineal_table_set_label(lineal_table *table, size_t class_number, c
 
 lineal_status lineal_table_set_weights(lineal_table *table, const float *weights,
                                        lineal_error *error) {
+    REQUIRE(table, error);
+    REQUIRE(weights, error);
     for (size_t row = 0; row < table->rows; row++)
-        if (!(weights[row] >= FLT_MIN && weights[row] <= FLT_MAX))
+        if (!(weights[row] > 0 && weights[row] <= FLT_MAX))
             return FAIL(error, LINEAL_BAD_DATA, "weights[%zu] is not positive and finite", row);
     float *copy = calloc(table->rows + 1, sizeof *copy);
     if (!copy)
         return OUT_OF_MEMORY(error);
+    for (size_t row = 0; row < table->rows; row++)
+        copy[row] = fmaxf(weights[row], FLT_MIN); /* a denormal would count as 0 */
     free(table->weights);
-    table->weights = memcpy(copy, weights, table->rows * sizeof *copy);
+    table->weights = copy;
     return LINEAL_OK;
 }

@@ -3,10 +3,63 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "data/cell.h"
 #include <string.h>
 
 /* Up to this many rows, a different text on each may be a toy example. */
 enum { FEW_ROWS = 4 };
+
+/* A column with more different texts holds identifiers. */
+enum { MOST_TEXTS = 100000 };
+
+static bool add_code(Seen *seen, const char *text) {
+    if (!seen->codes && !(seen->codes = json_object()))
+        return false;
+    return json_object_get(seen->codes, text) ||
+           !json_object_set_new(seen->codes, text,
+                                json_integer((json_int_t)json_object_size(seen->codes)));
+}
+
+bool categories_expect(Builder *builder) {
+    const lineal_table *like = builder->like;
+    for (size_t feature = 0; feature < like->features; feature++) {
+        if (!like->info[feature].category)
+            continue;
+        Seen *seen = &builder->seen[table_input_of(like, feature)];
+        if (!add_code(seen, like->info[feature].category))
+            return false;
+        seen->known = json_object_size(seen->codes);
+    }
+    return true;
+}
+
+static const json_t *known_respelled(const Seen *seen, const char *text) {
+    const json_t *code =
+        seen->known ? json_object_get(seen->codes, category_respelled(text).text) : NULL;
+    return (size_t)json_integer_value(code) < seen->known ? code : NULL;
+}
+
+static lineal_status code_of(Seen *seen, const char *text, size_t *code, lineal_error *error) {
+    const json_t *found = json_object_get(seen->codes, text);
+    found = found ? found : known_respelled(seen, text);
+    *code = found ? (size_t)json_integer_value(found) : json_object_size(seen->codes);
+    seen->too_many = seen->too_many || *code >= MOST_TEXTS + seen->known;
+    if (found || seen->too_many)
+        return LINEAL_OK;
+    lineal_status status = check_utf8(text, error);
+    return status || add_code(seen, text) ? status : OUT_OF_MEMORY(error);
+}
+
+lineal_status categories_code(Builder *builder, size_t input, const char *cell, size_t *code,
+                              lineal_error *error) {
+    Seen *seen = &builder->seen[input];
+    if (builder->table->verbatim || text_is_ascii(cell) || json_object_get(seen->codes, cell))
+        return code_of(seen, cell, code, error);
+    char *composed = text_composed(cell);
+    lineal_status status = composed ? code_of(seen, composed, code, error) : OUT_OF_MEMORY(error);
+    free(composed);
+    return status;
+}
 
 typedef struct {
     const char *text;
@@ -50,14 +103,14 @@ static bool choose_categories(const lineal_table *raw, size_t input, json_t *cod
     return true;
 }
 
-static bool plan(const RowBuilder *builder, size_t input, Encoding *encoding, FILE *notes) {
+static bool plan(const Builder *builder, size_t input, Encoding *encoding, FILE *notes) {
     const lineal_table *raw = builder->table;
     const Seen *seen = &builder->seen[input];
     size_t present = raw->rows - raw->info[input].missing, texts = json_object_size(seen->codes);
     bool identifiers = seen->too_many || (texts == present && present > FEW_ROWS) ||
                        (texts > MOST_CATEGORIES && 2 * texts > present);
     if (!present || identifiers) {
-        fprintf(notes, "Left out '%s': %s.\n", raw->names[input],
+        fprintf(notes, "Left out '%s': %s.\n", excerpt_of(raw->names[input]).text,
                 present ? "its texts look like identifiers" : "it is empty");
         return true;
     }
@@ -68,6 +121,7 @@ static bool plan(const RowBuilder *builder, size_t input, Encoding *encoding, FI
 static bool describe(lineal_table *table, size_t feature, const ColumnInfo *from,
                      const char *category) {
     table->info[feature].position = from->position;
+    table->info[feature].time = from->time;
     return table_describe(table, feature, from->source, category);
 }
 
@@ -95,7 +149,7 @@ static lineal_table *table_for(const lineal_table *raw, const Encoding *encoding
     return table;
 }
 
-static lineal_table *plan_table(const RowBuilder *builder, FILE *notes) {
+static lineal_table *plan_table(const Builder *builder, FILE *notes) {
     Encoding *encodings = calloc(builder->table->features, sizeof *encodings);
     bool planned = encodings;
     for (size_t input = 0; planned && input < builder->table->features; input++)
@@ -124,7 +178,7 @@ static size_t indicate(float *indicator, const float *codes, size_t rows, const 
 }
 
 /* Returns false without memory. `others` loses the rows that the feature accounts for. */
-static bool fill_feature(lineal_table *table, size_t feature, RowBuilder *builder, size_t input,
+static bool fill_feature(lineal_table *table, size_t feature, Builder *builder, size_t input,
                          size_t *others) {
     lineal_table *raw = builder->table;
     ColumnInfo *info = &table->info[feature];
@@ -140,7 +194,7 @@ static bool fill_feature(lineal_table *table, size_t feature, RowBuilder *builde
 }
 
 /* Inputs, and further categories too, stand in the order of the file's columns. */
-static bool fill(lineal_table *table, RowBuilder *builder) {
+static bool fill(lineal_table *table, Builder *builder) {
     const lineal_table *raw = builder->table;
     for (size_t input = 0, first = 0, further = table->inputs; first < table->inputs; input++) {
         const ColumnInfo *info = &raw->info[input];
@@ -161,7 +215,7 @@ static bool fill(lineal_table *table, RowBuilder *builder) {
     return true;
 }
 
-lineal_status categories_encode(RowBuilder *builder, FILE *notes, lineal_error *error) {
+lineal_status categories_encode(Builder *builder, FILE *notes, lineal_error *error) {
     lineal_table *raw = builder->table;
     lineal_table *table = builder->like ? table_new_like(builder->like, builder->like->features)
                                         : plan_table(builder, notes);
@@ -170,6 +224,7 @@ lineal_status categories_encode(RowBuilder *builder, FILE *notes, lineal_error *
     table->rows = raw->rows;
     table->width = raw->width;
     table->named = raw->named;
+    table->verbatim = raw->verbatim;
     table->gaps = raw->gaps;
     move_column(table, table->features, raw, raw->features);
     lineal_status status = table_check_size(table->rows, table->features, error);

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -95,11 +96,41 @@ CellKind cell_read(const char *cell, char mark, double *value) {
     if (strlen(cell) < LONGEST_NUMBER && ((mark != ',' && read_formatted(cell, '.', value)) ||
                                           (mark != '.' && read_formatted(cell, ',', value))))
         return CELL_NUMBER;
-    static const char *const gaps[] = {"-", "--", "–", "—", ".", "none", "missing", "<NA>", NULL};
-    return cell_is_blank(cell) || among(cell, gaps) ? CELL_MISSING : CELL_TEXT;
+    static const char *const gaps[] = {".", "none", "missing", "<NA>", NULL};
+    return cell_is_blank(cell) || cell_is_dash(cell) || among(cell, gaps) ? CELL_MISSING
+                                                                          : CELL_TEXT;
 }
 
 bool cell_heads_totals(const char *cell) {
     return among(
         cell, (const char *const[]){"Total", "Total:", "Totals", "Subtotal", "Grand total", NULL});
+}
+
+/* #### is what a spreadsheet shows of a number that does not fit. */
+bool cell_is_error(const char *cell) {
+    if (*cell != '#')
+        return !strncmp(cell, "Err:", 4) && strspn(cell + 4, digits) == 3 && !cell[7];
+    static const char *const plain[] = {"#N/A", "#NV", "#N/D", "#N/B", "#GETTING_DATA", NULL};
+    const size_t length = strlen(cell);
+    return among(cell, plain) || (length > 2 && strspn(cell, "#") == length) ||
+           (length > 3 && strchr("!?", cell[length - 1]) &&
+            !strpbrk(cell, " abcdefghijklmnopqrstuvwxyz"));
+}
+
+bool cell_is_dash(const char *cell) {
+    return among(cell, (const char *const[]){"-", "--", "–", "—", NULL});
+}
+
+bool cell_read_boolean(const char *cell, double *value) {
+    *value = !strcasecmp(cell, "true");
+    return *value != 0 || !strcasecmp(cell, "false");
+}
+
+Spelling category_respelled(const char *text) {
+    const size_t whole = strspn(text, "-0123456789");
+    Spelling other = {""};
+    if (whole && whole < sizeof other.text - 2 && (!text[whole] || !strcmp(text + whole, ".0")))
+        snprintf(other.text, sizeof other.text, "%.*s%s", (int)whole, text,
+                 text[whole] ? "" : ".0");
+    return other;
 }

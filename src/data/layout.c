@@ -3,22 +3,29 @@
 
 #include "base/common.h"
 #include "base/error.h"
-#include "data/cell.h"
+#include "data/table.h"
+#include "data/unicode.h"
 #include <ctype.h>
 #include <string.h>
 
-enum { LONGEST_PREAMBLE = 20 }; /* records, as far as looking for a name goes */
-
-static CellKind kind_of(const Record *record, size_t column) {
+CellKind layout_kind(const Layout *layout, const Record *record, size_t column) {
+    if (column >= record->count)
+        return CELL_MISSING;
+    const char *cell = record->cells[column];
     double value;
-    return column < record->count ? cell_read(record->cells[column], 0, &value) : CELL_MISSING;
+    const CellKind kind = cell_read(cell, 0, &value);
+    if (kind != CELL_TEXT || layout->first_rules)
+        return kind;
+    return cell_is_error(cell)                             ? CELL_MISSING
+           : layout->dated[column] && time_read(cell).kind ? CELL_NUMBER
+                                                           : CELL_TEXT;
 }
 
 /* The cells of this kind, in columns that are numeric or are not. */
 static size_t count_kind(const Layout *layout, const Record *record, CellKind kind, bool numeric) {
     size_t count = 0;
     for (size_t column = 0; column < layout->sample.width; column++)
-        count += layout->numeric[column] == numeric && kind_of(record, column) == kind;
+        count += layout->numeric[column] == numeric && layout_kind(layout, record, column) == kind;
     return count;
 }
 
@@ -40,21 +47,48 @@ static bool lists_column(const char *list, const Sample *sample, size_t column) 
     return false;
 }
 
+static bool is_free_form(const Layout *layout, const lineal_settings *settings, size_t column) {
+    return (layout->expected.free_form && layout->expected.free_form[column]) ||
+           lists_column(settings->categorical, &layout->sample, column) ||
+           lists_column(settings->ignore, &layout->sample, column);
+}
+
 /* Only records with a number in them vote, which leaves out titles and most headers. */
-static void find_numeric_columns(Layout *layout, const lineal_settings *settings) {
+static void find_voters(const Layout *layout, bool *voters) {
     const Sample *sample = &layout->sample;
-    bool voters[SAMPLE_RECORDS];
     for (size_t i = 0; i < sample->count; i++)
         voters[i] = record_fits(sample, &sample->records[i]) &&
                     count_kind(layout, &sample->records[i], CELL_NUMBER, false);
+}
+
+static void find_dated_columns(Layout *layout, const lineal_settings *settings) {
+    const Sample *sample = &layout->sample;
+    bool voters[SAMPLE_RECORDS];
+    find_voters(layout, voters);
+    for (size_t column = 0; column < sample->width; column++) {
+        DateVotes votes = {0};
+        for (size_t i = 0; i < sample->count && date_votes_open(&votes); i++) {
+            const Record *record = &sample->records[i];
+            if (record_fits(sample, record) &&
+                layout_kind(layout, record, column) != CELL_MISSING && !record_has_hash(record) &&
+                !cell_heads_totals(record->cells[0]))
+                date_votes_add(&votes, record->cells[column],
+                               (i && voters[i]) || i >= LONGEST_PREAMBLE);
+        }
+        layout->dated[column] = date_votes_won(&votes) && !is_free_form(layout, settings, column);
+    }
+}
+
+static void find_numeric_columns(Layout *layout, const lineal_settings *settings) {
+    const Sample *sample = &layout->sample;
+    bool voters[SAMPLE_RECORDS];
+    find_voters(layout, voters);
     for (size_t column = 0; column < sample->width; column++) {
         size_t votes[3] = {0};
         for (size_t i = 0; i < sample->count; i++)
-            votes[kind_of(&sample->records[i], column)] += voters[i];
-        bool free_form = votes[CELL_TEXT] && (lists_column(settings->categorical, sample, column) ||
-                                              lists_column(settings->ignore, sample, column));
-        layout->numeric[column] =
-            votes[CELL_NUMBER] && votes[CELL_NUMBER] >= votes[CELL_TEXT] && !free_form;
+            votes[layout_kind(layout, &sample->records[i], column)] += voters[i];
+        layout->numeric[column] = votes[CELL_NUMBER] && votes[CELL_NUMBER] >= votes[CELL_TEXT] &&
+                                  !(votes[CELL_TEXT] && is_free_form(layout, settings, column));
         layout->has_numbers = layout->has_numbers || layout->numeric[column];
     }
 }
@@ -65,6 +99,8 @@ bool layout_is_comment(const Layout *layout, const Record *record) {
         return false;
     if (!record_fits(&layout->sample, record) || !first[1] || first[1] == ' ')
         return true;
+    if (cell_is_error(first) && !layout->first_rules)
+        return false;
     if (layout->numeric[0])
         return !isupper((unsigned char)first[1]) || !count_kind(layout, record, CELL_NUMBER, true);
     return count_kind(layout, record, CELL_TEXT, true) > 0;
@@ -74,13 +110,28 @@ bool layout_is_comment(const Layout *layout, const Record *record) {
 static bool is_row(const Layout *layout, const Record *record) {
     return !layout_is_comment(layout, record) && count_kind(layout, record, CELL_NUMBER, true) &&
            !count_kind(layout, record, CELL_TEXT, true) &&
-           (record_fits(&layout->sample, record) || kind_of(record, 0) == CELL_NUMBER);
+           (record_fits(&layout->sample, record) || layout_kind(layout, record, 0) == CELL_NUMBER);
 }
 
 /* A row whose numbers are all missing. A title leaves the cells after it empty. */
 static bool is_row_of_gaps(const Layout *layout, const Record *record) {
     return !layout_is_comment(layout, record) && record_fits(&layout->sample, record) &&
            !count_kind(layout, record, CELL_TEXT, true);
+}
+
+/* A line of units for columns that have none. */
+static bool is_line_of_dashes(const Record *record) {
+    for (size_t column = 0; column < record->count; column++)
+        if (*record->cells[column] && !cell_is_dash(record->cells[column]))
+            return false;
+    return record->count > 1;
+}
+
+static bool has_dash(const Record *record) {
+    for (size_t column = 0; column < record->count; column++)
+        if (cell_is_dash(record->cells[column]))
+            return true;
+    return false;
 }
 
 static bool could_be_header(const Layout *layout, const Record *record) {
@@ -133,22 +184,37 @@ static lineal_status check_preamble(const Layout *layout, size_t count, bool hea
         size_t numbers = count_kind(layout, record, CELL_NUMBER, true);
         size_t texts = count_kind(layout, record, CELL_TEXT, true);
         bool below_header = layout->header && record > layout->header;
-        if (below_header ? !numbers && (texts != 1 || record->count < layout->sample.width ||
-                                        count_kind(layout, record, CELL_MISSING, true))
-                         : numbers <= texts)
+        if (below_header
+                ? !numbers && (texts != 1 || record->count < layout->sample.width ||
+                               count_kind(layout, record, CELL_MISSING, true) || has_dash(record))
+                : numbers <= texts)
             continue;
         if (!texts)
             return FAIL(error, LINEAL_BAD_DATA,
                         "%zu: this line has %zu columns, and the rows have %zu", record->line,
                         record->count, layout->sample.width);
         size_t column = 0;
-        while (!layout->numeric[column] || kind_of(record, column) != CELL_TEXT)
+        while (!layout->numeric[column] || layout_kind(layout, record, column) != CELL_TEXT)
             column++;
-        return FAIL(error, LINEAL_BAD_DATA, "%zu: '%.60s' in column %zu is not a number%s",
-                    record->line, record->cells[column], column + 1,
+        return FAIL(error, LINEAL_BAD_DATA, "%zu: '%s' in column %zu is not a %s%s", record->line,
+                    excerpt_of(record->cells[column]).text, column + 1,
+                    layout->dated[column] ? "date or a time" : "number",
                     below_header ? "" : "; if this line is the header, pass --header on");
     }
     return LINEAL_OK;
+}
+
+/* Names of groups each stand over several columns, and so leave cells empty or repeat. */
+static bool names_groups(const Layout *layout, const Record *upper, const Record *lower) {
+    bool spans = false;
+    for (size_t column = 1; column < layout->sample.width; column++) {
+        if (column >= lower->count || !*lower->cells[column] || cell_is_dash(lower->cells[column]))
+            return false;
+        spans = spans || column >= upper->count || !*upper->cells[column] ||
+                (!strcmp(upper->cells[column], upper->cells[column - 1]) &&
+                 strcmp(lower->cells[column], lower->cells[column - 1]) != 0);
+    }
+    return spans && !layout->first_rules;
 }
 
 /* The header is the line above the rows, or the one before that if it stands over a line of units.
@@ -163,9 +229,59 @@ static size_t find_header(const Layout *layout, size_t first_row) {
     const Record *upper = above ? &records[above - 1] : NULL;
     if (upper && layout->has_numbers && upper->line + 1 == records[above].line &&
         could_be_header(layout, upper) && !layout_is_comment(layout, upper) &&
-        !count_kind(layout, upper, CELL_NUMBER, true))
+        !count_kind(layout, upper, CELL_NUMBER, true) &&
+        !names_groups(layout, upper, &records[above]))
         return above - 1;
     return could_be_header(layout, &records[above]) ? above : first_row;
+}
+
+/* Below comments alone, the last one may name the columns, as NumPy and gnuplot have it. Between
+ * spaces, its '#' may be a cell of its own. Returns `otherwise` if it does not. */
+static size_t find_commented_header(const Layout *layout, size_t first_row, size_t otherwise) {
+    const Sample *sample = &layout->sample;
+    if (layout->first_rules || !first_row)
+        return otherwise;
+    for (size_t i = 0; i < first_row; i++)
+        if (!layout_is_comment(layout, &sample->records[i]))
+            return otherwise;
+    const Record *last = &sample->records[first_row - 1];
+    const bool lone_hash = sample->delimiter == DELIMITER_SPACE && !last->cells[0][1];
+    double value;
+    for (size_t cell = 0; cell < last->count; cell++)
+        if (cell_read(name_without_hash(last->cells[cell]), 0, &value) == CELL_NUMBER)
+            return otherwise;
+    return last->count == sample->width + lone_hash && sample->width > 1 ? first_row - 1
+                                                                         : otherwise;
+}
+
+const char *name_without_hash(const char *name) {
+    const char *rest = name + (*name == '#' ? 1 + strspn(name + 1, " ") : 0);
+    return *rest && *rest != '#' && strncasecmp(rest, "of ", 3) != 0 ? rest : name;
+}
+
+static void remove_hash(Record *header, const Sample *sample) {
+    if (header->count > sample->width && !strcmp(header->cells[0], "#")) {
+        free(header->cells[0]);
+        memmove(header->cells, header->cells + 1, --header->count * sizeof *header->cells);
+        return;
+    }
+    for (size_t cell = 1; cell < header->count; cell++)
+        if (*header->cells[cell] == '#')
+            return;
+    const char *name = name_without_hash(header->cells[0]);
+    memmove(header->cells[0], name, strlen(name) + 1);
+}
+
+/* `first` is the index of the first row. `header` may be NULL. */
+static void start_rows(Layout *layout, const Record *header, size_t first) {
+    const Sample *sample = &layout->sample;
+    if (header && first < sample->count && header + 1 == &sample->records[first] &&
+        !layout->first_rules && is_line_of_dashes(header + 1))
+        first++;
+    layout->header = header;
+    layout->last_line_above = first ? sample->records[first - 1].line : 0;
+    layout->first_line = first < sample->count ? sample->records[first].line : SIZE_MAX;
+    layout->lines_skipped = first - (header != NULL);
 }
 
 static lineal_status find_rows(Layout *layout, int64_t header_setting, lineal_error *error) {
@@ -176,13 +292,14 @@ static lineal_status find_rows(Layout *layout, int64_t header_setting, lineal_er
         return FAIL(error, LINEAL_BAD_DATA, "%zu: there is no row of values in the table",
                     first ? sample->records[first - 1].line : 1);
     size_t header = find_header(layout, first);
+    if (header == first || layout_is_comment(layout, &sample->records[header]))
+        header = find_commented_header(layout, first, header);
     if (header == first && header_setting == ON)
         first++;
     else if (header_setting == OFF && layout->has_numbers)
         first = header;
-    layout->header = header < first && header_setting != OFF ? &sample->records[header] : NULL;
-    layout->first_line = first < sample->count ? sample->records[first].line : SIZE_MAX;
-    layout->lines_skipped = first - (layout->header != NULL);
+    start_rows(layout, header < first && header_setting != OFF ? &sample->records[header] : NULL,
+               first);
 
     const Record *above = first ? &sample->records[first - 1] : NULL;
     if (!layout->header && header_setting == AUTO && above && above->count > 1 &&
@@ -228,22 +345,39 @@ static lineal_status find_decimal_mark(Layout *layout, lineal_error *error) {
     return LINEAL_OK;
 }
 
-lineal_status layout_detect(Layout *layout, const char *text, size_t size, bool complete,
-                            const lineal_settings *settings, lineal_error *error) {
-    lineal_status status =
-        sample_take(&layout->sample, text, size, complete, settings->delimiter, error);
-    if (status)
+/* Names that are known beat any guess, as when they are numbers. */
+static lineal_status find_expected_rows(Layout *layout, int64_t header_setting,
+                                        lineal_error *error) {
+    const Record *header = layout->expected.header;
+    if (header_setting == AUTO && layout->expected.starts_with_row && !layout->has_numbers)
+        header_setting = OFF;
+    lineal_status status = find_rows(layout, header_setting, error);
+    if (!header || (!status && layout->header == header))
         return status;
-    layout->numeric = calloc(layout->sample.width, sizeof *layout->numeric);
-    if (!layout->numeric)
+    start_rows(layout, header, (size_t)(header - layout->sample.records) + 1);
+    return LINEAL_OK;
+}
+
+lineal_status layout_detect(Layout *layout, const lineal_settings *settings, lineal_error *error) {
+    Sample *sample = &layout->sample;
+    layout->first_rules = settings->table_rules == FIRST_TABLE_RULES;
+    layout->dated = calloc(sample->width, sizeof *layout->dated);
+    layout->numeric = calloc(sample->width, sizeof *layout->numeric);
+    if (!layout->dated || !layout->numeric)
         return OUT_OF_MEMORY(error);
+    if (reads_dates(settings))
+        find_dated_columns(layout, settings);
     find_numeric_columns(layout, settings);
-    status = find_rows(layout, settings->header, error);
+    lineal_status status = find_expected_rows(layout, settings->header, error);
+    if (!status && layout->header && !layout->first_rules)
+        remove_hash(&sample->records[layout->header - sample->records], sample);
     layout->decimal_mark = settings->decimal == DECIMAL_COMMA ? ',' : '.';
     return status || settings->decimal != AUTO ? status : find_decimal_mark(layout, error);
 }
 
 void layout_clear(Layout *layout) {
     sample_clear(&layout->sample);
+    free(layout->expected.free_form);
+    free(layout->dated);
     free(layout->numeric);
 }

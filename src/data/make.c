@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "base/random.h"
-#include "data/table.h"
+#include "data/notes.h"
 #include <lineal/program.h>
 #include <math.h>
 #include <stdlib.h>
@@ -55,20 +55,23 @@ static double cell_at(const Arrays *arrays, const lineal_table *table, size_t co
     return arrays->targets ? element(arrays, arrays->targets, row) : 0;
 }
 
-static lineal_status check_targets(const Arrays *arrays, size_t rows, size_t classes,
-                                   lineal_error *error) {
-    if (classes > LINEAL_MAX_REGISTERS)
-        return FAIL(error, LINEAL_BAD_DATA, "%zu classes are more than the limit of %d", classes,
-                    LINEAL_MAX_REGISTERS);
-    for (size_t row = 0; arrays->targets && row < rows; row++) {
-        double target = element(arrays, arrays->targets, row);
-        if (!isfinite((float)target))
-            return FAIL(error, LINEAL_BAD_DATA, "targets[%zu] is not finite in float32", row);
-        if (classes && (target < 0 || target >= (double)classes || target != floor(target)))
-            return FAIL(error, LINEAL_BAD_DATA, "targets[%zu] is not a class number below %zu", row,
-                        classes);
-    }
-    return LINEAL_OK;
+/* Sizes come first, since nothing may be read of arrays that cannot be that large. */
+static lineal_status check_arrays(const Arrays *arrays, size_t rows, size_t features,
+                                  size_t classes, lineal_error *error) {
+    lineal_status status = table_check_size(rows, features, error);
+    if (!status)
+        status = table_check_classes(classes, error);
+    for (size_t row = 0; !status && arrays->targets && row < rows; row++)
+        status = table_check_target(element(arrays, arrays->targets, row), row, classes, error);
+    return status;
+}
+
+static bool note_gaps(lineal_table *table) {
+    size_t size;
+    FILE *notes = open_memstream(&table->notes, &size);
+    if (notes)
+        notes_on_missing_numbers(notes, table);
+    return notes && !fclose(notes) && table->notes;
 }
 
 static bool keep_residues(lineal_table *table, const Arrays *arrays, size_t column) {
@@ -88,8 +91,11 @@ static bool keep_residues(lineal_table *table, const Arrays *arrays, size_t colu
 
 static lineal_status from_arrays(const Arrays *arrays, size_t rows, size_t features, size_t classes,
                                  lineal_table **table, lineal_error *error) {
+    REQUIRE(table, error);
     *table = NULL;
-    lineal_status status = check_targets(arrays, rows, classes, error);
+    if (rows && features)
+        REQUIRE(arrays->values, error);
+    lineal_status status = check_arrays(arrays, rows, features, classes, error);
     if (!status)
         status = make_blank(rows, features, classes, "arrays", table, error);
     if (status)
@@ -99,7 +105,10 @@ static lineal_status from_arrays(const Arrays *arrays, size_t rows, size_t featu
             const double value = cell_at(arrays, *table, column, row);
             (*table)->columns[column][row] = flush_denormal((float)value);
             (*table)->gaps.missing_cells += isnan(value) != 0;
+            (*table)->info[column].missing += isnan(value) != 0;
         }
+    if (!note_gaps(*table))
+        return table_deliver(*table, OUT_OF_MEMORY(error), table);
     for (size_t column = 0; arrays->doubles && column < features + !classes; column++)
         if (!keep_residues(*table, arrays, column))
             return table_deliver(*table, OUT_OF_MEMORY(error), table);
@@ -120,6 +129,7 @@ lineal_status lineal_table_create_double(const double *values, const double *tar
 
 lineal_status lineal_table_generate(size_t rows, size_t features, lineal_table **table,
                                     lineal_error *error) {
+    REQUIRE(table, error);
     lineal_status status = make_blank(rows, features, 0, "generated", table, error);
     if (status)
         return status;
@@ -177,7 +187,13 @@ lineal_status table_first_classes(const lineal_table *table, size_t classes, lin
 lineal_status lineal_table_split(const lineal_table *table, double fraction, uint64_t seed,
                                  lineal_table **kept, lineal_table **held_out,
                                  lineal_error *error) {
-    *kept = *held_out = NULL;
+    if (kept)
+        *kept = NULL;
+    if (held_out)
+        *held_out = NULL;
+    REQUIRE(table, error);
+    REQUIRE(kept, error);
+    REQUIRE(held_out, error);
     double wanted = ceil(fraction * (double)table->rows - 1e-9);
     if (!(wanted >= 1 && wanted < (double)table->rows))
         return FAIL(error, LINEAL_BAD_SETTING,

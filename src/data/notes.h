@@ -1,8 +1,10 @@
-/* Telling what became of a table's texts and missing values. */
+/* Telling what became of a table's texts, dates and missing values. */
 #pragma once
 
-#include "data/table.h"
-#include <stdio.h>
+#include "data/builder.h"
 
-/* A line for each policy that applied. A `fresh` table chose its categories and medians itself. */
-void notes_write(FILE *notes, const lineal_table *table, bool fresh, bool all_rows);
+/* A line for each policy that applied to the builder's final table. False without memory. */
+bool notes_write(FILE *notes, const Builder *builder);
+
+/* The line that counts missing numbers by column, if there are any. */
+void notes_on_missing_numbers(FILE *notes, const lineal_table *table);

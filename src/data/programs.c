@@ -86,13 +86,20 @@ static lineal_status parse_named(const char *text, const char *name, size_t feat
 lineal_status lineal_programs_parse(const char *text, size_t features,
                                     const lineal_settings *settings, lineal_programs **programs,
                                     lineal_error *error) {
+    if (programs)
+        *programs = NULL;
+    REQUIRE(text, error);
+    REQUIRE(programs, error);
     return parse_named(text, "program text", features, settings, programs, error);
 }
 
 lineal_status lineal_programs_read(const char *path, size_t features,
                                    const lineal_settings *settings, lineal_programs **programs,
                                    lineal_error *error) {
-    *programs = NULL;
+    if (programs)
+        *programs = NULL;
+    REQUIRE(path, error);
+    REQUIRE(programs, error);
     char *text;
     lineal_status status = input_read_text(path, &text, error);
     if (!status)
@@ -111,5 +118,7 @@ void lineal_programs_destroy(lineal_programs *programs) {
 
 int lineal_instruction_format(const lineal_instruction *instruction,
                               const lineal_settings *settings, char *text, size_t size) {
+    if (!instruction || (!text && size))
+        return -1;
     return instruction_format(instruction, settings ? &settings->own : NULL, text, size);
 }

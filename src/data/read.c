@@ -2,9 +2,12 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/input.h"
-#include "data/categories.h"
-#include "data/notes.h"
+#include "data/rows.h"
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
+#include <zlib.h>
 
 enum { BUFFER_BYTES = 4 * MIB };
 
@@ -12,70 +15,67 @@ enum { BUFFER_BYTES = 4 * MIB };
 enum { FEW_ROWS = 4 };
 
 typedef struct {
-    FILE *stream;
+    gzFile file; /* zlib passes on as it is what is not compressed */
     const char *name;
     lineal_settings settings;
     Layout layout;
     Roles roles;
-    RowBuilder builder;
+    Builder builder;
+    Rows rows;
     const char *text; /* what is in the buffer */
     size_t size;
     char buffer[BUFFER_BYTES];
 } Reading;
 
-static bool refill(Reading *reading) {
+static lineal_status refill(Reading *reading, lineal_error *error) {
+    const int size = gzread(reading->file, reading->buffer, sizeof reading->buffer);
     reading->text = reading->buffer;
-    reading->size = fread(reading->buffer, 1, sizeof reading->buffer, reading->stream);
-    return reading->size > 0;
+    reading->size = (size_t)MAX(size, 0);
+    int fault;
+    gzerror(reading->file, &fault);
+    if (fault == Z_ERRNO)
+        return FAIL(error, LINEAL_SYSTEM, "cannot read: %s", strerror(errno));
+    if (fault == Z_MEM_ERROR)
+        return OUT_OF_MEMORY(error);
+    return fault ? FAIL(error, LINEAL_BAD_DATA, "the gzip file is damaged or cut short")
+                 : LINEAL_OK;
 }
 
 static lineal_status name_columns(Reading *reading, lineal_error *error) {
-    lineal_table *table = reading->builder.table;
     const Record *header = reading->layout.header;
-    table->named = header != NULL;
-    table->width = reading->layout.sample.width;
-    for (size_t column = 0; column <= table->features; column++) {
-        size_t source = table->info[column].position = reading->roles.list[column].column;
-        const char *name = source == NO_COLUMN                ? "none"
-                           : header && source < header->count ? header->cells[source]
-                                                              : "";
-        lineal_status status = header ? check_utf8(name, error) : LINEAL_OK;
-        if (status) {
-            error_prefix(error, "%zu: ", header->line);
-            return status;
-        }
-        if (!(*name ? table_print(&table->names[column], "%s", name)
-                    : table_print(&table->names[column], "column %zu", source + 1)) ||
-            !table_print(&table->info[column].source, "%s", table->names[column]))
-            return OUT_OF_MEMORY(error);
+    lineal_status status = LINEAL_OK;
+    for (size_t column = 0; !status && column <= reading->roles.inputs; column++) {
+        const size_t source = reading->roles.list[column].column;
+        status = builder_name(&reading->builder, column,
+                              source == NO_COLUMN                ? "none"
+                              : header && source < header->count ? header->cells[source]
+                                                                 : "",
+                              error);
     }
-    return LINEAL_OK;
+    if (status && header)
+        error_prefix(error, "%zu: ", header->line);
+    return status;
 }
 
 /* Makes a table with a feature for each input. */
 static lineal_status begin_table(Reading *reading, lineal_error *error) {
-    RowBuilder *builder = &reading->builder;
-    const lineal_table *like = builder->like;
-    Roles *roles = &reading->roles;
-    lineal_status status =
-        like ? roles_match(roles, &reading->layout, like, !builder->all_rows, error)
-             : roles_assign(roles, &reading->layout, &reading->settings, error);
+    Builder *builder = &reading->builder;
+    const Layout *layout = &reading->layout;
+    lineal_status status = builder->like
+                               ? roles_match(&reading->roles, layout->header, layout->sample.width,
+                                             builder->like, !builder->all_rows, error)
+                               : roles_assign(&reading->roles, layout, &reading->settings, error);
     if (status)
         return status;
-    const Role *target = &roles->list[roles->inputs];
-    builder->task = like                          ? (like->classes ? TASK_CLASSIFY : TASK_REGRESS)
-                    : target->column == NO_COLUMN ? TASK_REGRESS
-                    : reading->settings.task == AUTO && target->holds == HOLDS_TEXT
-                        ? TASK_CLASSIFY
-                        : reading->settings.task;
-    lineal_table *table = builder->table =
-        like ? table_new_like(like, like->inputs) : table_new(roles->inputs);
-    if (!table || !rows_begin(builder))
+    builder->decimal_mark = layout->decimal_mark;
+    if (!builder_begin(builder))
         return OUT_OF_MEMORY(error);
-    table->gaps = (lineal_table_gaps){0};
-    for (size_t column = 0; column <= table->features; column++)
-        table->info[column].missing = 0;
-    return like ? LINEAL_OK : name_columns(reading, error);
+    rows_begin(&reading->rows);
+    if (builder->like)
+        return LINEAL_OK;
+    builder->table->named = layout->header != NULL;
+    builder->table->width = layout->sample.width;
+    return name_columns(reading, error);
 }
 
 static bool describe(Reading *reading) {
@@ -93,13 +93,12 @@ static bool describe(Reading *reading) {
 }
 
 static lineal_status read_rows(Reading *reading, lineal_error *error) {
-    RowBuilder *builder = &reading->builder;
-    const lineal_table *table = builder->table;
+    const lineal_table *table = reading->builder.table;
     RecordReader reader;
-    records_open(&reader, delimiter_symbol(reading->layout.sample.delimiter), rows_add, builder,
-                 error);
-    while (!records_feed(&reader, reading->text, reading->size) && refill(reading)) {
-    }
+    records_open(&reader, delimiter_symbol(reading->layout.sample.delimiter), rows_add,
+                 &reading->rows, error);
+    while (reading->size && !records_feed(&reader, reading->text, reading->size))
+        reader.status = refill(reading, error);
     lineal_status status = records_close(&reader, true);
     if (status)
         return status;
@@ -108,36 +107,51 @@ static lineal_status read_rows(Reading *reading, lineal_error *error) {
                     lineal_table_target_name(table));
     if (!table->rows)
         return FAIL(error, LINEAL_BAD_DATA, "%zu: there is no row below the header", reader.line);
-    if (reading->settings.task == AUTO && builder->task == TASK_CLASSIFY && !builder->like &&
-        table->classes == table->rows && table->rows > FEW_ROWS)
+    if (reading->settings.task == AUTO && reading->rows.task == TASK_CLASSIFY &&
+        !reading->builder.like && table->classes == table->rows && table->rows > FEW_ROWS)
         return FAIL(error, LINEAL_BAD_DATA,
-                    "the target '%s' holds a different text on every row, such as '%.60s'; choose "
+                    "the target '%s' holds a different text on every row, such as '%s'; choose "
                     "another with --target, remove any units, or pass --task classify",
-                    lineal_table_target_name(table), table->labels[0]);
-    rows_finish(builder);
-    return LINEAL_OK;
+                    lineal_table_target_name(table), excerpt_of(table->labels[0]).text);
+    return rows_finish(&reading->rows, error);
 }
 
-static lineal_status finish_table(Reading *reading, lineal_error *error) {
-    RowBuilder *builder = &reading->builder;
-    char *text = NULL;
-    size_t size;
-    FILE *notes = open_memstream(&text, &size);
-    if (!notes)
-        return OUT_OF_MEMORY(error);
-    if (builder->totals)
-        fprintf(notes, "Left out %zu row%s of totals.\n", builder->totals,
-                builder->totals == 1 ? "" : "s");
-    lineal_status status = categories_encode(builder, notes, error);
-    if (!status)
-        notes_write(notes, builder->table, !builder->like, builder->all_rows);
-    bool written = !fclose(notes) && text;
-    free(builder->table->notes);
-    builder->table->notes = text;
-    if (!status &&
-        !(written && describe(reading) && (builder->like || table_summarise(builder->table))))
+static lineal_status take_sample(Reading *reading, int64_t delimiter, lineal_error *error) {
+    Layout *layout = &reading->layout;
+    lineal_status status = sample_take(&layout->sample, reading->text, reading->size,
+                                       gzeof(reading->file), delimiter, error);
+    if (!status && reading->builder.like && reading->settings.header != OFF &&
+        !match_expectations(&layout->expected, &layout->sample, reading->builder.like))
         return OUT_OF_MEMORY(error);
     return status;
+}
+
+/* Spaces within the cells of a single column look like delimiters, until its name is found. */
+static lineal_status find_layout(Reading *reading, lineal_error *error) {
+    Layout *layout = &reading->layout;
+    lineal_status status = take_sample(reading, reading->settings.delimiter, error);
+    const int64_t likeliest = layout->sample.delimiter;
+    if (!status && reading->builder.like && !layout->expected.header &&
+        reading->settings.delimiter == AUTO && likeliest != DELIMITER_COMMA &&
+        (take_sample(reading, DELIMITER_COMMA, error) || !layout->expected.header))
+        status = take_sample(reading, likeliest, error);
+    return status ? status : layout_detect(layout, &reading->settings, error);
+}
+
+static lineal_status read_table(Reading *reading, lineal_error *error) {
+    lineal_status status = refill(reading, error);
+    if (status)
+        return status;
+    if (!reading->size)
+        return FAIL(error, LINEAL_BAD_DATA, "the file is empty");
+    reading->text = skip_byte_order_mark(reading->buffer);
+    reading->size -= (size_t)(reading->text - reading->buffer);
+    status = find_layout(reading, error);
+    if (!status)
+        status = begin_table(reading, error);
+    if (!status)
+        status = read_rows(reading, error);
+    return status || describe(reading) ? status : OUT_OF_MEMORY(error);
 }
 
 /* Puts the file's name before a message, which may start with a line number. */
@@ -150,49 +164,43 @@ static lineal_status blame(const Reading *reading, lineal_status status, lineal_
     return status;
 }
 
-static lineal_status read_table(Reading *reading, lineal_error *error) {
-    if (!refill(reading))
-        return FAIL(error, LINEAL_BAD_DATA, "the file is empty");
-    reading->text = skip_byte_order_mark(reading->buffer);
-    reading->size -= (size_t)(reading->text - reading->buffer);
-    lineal_status status = layout_detect(&reading->layout, reading->text, reading->size,
-                                         feof(reading->stream), &reading->settings, error);
-    if (!status)
-        status = begin_table(reading, error);
-    if (!status)
-        status = read_rows(reading, error);
-    return status ? status : finish_table(reading, error);
-}
-
-/* Tells the layout which columns may hold anything, since another table knows them as text. */
-static void expect_texts(lineal_settings *settings, const lineal_table *like) {
-    size_t used = 0;
-    *settings->categorical = 0;
-    for (size_t input = 0; input < like->inputs && used < SETTING_TEXT_SIZE; input++)
-        if (like->info[input].category && like->named)
-            used += snprintf(settings->categorical + used, SETTING_TEXT_SIZE - used, "%s,",
-                             like->info[input].source);
+/* zlib closes the descriptor that it is given, so it gets its own. */
+static lineal_status read_stream(Reading *reading, FILE *stream, lineal_error *error) {
+    const int descriptor = fcntl(fileno(stream), F_DUPFD_CLOEXEC, 0);
+    if (descriptor < 0)
+        return FAIL(error, LINEAL_SYSTEM, "cannot read: %s", strerror(errno));
+    if (!(reading->file = gzdopen(descriptor, "rb"))) {
+        close(descriptor);
+        return OUT_OF_MEMORY(error);
+    }
+    lineal_status status = read_table(reading, error);
+    gzclose(reading->file);
+    return status;
 }
 
 lineal_status table_read(const char *path, const lineal_settings *settings,
                          const lineal_table *like, bool all_rows, lineal_table **table,
                          lineal_error *error) {
+    REQUIRE(table, error);
+    *table = NULL;
+    REQUIRE(path, error);
     Reading *reading = calloc(1, sizeof *reading);
     if (!reading)
         return table_deliver(NULL, OUT_OF_MEMORY(error), table);
     reading->name = input_name(path);
     reading->settings = settings_or_defaults(settings);
-    reading->builder = (RowBuilder){
-        .like = like, .layout = &reading->layout, .roles = &reading->roles, .all_rows = all_rows};
     if (like)
-        expect_texts(&reading->settings, like);
-    lineal_status status = input_open(path, &reading->stream, error);
+        *reading->settings.categorical = 0; /* the other table knows better */
+    reading->builder = (Builder){like, &reading->settings, &reading->roles, all_rows, true};
+    reading->rows = (Rows){&reading->builder, &reading->layout};
+    FILE *stream;
+    lineal_status status = input_open(path, &stream, error);
     if (!status) {
-        status = blame(reading, read_table(reading, error), error);
-        status = input_close(reading->stream, path, status, error);
+        status = blame(reading, read_stream(reading, stream, error), error);
+        status = input_close(stream, path, status, error);
     }
     table_deliver(reading->builder.table, status, table);
-    rows_clear(&reading->builder);
+    builder_clear(&reading->builder);
     layout_clear(&reading->layout);
     free(reading->roles.list);
     free(reading);

@@ -2,25 +2,9 @@
 #include "data/records.h"
 
 #include "base/error.h"
+#include "data/unicode.h"
 #include <lineal/table.h>
 #include <string.h>
-
-static const char *const no_break_space = "\xc2\xa0";
-
-/* libcsv trims outside quotes only, and spreadsheets also pad with no-break spaces. */
-static char *copy_trimmed(const char *text, size_t size) {
-    for (size_t before = 0; before != size;) {
-        before = size;
-        size_t lead = size && *text == ' '                           ? 1
-                      : size > 1 && !memcmp(text, no_break_space, 2) ? 2
-                                                                     : 0;
-        text += lead;
-        size -= lead;
-        size -= size && text[size - 1] == ' ';
-        size -= size > 1 && !memcmp(text + size - 2, no_break_space, 2) ? 2 : 0;
-    }
-    return strndup(text, size);
-}
 
 static void on_cell(void *text, size_t size, void *context) {
     RecordReader *reader = context;
@@ -42,7 +26,8 @@ static void on_cell(void *text, size_t size, void *context) {
         record->cells = grown;
         reader->capacity = 2 * reader->capacity + 16;
     }
-    record->cells[record->count] = copy_trimmed(size ? text : "", size);
+    /* libcsv trims outside quotes only, and spreadsheets also pad with no-break spaces. */
+    record->cells[record->count] = text_trimmed(size ? text : "", size);
     if (record->cells[record->count])
         record->count++;
     else
@@ -50,13 +35,14 @@ static void on_cell(void *text, size_t size, void *context) {
 }
 
 static void on_record(int terminator, void *context) {
-    (void)terminator;
     RecordReader *reader = context;
     Record *record = &reader->record;
     record->written = record->count;
     while (record->count && !*record->cells[record->count - 1])
         free(record->cells[--record->count]);
-    if (record->count && !reader->status) {
+    /* The LF of a CRLF ends no line of its own. */
+    const bool is_line = record->written || terminator != '\n' || record->line < reader->line;
+    if (is_line && !reader->status) {
         reader->status = reader->sink(record, reader->context, reader->error);
         if (reader->status)
             error_prefix(reader->error, "%zu: ", record->line);

@@ -4,14 +4,21 @@
 #include <csv.h>
 #include <lineal/status.h>
 #include <stdbool.h>
+#include <string.h>
 
-/* Cells are trimmed and unquoted. Empty ones at the end are dropped, and so are empty records. */
+/* Cells are trimmed and unquoted. Empty ones at the end are dropped, so there may be none. */
 typedef struct {
     char **cells;
     size_t count;
     size_t line;    /* where it starts, from 1 */
-    size_t written; /* cells, with the empty ones at the end */
+    size_t written; /* cells, with the empty ones at the end; 0 for a blank line */
 } Record;
+
+/* A line that opens or closes a block of code in Markdown. */
+static inline bool record_is_fence(const Record *record) {
+    return record->count == 1 && record->written == 1 &&
+           (!strncmp(record->cells[0], "```", 3) || !strncmp(record->cells[0], "~~~", 3));
+}
 
 /* The record is valid during the call. A failure ends the reading. */
 typedef lineal_status RecordSink(const Record *record, void *context, lineal_error *error);

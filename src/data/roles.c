@@ -4,25 +4,45 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "data/cell.h"
+#include "data/unicode.h"
 #include <string.h>
-#include <strings.h>
 
-/* Case matters only if some name matches exactly. */
+char *name_key(const char *name) {
+    return text_folded(name_without_hash(name));
+}
+
+/* Case matters only if some name matches exactly. Returns SIZE_MAX without memory. */
 static size_t count_named(const Layout *layout, const char *name, size_t *column) {
+    const Record *header = layout->header;
     size_t matches = 0;
-    for (int exact = 1; exact >= 0 && !matches; exact--)
-        for (size_t i = 0; layout->header && i < layout->header->count; i++)
-            if (!(exact ? strcmp : strcasecmp)(layout->header->cells[i], name)) {
-                *column = i;
-                matches++;
-            }
-    return matches;
+    for (size_t i = 0; header && i < header->count; i++)
+        if (!strcmp(header->cells[i], name)) {
+            *column = i;
+            matches++;
+        }
+    if (matches || !header)
+        return matches;
+    char *wanted = name_key(name);
+    bool made = wanted;
+    for (size_t i = 0; made && i < header->count; i++) {
+        char *key = name_key(header->cells[i]);
+        made = key;
+        if (made && !strcmp(key, wanted)) {
+            *column = i;
+            matches++;
+        }
+        free(key);
+    }
+    free(wanted);
+    return made ? matches : SIZE_MAX;
 }
 
 /* A name beats a number. */
 static lineal_status find_column(const Layout *layout, const char *flag, const char *name,
                                  size_t *column, lineal_error *error) {
     size_t matches = count_named(layout, name, column), width = layout->sample.width;
+    if (matches == SIZE_MAX)
+        return OUT_OF_MEMORY(error);
     if (matches > 1)
         return FAIL(error, LINEAL_BAD_SETTING, "%s: %zu columns are called '%s'; give a number",
                     flag, matches, name);
@@ -66,15 +86,14 @@ static lineal_status mark_columns(const Layout *layout, const char *flag, const 
 
 static Role role_of(const Layout *layout, size_t column, bool categorical) {
     Role role = {column, categorical               ? HOLDS_TEXT
+                         : layout->dated[column]   ? HOLDS_TIMES
                          : layout->numeric[column] ? HOLDS_NUMBERS
                                                    : HOLDS_UNKNOWN};
     const Sample *sample = &layout->sample;
-    double value;
     for (const Record *record = sample->records;
          !role.holds && record < sample->records + sample->count; record++)
         if (record->line >= layout->first_line && column < record->count &&
-            !layout_is_comment(layout, record) &&
-            cell_read(record->cells[column], 0, &value) == CELL_TEXT)
+            !layout_is_comment(layout, record) && layout_kind(layout, record, column) == CELL_TEXT)
             role.holds = HOLDS_TEXT;
     return role;
 }
@@ -100,6 +119,8 @@ static lineal_status assign(Roles *roles, const Layout *layout, const lineal_set
     for (size_t column = roles->skipped_index; column < width; column++)
         if (!ignored[column] && column != target)
             roles->list[roles->inputs++] = role_of(layout, column, categorical[column]);
+    if (target != NO_COLUMN && layout->dated[target] && settings->task == TASK_CLASSIFY)
+        categorical[target] = true;
     roles->list[roles->inputs] = target == NO_COLUMN ? (Role){NO_COLUMN, HOLDS_NUMBERS}
                                                      : role_of(layout, target, categorical[target]);
     if (!roles->inputs)

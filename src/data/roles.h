@@ -6,7 +6,7 @@
 
 #define NO_COLUMN SIZE_MAX
 
-typedef enum { HOLDS_UNKNOWN, HOLDS_NUMBERS, HOLDS_TEXT } Holds;
+typedef enum { HOLDS_UNKNOWN, HOLDS_NUMBERS, HOLDS_TEXT, HOLDS_TIMES } Holds;
 
 typedef struct {
     size_t column; /* in the file, or NO_COLUMN */
@@ -23,7 +23,14 @@ typedef struct {
 lineal_status roles_assign(Roles *roles, const Layout *layout, const lineal_settings *settings,
                            lineal_error *error);
 
-/* The same for a file that must have the columns of `like`: by name where both have names, and
- * otherwise by position. */
-lineal_status roles_match(Roles *roles, const Layout *layout, const lineal_table *like,
-                          bool needs_target, lineal_error *error);
+/* The same for `width` columns that must have those of `like`: by name where both have names, and
+ * otherwise by position. `header` may be NULL. */
+lineal_status roles_match(Roles *roles, const Record *header, size_t width,
+                          const lineal_table *like, bool needs_target, lineal_error *error);
+
+/* Looks for the names and categories of `like` in a file's first records. False without memory. */
+bool match_expectations(Expectations *expected, const Sample *sample, const lineal_table *like);
+
+/* The same for names that differ only in case, encoding or a header's leading '#'. The caller
+ * frees it; NULL without memory. */
+char *name_key(const char *name);

@@ -12,6 +12,8 @@ char delimiter_symbol(int64_t delimiter) {
 
 static lineal_status keep(const Record *record, void *context, lineal_error *error) {
     Sample *sample = context;
+    if (!record->count || record_is_fence(record))
+        return LINEAL_OK;
     if (sample->count == SAMPLE_RECORDS)
         return LINEAL_INTERRUPTED;
     Record *copy = &sample->records[sample->count++];

@@ -1,4 +1,5 @@
-/* The first records of a file, split by the delimiter that fits them best. */
+/* The first records of a file, split by the delimiter that fits them best. Empty ones and
+ * fences are left out. */
 #pragma once
 
 #include "data/records.h"

@@ -52,6 +52,7 @@ static void summarise(lineal_table *table, size_t column, double *sorted) {
     qsort(sorted, count, sizeof *sorted, compare_numbers);
     ColumnInfo *info = &table->info[column];
     info->least = present ? least : 0;
+    info->most = present ? most : 0;
     info->offset = present && lie_far_out(least, most) ? offset_for(least, most) : 0;
     info->fill = count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : 0;
     if (info->offset == 0)

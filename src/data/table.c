@@ -38,7 +38,9 @@ lineal_table *table_new_like(const lineal_table *table, size_t features) {
         size_t from = column < features ? column : table->features;
         const ColumnInfo *info = &table->info[from];
         copy->info[column] = (ColumnInfo){.position = info->position,
+                                          .time = info->time,
                                           .least = info->least,
+                                          .most = info->most,
                                           .fill = info->fill,
                                           .offset = info->offset,
                                           .missing = info->missing,
@@ -57,8 +59,72 @@ lineal_table *table_new_like(const lineal_table *table, size_t features) {
     copy->inputs = table->inputs;
     copy->width = table->width;
     copy->named = table->named;
+    copy->verbatim = table->verbatim;
     copy->gaps = table->gaps;
     return copy;
+}
+
+/* The first of the features from `low` to before `high` whose column is at `position` or later.
+ * Inputs stand in the order of their columns, and so do the further categories. */
+static size_t first_from(const lineal_table *table, size_t low, size_t high, size_t position) {
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (table->info[middle].position < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+Span table_further(const lineal_table *table, size_t input) {
+    assert(input < table->inputs);
+    const size_t position = table->info[input].position;
+    const size_t first = first_from(table, table->inputs, table->features, position);
+    return (Span){first, first_from(table, first, table->features, position + 1) - first};
+}
+
+bool table_has_category(const lineal_table *table, size_t input, const char *text) {
+    if (!table->info[input].category)
+        return false;
+    const Span further = table_further(table, input);
+    for (size_t feature = further.first; feature < further.first + further.count; feature++)
+        if (!strcmp(table->info[feature].category, text))
+            return true;
+    return !strcmp(table->info[input].category, text);
+}
+
+size_t table_input_of(const lineal_table *table, size_t feature) {
+    assert(feature < table->features);
+    return first_from(table, 0, table->inputs, table->info[feature].position);
+}
+
+lineal_status table_check_trainable(const lineal_table *table, lineal_error *error) {
+    REQUIRE(table, error);
+    if (!table->rows)
+        return FAIL(error, LINEAL_BAD_DATA,
+                    "the table has no rows: it only names a model's columns");
+    for (size_t row = 0; row < table->rows; row++)
+        if (isnan(table_targets(table)[row]))
+            return FAIL(error, LINEAL_BAD_DATA,
+                        "the table was read for predictions, and row %zu has no target", row + 1);
+    return LINEAL_OK;
+}
+
+lineal_status table_check_classes(size_t classes, lineal_error *error) {
+    if (classes > LINEAL_MAX_REGISTERS)
+        return FAIL(error, LINEAL_BAD_DATA, "%zu classes are more than the limit of %d", classes,
+                    LINEAL_MAX_REGISTERS);
+    return LINEAL_OK;
+}
+
+lineal_status table_check_target(double target, size_t row, size_t classes, lineal_error *error) {
+    if (!isfinite((float)target))
+        return FAIL(error, LINEAL_BAD_DATA, "targets[%zu] is not finite in float32", row);
+    if (classes && (target < 0 || target >= (double)classes || target != floor(target)))
+        return FAIL(error, LINEAL_BAD_DATA, "targets[%zu] is not a class number below %zu", row,
+                    classes);
+    return LINEAL_OK;
 }
 
 lineal_status table_check_size(size_t rows, size_t features, lineal_error *error) {
@@ -139,37 +205,37 @@ void lineal_table_destroy(lineal_table *table) {
 }
 
 size_t lineal_table_rows(const lineal_table *table) {
-    return table->rows;
+    return table ? table->rows : 0;
 }
 
 size_t lineal_table_features(const lineal_table *table) {
-    return table->features;
+    return table ? table->features : 0;
 }
 
 size_t lineal_table_classes(const lineal_table *table) {
-    return table->classes;
+    return table ? table->classes : 0;
 }
 
 const char *lineal_table_feature_name(const lineal_table *table, size_t feature) {
-    return feature < table->features ? table->names[feature] : NULL;
+    return table && feature < table->features ? table->names[feature] : NULL;
 }
 
 const char *lineal_table_label(const lineal_table *table, size_t class_number) {
-    return class_number < table->classes ? table->labels[class_number] : NULL;
+    return table && class_number < table->classes ? table->labels[class_number] : NULL;
 }
 
 const char *lineal_table_target_name(const lineal_table *table) {
-    return table->names[table->features];
+    return table ? table->names[table->features] : NULL;
 }
 
 const char *lineal_table_origin(const lineal_table *table) {
-    return table->origin;
+    return table ? table->origin : NULL;
 }
 
 const char *lineal_table_notes(const lineal_table *table) {
-    return table->notes ? table->notes : "";
+    return table && table->notes ? table->notes : "";
 }
 
 const lineal_table_gaps *lineal_table_gap_counts(const lineal_table *table) {
-    return &table->gaps;
+    return table ? &table->gaps : NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/float_mode.h"
+#include "data/date.h"
 #include <lineal/table.h>
 #include <math.h>
 #include <stdbool.h>
@@ -14,12 +15,13 @@ typedef struct {
     char *source;    /* the name of the file's column */
     size_t position; /* of that column, from 0 */
     char *category;  /* the feature is 1 where the cell is this text, else 0; NULL for a number */
-    double least;    /* of the values */
-    double fill;     /* stands in for a missing number */
-    double offset;   /* near all values if they lie close together far from 0; otherwise 0 */
-    float *residues; /* what float32 lost of each value; NULL where that cannot matter */
-    size_t missing;  /* cells */
-    bool optional;   /* a table like this one need not have the column */
+    TimeScale time;  /* of kind TIME_NONE unless its cells were dates or times */
+    double least, most; /* of the values; `most` is NaN in a model that does not say */
+    double fill;        /* stands in for a missing number */
+    double offset;      /* near all values if they lie close together far from 0; otherwise 0 */
+    float *residues;    /* what float32 lost of each value; NULL where that cannot matter */
+    size_t missing;     /* cells */
+    bool optional;      /* a table like this one need not have the column */
 } ColumnInfo;
 
 /* Owns everything that it points to. No value is denormal, and a missing one is NaN. */
@@ -32,10 +34,30 @@ struct lineal_table {
     char **labels;    /* room for LINEAL_MAX_REGISTERS */
     float *weights;   /* positive; NULL for equal ones */
     char *origin, *notes;
-    size_t width; /* columns in the file */
-    bool named;   /* the names come from a header */
+    size_t width;  /* columns in the file */
+    bool named;    /* the names come from a header */
+    bool verbatim; /* categories and labels are compared byte for byte, as under the first rules */
     lineal_table_gaps gaps;
 };
+
+/* The --table-rules that know no dates, spreadsheet errors or Unicode normalisation. */
+enum { FIRST_TABLE_RULES = 1 };
+
+static inline bool reads_dates(const lineal_settings *settings) {
+    return settings->dates != DATES_OFF && settings->table_rules != FIRST_TABLE_RULES;
+}
+
+typedef struct {
+    size_t first, count;
+} Span;
+
+/* The features of an input's categories after its first. */
+Span table_further(const lineal_table *table, size_t input);
+
+bool table_has_category(const lineal_table *table, size_t input, const char *text);
+
+/* The input that a feature comes from. */
+size_t table_input_of(const lineal_table *table, size_t feature);
 
 static inline const float *table_targets(const lineal_table *table) {
     return table->columns[table->features];
@@ -79,6 +101,13 @@ lineal_table *table_new_like(const lineal_table *table, size_t features);
 /* Fails if a table of this size passes a limit, or the memory that the process may use. */
 lineal_status table_check_size(size_t rows, size_t features, lineal_error *error);
 
+/* Fails unless there is a table, with rows, and a target on each of them. */
+lineal_status table_check_trainable(const lineal_table *table, lineal_error *error);
+
+/* For what a caller gives: the number of classes, and one row's target. */
+lineal_status table_check_classes(size_t classes, lineal_error *error);
+lineal_status table_check_target(double target, size_t row, size_t classes, lineal_error *error);
+
 /* Makes room for `rows` in every column, and in the residues that there are. */
 bool table_reserve(lineal_table *table, size_t rows);
 
@@ -106,3 +135,9 @@ lineal_status table_first_classes(const lineal_table *table, size_t classes, lin
 lineal_status table_read(const char *path, const lineal_settings *settings,
                          const lineal_table *like, bool all_rows, lineal_table **table,
                          lineal_error *error);
+
+/* As lineal_table_from_columns. With `like`, the rows are to be predicted and have no target. */
+lineal_status table_from_columns(const lineal_column *columns, size_t count, size_t rows,
+                                 size_t classes, const lineal_settings *settings,
+                                 const lineal_table *like, lineal_table **table,
+                                 lineal_error *error);

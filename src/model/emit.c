@@ -1,5 +1,5 @@
 /* From a formula back to a program. Nodes are computed in the order they were made, each into the
- * lowest free register. */
+ * lowest free register. If those run out, weighted terms are computed again for each use. */
 #include "model/formula.h"
 
 #include "base/error.h"
@@ -91,8 +91,8 @@ static bool emit_all(Emitter *emitter) {
     return true;
 }
 
-lineal_status formula_to_program(const Formula *formula, lineal_instruction **code, size_t *length,
-                                 lineal_error *error) {
+static lineal_status emit_program(const Formula *formula, lineal_instruction **code, size_t *length,
+                                  lineal_error *error) {
     Emitter emitter = {formula, formula_count_uses(formula), calloc(formula->count, 1),
                        .code = calloc(3 * (size_t)formula->count + formula->width, sizeof **code)};
     lineal_status status = LINEAL_OK;
@@ -105,5 +105,50 @@ lineal_status formula_to_program(const Formula *formula, lineal_instruction **co
     free(emitter.homes);
     *code = emitter.code;
     *length = emitter.length;
+    return status;
+}
+
+/* A term with its weight. Many classes can share one, which then holds a register for long. */
+static bool is_weighted_term(const Formula *formula, const Node *node) {
+    return node->op == LINEAL_NEG || ((node->op == LINEAL_MUL || node->op == LINEAL_DIV) &&
+                                      formula->nodes[node->operands[0]].op == NODE_CONSTANT);
+}
+
+/* Gives each sum its own copy of such operands, directly before it. `copy` has no index, and room
+ * for three times the nodes. */
+static void copy_unshared(const Formula *formula, Formula *copy, NodeId *places) {
+    for (NodeId id = 0; id < formula->count; id++) {
+        Node node = formula->nodes[id];
+        for (int i = 0; i < node_arity(&node); i++) {
+            const bool repeats = operator_has(node.op, OPERATOR_ADDITIVE) &&
+                                 is_weighted_term(formula, &formula->nodes[node.operands[i]]);
+            node.operands[i] = places[node.operands[i]];
+            if (repeats) {
+                copy->nodes[copy->count] = copy->nodes[node.operands[i]];
+                node.operands[i] = copy->count++;
+            }
+        }
+        copy->nodes[places[id] = copy->count++] = node;
+    }
+    for (uint32_t output = 0; output < formula->width; output++)
+        copy->outputs[output] = places[formula->outputs[output]];
+}
+
+lineal_status formula_to_program(const Formula *formula, lineal_instruction **code, size_t *length,
+                                 lineal_error *error) {
+    lineal_status status = emit_program(formula, code, length, error);
+    if (status != LINEAL_BAD_DATA)
+        return status;
+    Formula copy = {calloc(3 * (size_t)formula->count, sizeof(Node)), .width = formula->width};
+    NodeId *places = calloc(formula->count, sizeof *places);
+    if (copy.nodes && places) {
+        copy_unshared(formula, &copy, places);
+        free(*code);
+        status = emit_program(&copy, code, length, error);
+    } else {
+        status = OUT_OF_MEMORY(error);
+    }
+    free(places);
+    formula_clear(&copy);
     return status;
 }

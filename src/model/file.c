@@ -5,15 +5,30 @@
 #include "base/input.h"
 #include "base/replace.h"
 #include "base/stored.h"
+#include "data/unicode.h"
 #include "exec/results.h"
 #include "program/instruction.h"
 #include <float.h>
 
-enum { MODEL_VERSION = 1 };
+/* Version 2 adds dates and times, and compares texts in Unicode's normalisation form C. */
+enum { FIRST_MODEL_VERSION = 1, MODEL_VERSION = 2 };
+
+static const char *const order_names[] = {"day-first", "month-first"};
+
+/* The oldest that can hold the model, so that as many releases as possible open it. */
+static int version_for(const lineal_table *columns) {
+    bool plain = true;
+    for (const ColumnInfo *info = columns->info; info <= columns->info + columns->features; info++)
+        plain = plain && !info->time.kind && (!info->category || text_is_ascii(info->category));
+    for (size_t label = 0; label < columns->classes; label++)
+        plain = plain && text_is_ascii(columns->labels[label]);
+    return plain || columns->verbatim ? FIRST_MODEL_VERSION : MODEL_VERSION;
+}
 
 /* A table without a target has that column's number as 0. */
 static json_t *json_of_column(const ColumnInfo *info, bool numeric) {
     const size_t number = info->position + 1;
+    const TimeScale *time = &info->time;
     json_t *column = json_pack("{ss sI}", "column", info->source, "number", (json_int_t)number);
     int failed = numeric ? json_object_set_new(column, "least", json_real(info->least)) |
                                json_object_set_new(column, "fill", json_real(info->fill)) |
@@ -21,6 +36,13 @@ static json_t *json_of_column(const ColumnInfo *info, bool numeric) {
                  : info->category
                      ? json_object_set_new(column, "category", json_string(info->category))
                      : 0;
+    if (numeric && !isnan(info->most))
+        failed |= json_object_set_new(column, "most", json_real(info->most));
+    if (time->kind)
+        failed |= json_object_set_new(column, "unit", json_string(time_unit_name(time->unit))) |
+                  json_object_set_new(column, "origin", json_string(time_origin_text(time).text));
+    if (time->kind && time->order != AUTO)
+        failed |= json_object_set_new(column, "order", json_string(order_names[time->order]));
     if (failed)
         json_decref(column);
     return failed ? NULL : column;
@@ -42,7 +64,7 @@ bool model_write_json(const lineal_model *model, FILE *stream) {
     lineal_settings_get(&(lineal_settings){.loss = model->loss}, "loss", line, sizeof line);
     json_t *whole =
         json_pack("{ss si ss ss sb sI so so so so}", "format", "lineal-model", "version",
-                  MODEL_VERSION, "release", lineal_version(), "loss", line, "header",
+                  version_for(columns), "release", lineal_version(), "loss", line, "header",
                   columns->named, "columns", (json_int_t)columns->width, "target",
                   json_of_column(&columns->info[columns->features], !columns->classes), "classes",
                   classes, "features", features, "program", program);
@@ -52,6 +74,8 @@ bool model_write_json(const lineal_model *model, FILE *stream) {
 }
 
 lineal_status lineal_model_save(const lineal_model *model, const char *path, lineal_error *error) {
+    REQUIRE(model, error);
+    REQUIRE(path, error);
     char *text;
     lineal_status status = lineal_model_export(model, "json", &text, error);
     if (!status)
@@ -60,21 +84,40 @@ lineal_status lineal_model_save(const lineal_model *model, const char *path, lin
     return status;
 }
 
+static lineal_status read_time_scale(const char *unit, const char *origin, const char *order,
+                                     TimeScale *scale, lineal_error *error) {
+    static const double units[] = {1, HOUR_SECONDS, DAY_SECONDS};
+    const TimeCell start = time_read(origin ? origin : "");
+    *scale = (TimeScale){start.kind, AUTO, 0, start.seconds[0]};
+    for (size_t i = 0; unit && i < COUNT_OF(units); i++)
+        scale->unit = strcmp(unit, time_unit_name(units[i])) ? scale->unit : units[i];
+    for (int64_t i = 0; order && i < 2; i++)
+        scale->order = strcmp(order, order_names[i]) ? scale->order : i;
+    if (scale->unit == 0 || !origin || start.seconds[0] != start.seconds[1] ||
+        strcmp(time_origin_text(scale).text, origin) != 0 || (order && scale->order == AUTO))
+        return FAIL(error, LINEAL_BAD_DATA, "its unit, origin or order of dates is unknown");
+    return LINEAL_OK;
+}
+
 static lineal_status read_column(json_t *object, lineal_table *columns, size_t column,
                                  lineal_error *error) {
     ColumnInfo *info = &columns->info[column];
-    const char *source, *category = NULL;
+    const char *source, *category = NULL, *unit = NULL, *origin = NULL, *order = NULL;
     json_int_t number;
     info->least = -FLT_MAX;
+    info->most = NAN;
     json_error_t fault;
-    if (json_unpack_ex(object, &fault, 0, "{ss sI s?s s?F s?F s?F}", "column", &source, "number",
-                       &number, "category", &category, "least", &info->least, "fill", &info->fill,
-                       "offset", &info->offset))
+    if (json_unpack_ex(object, &fault, 0, "{ss sI s?s s?F s?F s?F s?F s?s s?s s?s}", "column",
+                       &source, "number", &number, "category", &category, "least", &info->least,
+                       "fill", &info->fill, "offset", &info->offset, "most", &info->most, "unit",
+                       &unit, "origin", &origin, "order", &order))
         return FAIL(error, LINEAL_BAD_DATA, "%s", fault.text);
     if (number < (column < columns->features) || (size_t)number > columns->width)
         return FAIL(error, LINEAL_BAD_DATA, "its number is not from 1 to %zu", columns->width);
     if (!isfinite((float)info->fill) || !isfinite((float)info->offset))
         return FAIL(error, LINEAL_BAD_DATA, "its fill and offset must be finite in float32");
+    if ((unit || origin) && !category && read_time_scale(unit, origin, order, &info->time, error))
+        return LINEAL_BAD_DATA;
     info->position = (size_t)number - 1;
     return table_describe(columns, column, source, category) ? LINEAL_OK : OUT_OF_MEMORY(error);
 }
@@ -165,6 +208,8 @@ static lineal_status from_json(json_t *whole, const Extensions *own, lineal_mode
     status = columns && code ? read_program(program, own, code, error) : OUT_OF_MEMORY(error);
     if (!status) {
         columns->named = named;
+        columns->verbatim =
+            json_integer_value(json_object_get(whole, "version")) == FIRST_MODEL_VERSION;
         columns->width = (size_t)MAX(width, 0);
         status = read_columns(columns, features, target, classes, error);
     }
@@ -181,7 +226,6 @@ static lineal_status parse_named(const char *text, const char *name,
                                  const lineal_settings *settings, lineal_model **model,
                                  lineal_error *error) {
     json_t *whole;
-    *model = NULL;
     lineal_status status = json_parse(text, name, &whole, error);
     if (!status && (status = from_json(whole, settings ? &settings->own : NULL, model, error)))
         error_prefix(error, "%s: ", name);
@@ -191,13 +235,20 @@ static lineal_status parse_named(const char *text, const char *name,
 
 lineal_status lineal_model_parse(const char *text, const lineal_settings *settings,
                                  lineal_model **model, lineal_error *error) {
+    if (model)
+        *model = NULL;
+    REQUIRE(text, error);
+    REQUIRE(model, error);
     return parse_named(text, "model text", settings, model, error);
 }
 
 lineal_status lineal_model_read(const char *path, const lineal_settings *settings,
                                 lineal_model **model, lineal_error *error) {
+    if (model)
+        *model = NULL;
+    REQUIRE(path, error);
+    REQUIRE(model, error);
     char *text;
-    *model = NULL;
     lineal_status status = input_read_text(path, &text, error);
     if (!status)
         status = parse_named(text, input_name(path), settings, model, error);

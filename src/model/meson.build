@@ -1,5 +1,6 @@
 library_sources += files(
   'emit.c', 'export/c.c', 'export/dot.c', 'export/export.c', 'export/latex.c', 'export/printer.c',
-  'export/program.c', 'export/python.c', 'export/sympy.c', 'export/text.c', 'file.c', 'formula.c',
-  'model.c', 'predict.c', 'scorer.c', 'translate.c',
+  'export/program.c', 'export/python.c', 'export/python_input.c', 'export/rounding.c',
+  'export/sympy.c', 'export/text.c', 'file.c', 'formula.c', 'model.c',
+  'predict.c', 'scorer.c', 'translate.c',
 )

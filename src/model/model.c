@@ -11,14 +11,11 @@ static void find_used(lineal_model *model) {
         for (int k = 0; k < 2; k++)
             if (model->code[i].kinds[k] == LINEAL_FEATURE)
                 model->used[model->code[i].operands[k].index] = true;
-    for (size_t input = 0; input < columns->inputs; input++) {
-        ColumnInfo *info = &columns->info[input];
-        info->optional = !model->used[input];
-        for (size_t further = columns->inputs; info->category && further < columns->features;
-             further++)
-            if (model->used[further] && columns->info[further].position == info->position)
-                info->optional = false;
-    }
+    for (size_t input = 0; input < columns->inputs; input++)
+        columns->info[input].optional = true;
+    for (size_t feature = 0; feature < columns->features; feature++)
+        if (model->used[feature])
+            columns->info[table_input_of(columns, feature)].optional = false;
 }
 
 lineal_status model_create(lineal_table *columns, const lineal_instruction *code, size_t length,
@@ -53,6 +50,13 @@ lineal_status model_create(lineal_table *columns, const lineal_instruction *code
     return LINEAL_OK;
 }
 
+bool model_has_times(const lineal_model *model) {
+    for (size_t column = 0; column <= model->columns->features; column++)
+        if (model_time_scale(model, column))
+            return true;
+    return false;
+}
+
 void lineal_model_destroy(lineal_model *model) {
     if (!model)
         return;
@@ -63,15 +67,28 @@ void lineal_model_destroy(lineal_model *model) {
 }
 
 const lineal_table *lineal_model_columns(const lineal_model *model) {
-    return model->columns;
+    return model ? model->columns : NULL;
 }
 
 size_t lineal_model_size(const lineal_model *model) {
-    return model->length;
+    return model ? model->length : 0;
 }
 
 lineal_status lineal_model_read_table(const lineal_model *model, const char *path,
                                       const lineal_settings *settings, lineal_table **table,
                                       lineal_error *error) {
+    if (table)
+        *table = NULL;
+    REQUIRE(model, error);
     return table_read(path, settings, model->columns, true, table, error);
+}
+
+lineal_status lineal_model_table_from_columns(const lineal_model *model,
+                                              const lineal_column *columns, size_t count,
+                                              size_t rows, const lineal_settings *settings,
+                                              lineal_table **table, lineal_error *error) {
+    if (table)
+        *table = NULL;
+    REQUIRE(model, error);
+    return table_from_columns(columns, count, rows, 0, settings, model->columns, table, error);
 }

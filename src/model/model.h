@@ -25,6 +25,15 @@ static inline double model_offset(const lineal_model *model) {
     return model->columns->info[model->columns->features].offset;
 }
 
+/* Of a feature that the model reads, or of the target; NULL unless it is a date or a time. */
+static inline const TimeScale *model_time_scale(const lineal_model *model, size_t column) {
+    const TimeScale *scale = &model->columns->info[column].time;
+    return scale->kind && (column == model->columns->features || model->used[column]) ? scale
+                                                                                      : NULL;
+}
+
+bool model_has_times(const lineal_model *model);
+
 /* Takes over `columns`, which may be NULL for want of memory, and checks and copies the code. */
 lineal_status model_create(lineal_table *columns, const lineal_instruction *code, size_t length,
                            int64_t loss, const Extensions *own, lineal_model **model,

@@ -91,6 +91,8 @@ lineal_status model_score_rows(const lineal_model *model, const lineal_table *ta
 lineal_status lineal_model_predict(const lineal_model *model, const lineal_table *table,
                                    double *predictions, float *outputs, lineal_score *score,
                                    lineal_error *error) {
+    REQUIRE(model, error);
+    REQUIRE(table, error);
     const lineal_table *columns = model->columns;
     if (table->features != columns->features || (score && table->classes != columns->classes))
         return FAIL(error, LINEAL_BAD_DATA,

@@ -25,6 +25,10 @@ static const SettingRow rows[] = {
     ROW(TABLE, header, "header", CHOICE, "auto|off|on", "auto", 0, 0,
         "Whether a line names the columns"),
     ROW(TABLE, decimal, "decimal", CHOICE, "auto|point|comma", "auto", 0, 0, "The decimal mark"),
+    ROW(TABLE, dates, "dates", CHOICE, "auto|day-first|month-first|off", "auto", 0, 0,
+        "How to read a date such as 01/02/2024; off reads dates and times as text"),
+    ROW(TABLE, table_rules, "table-rules", COUNT, "N", "2", 1, 2,
+        "Version of the rules for reading tables; a checkpoint brings its own"),
 
     ROW(SCORING, loss, "loss", CHOICE, "auto|squared|absolute|error|balanced|log|own", "auto", 0, 0,
         "Mean squared or absolute error; for classes the error rate, its mean over classes, or the "

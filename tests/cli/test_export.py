@@ -169,6 +169,58 @@ class ExportTest(CommandTest):
         )
         self.assertRegex(self.export("program"), r"= f1 - 1\.7")
 
+    def test_dates_keep_their_unit_and_origin_in_every_form(self):
+        rows = [[f"{day}/02/2024", 20 + 0.5 * day] for day in range(3, 30)]
+        self.table("data.csv", ["day */", "y"], rows)
+        self.lineal("run", "data.csv", "--generations", 20, "--model", "model.json")
+        for form in ("text", "program", "c", "python", "sympy", "latex", "dot"):
+            self.assertIn("days since 2024-02-03", self.export(form), form)
+        self.assert_close(
+            self.predictions("model.json", self.write("a", "day */\n01/03/2024")), 35
+        )
+        self.assert_close(self.by_python([["01/03/2024"], [np.datetime64("2024-03-01")]]), 35)
+        self.assert_close(self.by_c([[27]], classes=False), 35)
+        self.assert_close(self.by_sympy(["day */"], [[27]]), 35)
+
+    def test_the_python_export_finds_columns_as_predict_does(self):
+        rows = [[i, i % 3, i % 5, i % 7, i + 0.5] for i in range(30)]
+        self.table("data.csv", ["7", " a ", "", "b", "y"], rows)
+        self.lineal(
+            "run", "data.csv", "--header", "on", "--generations", 0, "--model", "model.json"
+        )
+        self.use_program("r[1] = f1 - f2", "r[1] = r[1] * f3", "r[1] = r[1] + f4")
+        for names in ([7, " a ", "", "b"], ["7", "A", "Unnamed: 2", "b"], range(4)):
+            self.assertEqual(
+                self.by_python(dict(zip(names, [[9], [2], [3], [4]], strict=True))), [25]
+            )
+        with self.assertRaisesRegex(KeyError, "lacks the column '7'"):
+            self.by_python({"a": [1]})
+
+    def use_program(self, *lines):
+        self.write(
+            "model.json", json.dumps(json.loads(self.read("model.json")) | {"program": lines})
+        )
+
+    def test_a_formula_that_magnifies_rounding_draws_a_warning(self):
+        self.table("data.csv", ["x", "y"], [[i, np.sin(i)] for i in range(1, 60)])
+        self.lineal("run", "data.csv", "--generations", 0, "--model", "model.json")
+        for program, forms in [
+            (["r[1] = exp(f1)", "r[1] = cos(r[1])"], {"c", "python", "sympy"}),
+            (
+                ["r[1] = f1 * -1.7", "r[1] = exp(r[1])", "r[1] = log(r[1])"],
+                {"c", "python", "sympy"},
+            ),
+            (["r[1] = f1 * 12345.6", "r[1] = cos(r[1])"], {"sympy"}),
+            (["r[1] = cos(f1)", "r[1] = exp(r[1])", "r[1] = r[1] / f1"], set()),
+        ]:
+            self.use_program(*program)
+            for form in ("c", "python", "sympy", "text"):
+                done = self.lineal("export", "model.json", "--to", form)
+                self.assertEqual(
+                    "magnifies rounding" in done.stderr, form in forms, (program, form)
+                )
+                self.assertEqual("magnifies" in done.stdout, form in forms - {"sympy"})
+
     def test_graphviz_shows_the_names_as_they_are(self):
         self.write_awkward_model([0.5, 7.25])
         graph = json.loads(self.execute(self.program("dot"), "-Tjson", stdin=self.export("dot")))

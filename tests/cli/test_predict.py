@@ -43,6 +43,48 @@ class PredictTest(CommandTest):
         data = self.json("predict", "model.json", "new.csv")["data"]
         self.assertEqual((data["missing_cells"], data["other_categories"]), (3, 1))
 
+    def test_each_row_gets_one_line(self):
+        self.write("one.csv", "x,y\n" + "".join(f"{i},{2 * i + 1}\n" for i in range(21)))
+        self.write("text.csv", "k,y\n" + "oak wood,1.5\nred oak,2.5\n" * 10)
+        self.write("years.csv", "2020,2021,y\n" + "".join(f"{i},{i % 4},{i}\n" for i in range(21)))
+        for data, flags, cases in [
+            (
+                "data.csv",
+                [],
+                {
+                    "x,colour\n1,red\n,\n4,red\n": [7, 60, 13],
+                    "x,colour\r\n,\r\n\r\n1,red\r\n,\r\n": [60, 7, 60],
+                    "x,colour\n,\n": [60],
+                    "x,colour,y\n-,,-\n1,red,2\n": [7],
+                    "x,colour\nm,-\n1,red\n": [7],
+                    "```csv\nx,colour\n#N/A,red\n#DIV/0!,green\n```\n": [65, 60],
+                },
+            ),
+            (
+                "one.csv",
+                [],
+                {'x\n1\n\n2\r\n""\n#N/A\n\n': [3, 21, 5, 21, 21], "\n1\n2\n": [21, 3, 5]},
+            ),
+            ("text.csv", [], {"k\nred oak\noak wood\n": [2.5, 1.5], "k\nred oak\n": [2.5]}),
+            ("years.csv", ["--header", "on"], {"2021,2020\n3,7\n": [7], "7,3\n": [7]}),
+        ]:
+            self.lineal("run", data, *flags, "--generations", 30, "--model", "model.json")
+            for text, expected in cases.items():
+                with self.subTest(text):
+                    found = self.numbers(text)
+                    self.assertEqual(len(found), len(expected))
+                    for value, wanted in zip(found, expected, strict=True):
+                        # No row has trained what a missing colour gives.
+                        self.assertAlmostEqual(value, wanted, delta=5 if wanted == 60 else 0.01)
+
+    def test_text_stays_text_in_a_spreadsheet(self):
+        labels = ["=1+1", "@SUM(A1)", "-1"]
+        self.table("classes.csv", ["x", "=HYPERLINK(0)"], [[i, labels[i // 10]] for i in range(30)])
+        self.lineal("run", "classes.csv", "--generations", 20, "--model", "model.json")
+        predict = ["predict", "model.json", self.write("new.csv", "x\n2\n15\n28\n")]
+        self.assertEqual(self.lineal(*predict).stdout, "'=HYPERLINK(0)\n'=1+1\n'@SUM(A1)\n-1\n")
+        self.assertEqual(self.json(*predict)["predictions"], labels)
+
     def test_predictions_that_are_not_finite_are_counted(self):
         data = self.write("new.csv", "x,colour\n1,red\n3e38,red\n")
         self.assertIn(
@@ -61,7 +103,7 @@ class PredictTest(CommandTest):
     def test_a_damaged_model_is_refused_with_its_cause(self):
         model = json.loads(self.read("model.json"))
         for change, cause in [
-            ({"version": 2}, "needs a later Lineal"),
+            ({"version": 3}, "needs a later Lineal"),
             ({"format": "lineal-config"}, "not a model"),
             ({"program": ["r[1] = f99;"]}, "f99 does not exist"),
             ({"program": ["r[1] = what;"]}, "instruction 1"),
@@ -70,6 +112,7 @@ class PredictTest(CommandTest):
             ({"columns": 1}, "feature 2"),
             ({"loss": "log"}, "does not fit"),
             ({"target": {}}, "target: "),
+            ({"target": model["target"] | {"unit": "weeks", "origin": "2020-01-01"}}, "its unit"),
         ]:
             self.refused(
                 1, cause, "predict", self.write("bad.json", json.dumps(model | change)), "data.csv"

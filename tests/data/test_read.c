@@ -1,36 +1,7 @@
 /* Tables as people save them. */
-#include "support.h"
+#include "tables.h"
 
-#include <unistd.h>
-
-static lineal_status read_bytes(const char *text, size_t size, const char *settings,
-                                const lineal_table *like, lineal_table **table) {
-    char path[] = "table-XXXXXX";
-    int file = mkstemp(path);
-    assert_int_equal(write(file, text, size), size);
-    close(file);
-    lineal_status status =
-        lineal_table_read(path, settings_of("%s", settings), like, table, &test_error);
-    unlink(path);
-    return status;
-}
-
-static lineal_table *table_of(const char *text, const char *settings, const lineal_table *like) {
-    lineal_table *table;
-    assert_ok(read_bytes(text, strlen(text), settings, like, &table));
-    return table;
-}
-
-/* Every row's features and target, one row after another. */
-static void assert_values(lineal_table *table, size_t rows, size_t features,
-                          const float *expected) {
-    assert_int_equal(table->rows, rows);
-    assert_int_equal(table->features, features);
-    for (size_t row = 0; row < rows; row++)
-        for (size_t column = 0; column <= features; column++)
-            assert_between(table_value(table, column, row), *expected, *expected), expected++;
-    lineal_table_destroy(table);
-}
+#include <zlib.h>
 
 static const float clean[] = {1.5F, -2, 3.25F, 4, 5000, 6};
 
@@ -59,6 +30,16 @@ TEST(saved_forms_read_like_the_clean_one) {
         "a,b,y\n1.5,2-,3.25\n4,5000,6\n",
         "a,b,y\n,,$\n1.5,-2,3.25\n4,5000,6\n",
         ",a,b,y\n0,1.5,-2,3.25\n1,4,5000,6\n",
+        "# a,b,y\n1.5,-2,3.25\n4,5000,6\n",
+        "#a\tb\ty\n1.5\t-2\t3.25\n4\t5000\t6\n",
+        "# a b y\n1.5 -2 3.25\n4 5000 6\n",
+        "# run 7, second try\n# a;b;y\n1.5;-2;3.25\n4;5000;6\n",
+        "```csv\na,b,y\n1.5,-2,3.25\n4,5000,6\n```\n",
+        "Here it is:\n\n~~~\na\tb\ty\n1.5\t-2\t3.25\n4\t5000\t6\n~~~",
+        "a,b,y\n-,,-\n1.5,-2,3.25\n4,5000,6\n",
+        "Inputs,,Result\na,b,y\n1.5,-2,3.25\n4,5000,6\n",
+        "In,In,Out\na,b,y\n1.5,-2,3.25\n4,5000,6\n",
+        "a,b,y\n7,8,#VALUE!\n1.5,-2,3.25\n4,5000,6\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         lineal_table *table = table_of(forms[i], "", NULL);
@@ -147,6 +128,78 @@ TEST(a_table_may_be_all_text) {
     assert_values(table_of("sun,no\nrain,yes\nsun,no\n", "", NULL), 3, 2, expected);
 }
 
+TEST(a_hash_stays_where_it_belongs_to_the_name) {
+    lineal_table *table = table_of("# of rooms,y\n1,2.5\n", "", NULL);
+    assert_string_equal(lineal_table_feature_name(table, 0), "# of rooms");
+    lineal_table_destroy(table);
+    assert_values(table_of("# y,x\n2.5,1\n", "target #y", NULL), 1, 1, (float[]){1, 2.5F});
+}
+
+TEST(spreadsheet_errors_are_missing_values_and_counted) {
+    const char *const errors[] = {"#DIV/0!", "#NAME?",  "#REF!", "#WERT!",
+                                  "#NV",     "Err:502", "#####"};
+    for (size_t i = 0; i < COUNT_OF(errors); i++) {
+        char text[200];
+        snprintf(text, sizeof text, "a,k,y\n%s,u,.5\n1,%s,.5\n5,u,.5\n", errors[i], errors[i]);
+        lineal_table *table = table_of(text, "", NULL);
+        assert_int_equal(lineal_table_gap_counts(table)->missing_cells, 2);
+        assert_noted(table, "are missing values: 2 cells");
+        assert_values(table, 3, 2, (float[]){3, 1, .5F, 1, 0, .5F, 5, 1, .5F});
+    }
+}
+
+TEST(two_encodings_of_a_word_are_one_category_and_one_class) {
+    const char *text = "k,y\ncaf\u00e9,\u00c5\ncafe\u0301,A\u030a\ntea,B\n";
+    lineal_table *table = table_of(text, "", NULL);
+    assert_values(table_of("k,y\ncafe\u0301,A\u030a\n", "", table), 1, 2, (float[]){1, 0, 1});
+    assert_values(table, 3, 2, (float[]){1, 0, 1, 1, 0, 1, 0, 1, 0});
+    table = table_of(text, "table-rules 1", NULL);
+    assert_true(table->features == 3 && table->classes == 3);
+    lineal_table_destroy(table);
+}
+
+TEST(texts_that_look_alike_are_named) {
+    lineal_table *train = table_of("k,y\nsteel,.5\noak wood,1\noak wood.,2\n", "", NULL);
+    lineal_table *test = table_of("k,y\nSteel,.5\nzinc,1\nsteel,2\nSteel,3\n", "", train);
+    assert_noted(train, "'k=oak wood' and 'k=oak wood.' look alike");
+    assert_noted(test, "3 cells. They are 'Steel' in k (training had 'steel'), 'zinc' in k.\n");
+    lineal_table_destroy(train);
+    lineal_table_destroy(test);
+}
+
+TEST(a_doubtful_target_draws_a_hint) {
+    char text[200] = "";
+    for (size_t row = 0, used = 0; row < 15; row++)
+        used += sprintf(text + used, "%zu,%zu\n", row, row % 3);
+    const char *const cases[][2] = {
+        {text, "pass --task regress"},
+        {"x,y\n1,ok\n2,ok\n", "Warning: the target 'y' has only one class"},
+        {"x,y\n1,7.5\n2,7.5\n", "another column with --target"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        lineal_table *table = table_of(cases[i][0], "", NULL);
+        assert_noted(table, cases[i][1]);
+        lineal_table_destroy(table);
+    }
+    lineal_table *table = table_of(text, "task classify", NULL);
+    assert_string_equal(lineal_table_notes(table), "");
+    lineal_table_destroy(table);
+}
+
+TEST(a_gzipped_table_is_read_unless_it_is_damaged) {
+    char text[] = "a,b,y\n1.5,-2,3.25\n4,5000,6\n", packed[200];
+    z_stream stream = {(Bytef *)text, sizeof text - 1, 0, (Bytef *)packed, sizeof packed};
+    assert_int_equal(deflateInit2(&stream, 9, Z_DEFLATED, 16 + MAX_WBITS, 8, 0), Z_OK);
+    assert_int_equal(deflate(&stream, Z_FINISH), Z_STREAM_END);
+    const size_t size = stream.total_out;
+    deflateEnd(&stream);
+    lineal_table *table;
+    assert_ok(read_bytes(packed, size, "", NULL, &table));
+    assert_values(table, 2, 2, clean);
+    assert_refused(read_bytes(packed, size - 9, "", NULL, &table), LINEAL_BAD_DATA, "cut short");
+    packed[size - 6] ^= 1;
+    assert_refused(read_bytes(packed, size, "", NULL, &table), LINEAL_BAD_DATA, "damaged");
+}
+
 TEST(values_far_from_zero_keep_their_digits) {
     lineal_table *table =
         table_of("t,x,y\n1700000001,1,1\n1700000002.5,2,2\n1700000090,3,3\n", "", NULL);
@@ -164,7 +217,6 @@ TEST(a_bad_table_names_its_line_and_cause) {
         {"1\n2\n", "no feature"},
         {"a,b,y\r\n1,2,3\r\n\r\n4,x,6\r\n7,8,9\r\n", ":4: column 2 (b): 'x' is not a number"},
         {"a,b,y\n1,x,3\n4,5,6\n7,8,9\n", ":2: 'x' in column 2 is not a number"},
-        {"a,b,y\n#DIV/0!,2,u\n4,5,v\n7,8,u\n", ":2: "},
         {"a,b,y\nabout 1,2,u\n4,5,v\n7,8,u\n", ":2: 'about 1' in column 1"},
         {"a,y\n1,1 kg\n2,2 kg\n3,3 kg\n4,4 kg\n5,5 kg\n", "different text on every row"},
         {"1,x,3\n4,5,6\n7,8,9\n", ":1: 'x' in column 2 is not a number"},
@@ -230,6 +282,11 @@ RUN_TESTS(CASE(saved_forms_read_like_the_clean_one), CASE(a_header_is_optional),
           CASE(a_test_table_lines_up_with_the_training_table),
           CASE(missing_numbers_take_the_training_median),
           CASE(texts_become_categories_and_identifiers_go), CASE(a_table_may_be_all_text),
+          CASE(a_hash_stays_where_it_belongs_to_the_name),
+          CASE(spreadsheet_errors_are_missing_values_and_counted),
+          CASE(two_encodings_of_a_word_are_one_category_and_one_class),
+          CASE(texts_that_look_alike_are_named), CASE(a_doubtful_target_draws_a_hint),
+          CASE(a_gzipped_table_is_read_unless_it_is_damaged),
           CASE(values_far_from_zero_keep_their_digits), CASE(a_bad_table_names_its_line_and_cause),
           CASE(a_file_larger_than_the_buffer_keeps_every_row),
           CASE(a_split_deals_each_row_to_one_side))

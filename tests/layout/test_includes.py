@@ -32,7 +32,7 @@ FOLDERS = {
     "exec/jit": "+pages.h",
     "exec/scalar": "kernels.h scalar.h",
     "exec/vector": "",
-    "data": "columns.h table.h",
+    "data": "cell.h columns.h table.h unicode.h",
     "pool": "cgroup.h phases.h pool.h region.h slice.h",
     "settings": "notices.h settings.h table.h",
     "program": "instruction.h liveness.h operators.h",

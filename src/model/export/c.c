@@ -81,6 +81,13 @@ void export_c(const Printer *printer) {
     print_list(stream, "features", printer->names, columns->features);
     if (columns->classes)
         print_list(stream, "labels", columns->labels, columns->classes);
+    if (model_has_times(printer->model)) {
+        fputs("/* How the dates and times among them, or the result, are counted. */\n"
+              "const char *const predict_times[][2] = {\n",
+              stream);
+        print_times(printer, "    {", print_quoted, ", \"", "\"},\n");
+        fputs("};\n\n", stream);
+    }
     print_helpers(printer, "float ", "(float a); /* yours to define */\n",
                   "(float a, float b); /* yours to define */\n");
     fprintf(stream,

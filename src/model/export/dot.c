@@ -59,5 +59,10 @@ void export_dot(const Printer *printer) {
                     model_offset(printer->model), "doubleoctagon");
         fprintf(stream, "  n%u -> output%u;\n", printer->formula.outputs[output], output);
     }
+    if (model_has_times(printer->model)) {
+        fputs("  label=\"", stream);
+        print_times(printer, "", print_escaped, " is in ", "\\n");
+        fputs("\";\n", stream);
+    }
     fputs("}\n", stream);
 }

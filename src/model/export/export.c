@@ -3,49 +3,87 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "model/export/rounding.h"
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    const char *name;
-    const Dialect *dialect;
-    Export *write;
-} forms[] = {{"c", &c_dialect, export_c},
-             {"python", &python_dialect, export_python},
-             {"sympy", &sympy_dialect, export_sympy},
-             {"latex", &latex_dialect, export_latex},
-             {"dot", &text_dialect, export_dot},
-             {"text", &text_dialect, export_text}};
+/* Where a formula merely has a pole, fewer rows than this are near it. */
+static const double share_worth_a_warning = 1e-3;
 
-static lineal_status write_form(const lineal_model *model, const char *form, FILE *stream,
-                                lineal_error *error) {
-    if (!strcmp(form, "program"))
-        return export_program(model, stream, error);
-    if (!strcmp(form, "json"))
-        return model_write_json(model, stream) ? LINEAL_OK : OUT_OF_MEMORY(error);
-    for (size_t i = 0; i < COUNT_OF(forms); i++)
-        if (!strcmp(form, forms[i].name)) {
-            Printer printer;
-            bool opened = printer_open(&printer, model, forms[i].dialect, stream);
-            if (opened)
-                forms[i].write(&printer);
-            printer_clear(&printer);
-            return opened ? LINEAL_OK : OUT_OF_MEMORY(error);
-        }
-    return FAIL(
-        error, LINEAL_BAD_SETTING,
-        "there is no form '%.40s'; there are program, c, python, sympy, latex, dot, text and json",
-        form);
+typedef struct {
+    const char *name;
+    const Dialect *dialect; /* NULL for the two that are not formulas */
+    Export *write;
+    Rounding rounding;      /* of those that are run */
+    const char *comment[2]; /* around a first line; NULL if it cannot have one */
+} ExportForm;
+
+static const ExportForm forms[] = {
+    {"program"},
+    {"c", &c_dialect, export_c, ROUNDS_FUNCTIONS, {"/* ", " */"}},
+    {"python", &python_dialect, export_python, ROUNDS_FUNCTIONS, {"# ", ""}},
+    {"sympy", &sympy_dialect, export_sympy, ROUNDS_EVERYTHING},
+    {"latex", &latex_dialect, export_latex},
+    {"dot", &text_dialect, export_dot},
+    {"text", &text_dialect, export_text},
+    {"json"}};
+
+typedef lineal_status Writer(const lineal_model *model, const ExportForm *form, FILE *stream,
+                             lineal_error *error);
+
+static lineal_status print_rounding(const lineal_model *model, const ExportForm *form,
+                                    const char *const *around, FILE *stream, lineal_error *error) {
+    double share = 0;
+    if (form->rounding && !rounding_magnified(model, form->rounding, &share))
+        return OUT_OF_MEMORY(error);
+    if (share >= share_worth_a_warning)
+        fprintf(stream,
+                "%sThe formula magnifies rounding, so this export may disagree with Lineal's "
+                "predictions on about %.0f in 1000 rows.%s\n",
+                around[0], 1000 * share, around[1]);
+    return LINEAL_OK;
 }
 
-lineal_status lineal_model_export(const lineal_model *model, const char *form, char **text,
-                                  lineal_error *error) {
+static lineal_status write_warning(const lineal_model *model, const ExportForm *form, FILE *stream,
+                                   lineal_error *error) {
+    return print_rounding(model, form, (const char *const[]){"", ""}, stream, error);
+}
+
+static lineal_status write_form(const lineal_model *model, const ExportForm *form, FILE *stream,
+                                lineal_error *error) {
+    if (!strcmp(form->name, "program"))
+        return export_program(model, stream, error);
+    if (!form->dialect)
+        return model_write_json(model, stream) ? LINEAL_OK : OUT_OF_MEMORY(error);
+    if (*form->comment && print_rounding(model, form, form->comment, stream, error))
+        return LINEAL_NO_MEMORY;
+    Printer printer;
+    bool opened = printer_open(&printer, model, form->dialect, stream);
+    if (opened)
+        form->write(&printer);
+    printer_clear(&printer);
+    return opened ? LINEAL_OK : OUT_OF_MEMORY(error);
+}
+
+static lineal_status write_text(Writer *writer, const lineal_model *model, const char *name,
+                                char **text, lineal_error *error) {
+    if (text)
+        *text = NULL;
+    REQUIRE(model, error);
+    REQUIRE(name, error);
+    REQUIRE(text, error);
+    const ExportForm *form = forms;
+    while (strcmp(name, form->name) != 0)
+        if (++form == forms + COUNT_OF(forms))
+            return FAIL(error, LINEAL_BAD_SETTING,
+                        "there is no form '%.40s'; there are program, c, python, sympy, latex, "
+                        "dot, text and json",
+                        name);
     size_t size;
-    *text = NULL;
     FILE *stream = open_memstream(text, &size);
     if (!stream)
         return OUT_OF_MEMORY(error);
-    lineal_status status = write_form(model, form, stream, error);
+    lineal_status status = writer(model, form, stream, error);
     bool lost = ferror(stream);
     if ((fclose(stream) || lost || !*text) && !status)
         status = OUT_OF_MEMORY(error);
@@ -54,4 +92,14 @@ lineal_status lineal_model_export(const lineal_model *model, const char *form, c
         *text = NULL;
     }
     return status;
+}
+
+lineal_status lineal_model_export(const lineal_model *model, const char *form, char **text,
+                                  lineal_error *error) {
+    return write_text(write_form, model, form, text, error);
+}
+
+lineal_status lineal_model_export_warning(const lineal_model *model, const char *form, char **text,
+                                          lineal_error *error) {
+    return write_text(write_warning, model, form, text, error);
 }

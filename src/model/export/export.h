@@ -9,3 +9,6 @@ Export export_c, export_python, export_sympy, export_latex, export_text, export_
 extern const Dialect c_dialect, python_dialect, sympy_dialect, latex_dialect, text_dialect;
 
 lineal_status export_program(const lineal_model *model, FILE *stream, lineal_error *error);
+
+/* For export_python: its imports and all that reads X, and the lines that give each feature. */
+Export python_print_readers, python_print_inputs;

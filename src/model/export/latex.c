@@ -89,5 +89,6 @@ void export_latex(const Printer *printer) {
     if (!columns->classes)
         print_output(printer, 0);
     print_guards(printer, " \\\\\n&\\text{where } ", "");
+    print_times(printer, " \\\\\n&\\text{where } ", print_escaped, " \\text{ is in ", "}");
     fputs("\n\\end{aligned}\n", stream);
 }

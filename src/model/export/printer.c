@@ -124,9 +124,13 @@ static bool name_columns(Printer *printer) {
     for (size_t column = 0; made && column <= columns->features; column++) {
         char **name = &printer->names[column];
         made = table_print(name, "%s", columns->names[column]);
-        for (size_t repeat = 1; made && json_object_get(taken, *name); repeat++)
-            made = table_print(name, "%s.%zu", columns->names[column], repeat);
-        made = made && !json_object_set_new(taken, *name, json_true());
+        json_t *repeats = made ? json_object_get(taken, *name) : NULL; /* tried so far */
+        while (made && json_object_get(taken, *name)) {
+            const json_int_t repeat = json_integer_value(repeats) + 1;
+            json_integer_set(repeats, repeat);
+            made = table_print(name, "%s.%" JSON_INTEGER_FORMAT, columns->names[column], repeat);
+        }
+        made = made && !json_object_set_new(taken, *name, json_integer(0));
         longest_prefix = MAX(longest_prefix, prefix_of(columns->names[column]));
     }
     for (size_t label = 0; label < columns->classes; label++)
@@ -286,6 +290,18 @@ void print_guards(const Printer *printer, const char *lead, const char *end) {
             joint = ", ";
         }
     fputs(joint == lead ? "" : end, printer->stream);
+}
+
+void print_times(const Printer *printer, const char *before, void (*name)(FILE *, const char *),
+                 const char *between, const char *after) {
+    for (size_t column = 0; column <= printer->model->columns->features; column++) {
+        const TimeScale *scale = model_time_scale(printer->model, column);
+        if (!scale)
+            continue;
+        fputs(before, printer->stream);
+        name(printer->stream, printer->names[column]);
+        fprintf(printer->stream, "%s%s%s", between, time_scale_text(scale).text, after);
+    }
 }
 
 void print_helpers(const Printer *printer, const char *before, const char *unary,

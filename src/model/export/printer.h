@@ -80,6 +80,11 @@ void print_helpers(const Printer *printer, const char *before, const char *unary
 /* For dialects whose helpers are remarks on the guards against 0: those that can matter, if any. */
 void print_guards(const Printer *printer, const char *lead, const char *end);
 
+/* For each column of dates or times that the model reads or predicts: `before`, its name,
+ * `between`, its unit and origin, and `after`. */
+void print_times(const Printer *printer, const char *before, void (*name)(FILE *, const char *),
+                 const char *between, const char *after);
+
 void print_plain_constant(const Printer *printer, const char *digits);
 void print_plain_feature(const Printer *printer, size_t feature);
 void print_plain_part(const Printer *printer, uint32_t number);

@@ -37,6 +37,12 @@ static void print_program(FILE *stream, const lineal_instruction *code, size_t l
         print_text(stream, columns->labels[label]);
         fputc('\n', stream);
     }
+    for (size_t column = 0; column <= columns->features; column++)
+        if (model_time_scale(model, column)) {
+            fputs("# ", stream);
+            print_text(stream, columns->names[column]);
+            fprintf(stream, " is in %s\n", time_scale_text(model_time_scale(model, column)).text);
+        }
     if (!length)
         fputs("r[1] = 0;\n", stream);
     for (size_t i = 0; i < length; i++) {

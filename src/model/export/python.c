@@ -31,66 +31,11 @@ const Dialect python_dialect = {
     "(", ")", 1, false, print_constant, print_plain_feature, print_plain_part};
 /* clang-format on */
 
-static const char readers[] =
-    "\n\ndef _table(X):\n"
-    "    if BY_NAME and hasattr(X, \"keys\"):\n"
-    "        return len(X[next(iter(X.keys()))]), lambda i: np.asarray(X[COLUMNS[i]])\n"
-    "    X = np.asarray(X, dtype=getattr(X, \"dtype\", object))\n"
-    "    if X.ndim != 2 or X.shape[1] != len(COLUMNS):\n"
-    "        raise ValueError(f\"X must have rows of {len(COLUMNS)} values; its shape is "
-    "{X.shape}\")\n"
-    "    return len(X), lambda i: X[:, i]\n\n\n"
-    "def _number(cells, fill, offset):\n"
-    "    values = cells.astype(float)\n"
-    "    return (np.where(np.isnan(values), fill, values) - offset).astype(F)\n\n\n"
-    "def _category(cells, text):\n"
-    "    return np.array([str(cell).strip() in (text, text + \".0\") for cell in cells], F)\n\n\n";
-
-static void print_columns(const Printer *printer) {
-    const lineal_table *columns = printer->model->columns;
-    FILE *stream = printer->stream;
-    fprintf(stream, "BY_NAME = %s\nCOLUMNS = [\n", columns->named ? "True" : "False");
-    for (size_t input = 0; input < columns->inputs; input++) {
-        fputs("    ", stream);
-        print_quoted(stream, columns->info[input].category ? columns->info[input].source
-                                                           : printer->names[input]);
-        fputs(",\n", stream);
-    }
-    fputs(columns->classes ? "]\nLABELS = [" : "", stream);
-    for (size_t label = 0; label < columns->classes; label++) {
-        fputs(label ? ", " : "", stream);
-        print_quoted(stream, columns->labels[label]);
-    }
-    fputs("]\n", stream);
-}
-
-static void print_inputs(const Printer *printer) {
-    const lineal_table *columns = printer->model->columns;
-    for (size_t feature = 0; feature < columns->features; feature++) {
-        const ColumnInfo *info = &columns->info[feature];
-        if (!printer->model->used[feature])
-            continue;
-        size_t input = 0;
-        while (columns->info[input].position != info->position)
-            input++;
-        fprintf(printer->stream, "    f%zu = _%s(column(%zu), ", feature + 1,
-                info->category ? "category" : "number", input);
-        if (info->category)
-            print_quoted(printer->stream, info->category);
-        else
-            fprintf(printer->stream, "%s, %s", number_format_real(info->fill).text,
-                    number_format_real(info->offset).text);
-        fputs(")\n", printer->stream);
-    }
-}
-
 void export_python(const Printer *printer) {
     FILE *stream = printer->stream;
-    fputs("\"\"\"A model exported by Lineal. It computes in float32, as Lineal does.\"\"\"\n\n"
-          "import numpy as np\n\nF = np.float32\n",
+    fputs("\"\"\"A model exported by Lineal. It computes in float32, as Lineal does.\"\"\"\n\n",
           stream);
-    print_columns(printer);
-    fputs(readers, stream);
+    python_print_readers(printer);
     const char *undefined = " = None  # yours to define, on arrays\n\n\n";
     print_helpers(printer, "", undefined, undefined);
     fprintf(
@@ -98,7 +43,8 @@ void export_python(const Printer *printer) {
         "@np.errstate(all=\"ignore\")\ndef predict(X):\n"
         "    \"\"\"X is rows of COLUMNS, or a data frame or dict. None and NaN are missing.\"\"\"\n"
         "    rows, column = _table(X)\n");
-    print_inputs(printer);
+    print_times(printer, "    # ", print_quoted, " becomes ", "\n");
+    python_print_inputs(printer);
     print_parts(printer, "    ", " = ", "\n");
     fprintf(stream, "    y = np.empty((rows, %u))\n", printer->formula.width);
     for (uint32_t output = 0; output < printer->formula.width; output++) {

@@ -48,5 +48,7 @@ void export_sympy(const Printer *printer) {
         print_output(printer, 0);
     fputs(columns->classes ? "})" : wrapped ? ")" : "", stream);
     print_parts(printer, "\n .xreplace({", ": ", "})");
-    fputs(wrapped ? ")\n" : "\n", stream);
+    fputs(wrapped ? ")" : "", stream);
+    print_times(printer, "  # ", print_quoted, " is in ", "");
+    fputc('\n', stream);
 }

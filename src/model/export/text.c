@@ -5,14 +5,17 @@
 #include <ctype.h>
 
 /* A name that could be taken for a number or an expression stands in brackets. */
-static void print_name(const Printer *printer, size_t column) {
-    const char *name = printer->names[column];
+static void print_bracketed(FILE *stream, const char *name) {
     bool plain = !isdigit((unsigned char)*name);
     for (const char *at = name; *at; at++)
         plain = plain && (isalnum((unsigned char)*at) || *at == '_' || *at & 0x80);
-    fputs(plain ? "" : "[", printer->stream);
-    print_text(printer->stream, name);
-    fputs(plain ? "" : "]", printer->stream);
+    fputs(plain ? "" : "[", stream);
+    print_text(stream, name);
+    fputs(plain ? "" : "]", stream);
+}
+
+static void print_name(const Printer *printer, size_t column) {
+    print_bracketed(printer->stream, printer->names[column]);
 }
 
 /* clang-format off */
@@ -43,4 +46,5 @@ void export_text(const Printer *printer) {
         print_output(printer, 0);
     fputc('\n', stream);
     print_guards(printer, "where ", "\n");
+    print_times(printer, "where ", print_bracketed, " is in ", "\n");
 }

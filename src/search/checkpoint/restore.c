@@ -43,6 +43,9 @@ lineal_status lineal_checkpoint_settings(const lineal_checkpoint *checkpoint,
             return status;
         }
     }
+    /* A checkpoint that names no rules was made under the first. */
+    if (!json_object_get(stored, "table-rules"))
+        settings_suggest(&merged, "table-rules", "1");
     *settings = merged;
     return LINEAL_OK;
 }

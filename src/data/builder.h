@@ -1,0 +1,63 @@
+/* Building a table from cells, whether they come from a file or from typed columns. */
+#pragma once
+
+#include "data/roles.h"
+#include "data/times.h"
+#include <jansson.h>
+#include <stdio.h>
+
+/* What has been seen of one column so far. */
+typedef struct {
+    double least, most;
+    /* Each text's number, which stands in the table for now; NULL before the first. The first
+     * `known` are the categories of `like`. */
+    json_t *codes;
+    size_t known;
+    bool too_many; /* texts to keep them */
+    Times times;
+} Seen;
+
+/* Start from zero, with the first group of fields set. A `column` is an index into roles->list. */
+typedef struct {
+    const lineal_table *like; /* may be NULL */
+    const lineal_settings *settings;
+    Roles *roles;
+    bool all_rows; /* those without a target too */
+    bool from_file;
+    char decimal_mark;
+
+    lineal_table *table; /* with a feature for each input until builder_finish */
+    Seen *seen;
+    size_t capacity;
+    size_t line;        /* of the cells being added; from typed columns, their row from 1 */
+    size_t error_cells; /* a spreadsheet's, taken as missing */
+} Builder;
+
+/* False without memory. Call builder_clear in either case; it leaves the table to the caller. */
+bool builder_begin(Builder *builder);
+void builder_clear(Builder *builder);
+
+/* Names a column that is not like another table's. An empty name is replaced. */
+lineal_status builder_name(Builder *builder, size_t column, const char *name, lineal_error *error);
+
+lineal_status builder_reserve(Builder *builder, size_t rows, lineal_error *error);
+
+/* Whether the cell is a missing value in this column. */
+bool builder_lacks(const Builder *builder, size_t column, const char *cell);
+
+/* Reads the cell as what its column holds. */
+lineal_status builder_add_cell(Builder *builder, size_t column, size_t row, const char *cell,
+                               lineal_error *error);
+
+/* NaN is a missing value, in a column of any kind. */
+void builder_add_number(Builder *builder, size_t column, size_t row, double value);
+
+lineal_status builder_add_time(Builder *builder, size_t column, size_t row, TimeKind kind,
+                               double seconds, lineal_error *error);
+
+/* Puts the column's number and name before a failure's message. */
+void builder_blame(const Builder *builder, size_t column, lineal_error *error);
+
+/* Turns dates and texts into features, and finds the medians. The table's notes start with
+ * `first_notes`. */
+lineal_status builder_finish(Builder *builder, const char *first_notes, lineal_error *error);
