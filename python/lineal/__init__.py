@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ._evaluator import INSTRUCTION, OPERATORS, Evaluator, Population
-from ._library import C
+from ._library import C, LinealWarning
 from ._profile import Profile, profile
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ __all__ = [
     "Evaluator",
     "LinealClassifier",
     "LinealRegressor",
+    "LinealWarning",
     "Population",
     "Profile",
     "profile",

@@ -3,7 +3,7 @@
 import json
 import numbers
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -15,7 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _tables
-from ._library import CHOSEN, C, Handle, call, create, export, make_settings
+from ._library import CHOSEN, C, Handle, call, create, export, make_settings, notices, warn
 
 # Up to this many rows in all, a whole weight is that many copies of its row.
 _MOST_COPIES = 100_000
@@ -79,48 +79,62 @@ class _Estimator(BaseEstimator):
         tags.non_deterministic = self.time_limit is not None
         return tags
 
+    def _other_settings(self) -> dict[str, Any]:
+        if self.settings is not None and not isinstance(self.settings, Mapping):
+            raise TypeError(f"settings must be a dict or None, and is {self.settings!r}")
+        return dict(self.settings or {})
+
     def _settings(self) -> Handle:
         values = self.get_params()
-        others, jobs, seed = (values.pop(x) for x in ("settings", "n_jobs", "random_state"))
+        _, jobs, seed = (values.pop(x) for x in ("settings", "n_jobs", "random_state"))
         if not isinstance(seed, numbers.Integral):
             seed = check_random_state(seed).randint(2**31)
-        if jobs is not None and jobs < 0:
-            jobs = "auto" if jobs == -1 else max(len(os.sched_getaffinity(0)) + 1 + jobs, 1)
+        if jobs is not None and (not isinstance(jobs, numbers.Integral) or not jobs):
+            raise ValueError(f"n_jobs must be None or a whole number but 0, and is {jobs!r}")
+        if jobs is not None and int(jobs) < 0:
+            jobs = "auto" if jobs == -1 else max(len(os.sched_getaffinity(0)) + 1 + int(jobs), 1)
         # Several estimators often fit at once, and would all pin to the same CPUs.
         speed = {"threads": 1 if jobs is None else jobs, "pin": False}
-        return make_settings(values | speed | {"seed": seed} | (others or {}))
+        return make_settings(values | speed | {"seed": seed} | self._other_settings())
 
     def _validate(self, X: Any, *, reset: bool) -> Any:
-        if self._has_texts:
+        """Gives a data frame or an array. Neither needs to hold numbers alone."""
+        if _tables.is_frame(X) and not X.empty:
             return validate_data(self, X, reset=reset, skip_check_array=True)
-        X = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
-        if (np.abs(X) > np.finfo(np.float32).max).any():
-            raise ValueError("X holds a value that is too large for float32")
-        return X
+        if not reset and self._texts_in_training():
+            if not _tables.is_frame(X):
+                raise ValueError("X must be a data frame, since it had text columns in fit")
+            raise ValueError("X has no rows or no columns")
+        kind = None if _tables.holds_times(X) else np.float64
+        return validate_data(self, X, reset=reset, dtype=kind, ensure_all_finite="allow-nan")
 
-    def _encode(self, y: Any) -> tuple[Any, list[str]]:
+    def _texts_in_training(self) -> set[int]:
+        """The places of those columns of X that became categories."""
+        model = json.loads(self.model_)
+        places = [feature["number"] - 1 for feature in model["features"] if "category" in feature]
+        return {place - (place >= model["target"]["number"]) for place in places}
+
+    def _encode(self, y: Any) -> tuple[_tables.Typed, list[str]]:
         """The targets as numbers, and the labels of their classes."""
         raise NotImplementedError
 
-    def _table(self, X: Any, y: Any, sample_weight: Any) -> Handle:
+    def _table(self, X: Any, y: Any, sample_weight: Any, settings: Handle) -> Handle:
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
-        name = y.name if isinstance(getattr(y, "name", None), str) else "y"
-        self._has_texts = bool(_tables.text_columns(X))
+        target = y.name if isinstance(getattr(y, "name", None), str) else None
         X = self._validate(X, reset=True)
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
         check_consistent_length(X, y)
         rows, weights = _rows_and_weights(sample_weight, len(y))
         targets, labels = self._encode(y[rows])
-        if self._has_texts:
-            table = _tables.from_frame(X.iloc[rows], targets, len(labels), name)
+        if _tables.is_frame(X):
+            columns = [_tables.typed_series(series, None) for _, series in X.iloc[rows].items()]
         else:
-            table = _tables.from_arrays(X[rows], targets, len(labels))
-            for column, feature in enumerate(getattr(self, "feature_names_in_", ())):
-                call("table_set_name", table, column, feature)
-            call("table_set_name", table, self.n_features_in_, name)
+            columns = [_tables.typed_array(values) for values in X[rows].T]
+        names = getattr(self, "feature_names_in_", [None] * len(columns))
+        table = _tables.for_training([*columns, targets], [*names, target], len(labels), settings)
         for number, label in enumerate(labels):
             call("table_set_label", table, number, label)
         if weights is not None:
@@ -128,16 +142,20 @@ class _Estimator(BaseEstimator):
         return table
 
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
-        """X may hold NaN, and as a data frame also text."""
-        run = create("run", "run_create", self._table(X, y, sample_weight), self._settings())
+        """X may hold NaN, and as a data frame also text, booleans, dates and durations."""
+        # A fit that fails must not leave an old model under the new columns' names.
+        self.__dict__.pop("model_", None)
+        settings = self._settings()
+        run = create("run", "run_create", self._table(X, y, sample_weight, settings), settings)
         try:
+            warn(notices("run", run, settings) + _tables.idle_settings(self._other_settings()))
             _advance(run)
             model = create("model", "run_model", run, CHOSEN)
             self.digest_: str = C.lineal_run_digest(run).decode()
             self.n_generations_: int = max(C.lineal_run_progress(run).contents.generation, 0)
         finally:
             run.close()
-        self.model_ = export(model, "json")
+        self.model_: str = export(model, "json")
         self.formula_ = export(model, "text").rstrip()
         self.size_: int = C.lineal_model_size(model)
         return self
@@ -149,21 +167,27 @@ class _Estimator(BaseEstimator):
     def _apply(self, X: Any, classes: int) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
         model = self._model()
         X = self._validate(X, reset=False)
-        if self._has_texts and not hasattr(X, "to_csv"):
-            raise ValueError("X must be a data frame, since it had text columns in fit")
-        if self._has_texts:
-            table = _tables.from_frame(
-                X, None, classes, json.loads(self.model_)["target"]["column"], model
-            )
+        if _tables.is_frame(X):
+            texts = self._texts_in_training()
+            columns = [
+                _tables.typed_series(series, place in texts)
+                for place, (_, series) in enumerate(X.items())
+            ]
         else:
-            table = _tables.from_arrays(X, None, classes)
+            columns = [_tables.typed_array(values) for values in X.T]
+        settings = make_settings({"dates": self._other_settings().get("dates")})
+        table = _tables.for_predicting(model, columns, settings)
         rows = C.lineal_table_rows(table)
         predictions, outputs = np.empty(rows), np.empty((rows, max(classes, 1)), np.float32)
         call("model_predict", model, table, predictions, outputs, None)
+        if wild := np.count_nonzero(~np.isfinite(outputs).all(axis=1)):
+            warn(f"{wild} of {rows} predictions are not finite".encode())
         return predictions, outputs
 
     def export(self, form: str) -> str:
         """The model as program, c, python, sympy, latex, dot, text or json."""
+        if not isinstance(form, str):
+            raise TypeError(f"form must be a string such as 'python', and is {form!r}")
         return export(self._model(), form)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -191,8 +215,10 @@ _PARAMETERS = """
 class LinealRegressor(RegressorMixin, _Estimator):
     __doc__ = "Finds a formula that predicts a number." + _PARAMETERS
 
-    def _encode(self, y: Any) -> tuple[Any, list[str]]:
-        return check_array(y, ensure_2d=False, dtype=np.float64, input_name="y"), []
+    def _encode(self, y: Any) -> tuple[_tables.Typed, list[str]]:
+        if not _tables.holds_times(y):
+            y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
+        return _tables.typed_array(y), []
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         return self._apply(X, 0)[0]
@@ -201,10 +227,10 @@ class LinealRegressor(RegressorMixin, _Estimator):
 class LinealClassifier(ClassifierMixin, _Estimator):
     __doc__ = "Finds a formula for each class, of which the highest wins." + _PARAMETERS
 
-    def _encode(self, y: Any) -> tuple[Any, list[str]]:
+    def _encode(self, y: Any) -> tuple[_tables.Typed, list[str]]:
         check_classification_targets(y)
         self.classes_, targets = np.unique(y, return_inverse=True)
-        return targets, [str(label) for label in self.classes_]
+        return _tables.typed_array(targets), [str(label) for label in self.classes_]
 
     def predict(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self, "model_")

@@ -3,14 +3,14 @@
 import ctypes
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _tables
-from ._library import C, Handle, Programs, call, create, make_settings
+from ._library import C, Handle, Programs, call, create, make_settings, notices, warn
 
 #: Names by code. The last two are the conditions `if a < b` and `if a > b`.
 OPERATORS = (
@@ -28,6 +28,8 @@ INSTRUCTION = np.dtype(
     }
 )
 
+_CONSTANT = 2
+
 
 class Population(NamedTuple):
     """Program p is instructions[offsets[p]:offsets[p + 1]]."""
@@ -38,30 +40,60 @@ class Population(NamedTuple):
     @classmethod
     def parse(cls, programs: Sequence[str]) -> "Population":
         """From program text, a string for each program."""
-        codes = [b""] * len(programs)
+        if isinstance(programs, str | bytes) or not isinstance(programs, Iterable):
+            raise TypeError(f"give a list of programs, and not one {type(programs).__name__}")
+        codes = []
         for number, text in enumerate(programs):
+            if not isinstance(text, str | bytes):
+                raise TypeError(f"program {number + 1} must be a string, and is {text!r}")
             try:
                 handle = create("programs", "programs_parse", text, 2**32 - 1, None)
             except ValueError as error:
                 raise ValueError(f"program {number + 1}: {error}") from None
             parsed = Programs.from_address(handle.address)
             size = parsed.offsets[parsed.count] * INSTRUCTION.itemsize
-            codes[number] = ctypes.string_at(parsed.instructions, size)
+            codes.append(ctypes.string_at(parsed.instructions, size))
         offsets = np.cumsum([0, *map(len, codes)]) // INSTRUCTION.itemsize
         return cls(np.frombuffer(bytearray().join(codes), INSTRUCTION), offsets)
 
 
+def _whole_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
+    array = np.asarray(values)
+    if array.size and (array.dtype.kind not in "iuf" or (array != np.floor(array)).any()):
+        raise TypeError(f"{name} must hold whole numbers")
+    return array
+
+
+def _as_instructions(code: NDArray[Any]) -> NDArray[Any]:
+    """NumPy gives `indices` and `constants` bytes of their own when it joins two arrays."""
+    if code.ndim != 1 or code.dtype.names != INSTRUCTION.names:
+        raise TypeError("instructions must be a flat array of lineal.INSTRUCTION")
+    if code.dtype == INSTRUCTION:
+        return np.ascontiguousarray(code)
+    packed = np.zeros(len(code), INSTRUCTION)
+    for field in ("op", "destination", "kinds", "indices"):
+        np.copyto(packed[field], code[field], casting="equiv")
+    np.copyto(packed["constants"], code["constants"], "equiv", where=code["kinds"] == _CONSTANT)
+    return packed
+
+
 def _checked(population: Population | Sequence[str]) -> Population:
-    if isinstance(population, str):
-        raise TypeError("give a list of programs, and not one string")
     if not isinstance(population, Population):
         population = Population.parse(population)
-    code, offsets = np.ascontiguousarray(population.instructions), np.asarray(population.offsets)
-    if code.dtype != INSTRUCTION or code.ndim != 1:
-        raise TypeError("instructions must be a flat array of lineal.INSTRUCTION")
+    code = _as_instructions(np.asarray(population.instructions))
+    offsets = _whole_numbers(population.offsets, "offsets")
     if offsets.ndim != 1 or not offsets.size or offsets.min() < 0 or offsets.max() > len(code):
         raise ValueError("offsets must lie within the instructions")
     return Population(code, np.ascontiguousarray(offsets, np.uintp))
+
+
+def _relatives(parents: ArrayLike, count: int) -> NDArray[np.int32]:
+    places = _whole_numbers(parents, "parents")
+    if places.shape != (count,):
+        raise ValueError("parents must have a value for each program")
+    if count and (places.min() < -(2**31) or places.max() >= 2**31):
+        raise ValueError("parents must be places in the last call, or -1")
+    return np.ascontiguousarray(places, np.int32)
 
 
 class Evaluator:
@@ -72,18 +104,23 @@ class Evaluator:
     """
 
     def __init__(self, X: ArrayLike, y: ArrayLike, *, classes: int = 0, **settings: Any) -> None:
-        self._recipe = (np.array(X), np.array(y), classes, settings)
+        if not isinstance(classes, int | np.integer) or not 0 <= classes < 2**31:
+            raise ValueError(f"classes must be their number, or 0, and is {classes!r}")
+        self._recipe = (np.array(X), np.array(y), int(classes), settings)
         self._rows: NDArray[np.uintp] | None = None
-        self._start()
+        warn(self._start())
 
-    def _start(self) -> None:
-        X, y, classes, settings = self._recipe
-        table = _tables.from_arrays(X, y, classes)
-        self._handle = create("evaluator", "evaluator_create", table, make_settings(settings))
+    def _start(self) -> bytes:
+        """Returns the notices, which only the process that made the evaluator shows."""
+        X, y, classes, values = self._recipe
+        table, settings = _tables.from_arrays(X, y, classes), make_settings(values)
+        self._handle = create("evaluator", "evaluator_create", table, settings)
         self._all_rows: int = C.lineal_table_rows(table)
         self._process, self._lock = os.getpid(), threading.Lock()
         if self._rows is not None:
             self.set_rows(self._rows)
+        idle = notices("evaluator", self._handle, settings) + _tables.idle_settings(values)
+        return bytes(C.lineal_table_notes(table)) + idle
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_recipe": self._recipe, "_rows": self._rows, "_process": None}
@@ -96,6 +133,8 @@ class Evaluator:
     def set_rows(self, rows: ArrayLike | None) -> None:
         """Uses these rows from now on, by their numbers; they may repeat. None means all."""
         handle = self._here()
+        if rows is not None and not np.size(rows):
+            raise ValueError("rows must not be empty")
         chosen = None if rows is None else np.arange(self._all_rows, dtype=np.uintp)[np.ravel(rows)]
         with self._lock:
             call("evaluator_set_rows", handle, chosen, 0 if chosen is None else len(chosen))
@@ -106,9 +145,7 @@ class Evaluator:
     ) -> NDArray[Any]:
         code, offsets = _checked(population)
         handle, count = self._here(), len(offsets) - 1
-        relatives = None if parents is None else np.ascontiguousarray(parents, np.int32)
-        if relatives is not None and relatives.shape != (count,):
-            raise ValueError("parents must have a value for each program")
+        relatives = None if parents is None else _relatives(parents, count)
         with self._lock:
             rows = self._all_rows if self._rows is None else len(self._rows)
             shape = [(count,), (count, max(self._recipe[2], 1), rows), (count, rows)][wanted]

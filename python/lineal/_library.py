@@ -2,18 +2,25 @@
 
 import ctypes
 import os
+import sys
+import warnings
 import weakref
 from collections.abc import Mapping
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint64, c_void_p
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 COMMAND = Path(__file__).with_name("_command")
 C = ctypes.CDLL(str(Path(__file__).with_name("_lineal.so")))
 CHOSEN = c_size_t(-1).value
+_NOTICES_SIZE = 16384
+
+
+class LinealWarning(UserWarning):
+    """What the command would say in a notice."""
 
 
 class Error(ctypes.Structure):
@@ -28,23 +35,27 @@ class Programs(ctypes.Structure):
     _fields_ = (("count", c_size_t), ("instructions", c_void_p), ("offsets", POINTER(c_size_t)))
 
 
+class Column(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("type", c_int), ("numbers", c_void_p), ("texts", c_void_p))
+
+
 _P, _S, _N = c_void_p, c_char_p, c_size_t
 
 # Calls that return a status, without their last argument, the error.
 _FALLIBLE: dict[str, list[Any]] = {
     "settings_set": [_P, _S, _S],
     "table_create_double": [_P, _P, _N, _N, _N, _P],
-    "table_read": [_S, _P, _P, _P],
-    "table_set_name": [_P, _N, _S],
+    "table_from_columns": [_P, _N, _N, _N, _P, _P],
     "table_set_label": [_P, _N, _S],
     "table_set_weights": [_P, _P],
     "run_create": [_P, _P, _P],
     "run_model": [_P, _N, _P],
     "model_parse": [_S, _P, _P],
     "model_save": [_P, _S],
-    "model_read_table": [_P, _S, _P, _P],
+    "model_table_from_columns": [_P, _P, _N, _N, _P, _P],
     "model_predict": [_P, _P, _P, _P, _P],
     "model_export": [_P, _S, _P],
+    "model_export_warning": [_P, _S, _P],
     "programs_parse": [_S, _N, _P, _P],
     "evaluator_create": [_P, _P, _P],
     "evaluator_set_rows": [_P, _P, _N],
@@ -54,6 +65,9 @@ _OTHERS: dict[str, tuple[Any, list[Any]]] = {
     "version": (_S, []),
     "settings_create": (_P, [_P]),
     "table_rows": (_N, [_P]),
+    "table_notes": (_S, [_P]),
+    "run_notices": (c_int, [_P, _P, _P, _N]),
+    "evaluator_notices": (c_int, [_P, _P, _P, _N]),
     "run_advance": (c_int, [_P, c_uint64, c_double]),
     "run_interrupt": (None, [_P]),
     "run_progress": (POINTER(Progress), [_P]),
@@ -71,13 +85,29 @@ for _name, (_result, _arguments) in _OTHERS.items():
     getattr(C, f"lineal_{_name}").restype = _result
 
 
+def encode(text: str | bytes) -> bytes:
+    """As UTF-8. C would take a NUL for the end."""
+    encoded = text.encode() if isinstance(text, str) else text
+    if b"\0" in encoded:
+        raise ValueError(f"{text[:60]!r} holds a NUL character")
+    return encoded
+
+
+def warn(notices: bytes) -> None:
+    """A warning for each line, from the place where the package was called."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    for line in notices.splitlines():
+        warnings.warn(line.decode(errors="replace").removeprefix("Warning: "), LinealWarning, level)
+
+
 def call(name: str, *arguments: Any) -> None:
     """Arrays go by their address, and texts as UTF-8."""
     error = Error()
-    converted = [
-        x.ctypes.data if isinstance(x, np.ndarray) else x.encode() if isinstance(x, str) else x
-        for x in arguments
-    ]
+    converted = [encode(x) if isinstance(x, str | bytes) else x for x in arguments]
+    converted = [x.ctypes.data if isinstance(x, np.ndarray) else x for x in converted]
     status = getattr(C, f"lineal_{name}")(*converted, error)
     if status:
         kind = {3: OSError, 4: MemoryError}.get(status, ValueError)
@@ -109,28 +139,42 @@ def create(kind: str, function: str, *arguments: Any) -> Handle:
 
 
 def setting_text(value: Any) -> str:
-    if isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
         return "on" if value else "off"
-    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    if isinstance(value, np.ndarray):
+        return setting_text(value.tolist())
+    if isinstance(value, list | tuple | set | frozenset | range):
+        return ",".join(map(str, value))
+    return str(value)
 
 
 def make_settings(values: Mapping[str, Any]) -> Handle:
     """Names may have _ for -, and None leaves the default."""
     settings = Handle("settings", C.lineal_settings_create(None))
     for name, value in values.items():
+        if not isinstance(name, str):
+            raise TypeError(f"a setting's name must be a string, and is {name!r}")
         if value is not None:
             call("settings_set", settings, name.replace("_", "-"), setting_text(value))
     return settings
 
 
-def export(model: Handle, form: str) -> str:
+def notices(kind: str, handle: Handle, settings: Handle) -> bytes:
+    """A line for each setting that cannot apply to the run or evaluator that was made from it."""
+    text = ctypes.create_string_buffer(_NOTICES_SIZE)
+    getattr(C, f"lineal_{kind}_notices")(handle, settings, text, len(text))
+    return text.value
+
+
+def _text_of(function: str, *arguments: Any) -> bytes:
     text = c_char_p()
-    call("model_export", model, form, ctypes.byref(text))
+    call(function, *arguments, ctypes.byref(text))
     try:
-        return (text.value or b"").decode()
+        return text.value or b""
     finally:
         C.free(text)
 
 
-def doubles(values: Any) -> NDArray[np.float64]:
-    return np.ascontiguousarray(values, dtype=np.float64)
+def export(model: Handle, form: str) -> str:
+    warn(_text_of("model_export_warning", model, form))
+    return _text_of("model_export", model, form).decode()

@@ -1,49 +1,134 @@
 """Arrays and data frames as the library's tables."""
 
-import tempfile
-from pathlib import Path
-from typing import Any
+import ctypes
+import decimal
+import numbers
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ._library import Handle, call, create, doubles, make_settings
+from ._library import C, Column, Handle, call, create, encode, warn
+
+# As lineal_column_type.
+NUMBERS, TIMES, DURATIONS, TEXTS, CATEGORIES = range(5)
+
+_NUMBER_TYPES = (numbers.Real, np.bool_, decimal.Decimal)
+
+_FILE_SETTINGS = ("target", "task", "ignore", "categorical", "delimiter", "header", "decimal")
 
 
-def text_columns(X: Any) -> list[int]:
-    """The places of a data frame's columns that hold no numbers."""
-    if not hasattr(X, "to_csv") or X.ndim != 2:
-        return []
-    kinds = X.infer_objects().dtypes
-    return [place for place, kind in enumerate(kinds) if kind.kind not in "biuf"]
+class Typed(NamedTuple):
+    """`values` holds doubles, or for texts pointers to them."""
+
+    type: int
+    values: NDArray[np.float64] | ctypes.Array[ctypes.c_char_p]
+
+
+def doubles(values: Any, name: str) -> NDArray[np.float64]:
+    """NumPy would also turn dates and complex numbers into doubles."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "biufO":
+        raise TypeError(f"{name} must hold real numbers, and holds {array.dtype}")
+    return np.ascontiguousarray(array, np.float64)
+
+
+def is_frame(X: Any) -> bool:
+    return hasattr(X, "iloc") and X.ndim == 2
+
+
+def holds_times(values: Any) -> bool:
+    return getattr(getattr(values, "dtype", None), "kind", "") in ("M", "m")
+
+
+def _seconds(values: Any) -> Typed:
+    """pandas gives times with a zone in UTC."""
+    is_date = values.dtype.kind == "M"
+    array = np.asarray(values, dtype="M8[us]" if is_date else "m8[us]")
+    seconds = np.where(np.isnat(array), np.nan, array.astype(np.int64) / 1e6)
+    return Typed(TIMES if is_date else DURATIONS, seconds)
+
+
+def _texts(kind: int, cells: Sequence[Any], gaps: Sequence[bool]) -> Typed:
+    texts = [None if gap else encode(str(cell)) for cell, gap in zip(cells, gaps, strict=True)]
+    return Typed(kind, (ctypes.c_char_p * len(texts))(*texts))
+
+
+def typed_array(values: NDArray[Any]) -> Typed:
+    return _seconds(values) if holds_times(values) else Typed(NUMBERS, doubles(values, "X"))
+
+
+def typed_series(series: Any, was_text: bool | None) -> Typed:
+    """`was_text` is None in training. After it, no cell's reading depends on another cell."""
+    if was_text is None and series.dtype == object:
+        series = series.infer_objects()
+    kind = series.dtype.kind
+    if kind == "c":
+        raise ValueError(f"column {series.name!r} holds complex numbers")
+    if kind in "Mm" and not was_text:
+        return _seconds(series)
+    if kind in "biuf" and not was_text:
+        return Typed(NUMBERS, doubles(series.to_numpy(np.float64, na_value=np.nan), "X"))
+    cells, gaps = series.astype(object).tolist(), series.isna().tolist()
+    if series.dtype.name == "category":
+        return _texts(CATEGORIES, cells, gaps)
+    values = [np.nan if gap else cell for cell, gap in zip(cells, gaps, strict=True)]
+    if not was_text and all(isinstance(value, _NUMBER_TYPES) for value in values):
+        return Typed(NUMBERS, np.array(values, np.float64))
+    return _texts(TEXTS, cells, gaps)
+
+
+def _packed(columns: Sequence[Typed], names: Sequence[str | None]) -> ctypes.Array[Column]:
+    """It points into `columns`, which must outlive it."""
+    packed = (Column * len(columns))()
+    for column, (kind, values), name in zip(packed, columns, names, strict=True):
+        column.name, column.type = None if name is None else encode(name), kind
+        if isinstance(values, np.ndarray):
+            column.numbers = values.ctypes.data
+        else:
+            column.texts = ctypes.addressof(values)
+    return packed
+
+
+def idle_settings(values: Mapping[str, Any]) -> bytes:
+    """A notice for each setting that only tells how to read a file."""
+    given = [name for name in _FILE_SETTINGS if values.get(name) is not None]
+    return "".join(f"--{name} has no effect: X and y are not a file\n" for name in given).encode()
+
+
+def _with_warnings(table: Handle) -> Handle:
+    warn(C.lineal_table_notes(table))
+    return table
 
 
 def from_arrays(X: Any, y: Any, classes: int) -> Handle:
-    X, y = doubles(X), None if y is None else doubles(y)
-    if X.ndim != 2 or (y is not None and y.shape != X.shape[:1]):
+    """Column k of X is feature k, whatever it holds."""
+    X, y = doubles(X, "X"), doubles(y, "y")
+    if X.ndim != 2 or y.shape != X.shape[:1]:
         raise ValueError("X must have two dimensions, and y a value for each of its rows")
     return create("table", "table_create_double", X, y, *X.shape, classes)
 
 
-def from_frame(
-    frame: Any, y: Any, classes: int, target: str, model: Handle | None = None
+def for_training(
+    columns: Sequence[Typed], names: Sequence[str | None], classes: int, settings: Handle
 ) -> Handle:
-    """Texts become categories in the library's reader, as they do for the command. The target goes
-    first, so that no line is blank or starts as a comment does."""
-    texts = [place + 2 for place in text_columns(frame)]
-    frame = frame.astype({name: int for name, kind in frame.dtypes.items() if kind.kind == "b"})
-    frame = frame.rename(columns=lambda name: name if isinstance(name, str) else f"x{name}")
-    frame.insert(0, target, 0 if y is None else y, allow_duplicates=True)
-    layout = {"delimiter": "comma", "decimal": "point", "header": True, "target": 1}
-    settings = make_settings(
-        layout | {"task": "classify" if classes else "regress", "categorical": texts}
+    """The last column is the target."""
+    shape = (len(columns), len(columns[-1].values), classes)
+    return _with_warnings(
+        create("table", "table_from_columns", _packed(columns, names), *shape, settings)
     )
-    with tempfile.TemporaryDirectory() as folder:
-        path = str(Path(folder) / "X")
-        frame.to_csv(path, index=False)
-        if model:
-            return create("table", "model_read_table", model, path, settings)
-        return create("table", "table_read", path, settings, None)
 
 
-def set_weights(table: Handle, weights: Any) -> None:
-    call("table_set_weights", table, np.ascontiguousarray(weights / weights.max(), np.float32))
+def for_predicting(model: Handle, columns: Sequence[Typed], settings: Handle) -> Handle:
+    packed = _packed(columns, [None] * len(columns))
+    shape = (len(columns), len(columns[0].values))
+    return _with_warnings(
+        create("table", "model_table_from_columns", model, packed, *shape, settings)
+    )
+
+
+def set_weights(table: Handle, weights: NDArray[np.float64]) -> None:
+    """The library has them in float32, where one that is far below the largest would be 0."""
+    shares = np.maximum(weights / weights.max(), np.finfo(np.float32).tiny)
+    call("table_set_weights", table, shares.astype(np.float32))

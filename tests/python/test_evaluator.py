@@ -39,6 +39,38 @@ class EvaluatorTest(unittest.TestCase):
         outputs = lineal.Evaluator(X, Y > 2, classes=2).outputs(lineal.Population(code, [0, 1]))
         np.testing.assert_allclose(outputs, [[X[:, 1] ** 2.5, 0 * Y]], 1e-6)
 
+    def test_joined_arrays_of_instructions_are_taken(self):
+        parts = [lineal.Population.parse([text]).instructions for text in PROGRAMS]
+        joined = lineal.Population(np.concatenate(parts), [0, 1, 3])
+        np.testing.assert_array_equal(lineal.Evaluator(X, Y).outputs(joined), OUTPUTS)
+
+    def test_bad_arguments_are_refused(self):
+        evaluator = lineal.Evaluator(X, Y)
+        code = lineal.Population.parse(PROGRAMS).instructions
+        for kind, cause, attempt in [
+            (TypeError, "program 1 must be", lambda: evaluator.losses([None])),
+            (TypeError, "list of programs", lambda: evaluator.errors(None)),
+            (TypeError, "list of programs", lambda: evaluator.outputs("r[1] = 1")),
+            (ValueError, "NUL", lambda: evaluator.losses(["r[1] = 1\0 + f1"])),
+            (TypeError, "flat array", lambda: evaluator.losses(lineal.Population(None, [0]))),
+            (TypeError, "whole", lambda: evaluator.losses(lineal.Population(code, [0, 1.5]))),
+            (ValueError, "parents must", lambda: evaluator.losses(PROGRAMS, [2**32, 0])),
+            (ValueError, "empty", lambda: evaluator.set_rows([])),
+            (IndexError, "70", lambda: evaluator.set_rows([70])),
+            (ValueError, "classes must", lambda: lineal.Evaluator(X, Y, classes=-1)),
+            (ValueError, "two dimensions", lambda: lineal.Evaluator(X, None)),
+            (TypeError, "real numbers", lambda: lineal.Evaluator(X.astype("M8[s]"), Y)),
+        ]:
+            with self.subTest(cause), self.assertRaisesRegex(kind, cause):
+                attempt()
+
+    def test_notices_are_warnings(self):
+        with self.assertWarnsRegex(lineal.LinealWarning, r"median: f1 \(1\)"):
+            lineal.Evaluator([[1], [np.nan]], [1, 2])
+        for name, value in (("readout", 1), ("target", "y")):
+            with self.assertWarnsRegex(lineal.LinealWarning, f"--{name}.* has no effect"):
+                lineal.Evaluator(X, Y, **{name: value})
+
     def test_bad_populations_are_refused(self):
         evaluator = lineal.Evaluator(X, Y)
         code = lineal.Population.parse(PROGRAMS).instructions

@@ -1,0 +1,119 @@
+"""Data frames: their names, types and gaps."""
+
+import datetime
+import unittest
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from lineal import LinealClassifier, LinealRegressor, LinealWarning
+
+DRAW = np.random.default_rng(2)
+A, B = DRAW.uniform(1, 2, (2, 60))
+KIND = np.array([*"uvw"] * 20)
+DAYS = np.arange(60)
+DATES = np.datetime64("2023-01-01") + DAYS
+
+
+def fit(X, y, generations=15, **options):
+    return LinealRegressor(generations=generations, random_state=1, n_jobs=1, **options).fit(X, y)
+
+
+class FrameTest(unittest.TestCase):
+    def setUp(self):
+        catcher = warnings.catch_warnings()
+        catcher.__enter__()
+        self.addCleanup(catcher.__exit__, None, None, None)
+        warnings.simplefilter("ignore", LinealWarning)
+
+    def assert_learns(self, X, y, **options):
+        fitted = fit(X, y, **options)
+        np.testing.assert_allclose(fitted.predict(X), y, atol=1e-3)
+        return fitted
+
+    def test_names_that_are_numbers_address_nothing(self):
+        self.assert_learns(pd.DataFrame({"0": A, "1": B, "kind": KIND}), 3 * A + (KIND == "u"))
+        self.assert_learns(pd.DataFrame({"4": A, "b": B, "kind": KIND}), 3 * A)
+        self.assert_learns(pd.DataFrame({0: A, 1: KIND}), 3 * A + (KIND == "u"))
+
+    def test_every_kind_of_date_gives_the_same_days(self):
+        stamps = pd.Series(DATES.astype("M8[ns]"))
+        for column in (
+            stamps,
+            stamps.dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"),
+            stamps.dt.date,
+            stamps.dt.strftime("%d/%m/%Y"),
+        ):
+            fitted = self.assert_learns(pd.DataFrame({"date": column}), 20 + 0.5 * DAYS)
+            self.assertIn("where date is in days since 2023-01-01", fitted.formula_)
+            later = pd.DataFrame({"date": [datetime.datetime(2023, 4, 11, 12)]})
+            self.assertAlmostEqual(fitted.predict(later)[0], 70.25, 3)
+        self.assert_learns(DATES[:, None], 20 + 0.5 * DAYS)
+        np.testing.assert_allclose(fit(DAYS[:, None], stamps).predict([[7]]), 7, atol=1e-3)
+
+    def test_ambiguous_dates_need_a_setting(self):
+        X = pd.DataFrame({"date": [f"01/{month:02}/2023" for month in range(1, 13)]})
+        with self.assertRaisesRegex(ValueError, "'01/02/2023' is ambiguous"):
+            fit(X, DAYS[:12])
+        self.assert_learns(X, DAYS[:12], settings={"dates": "month-first"})
+
+    def test_booleans_with_gaps_are_numbers_beside_a_text_column(self):
+        flags = [None if i == 5 else i % 4 > 0 for i in range(60)]
+        for kind in (object, "boolean", "Int64"):
+            X = pd.DataFrame({"flag": pd.Series(flags).astype(kind), "kind": KIND})
+            self.assert_learns(X, [2.5 * (flag is not False) for flag in flags])
+
+    def test_a_column_keeps_its_kind_whatever_the_rows_to_predict_look_like(self):
+        X = pd.DataFrame({"rooms": [1, True, "4+"] * 20, "a": A})
+        fitted = self.assert_learns(X, A + [0, 3, 7] * 20)
+        alone = [pd.DataFrame({"rooms": [x], "a": ["2"]}) for x in (1, 1.0, True)]
+        np.testing.assert_allclose([fitted.predict(row)[0] for row in alone], [2, 2, 5], atol=1e-3)
+        with self.assertRaisesRegex(ValueError, r"row 1: column 2 \(a\): in training it held numb"):
+            fitted.predict(pd.DataFrame({"rooms": [1], "a": DATES[:1]}))
+
+    def test_notices_are_warnings_from_the_caller_s_line(self):
+        X = pd.DataFrame({"id": [f"row {i}" for i in DAYS], "kind": KIND})
+        with self.assertWarnsRegex(LinealWarning, "Left out 'id'") as caught:
+            fitted = fit(X, 2.5 * (KIND == "u"))
+        self.assertEqual(caught.filename, __file__)
+        with self.assertWarnsRegex(LinealWarning, r"'U' in kind \(training had 'u'\)"):
+            fitted.predict(X.assign(kind="U"))
+        with self.assertWarnsRegex(LinealWarning, "^the target 'y' has only one class"):
+            LinealClassifier(generations=0).fit(A[:, None], ["ok"] * 60)
+        with self.assertWarnsRegex(LinealWarning, "--validation 0.3 has no effect"):
+            fit(A[:9, None], B[:9], 0, settings={"validation": 0.3})
+        with self.assertWarnsRegex(LinealWarning, "1 of 1 predictions are not finite"):
+            fit(A[:, None], 9 * A).predict([[3e38]])
+
+    def test_clean_numbers_draw_no_warning(self):
+        warnings.simplefilter("error")
+        fitted = self.assert_learns(pd.DataFrame({"a": A, "b": B}), A * B)
+        self.assertIn("def predict", fitted.export("python"))
+        fit(A[:, None], B, 1, settings={"memo": np.True_}, ops=np.array(["add", "mul"]))
+
+    def test_weights_may_span_any_range(self):
+        x = np.linspace(0, 1, 200)
+        for weights in (np.exp(-0.5 * np.arange(200)), np.exp(-3.0 * np.arange(200)) * 1e200):
+            fitted = LinealRegressor(generations=5).fit(x[:, None], 2 * x + 1, weights)
+            np.testing.assert_allclose(fitted.predict(x[:2, None]), 2 * x[:2] + 1, atol=0.02)
+
+    def test_bad_arguments_are_refused(self):
+        X = pd.DataFrame({"a": A, "kind": KIND})
+        fitted = fit(X, A, 0)
+        for kind, cause, attempt in [
+            (TypeError, "form must be", lambda: fitted.export(None)),
+            (ValueError, "NUL", lambda: fitted.export("c\0")),
+            (TypeError, "PathLike", lambda: fitted.save(None)),
+            (ValueError, "NUL", lambda: fitted.save("model\0.json")),
+            (ValueError, "data frame", lambda: fitted.predict(None)),
+            (ValueError, "no rows", lambda: fitted.predict(X[:0])),
+            (ValueError, "NUL", lambda: fit(X.assign(kind="u\0v"), A)),
+            (ValueError, "complex", lambda: fit(X.assign(a=1j), A)),
+            (ValueError, "not finite", lambda: fit(X.assign(a=np.inf), A)),
+            (TypeError, "must be a dict", lambda: fit(X, A, settings=["memo"])),
+            (TypeError, "must be a string", lambda: fit(X, A, settings={1: 2})),
+            (ValueError, "n_jobs", lambda: LinealRegressor(n_jobs="all").fit(X, A)),
+        ]:
+            with self.subTest(cause), self.assertRaisesRegex(kind, cause):
+                attempt()
