@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
-enum { ROWS = 40, CATEGORIES = 8, REPEATS = 9, GROWTH = 10 };
+enum { ROWS = 40, CATEGORIES = 8, REPEATS = 7, GROWTH = 10 };
 
 typedef struct {
     char path[32];
@@ -63,13 +63,21 @@ static void read_and_predict(const Subject *subject) {
     lineal_table_destroy(table);
 }
 
-static void print_every_form(const Subject *subject) {
-    static const char *const forms[] = {"text", "program", "latex", "dot", "json", "python", "c"};
-    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+static void export_forms(const Subject *subject, const char *const *forms) {
+    for (; *forms; forms++) {
         char *text;
-        check(lineal_model_export(subject->model, forms[i], &text, &bench_error));
+        check(lineal_model_export(subject->model, *forms, &text, &bench_error));
         free(text);
     }
+}
+
+static void print_formulas(const Subject *subject) {
+    export_forms(subject, (const char *const[]){"text", "program", "latex", "dot", "json", NULL});
+}
+
+/* These include the check of rounding, whose work has a bound. */
+static void export_code(const Subject *subject) {
+    export_forms(subject, (const char *const[]){"python", "c", NULL});
 }
 
 static int compare_numbers(const void *a, const void *b) {
@@ -82,7 +90,8 @@ static void compare_sizes(const char *title, size_t columns, bool texts) {
         void (*run)(const Subject *);
     } steps[] = {{"read to train", read_to_train},
                  {"read and predict", read_and_predict},
-                 {"export", print_every_form}};
+                 {"print", print_formulas},
+                 {"export code", export_code}};
     const Subject subjects[] = {make_subject(columns, texts),
                                 make_subject(GROWTH * columns, texts)};
     printf("%zu and %zu %s: median of %d interleaved pairs [least, greatest]\n", columns,
@@ -109,7 +118,7 @@ static void text_columns(void) {
 }
 
 static void equal_names(void) {
-    compare_sizes("columns of one name", 3000, false);
+    compare_sizes("columns of one name", 1000, false);
 }
 
 int main(int argc, char **argv) {

@@ -56,9 +56,13 @@ static bool is_free_form(const Layout *layout, const lineal_settings *settings, 
 /* Only records with a number in them vote, which leaves out titles and most headers. */
 static void find_voters(const Layout *layout, bool *voters) {
     const Sample *sample = &layout->sample;
-    for (size_t i = 0; i < sample->count; i++)
-        voters[i] = record_fits(sample, &sample->records[i]) &&
-                    count_kind(layout, &sample->records[i], CELL_NUMBER, false);
+    for (size_t i = 0; i < sample->count; i++) {
+        const Record *record = &sample->records[i];
+        voters[i] = false;
+        for (size_t column = 0; record_fits(sample, record) && !voters[i] && column < record->count;
+             column++)
+            voters[i] = layout_kind(layout, record, column) == CELL_NUMBER;
+    }
 }
 
 static void find_dated_columns(Layout *layout, const lineal_settings *settings) {

@@ -169,7 +169,8 @@ static bool has_number(const Record *record) {
 
 bool match_expectations(Expectations *expected, const Sample *sample, const lineal_table *like) {
     free(expected->free_form);
-    *expected = (Expectations){.free_form = calloc(sample->width, sizeof(bool))};
+    expected->free_form = calloc(sample->width, sizeof(bool));
+    expected->header = NULL;
     Role *roles = calloc(like->inputs + 1, sizeof *roles);
     bool made = roles && expected->free_form, below_numbers = false;
     for (size_t i = 0; made && like->named && i < MIN(sample->count, LONGEST_PREAMBLE); i++) {

@@ -1,5 +1,5 @@
 /* From a formula back to a program. Nodes are computed in the order they were made, each into the
- * lowest free register. If those run out, weighted terms are computed again for each use. */
+ * lowest free register. If those run out, cheap values are computed again for each use. */
 #include "model/formula.h"
 
 #include "base/error.h"
@@ -108,30 +108,30 @@ static lineal_status emit_program(const Formula *formula, lineal_instruction **c
     return status;
 }
 
-/* A term with its weight. Many classes can share one, which then holds a register for long. */
-static bool is_weighted_term(const Formula *formula, const Node *node) {
-    return node->op == LINEAL_NEG || ((node->op == LINEAL_MUL || node->op == LINEAL_DIV) &&
-                                      formula->nodes[node->operands[0]].op == NODE_CONSTANT);
+/* What many users can share, and what then holds a register for long: a term with its weight in
+ * the sums of many classes, and a feature less its offset. */
+static bool is_worth_repeating(const Formula *formula, const Node *user, const Node *node) {
+    const unsigned a = formula->nodes[node->operands[0]].op,
+                   b = formula->nodes[node->operands[1]].op;
+    if (operator_has(node->op, OPERATOR_ADDITIVE))
+        return a == NODE_FEATURE && b == NODE_CONSTANT;
+    return operator_has(user->op, OPERATOR_ADDITIVE) &&
+           (node->op == LINEAL_NEG ||
+            ((node->op == LINEAL_MUL || node->op == LINEAL_DIV) && a == NODE_CONSTANT));
 }
 
-/* Gives each sum its own copy of such operands, directly before it. `copy` has no index, and room
- * for three times the nodes. */
-static void copy_unshared(const Formula *formula, Formula *copy, NodeId *places) {
-    for (NodeId id = 0; id < formula->count; id++) {
-        Node node = formula->nodes[id];
-        for (int i = 0; i < node_arity(&node); i++) {
-            const bool repeats = operator_has(node.op, OPERATOR_ADDITIVE) &&
-                                 is_weighted_term(formula, &formula->nodes[node.operands[i]]);
-            node.operands[i] = places[node.operands[i]];
-            if (repeats) {
-                copy->nodes[copy->count] = copy->nodes[node.operands[i]];
-                node.operands[i] = copy->count++;
-            }
-        }
-        copy->nodes[places[id] = copy->count++] = node;
+/* Appends a node to `copy`, directly after copies of its own of such operands. */
+static NodeId append_unshared(const Formula *formula, NodeId id, Formula *copy,
+                              const NodeId *places) {
+    Node node = formula->nodes[id];
+    for (int i = 0; i < node_arity(&node); i++) {
+        const NodeId operand = node.operands[i];
+        node.operands[i] = is_worth_repeating(formula, &node, &formula->nodes[operand])
+                               ? append_unshared(formula, operand, copy, places)
+                               : places[operand];
     }
-    for (uint32_t output = 0; output < formula->width; output++)
-        copy->outputs[output] = places[formula->outputs[output]];
+    copy->nodes[copy->count] = node;
+    return copy->count++;
 }
 
 lineal_status formula_to_program(const Formula *formula, lineal_instruction **code, size_t *length,
@@ -139,10 +139,14 @@ lineal_status formula_to_program(const Formula *formula, lineal_instruction **co
     lineal_status status = emit_program(formula, code, length, error);
     if (status != LINEAL_BAD_DATA)
         return status;
-    Formula copy = {calloc(3 * (size_t)formula->count, sizeof(Node)), .width = formula->width};
+    /* It has no index. A sum and two weighted terms, each of a centred feature, make five nodes. */
+    Formula copy = {calloc(5 * (size_t)formula->count, sizeof(Node)), .width = formula->width};
     NodeId *places = calloc(formula->count, sizeof *places);
     if (copy.nodes && places) {
-        copy_unshared(formula, &copy, places);
+        for (NodeId id = 0; id < formula->count; id++)
+            places[id] = append_unshared(formula, id, &copy, places);
+        for (uint32_t output = 0; output < formula->width; output++)
+            copy.outputs[output] = places[formula->outputs[output]];
         free(*code);
         status = emit_program(&copy, code, length, error);
     } else {

@@ -1,6 +1,7 @@
 """lineal predict, and model files."""
 
 import json
+import random
 
 from harness import CommandTest
 
@@ -76,6 +77,18 @@ class PredictTest(CommandTest):
                     for value, wanted in zip(found, expected, strict=True):
                         # No row has trained what a missing colour gives.
                         self.assertAlmostEqual(value, wanted, delta=5 if wanted == 60 else 0.01)
+
+    def test_a_search_over_128_classes_yields_its_model(self):
+        draw = random.Random(1)
+        centres = [[draw.gauss(0, 3) for _ in range(8)] for _ in range(128)]
+        rows = [
+            [*(x + draw.gauss(0, 1) for x in centres[i % 128]), f"c{i % 128}"] for i in range(1280)
+        ]
+        self.table("many.csv", [*"abcdefgh", "y"], rows)
+        self.lineal(
+            "run", "many.csv", "--generations", 0, "--population", 8, "--model", "model.json"
+        )
+        self.assertGreater(self.json("predict", "model.json", "many.csv")["score"], 0.9)
 
     def test_text_stays_text_in_a_spreadsheet(self):
         labels = ["=1+1", "@SUM(A1)", "-1"]

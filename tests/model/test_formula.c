@@ -55,6 +55,40 @@ TEST(simplifying_and_storing_change_no_output) {
     lineal_table_destroy(table);
 }
 
+TEST(values_that_many_classes_share_need_no_register_each) {
+    enum { MANY = 128, TERMS = 64, OFFSETS = 150 };
+    Formula formula;
+    assert_true(formula_open(&formula, MANY));
+    float expected[MANY] = {0}, outputs[MANY];
+    for (uint32_t output = 0; output < MANY; output++) {
+        NodeId sum = formula_constant(&formula, expected[output] = (float)output);
+        for (uint32_t term = 0; term < TERMS; term++) {
+            const float weight = (float)(2 + output % 2),
+                        offset = (float)(1 + (output * TERMS + term) % OFFSETS);
+            const NodeId value = formula_apply(&formula, LINEAL_SUB, formula_feature(&formula, 0),
+                                               formula_constant(&formula, offset));
+            sum = formula_apply(
+                &formula, LINEAL_ADD, sum,
+                formula_apply(&formula, LINEAL_MUL, formula_constant(&formula, weight), value));
+            expected[output] += weight * (7 - offset);
+        }
+        formula.outputs[output] = sum;
+    }
+    lineal_instruction *code;
+    size_t length;
+    lineal_table *table;
+    assert_ok(formula_to_program(&formula, &code, &length, &test_error));
+    assert_ok(lineal_table_create((float[]){7}, NULL, 1, 1, MANY, &table, &test_error));
+    table->info[0].offset = 0;
+    lineal_model *model = model_of(table, code, length);
+    assert_ok(lineal_model_predict(model, table, NULL, outputs, NULL, &test_error));
+    assert_memory_equal(outputs, expected, sizeof outputs);
+    free(code);
+    formula_clear(&formula);
+    lineal_model_destroy(model);
+    lineal_table_destroy(table);
+}
+
 static void assert_formula(const char *program, Factors factors, const char *expected) {
     lineal_table *table = generated_table(5, 2);
     lineal_programs *programs = programs_of(program);
@@ -110,5 +144,6 @@ TEST(reused_registers_do_not_blow_a_formula_up) {
     lineal_table_destroy(table);
 }
 
-RUN_TESTS(CASE(simplifying_and_storing_change_no_output), CASE(scales_merge_into_the_constants),
-          CASE(reused_registers_do_not_blow_a_formula_up))
+RUN_TESTS(CASE(simplifying_and_storing_change_no_output),
+          CASE(values_that_many_classes_share_need_no_register_each),
+          CASE(scales_merge_into_the_constants), CASE(reused_registers_do_not_blow_a_formula_up))

@@ -10,7 +10,7 @@
 #include <lineal/evaluator.h>
 
 /* A large formula gets fewer rows, so that the check takes a fraction of a second. */
-enum { MOST_ROWS = 4096, LEAST_ROWS = 64, MOST_STEPS = 4000000 };
+enum { MOST_ROWS = 4096, LEAST_ROWS = 64, MOST_STEPS = 1000000 };
 
 /* One value in so many is a column's least, median or greatest. */
 enum { EXTREME_RARITY = 16 };
@@ -69,7 +69,7 @@ typedef struct {
     float *values; /* by node */
 } Trial;
 
-/* The value, or the number of the class. */
+/* The value, or the number of the class. Another rounding keeps the last call's row. */
 static double predict(const Trial *trial, Random row, Rounding rounding) {
     const Formula *formula = &trial->formula;
     float *values = trial->values, outputs[LINEAL_MAX_REGISTERS];
@@ -77,7 +77,7 @@ static double predict(const Trial *trial, Random row, Rounding rounding) {
     for (NodeId id = 0; id < formula->count; id++) {
         const Node *node = &formula->nodes[id];
         const float a = values[node->operands[0]], b = values[node->operands[1]];
-        if (!trial->uses[id])
+        if (!trial->uses[id] || (rounding && !node_arity(node)))
             continue;
         if (node->op == NODE_CONSTANT)
             values[id] = node->leaf.constant;
