@@ -50,12 +50,9 @@ static Timing timing_of(const Engine *engine, const Observation *seen) {
     bool conditions = false;
     for (uint32_t index = 0; index < pool_active(engine->pool); index++)
         conditions = conditions || engine->locals[index].met_conditions;
-    return (Timing){(double)(causal_now() - engine->began_at) * 1e-9,
-                    work,
-                    seen->effective_length,
-                    engine->columns->rows,
-                    engine_tile(engine, &engine->now),
-                    conditions};
+    return (Timing){
+        seconds_since(engine->began_at),   work,      seen->effective_length, engine->columns->rows,
+        engine_tile(engine, &engine->now), conditions};
 }
 
 /* Returns why the advice changed, or NULL if it did not. */

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/clock.h"
 #include "fit/fit.h"
 #include <stdatomic.h>
 
@@ -27,9 +28,14 @@ const Columns *engine_columns(const Engine *engine, uint32_t worker);
 Pool *engine_pool(const Engine *engine);
 
 /* Runs a job on as many workers as the engine thinks best. Generations are abandoned from
- * `deadline`, a time of causal_now or 0 for never, and while `*interrupted`, which may be NULL. */
+ * `deadline`, a time of monotonic_now or 0 for never, and while `*interrupted`, which may be NULL.
+ */
 void engine_run(Engine *engine, PoolJob *job, void *context, uint64_t deadline,
                 const atomic_bool *interrupted);
+
+/* Whether the deadline has passed or the interrupt has come; once true, it stays so through the
+ * job. A client may then skip whatever it has left to do before engine_score, admissions too. */
+bool engine_must_stop(const Engine *engine);
 
 /* Whether the next generation should have another number of workers, and so a new engine_run. */
 bool engine_wants_other_workers(const Engine *engine);

@@ -15,13 +15,18 @@ void engine_run(Engine *engine, PoolJob *job, void *context, uint64_t deadline,
     pool_run(engine->pool, job, context);
 }
 
+bool engine_must_stop(const Engine *engine) {
+    return (engine->interrupted && *engine->interrupted) ||
+           (engine->deadline && monotonic_now() >= engine->deadline);
+}
+
 bool engine_wants_other_workers(const Engine *engine) {
     return engine->next.config.threads != pool_active(engine->pool);
 }
 
 const double *engine_begin(Engine *engine, uint32_t count) {
     assert(count && count <= engine->most_programs);
-    engine->began_at = causal_now();
+    engine->began_at = monotonic_now();
     swap_sets(engine);
     engine->current.count = count;
     engine->rules.generation++;
@@ -34,9 +39,16 @@ const double *engine_begin(Engine *engine, uint32_t count) {
     return engine->current.losses;
 }
 
-static void schedule(Worker *worker, void *engine) {
+static void schedule(Worker *worker, void *context) {
+    Engine *engine = context;
     causal_phase(worker->clock, CAUSAL_OTHER);
-    schedule_generation(engine);
+    if (!engine_must_stop(engine)) {
+        schedule_generation(engine);
+        return;
+    }
+    engine->abandoned = true;
+    for (uint32_t slot = 0; slot < engine->current.count; slot++)
+        engine->current.losses[slot] = INFINITY; /* some may not have been admitted */
 }
 
 static void join_rows(Engine *engine, WorkerState *local) {

@@ -7,13 +7,18 @@
  * times rows. */
 enum { LEAST_NATIVE_WORK = 1 << 19 };
 
+/* Instructions times rows between looks at the clock: about a tenth of a second of the slowest
+ * operators, and more than a usual batch does on a segment. */
+enum { TILED_WORK_BETWEEN_CHECKS = 1 << 26, SCALAR_WORK_BETWEEN_CHECKS = 1 << 22 };
+
 /* A rectangle of the work. */
 typedef struct {
     Engine *engine;
     WorkerState *local;
     Range programs; /* in schedule.order */
     Range segments;
-    uint64_t rows; /* in those segments */
+    uint64_t rows;                /* in those segments */
+    uint32_t rows_between_checks; /* for the batch in hand: whole tiles */
 } Claim;
 
 void engine_plan_trace(Engine *engine, WorkerState *local, uint32_t slot) {
@@ -25,8 +30,9 @@ void engine_plan_trace(Engine *engine, WorkerState *local, uint32_t slot) {
 void engine_record_loss(Engine *engine, WorkerState *local, uint32_t slot, double sum) {
     double loss = finite_or_worst(sum < 0 ? NAN : sum / (double)engine->columns->rows);
     engine->current.losses[slot] = loss;
-    memo_store(&engine->memo, engine->current.entries[slot].key, loss, engine->rules.generation,
-               &local->work);
+    if (!engine->abandoned) /* or else read_out may have given up */
+        memo_store(&engine->memo, engine->current.entries[slot].key, loss, engine->rules.generation,
+                   &local->work);
 }
 
 /* `used` instructions at the end of local->traced belong to earlier jobs of the batch. */
@@ -69,8 +75,7 @@ static uint32_t gather_jobs(const Claim *claim, uint32_t first) {
 }
 
 static bool must_stop(Engine *engine) {
-    if ((engine->interrupted && *engine->interrupted) ||
-        (engine->deadline && causal_now() >= engine->deadline))
+    if (engine_must_stop(engine))
         engine->abandoned = true;
     return engine->abandoned;
 }
@@ -84,6 +89,24 @@ static double drain(Tally *tally) {
     return sum;
 }
 
+/* Returns false if it was given up part of the way, with the tallies incomplete. */
+static bool run_segment(const Claim *claim, Execution *execution, size_t segment) {
+    const Batch *batch = &execution->batch;
+    const size_t end = MIN((segment + 1) * SEGMENT_ROWS, batch->columns->rows);
+    for (size_t row = segment * SEGMENT_ROWS; row < end; row += claim->rows_between_checks) {
+        if (must_stop(claim->engine))
+            return false;
+        const size_t rows = MIN(claim->rows_between_checks, end - row);
+        if (batch->alarms) {
+            speculation_run(claim->local->speculation, execution, row, rows);
+        } else {
+            execution->backend->run(execution->workspace, batch, row, rows);
+            credit_sharing(execution, rows);
+        }
+    }
+    return true;
+}
+
 /* The batch's jobs are those of schedule.order from `first`. */
 static void run_batch(const Claim *claim, Execution execution, uint32_t first) {
     const Batch *batch = &execution.batch;
@@ -92,14 +115,9 @@ static void run_batch(const Claim *claim, Execution execution, uint32_t first) {
     const Schedule *schedule = &engine->schedule;
     memset(local->sums, 0, batch->count * sizeof *local->sums);
     for (size_t segment = claim->segments.begin; segment < claim->segments.end; segment++) {
-        if (must_stop(engine))
+        if (!run_segment(claim, &execution, segment)) {
+            memset(batch->tallies, 0, batch->count * sizeof *batch->tallies);
             return;
-        size_t row = segment * SEGMENT_ROWS, rows = MIN(SEGMENT_ROWS, batch->columns->rows - row);
-        if (batch->alarms) {
-            speculation_run(local->speculation, &execution, row, rows);
-        } else {
-            execution.backend->run(execution.workspace, batch, row, rows);
-            credit_sharing(&execution, rows);
         }
         for (size_t job = 0; job < batch->count; job++) {
             double sum = drain(&batch->tallies[job]);
@@ -119,9 +137,9 @@ static void compile_and_run(const Claim *claim, Batch batch, uint32_t first) {
     const Backend *backend = backend_for(&claim->engine->settings, kind);
     void *workspace = local->workspaces[kind];
     for (uint32_t left = batch.count; left && !claim->engine->abandoned;) {
-        uint64_t start = causal_now();
+        uint64_t start = monotonic_now();
         Compiled compiled = backend->compile(workspace, &batch);
-        uint64_t ready = causal_now();
+        uint64_t ready = monotonic_now();
         local->compile_nanoseconds += ready - start;
         if (compiled.shared_bytes > batch.shared_bytes) {
             batch.shared_bytes = batch.count > 1 ? batch.shared_bytes : 0;
@@ -130,7 +148,7 @@ static void compile_and_run(const Claim *claim, Batch batch, uint32_t first) {
         }
         local->work.arena_bytes = MAX(local->work.arena_bytes, compiled.shared_bytes);
         run_batch(claim, (Execution){backend, workspace, batch, compiled, &local->work}, first);
-        local->run_nanoseconds += causal_now() - ready;
+        local->run_nanoseconds += monotonic_now() - ready;
         first += batch.count;
         batch.jobs += batch.count;
         left -= batch.count;
@@ -153,14 +171,35 @@ static Batch speculate(const Claim *claim, Batch batch) {
     return batch;
 }
 
+/* A fit to many classes takes far longer than its program, so each looks at the clock. */
 static double read_out(const Batch *batch, const float *const *terms, size_t first, size_t rows) {
+    const Claim *claim = batch->fit;
+    if (must_stop(claim->engine))
+        return INFINITY;
     const FitProblem problem = readout_problem(batch->scoring, batch->columns, terms, first, rows);
-    return fit_cross_validate(batch->fit, &problem, batch->scoring->loss);
+    return fit_cross_validate(claim->local->fit, &problem, batch->scoring->loss);
+}
+
+/* Long programs run on few rows at a time, and on a shorter tile if need be, so that a deadline
+ * holds. A readout needs its segment whole. */
+static Batch limit_rows(Claim *claim, Batch batch) {
+    uint32_t instructions = 1;
+    for (uint32_t job = 0; job < batch.count; job++)
+        instructions += batch.jobs[job].length;
+    const uint32_t work = backend_table[claim->engine->now.config.backend].tiled
+                              ? TILED_WORK_BETWEEN_CHECKS
+                              : SCALAR_WORK_BETWEEN_CHECKS;
+    const uint32_t rows =
+        batch.scoring->readout ? SEGMENT_ROWS : roundup(work / instructions + 1, ROW_GRAIN);
+    batch.tile = MIN(batch.tile, rows);
+    claim->rows_between_checks = roundup(rows, batch.tile);
+    return batch;
 }
 
 void interpret_claims(Engine *engine, Worker *worker) {
     const Schedule *schedule = &engine->schedule;
     WorkerState *local = &engine->locals[worker->index];
+    Claim claim = {engine, local, {0, schedule->pending}, {0, engine->segments}};
     Batch batch = {.scoring = &engine->scoring,
                    .columns = &engine->columns[worker->index],
                    .jobs = local->jobs,
@@ -171,10 +210,9 @@ void interpret_claims(Engine *engine, Worker *worker) {
                    .shared = local->memory,
                    .shared_bytes = engine->now.cache.sharing ? engine->arena_bytes : 0,
                    .read_out = read_out,
-                   .fit = local->fit};
+                   .fit = &claim};
     local->compile_nanoseconds = local->run_nanoseconds = 0;
     local->met_conditions = false;
-    Claim claim = {engine, local, {0, schedule->pending}, {0, engine->segments}, 0};
     Range *claimed = schedule->by_rows ? &claim.segments : &claim.programs;
     while (!must_stop(engine) &&
            pool_claim(worker, schedule->grain, claimed, &local->work.steals)) {
@@ -185,7 +223,7 @@ void interpret_claims(Engine *engine, Worker *worker) {
         for (uint32_t first = claim.programs.begin;
              first < claim.programs.end && !engine->abandoned; first += batch.count) {
             batch.count = gather_jobs(&claim, first);
-            compile_and_run(&claim, speculate(&claim, batch), first);
+            compile_and_run(&claim, speculate(&claim, limit_rows(&claim, batch)), first);
         }
     }
 }

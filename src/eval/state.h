@@ -101,7 +101,7 @@ struct Engine {
     ProgramSet current, previous;
 
     float *outputs, *errors; /* NULL, or where this generation's rows go */
-    uint64_t deadline;       /* of causal_now; 0 for none */
+    uint64_t deadline;       /* of monotonic_now; 0 for none */
     const atomic_bool *interrupted;
     atomic_bool abandoned;
     lineal_work total;

@@ -126,7 +126,7 @@ lineal_status lineal_evaluate(lineal_evaluator *evaluator, const lineal_instruct
     Engine *engine = evaluator->engine;
     engine->outputs = outputs;
     engine->errors = errors;
-    call.began_at = causal_now();
+    call.began_at = monotonic_now();
     engine_run(engine, evaluate, &call, 0, NULL);
     if (!call.status && losses)
         memcpy(losses, engine->current.losses, count * sizeof *losses);

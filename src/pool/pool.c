@@ -1,6 +1,7 @@
 /* Pinned workers that run one job together. */
 #include "pool/pool.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "pool/barrier.h"
@@ -127,9 +128,9 @@ void pool_sync(Worker *worker, PoolJob *action, void *context) {
     if (!alone && !barrier_arrive(barrier, worker->clock))
         return;
     if (action) {
-        const uint64_t start = worker->clock ? causal_now() : 0;
+        const uint64_t start = worker->clock ? monotonic_now() : 0;
         action(worker, context);
-        worker->pool->serial_nanoseconds += worker->clock ? causal_now() - start : 0;
+        worker->pool->serial_nanoseconds += worker->clock ? monotonic_now() - start : 0;
     }
     if (!alone)
         barrier_release(barrier, worker->clock);

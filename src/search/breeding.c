@@ -31,6 +31,8 @@ void refine_phase(const lineal_run *run, const Worker *worker) {
             if (plan.breeding != BY_REFINEMENT ||
                 plan_for(run, &piece, place).breeding != BY_REFINEMENT)
                 continue;
+            if (engine_must_stop(run->search.engine))
+                return;
             const Program parent = parent_of(run, piece.island, &plan);
             lineal_instruction *child = code_at(&run->offspring, piece.base + place);
             memcpy(child, parent.code, parent.length * sizeof *child);
@@ -82,10 +84,16 @@ static void fill_slot(lineal_run *run, const Worker *worker, const Piece *piece,
                  run->spare + (size_t)slot * offspring->longest, parent);
 }
 
+/* It looks at the clock before it breeds at all, since the steps before it may have been cut short.
+ * Generation 0 always gets its first program, so that there is a result. */
 void copy_phase(lineal_run *run, const Worker *worker, void *unused) {
     (void)unused;
+    uint64_t unchecked = run->offspring.generation ? STEPS_BETWEEN_CHECKS : 0;
     Range share = pool_share(worker, run->offspring.count);
     for (Piece piece; next_piece(&run->islands, &share, &piece);)
-        for (uint32_t place = piece.slots.begin; place < piece.slots.end; place++)
+        for (uint32_t place = piece.slots.begin; place < piece.slots.end; place++) {
+            if (must_stop_before(run, run->offspring.longest, &unchecked))
+                return;
             fill_slot(run, worker, &piece, place);
+        }
 }

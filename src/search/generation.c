@@ -9,7 +9,7 @@ static void begin_first(Worker *worker, void *context) {
     lineal_run *run = context;
     causal_progress(worker->clock);
     if (!run->loop.resizing)
-        run->loop.started_at = causal_now();
+        run->loop.started_at = monotonic_now();
     run->loop.resizing = false;
     begin_generation(run);
 }
@@ -25,7 +25,7 @@ static void end_generation(Worker *worker, void *context) {
     run->offspring.generation = finished.generation + 1;
     run->progress.generation = finished.generation;
     run->progress.finished = (uint64_t)finished.generation >= (uint64_t)run->settings->generations;
-    loop->ended_at = causal_now();
+    loop->ended_at = monotonic_now();
     loop->going = !run->progress.finished && --loop->generations_left &&
                   !(loop->pause_at && loop->ended_at >= loop->pause_at);
     causal_progress(worker->clock);
@@ -52,10 +52,14 @@ static void evolve(Worker *worker, void *context) {
     for (pool_sync(worker, begin_first, run); run->loop.going;
          pool_sync(worker, end_generation, run)) {
         const bool breeding = run->offspring.generation && !run->loop.restoring;
+        if (breeding && run->loop.unplanned == run->offspring.generation) {
+            causal_phase(worker->clock, PHASE_SELECT);
+            plan_offspring(run, worker, &run->parents);
+        }
         if (breeding && migration_due(&run->islands, run->offspring.generation)) {
             causal_phase(worker->clock, CAUSAL_OTHER);
             if (!worker->index)
-                islands_migrate(&run->islands, &run->parents, run->selector);
+                islands_migrate(&run->islands, &run->parents, run->selector, run->search.engine);
             pool_sync(worker, NULL, NULL);
         }
         if (breeding && run->settings->refinement > 0) {
@@ -85,6 +89,6 @@ bool run_generations(lineal_run *run, uint64_t generations, double seconds) {
                    has_ranks(islands) ? NULL : &loop->interrupted);
     } while (loop->resizing);
     run->progress.seconds +=
-        (double)((loop->going ? causal_now() : loop->ended_at) - loop->started_at) * 1e-9;
-    return !loop->going;
+        (double)((loop->going ? monotonic_now() : loop->ended_at) - loop->started_at) * 1e-9;
+    return !loop->going && loop->unplanned != run->offspring.generation;
 }

@@ -37,7 +37,8 @@ typedef struct {
     bool resizing;  /* the job ends only so that another number of workers can go on */
     bool restoring; /* the offspring are in place, from a checkpoint */
     atomic_bool interrupted;
-    uint64_t chunk; /* generations between the meetings of ranks */
+    _Atomic int64_t unplanned; /* a generation whose planning was cut short, or 0 */
+    uint64_t chunk;            /* generations between the meetings of ranks */
 } LoopState;
 
 struct lineal_run {
@@ -83,10 +84,20 @@ static inline bool next_piece(const Islands *islands, Range *share, Piece *piece
 }
 
 static inline uint64_t time_after(double seconds) {
-    return causal_now() + (uint64_t)(MIN(MAX(seconds, 0), 1e9) * 1e9);
+    return monotonic_now() + (uint64_t)(MIN(MAX(seconds, 0), 1e9) * 1e9);
 }
 
-/* Runs so many generations or, after `seconds`, gives up an unfinished one and returns false. */
+/* Instructions written or entrants drawn between looks at the clock: a millisecond or so. */
+enum { STEPS_BETWEEN_CHECKS = 1 << 17 };
+
+/* Whether to give up a phase before `steps` more. `*unchecked` counts those since the last look. */
+static inline bool must_stop_before(const lineal_run *run, uint64_t steps, uint64_t *unchecked) {
+    const bool due = *unchecked >= STEPS_BETWEEN_CHECKS;
+    *unchecked = due ? steps : *unchecked + steps;
+    return due && engine_must_stop(run->search.engine);
+}
+
+/* Runs so many generations or, after `seconds`, gives up what is unfinished and returns false. */
 bool run_generations(lineal_run *run, uint64_t generations, double seconds);
 
 /* Scores and selects from offspring that a checkpoint has put in place, outside all accounts. */
@@ -97,6 +108,10 @@ void run_restore(lineal_run *run);
 void refine_phase(const lineal_run *run, const Worker *worker);
 void copy_phase(lineal_run *run, const Worker *worker, void *unused);
 void select_phase(lineal_run *run, const Worker *worker, void *unused);
+
+/* The part of select that picks parents for the worker's share of the generation after `scored`. If
+ * it must stop, it leaves loop.unplanned, and is done again when the run goes on. */
+void plan_offspring(lineal_run *run, const Worker *worker, const Population *scored);
 
 /* One worker, after select: finds each island's elites, and updates the fronts. */
 void merge_shortlists(lineal_run *run);

@@ -40,8 +40,27 @@ static BreedingPlan plan_breeding(const lineal_run *run, Fitness fitness, uint32
     return plan;
 }
 
-/* Every slot gets a plan, since the elites are known only when all shortlists are. The last elites
- * are still there, so no program worse than all of them can be one now. */
+/* Every slot gets a plan, since the elites are known only when all shortlists are. */
+void plan_offspring(lineal_run *run, const Worker *worker, const Population *scored) {
+    const int64_t generation = scored->generation + 1;
+    uint64_t unchecked = 0;
+    Range share = pool_share(worker, scored->count);
+    for (Piece piece; next_piece(&run->islands, &share, &piece);) {
+        const Fitness fitness = fitness_from(scored, piece.base);
+        const Random stream =
+            generation_stream(run->settings->seed, run->islands.first + piece.island, generation);
+        for (uint32_t place = piece.slots.begin; place < piece.slots.end; place++) {
+            if (must_stop_before(run, run->settings->tournament, &unchecked)) {
+                run->loop.unplanned = generation;
+                return;
+            }
+            run->plans[piece.base + place] =
+                plan_breeding(run, fitness, piece.base, random_branch(stream, place));
+        }
+    }
+}
+
+/* The last elites are still there, so no program worse than all of them can be one now. */
 void select_phase(lineal_run *run, const Worker *worker, void *unused) {
     (void)unused;
     const Elites *elites = &run->elites;
@@ -54,12 +73,8 @@ void select_phase(lineal_run *run, const Worker *worker, void *unused) {
                 shortlist(fitness, piece.slots, elites->worst[piece.island], elites->count,
                           elites->keys + piece.base + piece.slots.begin);
         shortlist_for_front(run, list, &piece);
-        const Random stream = generation_stream(
-            run->settings->seed, run->islands.first + piece.island, run->offspring.generation + 1);
-        for (uint32_t place = piece.slots.begin; place < piece.slots.end; place++)
-            run->plans[piece.base + place] =
-                plan_breeding(run, fitness, piece.base, random_branch(stream, place));
     }
+    plan_offspring(run, worker, &run->offspring);
 }
 
 static void offer_to_front(lineal_run *run, uint32_t slot) {

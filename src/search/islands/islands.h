@@ -1,6 +1,7 @@
 /* The islands of a run: their fronts, migration round a ring, and what ranks exchange. */
 #pragma once
 
+#include "eval/engine.h"
 #include "search/population.h"
 #include "search/select/front.h"
 
@@ -32,8 +33,10 @@ static inline bool migration_due(const Islands *islands, int64_t generation) {
            generation % settings->migration == 0;
 }
 
-/* Sends each island's migrants to the next one. Only the thread that called the run may do so. */
-void islands_migrate(Islands *islands, const Population *parents, const Selector *selector);
+/* Sends each island's migrants to the next one. Only the thread that called the run may do so.
+ * It leaves off if the engine must stop, which with ranks it never must. */
+void islands_migrate(Islands *islands, const Population *parents, const Selector *selector,
+                     const Engine *engine);
 Program islands_migrant(const Islands *islands, uint32_t island, uint32_t number);
 
 /* ---- With ranks. All of them must make the same calls. ---- */

@@ -2,8 +2,6 @@
  * longest program. */
 #include "search/islands/exchange.h"
 
-#include <causal.h>
-
 typedef struct {
     uint32_t length;
     lineal_instruction code[];
@@ -29,13 +27,13 @@ Program islands_migrant(const Islands *islands, uint32_t island, uint32_t number
 }
 
 static void pack(const Islands *islands, const Population *parents, const Selector *selector,
-                 uint32_t island) {
+                 const Engine *engine, uint32_t island) {
     const lineal_settings *settings = islands->settings;
     const uint32_t base = island * islands->size;
     Random random = random_branch(
         generation_stream(settings->seed, islands->first + island, parents->generation + 1),
         UINT64_MAX);
-    for (uint32_t number = 0; number < settings->migrants; number++) {
+    for (uint32_t number = 0; number < settings->migrants && !engine_must_stop(engine); number++) {
         const Program winner = program_at(
             parents, base + selector->migrant(settings, fitness_from(parents, base), &random));
         Migrant *migrant = migrant_at(islands, island + 1, number);
@@ -44,10 +42,11 @@ static void pack(const Islands *islands, const Population *parents, const Select
     }
 }
 
-void islands_migrate(Islands *islands, const Population *parents, const Selector *selector) {
-    const uint64_t start = causal_now();
+void islands_migrate(Islands *islands, const Population *parents, const Selector *selector,
+                     const Engine *engine) {
+    const uint64_t start = monotonic_now();
     for (uint32_t island = 0; island < islands->count; island++)
-        pack(islands, parents, selector, island);
+        pack(islands, parents, selector, engine, island);
     Exchange *exchange = islands->exchange;
     const Ranks *ranks = &islands->settings->ranks;
     const size_t bytes = migrant_group_bytes(islands);
@@ -57,5 +56,5 @@ void islands_migrate(Islands *islands, const Population *parents, const Selector
         incoming = exchange->gathered + (ranks->own + ranks->count - 1) % ranks->count * bytes;
     }
     memcpy(exchange->migrants, incoming, bytes);
-    exchange->migration_nanoseconds += causal_now() - start;
+    exchange->migration_nanoseconds += monotonic_now() - start;
 }

@@ -1,8 +1,6 @@
 /* A run whose islands are spread over ranks. */
 #include "search/islands/exchange.h"
 
-#include "eval/engine.h"
-
 /* Followed by the digests of its islands, and room for the code of each band. */
 typedef struct {
     lineal_work work;
@@ -53,9 +51,9 @@ lineal_work ranks_share(Islands *islands, const Population *population, lineal_w
 }
 
 ChunkEnd ranks_agree(Islands *islands, ChunkEnd own) {
-    const uint64_t start = causal_now();
+    const uint64_t start = monotonic_now();
     ranks_gather(islands, &own, sizeof own, islands->exchange->gathered);
-    islands->exchange->meeting_nanoseconds += causal_now() - start;
+    islands->exchange->meeting_nanoseconds += monotonic_now() - start;
     const ChunkEnd *all = (const ChunkEnd *)islands->exchange->gathered;
     for (uint32_t rank = 0; rank < islands->settings->ranks.count; rank++)
         own = (ChunkEnd){fmax(own.seconds, all[rank].seconds), fmax(own.stop, all[rank].stop)};
