@@ -9,7 +9,12 @@
 typedef struct lineal_evaluator lineal_evaluator;
 
 /* Starts the workers, under the LINEAL_GROUP_SCORING and LINEAL_GROUP_SPEED settings. `table` must
- * outlive the evaluator or its replacement by lineal_evaluator_set_table. */
+ * outlive the evaluator or its replacement by lineal_evaluator_set_table. Fails with
+ * LINEAL_BAD_DATA if it has no rows, or a row has no target.
+ *
+ * A forked child may go on with an evaluator or a run, and starts its own workers for it. If the
+ * fork came during a call on one, the child can only destroy it: other calls fail with
+ * LINEAL_SYSTEM. */
 LINEAL_API lineal_status lineal_evaluator_create(const lineal_table *table,
                                                  const lineal_settings *settings,
                                                  lineal_evaluator **evaluator, lineal_error *error);
@@ -56,14 +61,14 @@ LINEAL_API lineal_status lineal_evaluator_set_output_registers(lineal_evaluator 
                                                                size_t count, lineal_error *error);
 
 LINEAL_API const lineal_work *lineal_evaluator_work(lineal_evaluator *evaluator);
-/* Which version ran when, and why; NULL past the last stage. */
+/* Which configuration ran when, and why; NULL past the last stage. */
 LINEAL_API const lineal_stage *lineal_evaluator_stage(const lineal_evaluator *evaluator,
                                                       size_t index);
 /* The settings as resolved. The stages show where automatic ones changed later. */
 LINEAL_API const lineal_settings *lineal_evaluator_settings(const lineal_evaluator *evaluator);
 
 /* The class that outputs[0], outputs[stride], ... vote for: the largest, the first on a tie, and
- * never a NaN unless all are. */
+ * never a NaN unless all are. It is 0 for NULL, or for more classes than there can be registers. */
 LINEAL_API size_t lineal_winning_class(const float *outputs, size_t classes, size_t stride);
 
 #endif

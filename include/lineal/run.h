@@ -44,7 +44,8 @@ typedef struct lineal_milestone {
 } lineal_milestone;
 
 /* `table` must outlive the run. Fails with LINEAL_BAD_SETTING if the settings do not fit each other
- * or the table. */
+ * or the table, and with LINEAL_BAD_DATA if that has no rows, or a row has no target. After fork, a
+ * run is like an evaluator: see lineal_evaluator_create. */
 LINEAL_API lineal_status lineal_run_create(const lineal_table *table,
                                            const lineal_settings *settings, lineal_run **run,
                                            lineal_error *error);
@@ -52,7 +53,8 @@ LINEAL_API void lineal_run_destroy(lineal_run *run);
 
 /* Evolves until the run is finished, or `generations` more are done, or one ends after `seconds`;
  * 0 lifts either bound. How a run is cut into calls changes nothing. Returns LINEAL_OK or
- * LINEAL_INTERRUPTED. */
+ * LINEAL_INTERRUPTED; LINEAL_BAD_SETTING for NULL, and LINEAL_SYSTEM in a child that was forked
+ * during a call on the run. */
 LINEAL_API lineal_status lineal_run_advance(lineal_run *run, uint64_t generations, double seconds);
 
 /* Makes the current or the next lineal_run_advance discard its unfinished generation and return.
@@ -61,7 +63,7 @@ LINEAL_API void lineal_run_interrupt(lineal_run *run);
 
 LINEAL_API const lineal_progress *lineal_run_progress(const lineal_run *run);
 LINEAL_API const lineal_work *lineal_run_work(lineal_run *run);
-/* Which version ran when, and why; NULL past the last stage. */
+/* Which configuration ran when, and why; NULL past the last stage. */
 LINEAL_API const lineal_stage *lineal_run_stage(const lineal_run *run, size_t index);
 /* The settings as resolved. The stages show where automatic ones changed later. */
 LINEAL_API const lineal_settings *lineal_run_settings(const lineal_run *run);

@@ -150,7 +150,7 @@ static int64_t default_budget(const Engine *engine, uint32_t programs, uint32_t 
     double bytes = snapshots_per_point * programs * points * snapshot +
                    (double)SHARING_BYTES * pool_size(engine->pool) +
                    4.0 * (double)memo_size_for(programs, SIZE_MAX) * sizeof(MemoEntry);
-    uint64_t most = pool_topology(engine->pool)->machine.memory / 8;
+    uint64_t most = memory_spare(pool_topology(engine->pool)->machine.memory) / 8;
     return (int64_t)roundup((uint64_t)MIN(bytes, (double)most), MIB);
 }
 

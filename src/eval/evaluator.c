@@ -4,15 +4,17 @@
 #include "base/error.h"
 
 lineal_status lineal_evaluator_create(const lineal_table *table, const lineal_settings *settings,
-                                      lineal_evaluator **result, lineal_error *error) {
-    lineal_evaluator *evaluator = *result = calloc(1, sizeof *evaluator);
-    if (!evaluator)
+                                      lineal_evaluator **evaluator, lineal_error *error) {
+    REQUIRE(evaluator, error);
+    *evaluator = NULL;
+    TRY(table_check_trainable(table, error));
+    lineal_evaluator *made = *evaluator = calloc(1, sizeof *made);
+    if (!made)
         return OUT_OF_MEMORY(error);
-    evaluator->table = table;
-    evaluator->loss_setting = settings ? settings->loss : AUTO;
-    lineal_status status =
-        engine_create(table, settings, 0, (FitPolicy){0}, &evaluator->engine, error);
-    return KEEP_OR_DESTROY(status, result, lineal_evaluator_destroy);
+    made->table = table;
+    made->loss_setting = settings ? settings->loss : AUTO;
+    lineal_status status = engine_create(table, settings, 0, (FitPolicy){0}, &made->engine, error);
+    return KEEP_OR_DESTROY(status, evaluator, lineal_evaluator_destroy);
 }
 
 void lineal_evaluator_destroy(lineal_evaluator *evaluator) {
@@ -43,6 +45,9 @@ static lineal_status check_registers(const lineal_evaluator *evaluator, size_t n
 
 lineal_status lineal_evaluator_set_table(lineal_evaluator *evaluator, const lineal_table *table,
                                          lineal_error *error) {
+    REQUIRE(evaluator, error);
+    TRY(pool_check(evaluator->engine->pool, error));
+    TRY(table_check_trainable(table, error));
     Scoring scoring = evaluator->engine->scoring;
     TRY(scoring_for(&scoring, evaluator->loss_setting, table->classes, 0, error));
     TRY(check_registers(evaluator, scoring.width, error));
@@ -53,9 +58,14 @@ lineal_status lineal_evaluator_set_table(lineal_evaluator *evaluator, const line
 
 lineal_status lineal_evaluator_set_rows(lineal_evaluator *evaluator, const size_t *rows,
                                         size_t count, lineal_error *error) {
+    REQUIRE(evaluator, error);
+    TRY(pool_check(evaluator->engine->pool, error));
     const lineal_table *table = evaluator->table;
     if (rows && !count)
         return FAIL(error, LINEAL_BAD_SETTING, "a subset needs at least one row");
+    if (rows && count > LINEAL_MAX_ROWS)
+        return FAIL(error, LINEAL_BAD_SETTING, "a subset may have at most %d rows",
+                    LINEAL_MAX_ROWS);
     for (size_t i = 0; rows && i < count; i++)
         if (rows[i] >= table->rows)
             return FAIL(error, LINEAL_BAD_SETTING, "rows[%zu] is %zu, and the table has %zu rows",
@@ -65,6 +75,9 @@ lineal_status lineal_evaluator_set_rows(lineal_evaluator *evaluator, const size_
 
 lineal_status lineal_evaluator_set_loss(lineal_evaluator *evaluator, const char *loss,
                                         lineal_error *error) {
+    REQUIRE(evaluator, error);
+    REQUIRE(loss, error);
+    TRY(pool_check(evaluator->engine->pool, error));
     lineal_settings settings = evaluator->engine->settings;
     Scoring scoring = evaluator->engine->scoring, fresh = scoring;
     TRY(lineal_settings_set(&settings, "loss", loss, error));
@@ -77,6 +90,10 @@ lineal_status lineal_evaluator_set_loss(lineal_evaluator *evaluator, const char 
 lineal_status lineal_evaluator_set_initial_registers(lineal_evaluator *evaluator,
                                                      const float *values, size_t count,
                                                      lineal_error *error) {
+    REQUIRE(evaluator, error);
+    if (count)
+        REQUIRE(values, error);
+    TRY(pool_check(evaluator->engine->pool, error));
     TRY(check_registers(evaluator, count, error));
     Scoring scoring = evaluator->engine->scoring;
     for (size_t r = 0; r < LINEAL_MAX_REGISTERS; r++) {
@@ -90,6 +107,9 @@ lineal_status lineal_evaluator_set_initial_registers(lineal_evaluator *evaluator
 lineal_status lineal_evaluator_set_output_registers(lineal_evaluator *evaluator,
                                                     const uint32_t *registers, size_t count,
                                                     lineal_error *error) {
+    REQUIRE(evaluator, error);
+    REQUIRE(registers, error);
+    TRY(pool_check(evaluator->engine->pool, error));
     Scoring scoring = evaluator->engine->scoring;
     if (count != scoring.width)
         return FAIL(error, LINEAL_BAD_SETTING, "this table takes %u output register%s, not %zu",
@@ -102,13 +122,13 @@ lineal_status lineal_evaluator_set_output_registers(lineal_evaluator *evaluator,
 }
 
 const lineal_work *lineal_evaluator_work(lineal_evaluator *evaluator) {
-    return engine_work(evaluator->engine);
+    return evaluator ? engine_work(evaluator->engine) : NULL;
 }
 
 const lineal_stage *lineal_evaluator_stage(const lineal_evaluator *evaluator, size_t index) {
-    return engine_stage(evaluator->engine, index);
+    return evaluator ? engine_stage(evaluator->engine, index) : NULL;
 }
 
 const lineal_settings *lineal_evaluator_settings(const lineal_evaluator *evaluator) {
-    return &evaluator->engine->settings;
+    return evaluator ? &evaluator->engine->settings : NULL;
 }

@@ -4,6 +4,7 @@
 
 lineal_status lineal_machine_describe(const lineal_settings *settings, lineal_machine **machine,
                                       lineal_error *error) {
+    REQUIRE(machine, error);
     static const char *const isa_names[] = {"baseline", "avx2", "avx512"};
     const lineal_settings chosen = settings_or_defaults(settings);
     Topology topology;

@@ -115,13 +115,18 @@ static void evaluate(Worker *worker, void *context) {
 lineal_status lineal_evaluate(lineal_evaluator *evaluator, const lineal_instruction *instructions,
                               const size_t *offsets, size_t count, const int32_t *parents,
                               double *losses, float *outputs, float *errors, lineal_error *error) {
+    REQUIRE(evaluator, error);
+    TRY(pool_check(evaluator->engine->pool, error));
     if (count > MAX_POPULATION)
         return FAIL(error, LINEAL_BAD_DATA, "%zu programs are more than the limit of %d", count,
                     MAX_POPULATION);
     if (!count)
         return LINEAL_OK;
+    REQUIRE(offsets, error);
     Call call = {evaluator, instructions, offsets, parents, (uint32_t)count, 0, LINEAL_OK, error};
     TRY(check_offsets(&call));
+    if (call.longest)
+        REQUIRE(instructions, error);
     TRY(make_room(&evaluator->previous, offsets[count] - offsets[0], error));
     Engine *engine = evaluator->engine;
     engine->outputs = outputs;

@@ -73,7 +73,11 @@ lineal_status lineal_trace_create(const lineal_instruction *instructions, size_t
                                   const lineal_table *table, size_t row,
                                   const lineal_settings *settings, lineal_trace **trace,
                                   lineal_error *error) {
+    REQUIRE(trace, error);
     *trace = NULL;
+    REQUIRE(table, error);
+    if (length)
+        REQUIRE(instructions, error);
     if (row >= table->rows)
         return FAIL(error, LINEAL_BAD_SETTING, "--row: the table has only %zu row%s", table->rows,
                     table->rows == 1 ? "" : "s");

@@ -5,6 +5,9 @@
 #include <lineal/evaluator.h>
 
 size_t lineal_winning_class(const float *outputs, size_t classes, size_t stride) {
+    if (!outputs || classes > LINEAL_MAX_REGISTERS ||
+        stride > PTRDIFF_MAX / sizeof *outputs / LINEAL_MAX_REGISTERS)
+        return 0;
     size_t winner = 0;
     for (size_t rival = 1; rival < classes; rival++)
         if (outvotes(outputs[rival * stride], outputs[winner * stride]))

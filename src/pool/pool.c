@@ -29,8 +29,24 @@ struct Pool {
     causal_profiler *own_profiler, *profiler;
     PoolJob *job; /* NULL tells the workers to exit */
     void *context;
+    uint32_t forks; /* fork_count in the process that has the threads */
+    bool running;
     _Alignas(CACHE_LINE_PAIR) uint64_t serial_nanoseconds;
 };
+
+static uint32_t forks;
+
+static void count_fork(void) {
+    forks++;
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+uint32_t fork_count(void) {
+    return forks;
+}
 
 /* Binds through the system call because hwloc's allocates. A refusal costs speed only. */
 static void pin(const Worker *worker) {
@@ -69,16 +85,6 @@ static void resize(Worker *worker, void *context) {
     sleep_until_wanted(worker);
 }
 
-void pool_set_active(Pool *pool, uint32_t workers) {
-    assert(workers && workers <= pool->started);
-    if (workers == pool_active(pool))
-        return;
-    pool->wanted = workers;
-    pool->job = resize;
-    wait_for_all(pool);
-    resize(&pool->workers[0], pool);
-}
-
 static void do_job(Worker *worker) {
     Pool *pool = worker->pool;
     FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
@@ -102,7 +108,63 @@ static void *worker_main(void *argument) {
     return NULL;
 }
 
+/* Workers block signals, so that the program's handlers run on its own threads. */
+static lineal_status start_threads(Pool *pool, lineal_error *error) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failure = 0;
+    while (!failure && pool->started < pool->size) {
+        Worker *worker = &pool->workers[pool->started];
+        failure = pthread_create(&worker->thread, NULL, worker_main, worker);
+        pool->started += !failure;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pool->barrier.parties = pool->started;
+    set_awake(pool, pool->started);
+    if (failure)
+        return FAIL(error, LINEAL_SYSTEM, "cannot start thread %u of %u: %s; lower --threads",
+                    pool->started + 1, pool->size, strerror(failure));
+    return LINEAL_OK;
+}
+
+/* A forked child has none of the workers, and its copy of the barrier still counts them. */
+static void forget_threads(Pool *pool) {
+    memset(&pool->barrier, 0, sizeof pool->barrier);
+    pool->barrier.parties = pool->awake = pool->started = 1;
+    pool->forks = forks;
+}
+
+/* If threads are refused, the child makes do with fewer, which changes no result. */
+static void restart_after_fork(Pool *pool) {
+    if (pool->forks == forks)
+        return;
+    forget_threads(pool);
+    start_threads(pool, NULL);
+}
+
+lineal_status pool_check(const Pool *pool, lineal_error *error) {
+    if (pool->forks != forks && pool->running)
+        return FAIL(error, LINEAL_SYSTEM,
+                    "the process was forked during a call on this evaluator or run, so the child "
+                    "must make its own");
+    return LINEAL_OK;
+}
+
+void pool_set_active(Pool *pool, uint32_t workers) {
+    assert(workers);
+    restart_after_fork(pool);
+    workers = MIN(workers, pool->started);
+    if (workers == pool_active(pool))
+        return;
+    pool->wanted = workers;
+    pool->job = resize;
+    wait_for_all(pool);
+    resize(&pool->workers[0], pool);
+}
+
 void pool_run(Pool *pool, PoolJob *job, void *context) {
+    restart_after_fork(pool);
     CpuMask before; /* a caller whose helpers all sleep is spared the system calls */
     bool pinning = pool->topology.machine.pinned && (pool_active(pool) > 1 || pool->size == 1) &&
                    !sched_getaffinity(0, sizeof before, before.sets);
@@ -112,8 +174,10 @@ void pool_run(Pool *pool, PoolJob *job, void *context) {
     pool->barrier.spin_nanoseconds = pool->topology.machine.oversubscribed ? 0 : SPIN_NANOSECONDS;
     pool->job = job;
     pool->context = context;
+    pool->running = true;
     wait_for_all(pool);
     do_job(&pool->workers[0]);
+    pool->running = false;
     if (pinning)
         sched_setaffinity(0, sizeof before, before.sets);
 }
@@ -191,32 +255,12 @@ static lineal_status make_workers(Pool *pool, const lineal_settings *settings,
     return LINEAL_OK;
 }
 
-/* Workers block signals, so that the program's handlers run on its own threads. */
-static lineal_status start_threads(Pool *pool, lineal_error *error) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = 0;
-    while (!failure && pool->started < pool->size) {
-        Worker *worker = &pool->workers[pool->started];
-        failure = pthread_create(&worker->thread, NULL, worker_main, worker);
-        pool->started += !failure;
-    }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pool->barrier.parties = pool->started;
-    set_awake(pool, pool->started);
-    if (failure)
-        return FAIL(error, LINEAL_SYSTEM, "cannot start thread %u of %u: %s; lower --threads",
-                    pool->started + 1, pool->size, strerror(failure));
-    return LINEAL_OK;
-}
-
 lineal_status pool_create(const lineal_settings *settings, Pool **result, lineal_error *error) {
     Pool *pool = *result = aligned_alloc(_Alignof(Pool), sizeof *pool);
     if (!pool)
         return OUT_OF_MEMORY(error);
     memset(pool, 0, sizeof *pool);
-    pool->barrier.parties = pool->started = 1;
+    forget_threads(pool);
     lineal_status status = make_workers(pool, settings, error);
     if (!status)
         status = start_threads(pool, error);
@@ -226,6 +270,8 @@ lineal_status pool_create(const lineal_settings *settings, Pool **result, lineal
 void pool_destroy(Pool *pool) {
     if (!pool)
         return;
+    if (pool->forks != forks)
+        forget_threads(pool);
     pool_set_active(pool, pool->started);
     pool->job = NULL;
     wait_for_all(pool);

@@ -1,6 +1,8 @@
 /* Advancing a run within its limits, alone or in step with other ranks. */
 #include "search/run.h"
 
+#include "base/error.h"
+
 /* Generation 0 may run this far past the time limit, since there is no result without it. */
 static const double first_generation_grace = 0.5;
 
@@ -40,6 +42,8 @@ static lineal_status advance_with_ranks(lineal_run *run, uint64_t generations, d
 }
 
 lineal_status lineal_run_advance(lineal_run *run, uint64_t generations, double seconds) {
+    REQUIRE(run, NULL);
+    TRY(pool_check(run_pool(run), NULL));
     lineal_progress *progress = &run->progress;
     if (progress->finished)
         return LINEAL_OK;
@@ -71,7 +75,8 @@ bool run_advance_within(lineal_run *run, uint64_t generations, double seconds) {
 }
 
 void lineal_run_interrupt(lineal_run *run) {
-    run->loop.interrupted = true;
+    if (run)
+        run->loop.interrupted = true;
 }
 
 void run_restore(lineal_run *run) {

@@ -21,6 +21,8 @@ void run_note_fronts(lineal_run *run) {
 }
 
 const lineal_front *lineal_run_front(lineal_run *run) {
+    if (!run || pool_check(run_pool(run), NULL))
+        return NULL;
     const Search *search = &run->search;
     const Front *front = &run->islands.front;
     if (run->front.candidates)
@@ -40,8 +42,11 @@ const lineal_front *lineal_run_front(lineal_run *run) {
 
 lineal_status lineal_run_model(lineal_run *run, size_t candidate, lineal_model **model,
                                lineal_error *error) {
-    const Front *front = &run->islands.front;
+    REQUIRE(model, error);
     *model = NULL;
+    REQUIRE(run, error);
+    TRY(pool_check(run_pool(run), error));
+    const Front *front = &run->islands.front;
     if (candidate == LINEAL_CHOSEN)
         candidate = lineal_run_front(run)->chosen;
     if (candidate >= front->count)
@@ -54,29 +59,35 @@ lineal_status lineal_run_model(lineal_run *run, size_t candidate, lineal_model *
 }
 
 const lineal_milestone *lineal_run_milestone(const lineal_run *run, size_t index) {
+    if (!run)
+        return NULL;
     const Front *front = &run->islands.front;
     return index < front->milestone_count ? &front->milestones[index] : NULL;
 }
 
 const lineal_progress *lineal_run_progress(const lineal_run *run) {
-    return &run->progress;
+    return run ? &run->progress : NULL;
 }
 
 const lineal_work *lineal_run_work(lineal_run *run) {
+    if (!run)
+        return NULL;
     if (!has_ranks(&run->islands))
         run->work = islands_account(&run->islands, *engine_work(run->search.engine));
     return &run->work;
 }
 
 const lineal_stage *lineal_run_stage(const lineal_run *run, size_t index) {
-    return engine_stage(run->search.engine, index);
+    return run ? engine_stage(run->search.engine, index) : NULL;
 }
 
 const lineal_settings *lineal_run_settings(const lineal_run *run) {
-    return run->settings;
+    return run ? run->settings : NULL;
 }
 
 const char *lineal_run_digest(lineal_run *run) {
+    if (!run || pool_check(run_pool(run), NULL))
+        return NULL;
     islands_digest(&run->islands, &run->parents, run->digest);
     return run->digest;
 }

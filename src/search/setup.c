@@ -77,22 +77,29 @@ static lineal_status set_up(lineal_run *run, const lineal_table *table, lineal_s
 }
 
 lineal_status lineal_run_resume(const lineal_table *table, const lineal_settings *settings,
-                                const lineal_checkpoint *checkpoint, lineal_run **result,
+                                const lineal_checkpoint *checkpoint, lineal_run **run,
                                 lineal_error *error) {
-    *result = calloc(1, sizeof **result);
+    REQUIRE(run, error);
+    *run = NULL;
+    TRY(table_check_trainable(table, error));
+    *run = calloc(1, sizeof **run);
     lineal_status status =
-        *result ? set_up(*result, table, settings_or_defaults(settings), checkpoint, error)
-                : OUT_OF_MEMORY(error);
-    return KEEP_OR_DESTROY(status, result, lineal_run_destroy);
+        *run ? set_up(*run, table, settings_or_defaults(settings), checkpoint, error)
+             : OUT_OF_MEMORY(error);
+    return KEEP_OR_DESTROY(status, run, lineal_run_destroy);
 }
 
 lineal_status lineal_run_create(const lineal_table *table, const lineal_settings *settings,
                                 lineal_run **run, lineal_error *error) {
+    REQUIRE(run, error);
     return lineal_run_resume(table, settings, NULL, run, error);
 }
 
 lineal_status lineal_run_save(lineal_run *run, const char *path, const char *note,
                               lineal_error *error) {
+    REQUIRE(run, error);
+    REQUIRE(path, error);
+    TRY(pool_check(run_pool(run), error));
     return checkpoint_write(&run->checkpointer, &run->parents, path, note, error);
 }
 

@@ -145,17 +145,27 @@ static lineal_status open_bytes(lineal_checkpoint *checkpoint, size_t size, line
     return LINEAL_OK;
 }
 
-lineal_status lineal_checkpoint_read(const char *path, lineal_checkpoint **result,
-                                     lineal_error *error) {
-    lineal_checkpoint *checkpoint = *result = calloc(1, sizeof *checkpoint);
+static lineal_status read_file(lineal_checkpoint *checkpoint, const char *path,
+                               lineal_error *error) {
+    if (!checkpoint || !(checkpoint->name = strdup(input_name(path))))
+        return OUT_OF_MEMORY(error);
     size_t size;
-    lineal_status status = checkpoint && (checkpoint->name = strdup(input_name(path)))
-                               ? input_read_bytes(path, memory_available(cgroup_limits("")),
-                                                  &checkpoint->bytes, &size, error)
-                               : OUT_OF_MEMORY(error);
-    if (!status && (status = open_bytes(checkpoint, size, error)))
+    TRY(input_read_bytes(path, memory_available(cgroup_limits("")), &checkpoint->bytes, &size,
+                         error));
+    lineal_status status = open_bytes(checkpoint, size, error);
+    if (status)
         error_prefix(error, "%s: ", checkpoint->name);
-    return KEEP_OR_DESTROY(status, result, lineal_checkpoint_destroy);
+    return status;
+}
+
+lineal_status lineal_checkpoint_read(const char *path, lineal_checkpoint **checkpoint,
+                                     lineal_error *error) {
+    REQUIRE(checkpoint, error);
+    *checkpoint = NULL;
+    REQUIRE(path, error);
+    *checkpoint = calloc(1, sizeof **checkpoint);
+    lineal_status status = read_file(*checkpoint, path, error);
+    return KEEP_OR_DESTROY(status, checkpoint, lineal_checkpoint_destroy);
 }
 
 void lineal_checkpoint_destroy(lineal_checkpoint *checkpoint) {
@@ -168,6 +178,8 @@ void lineal_checkpoint_destroy(lineal_checkpoint *checkpoint) {
 }
 
 const char *lineal_checkpoint_note(const lineal_checkpoint *checkpoint) {
+    if (!checkpoint)
+        return NULL;
     const char *note = json_string_value(json_object_get(checkpoint->header, "note"));
     return note ? note : "";
 }

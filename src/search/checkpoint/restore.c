@@ -29,6 +29,8 @@ static lineal_status take_setting(lineal_settings *settings, const char *name, c
 
 lineal_status lineal_checkpoint_settings(const lineal_checkpoint *checkpoint,
                                          lineal_settings *settings, lineal_error *error) {
+    REQUIRE(checkpoint, error);
+    REQUIRE(settings, error);
     lineal_settings merged = *settings;
     const bool new_limits =
         setting_given(settings, "generations") || setting_given(settings, "time-limit");
