@@ -54,7 +54,9 @@ lineal_status lineal_run_advance(lineal_run *run, uint64_t generations, double s
     const double limit = run->settings->time_limit > 0 ? run->settings->time_limit : INFINITY;
     bool whole = true;
     if (progress->generation < 0 && isfinite(limit)) {
-        whole = run_generations(run, 1, limit + first_generation_grace - progress->seconds);
+        run->loop.unplanned = 1; /* selecting its parents gets no grace */
+        run_generations(run, 1, limit + first_generation_grace - progress->seconds);
+        whole = progress->generation >= 0;
         generations--;
     }
     if (whole && generations && !progress->finished)

@@ -37,7 +37,7 @@ typedef struct {
     bool resizing;  /* the job ends only so that another number of workers can go on */
     bool restoring; /* the offspring are in place, from a checkpoint */
     atomic_bool interrupted;
-    _Atomic int64_t unplanned; /* a generation whose planning was cut short, or 0 */
+    _Atomic int64_t unplanned; /* a generation whose planning was cut short or put off */
     uint64_t chunk;            /* generations between the meetings of ranks */
 } LoopState;
 

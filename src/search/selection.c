@@ -74,7 +74,8 @@ void select_phase(lineal_run *run, const Worker *worker, void *unused) {
                           elites->keys + piece.base + piece.slots.begin);
         shortlist_for_front(run, list, &piece);
     }
-    plan_offspring(run, worker, &run->offspring);
+    if (run->loop.unplanned <= run->offspring.generation)
+        plan_offspring(run, worker, &run->offspring);
 }
 
 static void offer_to_front(lineal_run *run, uint32_t slot) {

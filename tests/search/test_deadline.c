@@ -121,8 +121,29 @@ TEST(the_time_limit_holds_inside_a_program) {
     lineal_table_destroy(table);
 }
 
+static void slow_loss(double *losses, const float *const *outputs, size_t width,
+                      const float *targets, size_t count, void *context) {
+    (void)outputs, (void)width, (void)targets, (void)context;
+    memset(losses, 0, count * sizeof *losses);
+    added_nanoseconds += 1000000000;
+}
+
+/* Scoring its ten programs uses up the limit. Their tournaments would not fill the grace. */
+TEST(no_parents_are_selected_after_the_limit) {
+    lineal_table *table = generated_table(8, 2);
+    lineal_settings settings = *settings_of(
+        "population 10 tournament 1000000 elitism 0 crossover 1 memo off threads 1 time-limit 9.9");
+    lineal_settings_set_loss(&settings, slow_loss, NULL);
+    lineal_run *run = finished_run(table, &settings);
+    assert_true(lineal_run_progress(run)->generation <= 0);
+    assert_int_equal(run->plans[9].breeding, BY_COPY); /* as it was made */
+    lineal_run_destroy(run);
+    lineal_table_destroy(table);
+}
+
 RUN_TESTS(CASE(a_run_goes_on_alike_after_tournaments_and_migrations_were_cut_short),
           CASE(a_run_goes_on_alike_after_fits_and_refinements_were_cut_short),
           CASE(a_run_goes_on_alike_after_long_programs_were_cut_short),
           CASE(long_programs_score_alike_in_pieces_and_whole),
-          CASE(the_time_limit_holds_inside_a_program))
+          CASE(the_time_limit_holds_inside_a_program),
+          CASE(no_parents_are_selected_after_the_limit))
