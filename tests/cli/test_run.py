@@ -102,7 +102,7 @@ class RunTest(CommandTest):
         if expected["machine"]["isa"] == "baseline":
             self.skipTest("this processor has no native back end")
         self.assertEqual(expected["settings"]["backend"], "native")
-        for grants, backend in [("0", "vector"), ("4", "native")]:
+        for grants, backend in [("0", "vector"), ("1", "native")]:
             done = self.lineal(*workload, "--json", EXECUTABLE_GRANTS=grants, **guard)
             self.assertIn("executable memory refused", done.stderr)
             result = json.loads(done.stdout)

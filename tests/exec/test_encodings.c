@@ -175,7 +175,7 @@ TEST(a_program_becomes_one_loop_with_its_loss) {
                               NULL, NULL, &test_error));
     const Compiler *native = evaluator->engine->locals[0].workspaces[BACKEND_NATIVE];
     assert_int_equal(native->plan->count, 2);
-    size_t count = disassemble(native->pages.start, native->pages.start + 512), at = 0;
+    size_t count = disassemble(native->pages.writable, native->pages.writable + 512), at = 0;
     const char *const order[] = {"endbr64", "vmulps",    "vmulps", "vbroadcastss", "vsubps",
                                  "vsubps",  "vcvtps2pd", "vaddpd", "jg",           "ret"};
     for (size_t i = 0; i < count && at < COUNT_OF(order); i++)
@@ -193,7 +193,7 @@ static bool auto_writes_code(size_t rows) {
     assert_ok(lineal_evaluate(evaluator, programs->instructions, programs->offsets, 1, NULL, NULL,
                               NULL, NULL, &test_error));
     const Compiler *native = evaluator->engine->locals[0].workspaces[BACKEND_NATIVE];
-    const bool written = native->pages.sealed;
+    const bool written = native->at;
     lineal_programs_destroy(programs);
     lineal_evaluator_destroy(evaluator);
     lineal_table_destroy(table);

@@ -2,6 +2,8 @@
 #include "support.h"
 
 #include "exec/jit/operations.h"
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { FEATURES = 4, ROWS = 83, POPULATION = 500, MOST_CLASSES = 24 };
 
@@ -75,6 +77,12 @@ TEST(a_program_that_overflows_the_code_memory_agrees) {
     lineal_table_destroy(table);
 }
 
+/* One job with one register, on one grain of rows. */
+static Batch batch_of(const Job *job, const Columns *columns, Tally *tally) {
+    static const Scoring scoring = {LOSS_SQUARED, 1, .width = 1};
+    return (Batch){&scoring, columns, job, tally, 1, ROW_GRAIN};
+}
+
 /* Only the pages that are read exist. */
 TEST(columns_more_than_two_gigabytes_away_are_reached) {
     if (widest_isa() < ISA_AVX2)
@@ -93,12 +101,7 @@ TEST(columns_more_than_two_gigabytes_away_are_reached) {
     }
     lineal_programs *programs = programs_of("r[1] = f2 * f2");
     Tally tally = {0};
-    const Batch batch = {&(Scoring){LOSS_SQUARED, 1, .width = 1},
-                         &columns,
-                         &(Job){programs->instructions, 1},
-                         &tally,
-                         1,
-                         ROW_GRAIN};
+    const Batch batch = batch_of(&(Job){programs->instructions, 1}, &columns, &tally);
     void *workspace = native_avx2.open((BatchLimits){1, 1, 1, 1}, &region, ANY_NODE);
     native_avx2.compile(workspace, &batch);
     native_avx2.run(workspace, &batch, 0, ROW_GRAIN);
@@ -108,5 +111,36 @@ TEST(columns_more_than_two_gigabytes_away_are_reached) {
     region_release(&region);
 }
 
+TEST(a_forked_child_leaves_the_code_of_its_parent_alone) {
+    if (widest_isa() < ISA_AVX2)
+        skip();
+    static _Alignas(64) float values[2 * ROW_GRAIN];
+    for (size_t row = 0; row < ROW_GRAIN; row++)
+        values[row] = 3;
+    const Columns columns = {values, ROW_GRAIN, 1, ROW_GRAIN};
+    lineal_programs *programs = programs_of("r[1] = f1 * f1\n\nr[1] = f1 + f1");
+    Tally tally = {0};
+    const Batch product = batch_of(&(Job){programs->instructions, 1}, &columns, &tally);
+    const Batch sum = batch_of(&(Job){programs->instructions + 1, 1}, &columns, &tally);
+    Region region = {0};
+    void *workspace = native_avx2.open((BatchLimits){1, 1, 1, 1}, &region, ANY_NODE);
+    native_avx2.compile(workspace, &product);
+    const pid_t child = fork();
+    if (!child)
+        native_avx2.compile(workspace, &sum);
+    int status = 0;
+    if (child)
+        assert_int_equal(waitpid(child, &status, 0), child);
+    native_avx2.run(workspace, child ? &product : &sum, 0, ROW_GRAIN);
+    const double loss = tally.lanes[0] * LOSS_LANES / ROW_GRAIN;
+    if (!child)
+        _exit(loss != 36);
+    assert_int_equal(status, 0);
+    assert_between(loss, 81, 81);
+    lineal_programs_destroy(programs);
+    region_release(&region);
+}
+
 RUN_TESTS(CASE(random_programs_agree), CASE(a_program_that_overflows_the_code_memory_agrees),
-          CASE(columns_more_than_two_gigabytes_away_are_reached))
+          CASE(columns_more_than_two_gigabytes_away_are_reached),
+          CASE(a_forked_child_leaves_the_code_of_its_parent_alone))

@@ -4,6 +4,7 @@
 
 #include "exec/jit/operations.h"
 #include "exec/results.h"
+#include <stdatomic.h>
 
 /* Several batches of ordinary programs. */
 #define CODE_BYTES (4 * MIB)
@@ -18,7 +19,7 @@ static uint32_t end_of_run(const Plan *plan, uint32_t begin) {
 }
 
 static bool has_room(const Compiler *compiler, size_t steps) {
-    size_t used = (size_t)(compiler->at - compiler->pages.start);
+    size_t used = (size_t)(compiler->at - compiler->pages.writable);
     return used + steps * STEP_BYTES + FRAGMENT_BYTES <= compiler->pages.capacity;
 }
 
@@ -35,7 +36,7 @@ static Step write_call(Compiler *compiler, uint32_t job, uint32_t begin, uint32_
     Step call = {.code = STEP_CALL * FORMS,
                  .job = job,
                  .to = compiler->numbering.first,
-                 .a = (Place)compiler->at,
+                 .a = (Place)pages_executable(&compiler->pages, compiler->at),
                  .b = (Place)compiler->batch->columns->values | PLACE_COLUMN,
                  .condition = (Place)compiler->constants};
     fragment_write(compiler, begin, end, output);
@@ -74,18 +75,18 @@ static Compiled compile(void *workspace, const Batch *batch) {
     Plan *plan = compiler->plan;
     Compiled compiled = plan_compile(plan, batch);
     if (compiled.shared_bytes > batch->shared_bytes || !is_worth_code(plan, batch) ||
-        !pages_unseal(&compiler->pages))
+        !pages_ready(&compiler->pages))
         return compiled;
     compiler->batch = batch;
     compiler->numbering = numbering_for(plan, batch, compiled);
-    compiler->at = compiler->pages.start;
+    compiler->at = compiler->pages.writable;
     compiler->constant_count = 0;
     find_uses(plan, batch->scoring->width, compiler->numbering, compiler->uses,
               compiler->tile_uses);
     replace_runs(compiler);
-    if (pages_seal(&compiler->pages, (size_t)(compiler->at - compiler->pages.start)))
-        return compiled;
-    return plan_compile(plan, batch);
+    /* x86 drops stale instructions by physical address, once the stores have reached the cache. */
+    atomic_thread_fence(memory_order_seq_cst);
+    return compiled;
 }
 
 static Compiler *open_compiler(bool wide, BatchLimits limits, Region *region, int node) {
@@ -94,7 +95,7 @@ static Compiler *open_compiler(bool wide, BatchLimits limits, Region *region, in
     if (!compiler)
         return NULL;
     compiler->plan = plan_open(limits, region, node);
-    compiler->pages = pages_take(region, node, CODE_BYTES);
+    compiler->pages = pages_take(region, CODE_BYTES);
     compiler->uses = region_take(region, node, steps, sizeof *compiler->uses);
     compiler->tile_uses = region_take(region, node, tiles, sizeof *compiler->tile_uses);
     compiler->group_of = region_take(region, node, tiles, sizeof *compiler->group_of);
