@@ -1,30 +1,36 @@
-/* Event counts for each phase and thread, through libpfm4 and perf_event_open. */
+/* Event counts for each phase and thread. */
+#include "events.h"
 #include "profiler.h"
 
-#include <errno.h>
 #include <math.h>
-#include <perfmon/pfmlib_perf_event.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static const char usual_events[] =
     "cycles,instructions,cache-misses,branch-misses,task-clock,page-faults,context-switches";
 
-typedef struct {
-    const char *name;
-    const char *_Atomic unavailable;
-    struct perf_event_attr attributes;
-} Event;
+/* Counts that cover less than this share of the time are marked as scaled. */
+static const double least_unscaled = 0.98;
 
 /* As read() gives it. A multiplexed counter runs for only part of the time that it is enabled. */
 typedef struct {
     uint64_t value, enabled, running;
 } Reading;
 
+/* Of one event, thread and phase. */
 typedef struct {
-    _Alignas(128) int file; /* -1 if it did not open */
-    Reading last, totals[SLOT_COUNT];
+    Reading counted;
+    uint64_t nanoseconds, open_nanoseconds; /* in the phase, and of those with the counter open */
+} Tally;
+
+typedef struct {
+    _Alignas(128) int files[MOST_PMUS];
+    int file_count;
+    bool considered; /* while the thread opens its counters */
+    Reading last, total;
+    Tally tallies[SLOT_COUNT];
 } Counter;
 
 struct Counters {
@@ -33,33 +39,6 @@ struct Counters {
     Event *events;
     Counter *counters; /* by thread, then event */
 };
-
-static int library_status;
-
-static void start_library(void) {
-    library_status = pfm_initialize();
-}
-
-static bool encode_as(Event *event, const char *prefix) {
-    char name[256];
-    snprintf(name, sizeof name, "%s%s", prefix, event->name);
-    event->attributes = (struct perf_event_attr){.size = sizeof event->attributes};
-    pfm_perf_encode_arg_t request = {.attr = &event->attributes, .size = sizeof request};
-    return pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &request) ==
-           PFM_SUCCESS;
-}
-
-/* The kernel's generic names come first, since libpfm4 may not know a new processor's own. */
-static void encode(Event *event) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_library);
-    if (library_status != PFM_SUCCESS)
-        event->unavailable = "libpfm4 does not support this machine";
-    else if (!encode_as(event, "perf::") && !encode_as(event, ""))
-        event->unavailable = "libpfm4 knows no such event on this machine";
-    event->attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    event->attributes.disabled = 0;
-}
 
 static Counters *counters_create(const char *list, int threads) {
     size_t most = 1;
@@ -81,7 +60,7 @@ static Counters *counters_create(const char *list, int threads) {
     for (char *name = strtok_r(counters->names, ", ", &rest); name;
          name = strtok_r(NULL, ", ", &rest)) {
         counters->events[counters->event_count].name = name;
-        encode(&counters->events[counters->event_count++]);
+        event_encode(&counters->events[counters->event_count++]);
     }
     return counters;
 }
@@ -96,6 +75,8 @@ void counters_destroy(Counters *counters) {
 }
 
 bool causal_count_events(causal_profiler *profiler, const char *events) {
+    if (!profiler)
+        return false;
     if (events && !profiler->counters)
         profiler->counters =
             counters_create(*events ? events : usual_events, profiler->thread_count);
@@ -107,96 +88,172 @@ static Counter *counter_at(const Counters *counters, int thread, int event) {
     return &counters->counters[thread * counters->event_count + event];
 }
 
-static const char *reason_for(int number) {
-    if (number == EACCES || number == EPERM)
-        return "not permitted; see kernel.perf_event_paranoid";
-    if (number == ENOENT || number == EOPNOTSUPP || number == ENODEV)
-        return "the machine has no such counter (virtual machines often have no PMU)";
-    return number == EMFILE ? "too many open files" : "the kernel refused it";
-}
-
-/* Without privilege it counts user mode only, where the scheduler's events would all read 0. */
-static int open_event(Event *event) {
-    struct perf_event_attr attributes = event->attributes;
-    int file = perf_event_open(&attributes, 0, -1, -1, 0);
-    bool in_kernel = attributes.type == PERF_TYPE_SOFTWARE &&
-                     (attributes.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-                      attributes.config == PERF_COUNT_SW_CPU_MIGRATIONS);
-    if (file < 0 && (errno == EACCES || errno == EPERM) && !in_kernel) {
-        attributes.exclude_kernel = attributes.exclude_hv = 1;
-        file = perf_event_open(&attributes, 0, -1, -1, 0);
+/* Each PMU's descriptor is enabled all the time, but runs only while the thread is on its cores. */
+static Reading read_counter(const Counter *counter) {
+    Reading sum = {0}, one;
+    for (int i = 0; i < counter->file_count; i++) {
+        if (read(counter->files[i], &one, sizeof one) != sizeof one)
+            return counter->last;
+        sum.value += one.value;
+        sum.running += one.running;
+        sum.enabled = one.enabled > sum.enabled ? one.enabled : sum.enabled;
     }
-    if (file < 0)
-        event->unavailable = reason_for(errno);
-    return file;
+    return sum;
 }
 
-static void take_reading(Counter *counter, Reading *total) {
-    Reading now;
-    if (counter->file < 0 || read(counter->file, &now, sizeof now) != sizeof now)
-        return;
-    total->value += now.value - counter->last.value;
-    total->enabled += now.enabled - counter->last.enabled;
-    total->running += now.running - counter->last.running;
-    counter->last = now;
+static void add_advance(Reading *total, Reading from, Reading to) {
+    total->value += to.value - from.value;
+    total->enabled += to.enabled - from.enabled;
+    total->running += to.running - from.running;
+}
+
+/* The kernel gives its counters to the events opened first, and rotates them only at a tick, which
+ * a short stay never sees. So the event that has run least goes first, and among equals each thread
+ * starts elsewhere. Time spent enabled counts a little, lest one that never runs keep its place. */
+static int neediest_event(const Counters *counters, int thread) {
+    int neediest = -1;
+    double least = INFINITY;
+    for (int i = 0; i < counters->event_count; i++) {
+        int index = (thread + i) % counters->event_count;
+        const Counter *counter = counter_at(counters, thread, index);
+        double had = (double)counter->total.running + (double)counter->total.enabled / 16;
+        if (!counter->considered && had < least) {
+            least = had;
+            neediest = index;
+        }
+    }
+    return neediest;
+}
+
+/* The threads share half of the descriptors that the process may have. */
+static int descriptors_for(const Counters *counters, int thread) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur > INT32_MAX)
+        limit.rlim_cur = INT32_MAX;
+    return ((int)limit.rlim_cur / 2 + counters->thread_count - 1 - thread) / counters->thread_count;
 }
 
 void counters_open(Counters *counters, int thread) {
-    for (int index = 0; index < counters->event_count; index++) {
+    int spare = descriptors_for(counters, thread);
+    for (int index; (index = neediest_event(counters, thread)) >= 0;) {
         Event *event = &counters->events[index];
-        counter_at(counters, thread, index)->file = event->unavailable ? -1 : open_event(event);
+        Counter *counter = counter_at(counters, thread, index);
+        bool fits = spare > 0 && spare >= event->pmu_count;
+        counter->file_count = fits ? event_open(event, counter->files) : 0;
+        counter->considered = true;
+        spare -= counter->file_count;
+        if (!fits)
+            atomic_compare_exchange_strong(&event->failure, &(const char *){NULL}, too_many_files);
     }
-    for (int index = 0; index < counters->event_count; index++)
-        take_reading(counter_at(counters, thread, index), &(Reading){0});
-}
-
-void counters_book(Counters *counters, int thread, int phase) {
     for (int index = 0; index < counters->event_count; index++) {
         Counter *counter = counter_at(counters, thread, index);
-        take_reading(counter, &counter->totals[slot_of(phase)]);
+        counter->considered = false;
+        counter->last = (Reading){0};
+        counter->last = read_counter(counter);
+    }
+}
+
+void counters_book(Counters *counters, int thread, int phase, uint64_t nanoseconds) {
+    for (int index = 0; index < counters->event_count; index++) {
+        Counter *counter = counter_at(counters, thread, index);
+        Tally *tally = &counter->tallies[slot_of(phase)];
+        tally->nanoseconds += nanoseconds;
+        if (!counter->file_count)
+            continue;
+        Reading now = read_counter(counter);
+        tally->open_nanoseconds += nanoseconds;
+        add_advance(&tally->counted, counter->last, now);
+        add_advance(&counter->total, counter->last, now);
+        counter->last = now;
     }
 }
 
 void counters_close(Counters *counters, int thread) {
-    for (int index = 0; index < counters->event_count; index++)
-        if (counter_at(counters, thread, index)->file >= 0)
-            close(counter_at(counters, thread, index)->file);
+    for (int index = 0; index < counters->event_count; index++) {
+        Counter *counter = counter_at(counters, thread, index);
+        while (counter->file_count)
+            close(counter->files[--counter->file_count]);
+    }
+}
+
+static const Event *event_at(const causal_profiler *profiler, int index) {
+    const Counters *counters = profiler ? profiler->counters : NULL;
+    return counters && index >= 0 && index < counters->event_count ? &counters->events[index]
+                                                                   : NULL;
 }
 
 /* A hardware counter that stays at 0 through everything is a hypervisor's stub. */
 static const char *why_unavailable(const Counters *counters, int index) {
     const Event *event = &counters->events[index];
-    if (event->unavailable)
-        return event->unavailable;
+    bool opened = false;
     for (int thread = 0; thread < counters->thread_count; thread++) {
-        const Reading *last = &counter_at(counters, thread, index)->last;
-        if (last->running && (last->value || event->attributes.type != PERF_TYPE_HARDWARE))
+        const Reading *total = &counter_at(counters, thread, index)->total;
+        if (total->running && (total->value || event->attributes.type != PERF_TYPE_HARDWARE))
             return NULL;
+        opened |= total->enabled > 0;
     }
-    return "it did not count";
+    return event->failure && !opened ? event->failure : "it did not count";
 }
 
 const char *causal_event(const causal_profiler *profiler, int event, const char **unavailable) {
-    const Counters *counters = profiler->counters;
-    if (!counters || event < 0 || event >= counters->event_count)
-        return NULL;
-    *unavailable = why_unavailable(counters, event);
-    return counters->events[event].name;
+    const Event *found = event_at(profiler, event);
+    if (found && unavailable)
+        *unavailable = why_unavailable(profiler->counters, event);
+    return found ? found->name : NULL;
 }
 
+const char *causal_event_unit(const causal_profiler *profiler, int event) {
+    const Event *found = event_at(profiler, event);
+    return found ? found->unit : NULL;
+}
+
+/* Over some threads and phases. */
+typedef struct {
+    double count;               /* where the event ran at all, scaled to the whole of that time */
+    double all, known, covered; /* nanoseconds: in all, behind `count`, and really counted */
+} Estimate;
+
+static void add_tally(Estimate *estimate, const Tally *tally) {
+    const Reading *counted = &tally->counted;
+    double all = (double)tally->nanoseconds, open = (double)tally->open_nanoseconds;
+    estimate->all += all;
+    if (open == 0 || (counted->enabled && !counted->running))
+        return;
+    double scale = counted->running < counted->enabled
+                       ? (double)counted->enabled / (double)counted->running
+                       : 1;
+    estimate->count += (double)counted->value * scale * (all / open);
+    estimate->known += all;
+    estimate->covered += open / scale;
+}
+
+static Estimate estimate_of(const Counters *counters, int event, int thread, PhaseSet phases) {
+    Estimate estimate = {0};
+    for (int index = 0; index < counters->thread_count; index++)
+        for (int slot = 0; (thread < 0 || thread == index) && slot < SLOT_COUNT; slot++)
+            if (phases >> slot & 1)
+                add_tally(&estimate, &counter_at(counters, index, event)->tallies[slot]);
+    return estimate;
+}
+
+const char *causal_event_note(const causal_profiler *profiler, int event) {
+    static const char *const notes[2][2] = {
+        {NULL, "scaled up from part of the time"},
+        {"user mode only", "user mode only, scaled up from part of the time"}};
+    const Event *found = event_at(profiler, event);
+    if (!found || why_unavailable(profiler->counters, event))
+        return NULL;
+    Estimate estimate = estimate_of(profiler->counters, event, -1, ALL_PHASES);
+    return notes[found->user_only][estimate.covered < least_unscaled * estimate.all];
+}
+
+/* Threads and parts in which the event never ran are taken to have the rate of the others. */
 double causal_event_count(const causal_profiler *profiler, int event, int thread, int phase) {
-    const char *unavailable;
-    if (!causal_event(profiler, event, &unavailable) || unavailable || phase < CAUSAL_WAIT ||
-        phase >= profiler->phase_count)
+    PhaseSet phases = family_of(profiler, phase);
+    if (!phases || !event_at(profiler, event) || why_unavailable(profiler->counters, event))
         return NAN;
-    double count = 0;
-    for (int index = 0; index < profiler->thread_count; index++) {
-        const Reading *total =
-            &counter_at(profiler->counters, index, event)->totals[slot_of(phase)];
-        if ((thread < 0 || thread == index) && total->enabled)
-            count += total->running
-                         ? (double)total->value * (double)total->enabled / (double)total->running
-                         : NAN;
-    }
-    return count;
+    Estimate estimate = estimate_of(profiler->counters, event, thread, phases);
+    if (estimate.known == estimate.all)
+        return estimate.count;
+    return estimate.known > 0 ? estimate.count * estimate.all / estimate.known : NAN;
 }

@@ -3,8 +3,9 @@ causal_needs = [threads, libm, cc.find_library('pfm', has_headers: 'perfmon/pfml
 static_causal = static_library(
   'causal-internal',
   files(
-    'clock.c', 'counters.c', 'findings.c', 'hooks.c', 'print.c', 'profiler.c', 'saving.c', 'study.c',
-    'timeline.c', 'trial.c',
+    'clock.c', 'counters.c', 'curve.c', 'events.c', 'findings.c', 'fit.c', 'hooks.c', 'pairs.c',
+    'pieces.c', 'plan.c', 'print.c', 'profiler.c', 'saving.c', 'study.c', 'timeline.c', 'trial.c',
+    'waking.c', 'warnings.c',
   ),
   include_directories: causal_include,
   dependencies: causal_needs,

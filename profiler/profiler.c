@@ -5,8 +5,35 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Linux has no more thread ids than this. */
+enum { MOST_THREADS = 1 << 22 };
+
+static bool parents_come_first(const int *parents, int phases) {
+    for (int phase = 0; parents && phase < phases; phase++)
+        if (parents[phase] < CAUSAL_OTHER || parents[phase] >= phase)
+            return false;
+    return true;
+}
+
+static void nest(causal_profiler *profiler, const int *parents) {
+    for (int phase = CAUSAL_WAIT; phase < profiler->phase_count; phase++) {
+        if (phase >= 0)
+            profiler->parents[phase] = parents ? parents[phase] : CAUSAL_OTHER;
+        int holder = phase;
+        do
+            profiler->families[slot_of(holder)] |= 1U << slot_of(phase);
+        while ((holder = causal_parent(profiler, holder)) >= 0);
+    }
+}
+
 causal_profiler *causal_create(const char *const *phase_names, int phases, int threads) {
-    if (phases < 1 || phases > CAUSAL_MAX_PHASES || threads < 1)
+    return causal_create_nested(phase_names, NULL, phases, threads);
+}
+
+causal_profiler *causal_create_nested(const char *const *phase_names, const int *parents,
+                                      int phases, int threads) {
+    if (!phase_names || phases < 1 || phases > CAUSAL_MAX_PHASES || threads < 1 ||
+        threads > MOST_THREADS || !parents_come_first(parents, phases))
         return NULL;
     causal_profiler *profiler = calloc(1, sizeof *profiler);
     causal_thread *records = aligned_alloc(_Alignof(causal_thread), threads * sizeof *records);
@@ -16,12 +43,15 @@ causal_profiler *causal_create(const char *const *phase_names, int phases, int t
         return NULL;
     }
     memset(records, 0, threads * sizeof *records);
-    for (int index = 0; index < threads; index++)
+    for (int index = 0; index < threads; index++) {
         records[index].profiler = profiler;
+        records[index].random = (uint32_t)index;
+    }
     profiler->phase_names = phase_names;
     profiler->phase_count = phases;
     profiler->thread_count = threads;
     profiler->threads = records;
+    nest(profiler, parents);
     cpu_set_t allowed;
     profiler->cpus = sched_getaffinity(0, sizeof allowed, &allowed) ? threads : CPU_COUNT(&allowed);
     pthread_mutex_init(&profiler->window.lock, NULL);
@@ -41,12 +71,36 @@ void causal_destroy(causal_profiler *profiler) {
     free(profiler);
 }
 
-double causal_seconds(const causal_profiler *profiler, int thread, int phase) {
-    if (!profiler || phase < CAUSAL_WAIT || phase >= profiler->phase_count)
-        return 0;
+int causal_parent(const causal_profiler *profiler, int phase) {
+    return is_phase(profiler, phase) ? profiler->parents[phase] : CAUSAL_OTHER;
+}
+
+PhaseSet family_of(const causal_profiler *profiler, int phase) {
+    bool known = profiler && phase >= CAUSAL_WAIT && phase < profiler->phase_count;
+    return known ? profiler->families[slot_of(phase)] : 0;
+}
+
+static double spent_in(const causal_thread *thread, Timing timing, int phase) {
     uint64_t nanoseconds = 0;
-    for (int index = 0; index < profiler->thread_count; index++)
+    for (PhaseSet left = family_of(thread->profiler, phase); left; left &= left - 1)
+        nanoseconds += LOAD(thread->spent[timing][__builtin_ctz(left)]);
+    return (double)nanoseconds;
+}
+
+static double nanoseconds_in(const causal_thread *thread, int phase) {
+    const causal_profiler *profiler = thread->profiler;
+    double sampled = spent_in(thread, SAMPLED, phase);
+    double total = spent_in(thread, TIMED, phase) + sampled + spent_in(thread, SKIPPED, phase);
+    for (int holder = phase; sampled > 0 && (holder = causal_parent(profiler, holder)) >= 0;)
+        total += (double)LOAD(thread->spent[SKIPPED][slot_of(holder)]) * sampled /
+                 spent_in(thread, SAMPLED, holder);
+    return total;
+}
+
+double causal_seconds(const causal_profiler *profiler, int thread, int phase) {
+    double nanoseconds = 0;
+    for (int index = 0; profiler && index < profiler->thread_count; index++)
         if (thread < 0 || thread == index)
-            nanoseconds += profiler->threads[index].spent[slot_of(phase)];
-    return (double)nanoseconds * 1e-9;
+            nanoseconds += nanoseconds_in(&profiler->threads[index], phase);
+    return nanoseconds * 1e-9;
 }

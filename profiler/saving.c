@@ -1,6 +1,7 @@
 /* The time saved over pairs of timings: a trimmed ratio of sums, with Yuen's interval. Sums weigh
  * each pair by its length, as a whole run does, and trimming keeps a stalled pair from deciding. */
-#include <causal.h>
+#include "profiler.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,11 +14,6 @@ typedef struct {
 static int compare_ratios(const void *a, const void *b) {
     double left = ((const Pair *)a)->ratio, right = ((const Pair *)b)->ratio;
     return (left > right) - (left < right);
-}
-
-/* Student's t at 97.5%, within 1% from two degrees of freedom up. */
-static double student(double freedom) {
-    return 1.96 + (2.4 + (3 + 3.2 / freedom) / freedom) / freedom;
 }
 
 /* Of the residuals, with each trimmed pair pulled in to the nearest kept ratio. */
@@ -34,11 +30,10 @@ static double sum_of_squares(const Pair *pairs, size_t count, size_t trimmed, do
     return fmax(squares - sum * sum / (double)count, 0);
 }
 
-causal_estimate causal_saving(const double *before, const double *after, size_t count) {
-    causal_estimate estimate = {NAN, NAN, NAN, count};
-    Pair *pairs = count >= LEAST_PAIRS ? calloc(count, sizeof *pairs) : NULL;
+Trimmed trimmed_saving(const double *before, const double *after, size_t count) {
+    Pair *pairs = calloc(count, sizeof *pairs);
     if (!pairs)
-        return estimate;
+        return (Trimmed){NAN, NAN, 0};
     for (size_t i = 0; i < count; i++)
         pairs[i] = (Pair){before[i] > 0 ? after[i] / before[i] : 1, before[i]};
     qsort(pairs, count, sizeof *pairs, compare_ratios);
@@ -50,11 +45,16 @@ causal_estimate causal_saving(const double *before, const double *after, size_t 
         total_after += pairs[i].before * pairs[i].ratio;
     }
     double ratio = total_after / total_before;
-    double error =
-        sqrt(sum_of_squares(pairs, count, trimmed, ratio) * kept / (kept - 1)) / total_before;
+    double squares = sum_of_squares(pairs, count, trimmed, ratio);
     free(pairs);
-    estimate.value = 1 - ratio;
-    estimate.low = estimate.value - student(kept - 1) * error;
-    estimate.high = estimate.value + student(kept - 1) * error;
-    return estimate;
+    return (Trimmed){1 - ratio, squares * kept / fmax(kept - 1, 1) / (total_before * total_before),
+                     kept - 1};
+}
+
+causal_estimate causal_saving(const double *before, const double *after, size_t count) {
+    if (!before || !after || count < LEAST_PAIRS)
+        return (causal_estimate){NAN, NAN, NAN, count};
+    Trimmed saving = trimmed_saving(before, after, count);
+    double margin = student(saving.freedom) * sqrt(saving.variance);
+    return (causal_estimate){saving.value, saving.value - margin, saving.value + margin, count};
 }

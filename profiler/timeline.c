@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 bool causal_record(causal_profiler *profiler, size_t spans) {
+    if (!profiler)
+        return false;
     profiler->recording = false;
     if (!spans)
         return true;
@@ -30,7 +32,8 @@ void timeline_add(causal_thread *thread, causal_span span) {
 }
 
 const causal_span *causal_timeline(const causal_profiler *profiler, int thread, size_t *count) {
-    bool known = thread >= 0 && thread < profiler->thread_count;
-    *count = known ? profiler->threads[thread].span_count : 0;
+    bool known = profiler && count && thread >= 0 && thread < profiler->thread_count;
+    if (count)
+        *count = known ? profiler->threads[thread].span_count : 0;
     return known ? profiler->threads[thread].spans : NULL;
 }

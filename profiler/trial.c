@@ -1,6 +1,7 @@
 /* One trial: a virtual speedup, timed between progress points. */
 #include "profiler.h"
 
+#include <math.h>
 #include <time.h>
 
 /* Turns the totals at the start of a trial into the work since, and zeros into the totals. */
@@ -16,11 +17,17 @@ void trial_restart(causal_profiler *profiler) {
     subtract_from_totals(profiler, &profiler->trial);
 }
 
+void set_experiment(causal_profiler *profiler, int phase, double speedup) {
+    profiler->experiment = (Experiment){family_of(profiler, phase), (float)(1 / (1 - speedup) - 1)};
+}
+
 void causal_begin(causal_profiler *profiler, int phase, double speedup) {
+    if (!profiler)
+        return;
     speedup = speedup > 0.99 ? 0.99 : speedup > 0 ? speedup : 0;
     profiler->trial = (causal_trial){.phase = phase, .speedup = speedup};
     trial_restart(profiler);
-    profiler->experiment = (Experiment){phase, (float)(1 / (1 - speedup) - 1)};
+    set_experiment(profiler, phase, speedup);
     Window *window = &profiler->window;
     pthread_mutex_lock(&window->lock);
     window->visits = 0;
@@ -30,31 +37,51 @@ void causal_begin(causal_profiler *profiler, int phase, double speedup) {
 }
 
 void causal_end(causal_profiler *profiler, causal_trial *trial) {
-    profiler->experiment = (Experiment){0, 0};
+    causal_trial unwanted;
+    trial = trial ? trial : &unwanted;
+    *trial = (causal_trial){0};
+    if (!profiler)
+        return;
+    set_experiment(profiler, CAUSAL_OTHER, 0);
     *trial = profiler->trial;
     subtract_from_totals(profiler, trial);
     Window *window = &profiler->window;
     pthread_mutex_lock(&window->lock);
     window->open = false;
     trial->units = window->visits ? window->visits - 1 : 0;
-    trial->seconds = trial->units ? (double)(window->last - window->first) * 1e-9 : 0;
+    trial->seconds =
+        trial->units ? fmax((double)(int64_t)(window->last - window->first), 0) * 1e-9 : 0;
     pthread_mutex_unlock(&window->lock);
 }
 
-double virtual_work(const causal_trial *trial, const causal_trial *experiment) {
+double total_work(const causal_profiler *profiler, const causal_trial *trial) {
     double seconds = trial->other;
     for (int phase = 0; phase < CAUSAL_MAX_PHASES; phase++)
-        seconds +=
-            trial->worked[phase] * (phase == experiment->phase ? 1 - experiment->speedup : 1);
-    return seconds / (double)trial->units;
+        if (causal_parent(profiler, phase) == CAUSAL_OTHER)
+            seconds += trial->worked[phase];
+    return seconds;
+}
+
+double virtual_work(const causal_profiler *profiler, const causal_trial *trial,
+                    const causal_trial *experiment) {
+    bool known = experiment->phase >= 0 && experiment->phase < CAUSAL_MAX_PHASES;
+    double saved = known ? trial->worked[experiment->phase] * experiment->speedup : 0;
+    return (total_work(profiler, trial) - saved) / (double)trial->units;
+}
+
+double causal_predict_nested(const causal_profiler *profiler, const causal_trial *baseline,
+                             const causal_trial *experiment) {
+    if (!baseline || !experiment)
+        return NAN;
+    double seconds = experiment->seconds * (1 - experiment->speedup) * (double)baseline->units /
+                     (double)experiment->units;
+    double expected = virtual_work(profiler, baseline, experiment),
+           found = virtual_work(profiler, experiment, experiment);
+    return expected > 0 && found > 0 ? seconds * expected / found : seconds;
 }
 
 double causal_predict(const causal_trial *baseline, const causal_trial *experiment) {
-    double seconds = experiment->seconds * (1 - experiment->speedup) * (double)baseline->units /
-                     (double)experiment->units;
-    double expected = virtual_work(baseline, experiment),
-           found = virtual_work(experiment, experiment);
-    return expected > 0 && found > 0 ? seconds * expected / found : seconds;
+    return causal_predict_nested(NULL, baseline, experiment);
 }
 
 void causal_progress(causal_thread *thread) {
