@@ -223,6 +223,7 @@ void interpret_claims(Engine *engine, Worker *worker) {
         for (uint32_t first = claim.programs.begin;
              first < claim.programs.end && !engine->abandoned; first += batch.count) {
             batch.count = gather_jobs(&claim, first);
+            causal_advance(worker->clock, batch.count * claim.rows);
             compile_and_run(&claim, speculate(&claim, limit_rows(&claim, batch)), first);
         }
     }

@@ -191,10 +191,12 @@ void pool_sync(Worker *worker, PoolJob *action, void *context) {
     bool alone = barrier->parties == 1;
     if (!alone && !barrier_arrive(barrier, worker->clock))
         return;
+    causal_advance(worker->clock, 1);
     if (action) {
         const uint64_t start = worker->clock ? monotonic_now() : 0;
         action(worker, context);
         worker->pool->serial_nanoseconds += worker->clock ? monotonic_now() - start : 0;
+        causal_advance(worker->clock, 1);
     }
     if (!alone)
         barrier_release(barrier, worker->clock);
@@ -205,8 +207,7 @@ Range pool_share(const Worker *worker, uint32_t count) {
     return (Range){count * index / size, count * (index + 1) / size};
 }
 
-bool pool_claim(Worker *worker, uint32_t grain, Range *claimed, uint64_t *steals) {
-    causal_settle(worker->clock);
+static bool take_or_steal(Worker *worker, uint32_t grain, Range *claimed, uint64_t *steals) {
     if (slice_take(&worker->slice, grain, false, claimed))
         return true;
     Pool *pool = worker->pool;
@@ -217,6 +218,14 @@ bool pool_claim(Worker *worker, uint32_t grain, Range *claimed, uint64_t *steals
             return true;
         }
     return false;
+}
+
+bool pool_claim(Worker *worker, uint32_t grain, Range *claimed, uint64_t *steals) {
+    causal_settle(worker->clock);
+    if (!take_or_steal(worker, grain, claimed, steals))
+        return false;
+    causal_advance(worker->clock, claimed->end - claimed->begin);
+    return true;
 }
 
 /* Each worker starts at its next neighbour, so that thieves do not all pick one victim. */
