@@ -23,6 +23,9 @@ typedef struct {
 
 enum { HALF_SPEED = CAUSAL_SPEEDUPS / 2 };
 
+/* Nothing is concluded from fewer, since it would rest on the assumptions alone. */
+enum { LEAST_PAIRS = 10 };
+
 typedef struct {
     int phase, step;
 } Point;

@@ -8,7 +8,6 @@ static const double loose_half_width = 0.05;
 /* Work that speeds up under delays was competing for something. Work that slows has only lost its
  * caches, which the correction handles well, so more of that is tolerated. */
 static const double tolerated_quickening = 0.02, tolerated_slowing = 0.15;
-enum { LEAST_PAIRS = 10 };
 
 static bool too_short(const causal_study *study) {
     double widest = 0;
