@@ -106,7 +106,7 @@ static const char *reason_for(int number) {
     if (number == EACCES || number == EPERM)
         return "not permitted; see kernel.perf_event_paranoid";
     if (number == ENOENT || number == EOPNOTSUPP || number == ENODEV)
-        return "the machine has no such counter (virtual machines often have no PMU)";
+        return "the machine has no such counter: virtual machines often have no PMU";
     return number == EMFILE || number == ENFILE ? too_many_files : "the kernel refused it";
 }
 

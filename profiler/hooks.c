@@ -98,8 +98,11 @@ void causal_phase(causal_thread *thread, int phase) {
 
 /* At random, since a fixed stride could keep step with the program's own. */
 static Timing choose_timing(causal_thread *thread, int phase) {
-    if (thread->counting || thread->recording || LOAD(thread->profiler->window.open) ||
-        !is_phase(thread->profiler, phase))
+    if (LOAD(thread->profiler->window.open) || !is_phase(thread->profiler, phase))
+        return TIMED;
+    if (thread->counting) /* reading the counters would cost more than the parts take */
+        return SKIPPED;
+    if (thread->recording)
         return TIMED;
     if (thread->samples[slot_of(phase)] < FIRST_SAMPLES) {
         thread->samples[slot_of(phase)]++;

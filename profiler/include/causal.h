@@ -46,9 +46,9 @@ CAUSAL_API void causal_leave(causal_thread *thread);
 CAUSAL_API void causal_phase(causal_thread *thread, int phase);
 
 /* For parts too brief to time always. Starts `phase`, and returns what to pass to causal_part until
- * the thread's next causal_phase or causal_sample. That is `thread` during a trial, a count or a
- * recording, and otherwise one time in 16; else it is NULL. Time that was not sampled is divided
- * among the parts as the sampled time was. */
+ * the thread's next causal_phase or causal_sample. That is `thread` during a trial or a recording,
+ * NULL while events are counted, and otherwise `thread` one time in 16. Time that was not sampled
+ * is divided among the parts as the sampled time was; events stay with `phase`. */
 CAUSAL_API causal_thread *causal_sample(causal_thread *thread, int phase);
 /* causal_part without its inline test, for other languages. */
 CAUSAL_API void causal_sampled_part(causal_thread *sampled, int part);

@@ -38,7 +38,7 @@ class ProfileTest(CommandTest):
         self.assertIsNone(result["limiting_phase"])
         self.assertIn("cannot tell", result["verdict"])
         self.assertRegex(" ".join(result["warnings"]), r"Too short.*needs about \d+ s")
-        self.assertIsNone(result["curves"]["copy"][5]["saved"])
+        self.assertLess(result["curves"]["copy"][5]["pairs"], 3)
 
     def test_each_thread_count_is_profiled_and_too_many_warn(self):
         crowd = len(os.sched_getaffinity(0)) + 1
