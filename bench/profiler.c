@@ -124,7 +124,7 @@ static void hooks_cost(size_t rows, const char *workload, int threads) {
     lineal_settings settings = bench_settings(workload);
     settings.threads = threads;
     Replicas replicas = {table, &settings,
-                         .profiler = causal_create(phase_names, PHASE_COUNT, threads),
+                         .profiler = phase_profiler(threads),
                          .chunk_seconds = 0.0015, .count = 2};
     double generation = 0;
     for (int chunk = 0; chunk < CHUNKS && replicas_next_chunk(&replicas); chunk++) {

@@ -32,6 +32,11 @@ typedef struct lineal_work {
 
     double serial;  /* seconds of the phases above that one worker spends while all others wait */
     double migrate; /* seconds; a phase of its own */
+
+    /* Seconds within `interpret`, and then within `copy`. Where a part lasts only microseconds, a
+     * sample of its stretches is timed. */
+    double compile, execute, readout, loss, refine;
+    double vary, admit;
 } lineal_work;
 
 /* A stretch of generations, or of calls to an evaluator, under one choice of the automatic

@@ -2,7 +2,7 @@
 #include "eval/state.h"
 
 void work_add(lineal_work *total, const lineal_work *part) {
-    for (int phase = 0; phase < PHASE_COUNT; phase++)
+    for (int phase = 0; phase < PHASE_AND_PART_COUNT; phase++)
         *phase_seconds(total, phase) += *phase_seconds(part, phase);
     total->wait += part->wait;
     total->other += part->other;
@@ -20,7 +20,7 @@ const lineal_work *engine_work(Engine *engine) {
                                   .serial = pool_serial_seconds(engine->pool),
                                   .trials = engine->controller.trials,
                                   .memo_bytes = engine->memo.count * sizeof(MemoEntry)};
-    for (int phase = 0; phase < PHASE_COUNT; phase++)
+    for (int phase = 0; phase < PHASE_AND_PART_COUNT; phase++)
         *phase_seconds(&engine->total, phase) = causal_seconds(profiler, -1, phase);
     for (uint32_t index = 0; index < pool_size(engine->pool); index++)
         work_add(&engine->total, &engine->locals[index].settled);

@@ -177,7 +177,7 @@ lineal_status lineal_study_profile(lineal_study *study, double seconds, const ch
         return status;
     causal_study_destroy(study->samples);
     causal_destroy(study->profiler);
-    study->profiler = causal_create(phase_names, PHASE_COUNT, (int)study->resolved.threads);
+    study->profiler = phase_profiler((int)study->resolved.threads);
     study->samples = causal_study_create(study->profiler, play_turn, &profiling);
     study->profile = (lineal_profile){&study->resolved,
                                       .first_generation = study->first_generation,

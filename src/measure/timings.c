@@ -38,13 +38,17 @@ static double probe_crowding(void) {
 }
 
 void timings_record(Timings *timings, size_t slice, lineal_run *run) {
-    timings->seconds[timings->repeats][slice][CLOCK_PROBE] = probe_clock();
-    timings->seconds[timings->repeats][slice][CROWDING_PROBE] = probe_crowding();
     const lineal_work *work = lineal_run_work(run);
-    for (size_t measure = 0; measure < MEASURE_COUNT; measure++)
-        timings->seconds[timings->repeats][slice][measure] =
-            (measure ? *phase_seconds(work, (int)measure - 1) : lineal_run_progress(run)->seconds) -
-            timings_total(timings, timings->repeats, measure);
+    double so_far[SLICE_VALUES] = {lineal_run_progress(run)->seconds};
+    for (int account = 0; account < ACCOUNT_MIGRATE; account++)
+        so_far[1 + account] = account_seconds(work, account);
+    for (int part = PHASE_COUNT; part < PHASE_AND_PART_COUNT; part++)
+        so_far[measure_of(part)] = *phase_seconds(work, part);
+    double *values = timings->seconds[timings->repeats][slice];
+    for (size_t measure = 0; measure < SLICE_VALUES; measure++)
+        values[measure] = so_far[measure] - timings_total(timings, timings->repeats, measure);
+    values[CLOCK_PROBE] = probe_clock();
+    values[CROWDING_PROBE] = probe_crowding();
 }
 
 double timings_total(const Timings *timings, size_t repeat, size_t measure) {

@@ -12,7 +12,14 @@ enum { MEASURE_COUNT = 1 + ACCOUNT_MIGRATE };
 
 /* After those, a slice keeps the times of two fixed pieces of work: one that follows the clock
  * speed alone, and one that also slows when something else shares the core. */
-enum { CLOCK_PROBE = MEASURE_COUNT, CROWDING_PROBE, SLICE_VALUES };
+enum { CLOCK_PROBE = MEASURE_COUNT, CROWDING_PROBE, FIRST_PART_MEASURE };
+
+/* Last come the parts, which are NaN if they were read from a file that has none. */
+enum { SLICE_VALUES = FIRST_PART_MEASURE + PART_COUNT };
+
+static inline size_t measure_of(int phase) {
+    return phase < PHASE_COUNT ? 1 + phase : FIRST_PART_MEASURE + phase - PHASE_COUNT;
+}
 
 static inline const char *measure_name(size_t measure) {
     return measure ? account_names[measure - 1] : "total";

@@ -66,7 +66,7 @@ static bool play_role(Check *check, size_t role, size_t replica) {
 
 static void record_chunk(Check *check) {
     const causal_trial *slow = &check->trials[SLOW_TIMED];
-    check->series[SLOW_DELAYED][check->chunks] = causal_predict(slow, &check->trials[SLOW_DELAYED]);
+    check->series[SLOW_DELAYED][check->chunks] = causal_predict_nested(check->replicas->profiler, slow, &check->trials[SLOW_DELAYED]);
     check->series[SLOW_PHASE][check->chunks] = slow->worked[check->phase];
     check->series[FAST_PHASE][check->chunks] = check->trials[FAST_TIMED].worked[check->phase];
     check->slow_seconds += slow->seconds;
@@ -97,7 +97,7 @@ static lineal_status verify_phase(lineal_study *study, int phase, double seconds
     lineal_verification *result = &study->verifications[phase];
     Check *check = calloc(1, sizeof *check);
     causal_profiler *profiler =
-        causal_create(phase_names, PHASE_COUNT, (int)study->resolved.threads);
+        phase_profiler((int)study->resolved.threads);
     lineal_status status = check && profiler ? LINEAL_OK : OUT_OF_MEMORY(error);
     if (!status) {
         check->replicas = study_replicas(study, seconds, profiler);

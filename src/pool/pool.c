@@ -250,7 +250,7 @@ static lineal_status make_workers(Pool *pool, const lineal_settings *settings,
     pool->region.topology = &pool->topology;
     pool->workers = pool_take_for_workers(pool, sizeof *pool->workers);
     uint16_t *victims = pool_take_for_workers(pool, size * sizeof *victims);
-    pool->profiler = pool->own_profiler = causal_create(phase_names, PHASE_COUNT, (int)size);
+    pool->profiler = pool->own_profiler = phase_profiler((int)size);
     if (pool->region.failed || !pool->profiler)
         return OUT_OF_MEMORY(error);
     for (uint32_t index = 0; index < size; index++) {

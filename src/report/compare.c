@@ -40,10 +40,10 @@ lineal_status timings_from_json(Timings *timings, const json_t *run, lineal_erro
             const json_t *value =
                 json_array_get(json_array_get(json_array_get(repeats, repeat), i / SLICE_VALUES),
                                i % SLICE_VALUES);
-            if (!json_is_number(value))
+            if (!json_is_number(value) && (value || i % SLICE_VALUES < FIRST_PART_MEASURE))
                 return FAIL(error, LINEAL_BAD_DATA,
                             "a time is missing from repeat %zu of its \"slices\"", repeat + 1);
-            timings->seconds[repeat][i / SLICE_VALUES][i % SLICE_VALUES] = json_number_value(value);
+            timings->seconds[repeat][i / SLICE_VALUES][i % SLICE_VALUES] = value ? json_number_value(value) : NAN;
         }
     return LINEAL_OK;
 }
@@ -71,31 +71,49 @@ static json_t *list_differences(json_t *const runs[2]) {
     return differences;
 }
 
-/* The measure that moved furthest in the direction of the total. */
-static const char *mostly_in(const Timings timings[2], double direction) {
+static double moved(const Timings timings[2], size_t measure, double direction) {
+    return direction * (timings_quiet(&timings[1], measure) - timings_quiet(&timings[0], measure));
+}
+
+/* The account that moved furthest in the direction of the total, and its part that did most of that.
+ */
+static Phrase mostly_in(const Timings timings[2], double direction) {
     size_t most = 1;
-    double moved[MEASURE_COUNT];
-    for (size_t measure = 1; measure < MEASURE_COUNT; measure++) {
-        moved[measure] =
-            direction * (timings_quiet(&timings[1], measure) - timings_quiet(&timings[0], measure));
-        most = moved[measure] > moved[most] ? measure : most;
+    for (size_t measure = 2; measure < MEASURE_COUNT; measure++)
+        most = moved(timings, measure, direction) > moved(timings, most, direction) ? measure : most;
+    for (int part = PHASE_COUNT; part < PHASE_AND_PART_COUNT; part++)
+        if (measure_of(phase_parents[part]) == most &&
+            moved(timings, measure_of(part), direction) > moved(timings, most, direction) / 2)
+            return PHRASE("%s, and there in %s", measure_name(most), phase_names[part]);
+    return PHRASE("%s", measure_name(most));
+}
+
+static json_t *json_of_ratio(const Timings timings[2], size_t measure, bool same_machine) {
+    lineal_estimate ratio = timings_ratio(&timings[0], &timings[1], measure, same_machine);
+    return json_pack("{sf sf so so so}", "before", fmax(timings_quiet(&timings[0], measure), 0), "after",
+                     fmax(timings_quiet(&timings[1], measure), 0), "ratio", json_finite(ratio.value), "low", json_finite(ratio.low),
+                     "high", json_finite(ratio.high));
+}
+
+/* Empty unless both runs timed their parts. */
+static json_t *json_of_part_ratios(const Timings timings[2], bool same_machine) {
+    json_t *parts = json_object();
+    for (int part = PHASE_COUNT; part < PHASE_AND_PART_COUNT; part++) {
+        if (isnan(timings_total(&timings[0], 0, measure_of(part)) + timings_total(&timings[1], 0, measure_of(part))))
+            continue;
+        json_t *ratio = json_of_ratio(timings, measure_of(part), same_machine);
+        json_object_set_new(ratio, "phase", json_string(phase_names[phase_parents[part]]));
+        json_object_set_new(parts, phase_names[part], ratio);
     }
-    return measure_name(most);
+    return parts;
 }
 
 json_t *json_of_comparison(json_t *const runs[2], const Timings timings[2]) {
     bool same_machine =
         json_same_machine(json_object_get(runs[0], "machine"), json_object_get(runs[1], "machine"));
     json_t *ratios = json_object();
-    for (size_t measure = 0; measure < MEASURE_COUNT; measure++) {
-        lineal_estimate ratio = timings_ratio(&timings[0], &timings[1], measure, same_machine);
-        json_object_set_new(ratios, measure_name(measure),
-                            json_pack("{sf sf so so so}", "before",
-                                      fmax(timings_quiet(&timings[0], measure), 0), "after",
-                                      fmax(timings_quiet(&timings[1], measure), 0), "ratio",
-                                      json_finite(ratio.value), "low", json_finite(ratio.low),
-                                      "high", json_finite(ratio.high)));
-    }
+    for (size_t measure = 0; measure < MEASURE_COUNT; measure++)
+ json_object_set_new(ratios, measure_name(measure), json_of_ratio(timings, measure, same_machine));
     lineal_estimate total = timings_ratio(&timings[0], &timings[1], 0, same_machine);
     const char *change = total.low > 1 + least_change    ? "slower"
                          : total.high < 1 - least_change ? "faster"
@@ -106,7 +124,7 @@ json_t *json_of_comparison(json_t *const runs[2], const Timings timings[2]) {
             &verdict,
             "The second run is %s: its time changes by %+.1f%% (%+.1f to %+.1f%%), mostly in %s.",
             change, 100 * (total.value - 1), 100 * (total.low - 1), 100 * (total.high - 1),
-            mostly_in(timings, total.value - 1));
+            mostly_in(timings, total.value - 1).text);
     else if (!isnan(total.low))
         phrase_add(&verdict, "No change found: any is between %+.1f and %+.1f%%.",
                    100 * (total.low - 1), 100 * (total.high - 1));
@@ -118,7 +136,7 @@ json_t *json_of_comparison(json_t *const runs[2], const Timings timings[2]) {
                    " The machine was busier throughout the %s run, which widens the interval; time "
                    "it again.",
                    crowding > 1 ? "second" : "first");
-    return json_pack("{so ss? ss so}", "ratios", ratios, "change", change, "verdict", verdict.text,
+    return json_pack("{so so ss? ss so}", "ratios", ratios, "parts", json_of_part_ratios(timings, same_machine), "change", change, "verdict", verdict.text,
                      "differences", list_differences(runs));
 }
 
@@ -133,19 +151,24 @@ static double field(const json_t *object, const char *name) {
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+static void print_ratio(FILE *stream, const char *name, const json_t *row) {
+    fprintf(stream, "%-10s%10s%10s", name, phrase_seconds(field(row, "before")).text, phrase_seconds(field(row, "after")).text);
+    if (!isnan(field(row, "ratio")))
+        fprintf(stream, "%8.3f", field(row, "ratio"));
+    if (!isnan(field(row, "low")))
+        fprintf(stream, "  %.3f to %.3f", field(row, "low"), field(row, "high"));
+    fputc('\n', stream);
+}
+
 void print_comparison(FILE *stream, const json_t *comparison) {
     fprintf(stream, "%-10s%10s%10s%8s  %s\n", "", "before", "after", "ratio", "95% interval");
     for (size_t measure = 0; measure < MEASURE_COUNT; measure++) {
-        const json_t *row =
-            json_object_get(json_object_get(comparison, "ratios"), measure_name(measure));
-        fprintf(stream, "%-10s%10s%10s", measure_name(measure),
-                phrase_seconds(field(row, "before")).text,
-                phrase_seconds(field(row, "after")).text);
-        if (!isnan(field(row, "ratio")))
-            fprintf(stream, "%8.3f", field(row, "ratio"));
-        if (!isnan(field(row, "low")))
-            fprintf(stream, "  %.3f to %.3f", field(row, "low"), field(row, "high"));
-        fputc('\n', stream);
+        print_ratio(stream, measure_name(measure), json_object_get(json_object_get(comparison, "ratios"), measure_name(measure)));
+        for (int part = PHASE_COUNT; part < PHASE_AND_PART_COUNT; part++) {
+            const json_t *row = json_object_get(json_object_get(comparison, "parts"), phase_names[part]);
+            if (measure_of(phase_parents[part]) == measure && field(row, "before") + field(row, "after") > 0)
+                print_ratio(stream, phrase_phase(part).text, row);
+        }
     }
     fputc('\n', stream);
     size_t index;

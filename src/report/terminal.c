@@ -37,6 +37,10 @@ Phrase phrase_setting(const lineal_settings *settings, const char *name) {
     return phrase;
 }
 
+Phrase phrase_phase(int phase) {
+ return PHRASE("%s%s", phase < PHASE_COUNT ? "" : "  ", phase_names[phase]);
+}
+
 void print_warning(const char *text) {
     fputs("lineal: warning: ", stderr);
     print_text(stderr, text);
@@ -93,14 +97,19 @@ static void print_share(FILE *stream, const char *name, Phrase amount, double sh
     fprintf(stream, "  %-18s%10s%7.1f%%", name, amount.text, 100 * share);
 }
 
+static void print_time(FILE *stream, const char *name, double seconds, const lineal_work *work) {
+    print_share(stream, name, phrase_seconds(seconds), seconds / MAX(accounts_total(work), 1e-12));
+    fputc('\n', stream);
+}
+
+/* Parts that this run does not have are left out. */
 static void print_phases(FILE *stream, const lineal_work *work) {
     fputs("Time, summed over workers\n", stream);
-    for (int account = 0; account < accounts_shown(work); account++) {
-        const double seconds = *phase_seconds(work, account);
-        print_share(stream, account_names[account], phrase_seconds(seconds),
-                    seconds / MAX(accounts_total(work), 1e-12));
-        fputc('\n', stream);
-    }
+    for (int phase = 0; phase >= 0; phase = phase_after(phase))
+        if (phase < PHASE_COUNT || *phase_seconds(work, phase) > 0)
+            print_time(stream, phrase_phase(phase).text, *phase_seconds(work, phase), work);
+    for (int account = PHASE_COUNT; account < accounts_shown(work); account++)
+        print_time(stream, account_names[account], account_seconds(work, account), work);
 }
 
 static void print_instructions(FILE *stream, const lineal_work *work, double seconds) {

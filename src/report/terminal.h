@@ -11,6 +11,8 @@ Phrase phrase_seconds(double seconds);
 Phrase phrase_bytes(double bytes);
 Phrase phrase_count(double count);
 Phrase phrase_setting(const lineal_settings *settings, const char *name);
+/* Its name, indented if it is a part. */
+Phrase phrase_phase(int phase);
 
 void print_warning(const char *text);
 
