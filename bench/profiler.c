@@ -1,4 +1,4 @@
-/* How far the causal profiler can be trusted: profiler [accuracy|coverage|warnings|serial|hooks] */
+/* How far the causal profiler can be trusted: profiler [accuracy|warnings|serial|hooks] */
 #include "harness.h"
 
 #include "report/profile.h"
@@ -20,24 +20,28 @@ static const lineal_profile *profile_of(const lineal_table *table, const lineal_
 }
 
 static void print_warnings(const lineal_profile *profile) {
-    for (size_t i = 0; *describe_warning(profile, i).text; i++)
-        print_paragraph(stdout, "    warning: ", describe_warning(profile, i).text);
+    const Finding finding = {profile, profile->seconds_allowed};
+    for (size_t i = 0; i < profile->warning_count; i++)
+        print_paragraph(stdout,
+                        "    warning: ", describe_warning(&finding, profile->warnings[i]).text);
 }
 
 static void verify_one(const char *name, size_t rows, const char *workload, int threads) {
     lineal_table *table = bench_table(rows, 5);
     lineal_settings settings = bench_settings(workload);
     settings.threads = threads;
-    const lineal_profile *profile = profile_of(table, &settings, 4);
-    check(lineal_study_verify(study, 4 * PHASE_COUNT, &bench_error));
-    for (int phase = 0; phase < PHASE_COUNT; phase++) {
-        const lineal_verification result = *profile->phases[phase]->verification;
-        printf("  %-6s %7d  %-9s %10s %7.1f %6.1f +-%3.1f %6.1f +-%3.1f %+6.1f\n", name, threads,
-               phase_names[phase], phrase_seconds(result.generation_seconds).text,
-               100 * result.speedup.value, 100 * result.predicted.value,
-               100 * (result.predicted.high - result.predicted.value), 100 * result.measured.value,
-               100 * (result.measured.high - result.measured.value),
-               100 * (result.predicted.value - result.measured.value));
+    const lineal_profile *profile = profile_of(table, &settings, 2);
+    check(lineal_study_verify(study, 8, &bench_error));
+    for (size_t i = 0; i < profile->verification_count; i++) {
+        const lineal_verification *result = profile->verifications[i];
+        if ((int)result->threads == threads)
+            printf("  %-6s %7d  %-9s %10s %7.1f %6.1f %6.1f +-%3.1f %6.1f +-%3.1f %+6.1f\n", name,
+                   threads, result->name, phrase_seconds(result->generation_seconds).text,
+                   100 * result->speedup.value, 100 * result->naive, 100 * result->predicted.value,
+                   100 * (result->predicted.high - result->predicted.value),
+                   100 * result->measured.value,
+                   100 * (result->measured.high - result->measured.value),
+                   100 * (result->predicted.value - result->measured.value));
     }
     print_warnings(profile);
     fflush(stdout);
@@ -46,30 +50,11 @@ static void verify_one(const char *name, size_t rows, const char *workload, int 
 
 static void accuracy(void) {
     puts("Predicted against measured savings, in points\n"
-         "  load   threads  phase     generation speedup    predicted     measured  error");
+         "  load   threads  phase     generation speedup  naive    predicted     measured  error");
     for (int threads = 1; threads <= 2; threads++) {
         verify_one("long", 1024, "generations 200 tournament 20", threads);
         verify_one("brief", 256, BRIEF_GENERATIONS, threads);
     }
-}
-
-/* Each profile holds three A/A experiments: its points at 0%. */
-static void coverage(void) {
-    enum { INTERVALS = 100 };
-    lineal_table *table = bench_table(512, 5);
-    int covered = 0;
-    for (int done = 0; done < INTERVALS;) {
-        lineal_settings settings = bench_settings("population 300 generations 300");
-        settings.threads = 1 + done / PHASE_COUNT % 2;
-        settings.seed = done;
-        const lineal_profile *profile = profile_of(table, &settings, 1.5);
-        for (int phase = 0; phase < PHASE_COUNT && done < INTERVALS; phase++, done++) {
-            lineal_estimate saving = profile->phases[phase]->curve[0];
-            covered += saving.low <= 0 && saving.high >= 0;
-        }
-    }
-    printf("A/A intervals that cover zero: %d of %d\n", covered, INTERVALS);
-    lineal_table_destroy(table);
 }
 
 static void show_case(const char *title, size_t rows, size_t features, const char *workload,
@@ -117,14 +102,13 @@ static void serial(void) {
     show_case("Serial selection", ROWS, 5, workload, 5);
 }
 
-static void hooks_cost(size_t rows, const char *workload, int threads) {
-    enum { CHUNKS = 1500 };
+static void hooks_cost(const char *name, size_t rows, const char *workload, int threads) {
+    enum { CHUNKS = 1000 };
     static double seconds[2][CHUNKS];
     lineal_table *table = bench_table(rows, 5);
     lineal_settings settings = bench_settings(workload);
     settings.threads = threads;
-    Replicas replicas = {table, &settings,
-                         .profiler = phase_profiler(threads),
+    Replicas replicas = {table, &settings, .profiler = phase_profiler(threads),
                          .chunk_seconds = 0.0015, .count = 2};
     double generation = 0;
     for (int chunk = 0; chunk < CHUNKS && replicas_next_chunk(&replicas); chunk++) {
@@ -136,26 +120,25 @@ static void hooks_cost(size_t rows, const char *workload, int threads) {
     }
     check(replicas_close(&replicas, &bench_error));
     causal_estimate saving = causal_saving(seconds[0], seconds[1], CHUNKS);
-    printf("  %d thread%s, generations of %s: %+.2f%% +- %.2f\n", threads, plural(threads),
-           phrase_seconds(generation).text, -100 * saving.value,
+    printf("  %s, %zu rows, %d thread%s, generations of %s: %+.2f%% +- %.2f\n", name, rows, threads,
+           plural(threads), phrase_seconds(generation).text, -100 * saving.value,
            100 * (saving.high - saving.value));
     causal_destroy(replicas.profiler);
     lineal_table_destroy(table);
 }
 
 static void hooks(void) {
-    puts("Time added by the hooks, which time the phases of every run");
+    puts("Time added by the hooks, which time the phases and parts of every run");
     for (int threads = 1; threads <= 2; threads++) {
-        hooks_cost(1024, "generations 200", threads);
-        hooks_cost(256, BRIEF_GENERATIONS, threads);
+        hooks_cost("default search", 1024, "readout auto", threads);
+        hooks_cost("default search", 128, "readout auto", threads);
+        hooks_cost("plain LGP", 1024, "generations 200", threads);
+        hooks_cost("plain LGP", 256, BRIEF_GENERATIONS, threads);
     }
 }
 
 int main(int argc, char **argv) {
-    const Part parts[] = {{"accuracy", accuracy},
-                          {"coverage", coverage},
-                          {"warnings", warnings},
-                          {"serial", serial},
-                          {"hooks", hooks}};
+    const Part parts[] = {
+        {"accuracy", accuracy}, {"warnings", warnings}, {"serial", serial}, {"hooks", hooks}};
     return run_parts(parts, COUNT_OF(parts), argc, argv);
 }

@@ -33,28 +33,49 @@ typedef struct lineal_estimate {
 
 enum { LINEAL_SPEEDUPS = 10 }; /* 0, 10, ... 90% */
 
+/* A phase of a generation, or a part of one. docs/profiling.md says what each holds. */
+typedef struct lineal_phase {
+    const char *name;
+    const struct lineal_phase *parent; /* of a part; NULL for a phase */
+    double cpu_share;                  /* of the time that workers had work, its parts included */
+    lineal_estimate curve[LINEAL_SPEEDUPS]; /* the saving if it took 0, 10, ... 90% less time */
+} lineal_phase;
+
+/* One setting that was changed, and timed against the run as it is. */
+typedef struct lineal_advice {
+    const char *name, *value; /* as lineal_settings_set takes them */
+    bool changes_result;
+    bool helps; /* it clearly saves time */
+    /* Over the whole run. If the timing ended before that, later generations are taken to be like
+     * the last ones, and the interval is widened. */
+    lineal_estimate saving;
+    int64_t last_generation; /* that was timed */
+    double loss_ratio; /* the lowest search loss until then, over that of the run; may be NaN */
+} lineal_advice;
+
 /* A prediction beside the truth. A phase is really made slower, and the profiler then predicts what
  * undoing that would save. */
 typedef struct lineal_verification {
+    /* A phase's, or that of a step which is added to each generation: "serial" is done by one
+     * worker while the others wait, and "overlap" by the others while that one is busy. */
+    const char *name;
+    unsigned threads;
     const char *slower;  /* the settings that slow the phase, as "name value ..."; may be empty */
     unsigned redundancy; /* how often the phase's work was done again for nothing */
     lineal_estimate speedup;   /* of the phase */
+    double naive;              /* its share of the CPU time, times that speedup */
     lineal_estimate predicted; /* from delays in the slower variant alone */
     lineal_estimate measured;  /* slower against faster, both without instrumentation */
     double generation_seconds; /* of the slower variant */
 } lineal_verification;
 
-typedef struct lineal_phase {
-    const char *name;
-    double cpu_share;                        /* of the time that workers had work */
-    lineal_estimate curve[LINEAL_SPEEDUPS];  /* the saving if it took 0, 10, ... 90% less time */
-    const lineal_verification *verification; /* NULL before lineal_study_verify */
-} lineal_phase;
-
 typedef enum lineal_warning_kind {
-    LINEAL_WARNING_QUOTA,       /* a quota of `amount` CPUs throttles the workers */
-    LINEAL_WARNING_COMPETITION, /* they got only `amount` of the CPU time that they wanted */
-    LINEAL_WARNING_BANDWIDTH    /* `phase` uses `amount` of the memory bandwidth */
+    LINEAL_WARNING_QUOTA,          /* a quota of `amount` CPUs throttles the workers */
+    LINEAL_WARNING_COMPETITION,    /* they got only `amount` of the CPU time that they wanted */
+    LINEAL_WARNING_BANDWIDTH,      /* `phase` uses `amount` of the memory bandwidth */
+    LINEAL_WARNING_OVERSUBSCRIBED, /* there are `amount` workers for each CPU */
+    LINEAL_WARNING_TOO_SHORT,      /* the intervals are wide; `amount` is seconds_needed */
+    LINEAL_WARNING_WORK_MOVED      /* work took `amount` less time under the delays for `phase` */
 } lineal_warning_kind;
 
 /* A reason to doubt the curves. */
@@ -66,17 +87,30 @@ typedef struct lineal_warning {
 
 typedef struct lineal_profile {
     const lineal_settings *settings; /* as resolved */
-    double seconds, seconds_needed;  /* that it took, and that narrow intervals would take */
-    double generation_seconds;       /* about how long one takes */
+    double seconds, seconds_allowed;
+    double
+        seconds_needed; /* for intervals of 2 points at a speedup of 50%, erring on the long side */
+    double generation_seconds; /* about how long one takes */
 
     /* It measured from one generation to the other, `passes` times over or else once. */
     int64_t first_generation, last_generation;
     size_t passes;
     char digest[33]; /* of the last */
 
-    size_t phase_count;
+    size_t phase_count; /* the phases come first, and then all their parts */
     const lineal_phase *const *phases;
-    const lineal_phase *limiting_phase; /* NULL if the data cannot tell */
+
+    /* What saves most if it is halved. The phase is NULL unless it is clearly ahead. The part is
+     * one of that phase, or of any if the phases tie; it is NULL if there is none, or if the data
+     * cannot tell. */
+    const lineal_phase *limiting_phase, *limiting_part;
+    const lineal_phase *rival_part; /* NULL, or one that may save as much as the limiting part */
+
+    size_t advice_count; /* after lineal_study_advise; the largest saving first */
+    const lineal_advice *const *advice;
+    double advice_seconds_needed; /* 0 if no change bears on the limit */
+    size_t verification_count;    /* after lineal_study_verify */
+    const lineal_verification *const *verifications;
     size_t warning_count;
     const lineal_warning *const *warnings;
 
@@ -87,14 +121,19 @@ typedef struct lineal_profile {
     uint64_t counted_generations;
 } lineal_profile;
 
-/* Profiles for about `seconds`, above 0 and below 2^31, and at least through generation 0. `events`
- * holds libpfm4 names with commas between, or is NULL for the usual ones. The result is valid until
- * the next such call. After any failure but LINEAL_INTERRUPTED, it is NULL. */
+/* Profiles for at most about `seconds`, above 0 and below 2^31, and at least through generation 0.
+ * It ends sooner if the curves are clear, or after half the time if the limit is, so as to leave
+ * the rest for advice. `events` holds libpfm4 names with commas between, or is NULL for the usual
+ * ones. The result is valid until the next such call. After any failure but LINEAL_INTERRUPTED, it
+ * is NULL. */
 LINEAL_API lineal_status lineal_study_profile(lineal_study *study, double seconds,
                                               const char *events, const lineal_profile **profile,
                                               lineal_error *error);
 
-/* Fills in the verifications of the last profile. Fails with LINEAL_BAD_SETTING without one. */
+/* Each adds to the last profile, and fails with LINEAL_BAD_SETTING without one. Advice is a few
+ * changes that bear on its limit, as many as the time allows. */
+LINEAL_API lineal_status lineal_study_advise(lineal_study *study, double seconds,
+                                             lineal_error *error);
 LINEAL_API lineal_status lineal_study_verify(lineal_study *study, double seconds,
                                              lineal_error *error);
 
@@ -116,6 +155,7 @@ typedef struct lineal_tuning {
      * settings until then. */
     size_t rows, columns, trial_count;
     const lineal_trial *const *trials;
+    double seconds_needed; /* to time them all; 0 if the time was enough */
 } lineal_tuning;
 
 /* Its time, result and failures are as those of lineal_study_profile. */

@@ -35,7 +35,7 @@ typedef struct lineal_work {
 
     /* Seconds within `interpret`, and then within `copy`. Where a part lasts only microseconds, a
      * sample of its stretches is timed. */
-    double compile, execute, readout, loss, refine;
+    double compile, execute, readout, loss, refine, breed;
     double vary, admit;
 } lineal_work;
 

@@ -1,5 +1,6 @@
 /* lineal profile: how much sooner a run would end if one of its phases were faster. */
 #include "report/profile.h"
+#include "base/common.h"
 #include "base/error.h"
 #include "cli/output.h"
 #include "cli/progress.h"
@@ -13,31 +14,39 @@ typedef struct {
     Workload workload;
     size_t count;
     lineal_study *studies[MOST_THREAD_COUNTS];
-    const lineal_profile *profiles[MOST_THREAD_COUNTS];
+    Finding findings[MOST_THREAD_COUNTS];
 } Profiling;
 
-/* With --verify, the profile and each phase's check get the same time. */
+/* Advice gets the time that the curves leave. --verify has as much as both together. */
+static lineal_status study_one(lineal_study *study, const Invocation *invocation, double seconds,
+                               const lineal_profile **profile, lineal_error *error) {
+    lineal_status status =
+        lineal_study_profile(study, seconds, invocation->flags[FLAG_EVENTS], profile, error);
+    if (!status)
+        status = lineal_study_advise(study, MAX(seconds - (*profile)->seconds, 1e-9), error);
+    return !status && invocation->flags[FLAG_VERIFY] ? lineal_study_verify(study, seconds, error)
+                                                     : status;
+}
+
 static lineal_status study_all(Profiling *profiling, const int64_t *threads, size_t count,
                                lineal_error *error) {
     const Invocation *invocation = profiling->invocation;
-    const bool verify = invocation->flags[FLAG_VERIFY];
+    const int halves = invocation->flags[FLAG_VERIFY] ? 2 : 1;
     lineal_settings settings = *invocation->settings;
     StudyProgress progress = study_progress_open(
-        invocation, settings.time_limit > 0 ? settings.time_limit : (1 + verify) * DEFAULT_SECONDS,
+        invocation, settings.time_limit > 0 ? settings.time_limit : halves * DEFAULT_SECONDS,
         "profiling");
-    const double seconds = progress.seconds / (double)count / (verify ? 1 + PHASE_COUNT : 1);
     lineal_status status = LINEAL_OK;
     for (size_t i = 0; !status && i < count; i = ++profiling->count) {
         settings.threads = threads[i];
+        profiling->findings[i].time_limit = progress.seconds;
         status = lineal_study_create(profiling->workload.train, &settings,
                                      profiling->workload.start, &profiling->studies[i], error);
         lineal_study_watch(profiling->studies[i], study_progress_add, &progress);
         if (!status)
-            status =
-                lineal_study_profile(profiling->studies[i], seconds, invocation->flags[FLAG_EVENTS],
-                                     &profiling->profiles[i], error);
-        if (!status && verify)
-            status = lineal_study_verify(profiling->studies[i], PHASE_COUNT * seconds, error);
+            status = study_one(profiling->studies[i], invocation,
+                               progress.seconds / (double)count / halves,
+                               &profiling->findings[i].profile, error);
     }
     study_progress_close(&progress);
     return status == LINEAL_INTERRUPTED ? LINEAL_OK : status;
@@ -45,7 +54,9 @@ static lineal_status study_all(Profiling *profiling, const int64_t *threads, siz
 
 static void write_page(FILE *page, const void *context, const Provenance *provenance) {
     const Profiling *profiling = context;
-    html_of_profiles(page, profiling->profiles, profiling->count, provenance);
+    html_open(page, "Lineal causal profile", provenance);
+    write_profiles(&(Document){page, true}, profiling->findings, profiling->count);
+    html_close(page, provenance);
 }
 
 static lineal_status report(const Profiling *profiling, lineal_error *error) {
@@ -53,16 +64,16 @@ static lineal_status report(const Profiling *profiling, lineal_error *error) {
     const Workload *workload = &profiling->workload;
     FILE *coz = output_open(invocation, FLAG_COZ);
     if (coz)
-        causal_study_write_coz(profiling->profiles[profiling->count - 1]->samples, coz);
+        causal_study_write_coz(profiling->findings[profiling->count - 1].profile->samples, coz);
     output_close(FLAG_COZ);
     lineal_status status = write_report(invocation, -1, workload, write_page, profiling, error);
     if (!status && invocation->flags[FLAG_JSON]) {
-        json_t *body = json_of_profiles(profiling->profiles, profiling->count);
+        json_t *body = json_of_profiles(profiling->findings, profiling->count);
         json_object_set_new(body, "data", json_of_table(workload->train));
         status = print_json(invocation, -1, body, error);
     } else if (!status) {
         print_table(stdout, workload->name, workload->train);
-        print_profiles(stdout, profiling->profiles, profiling->count);
+        write_profiles(&(Document){stdout}, profiling->findings, profiling->count);
     }
     return !status && study_cancelled
                ? FAIL(error, LINEAL_INTERRUPTED, "interrupted; the profile is partial")
@@ -89,7 +100,7 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
 const Command profile_command = {
     .name = "profile",
     .arguments = "[DATA]",
-    .summary = "Find by experiment which phase limits a run's wall time",
+    .summary = "Find by experiment what limits a run's time, and what helps",
     .examples = "  lineal profile data.csv --report profile.html\n"
                 "  lineal profile --random 256x5 --threads 1,2,4 --time-limit 30\n"
                 "  lineal profile --verify",

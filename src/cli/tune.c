@@ -8,13 +8,12 @@
 #include "settings/settings.h"
 
 enum { DEFAULT_SECONDS = 30 };
-static const double profile_share = 0.2;
+static const double profile_share = 0.25;
 
 typedef struct {
     Workload workload;
     lineal_study *before, *after; /* under the given settings, and the tuned ones */
-    const lineal_tuning *tuning;
-    const lineal_profile *profile;
+    TuningResult found;
 } Result;
 
 /* The time limit is the budget, and so does not lift the generation limit here. */
@@ -23,43 +22,49 @@ static lineal_status search(Result *result, const Invocation *invocation, lineal
     StudyProgress progress = study_progress_open(
         invocation, settings.time_limit > 0 ? settings.time_limit : DEFAULT_SECONDS, "tuning");
     settings.time_limit = 0;
+    result->found.share = 1 - profile_share;
     const Workload *workload = &result->workload;
     lineal_status status =
         lineal_study_create(workload->train, &settings, workload->start, &result->before, error);
     lineal_study_watch(result->before, study_progress_add, &progress);
     if (!status)
-        status = lineal_study_tune(result->before, progress.seconds * (1 - profile_share),
-                                   &result->tuning, error);
-    if (result->tuning)
-        status = lineal_study_create(workload->train, result->tuning->settings, workload->start,
-                                     &result->after, error);
+        status = lineal_study_tune(result->before, progress.seconds * result->found.share,
+                                   &result->found.tuning, error);
+    if (result->found.tuning)
+        status = lineal_study_create(workload->train, result->found.tuning->settings,
+                                     workload->start, &result->after, error);
     lineal_study_watch(result->after, study_progress_add, &progress);
     const double least = progress.seconds * profile_share;
+    const double seconds = MAX(progress.seconds - progress.spent, least);
+    /* Only its least share can be counted on under another limit. */
+    result->found.after.time_limit = seconds / profile_share;
     if (!status)
-        status = lineal_study_profile(result->after,
-                                      MIN(MAX(progress.seconds - progress.spent, least), 2 * least),
-                                      NULL, &result->profile, error);
+        status =
+            lineal_study_profile(result->after, seconds, NULL, &result->found.after.profile, error);
     study_progress_close(&progress);
     return status == LINEAL_INTERRUPTED ? LINEAL_OK : status;
 }
 
 static void write_page(FILE *page, const void *context, const Provenance *provenance) {
     const Result *result = context;
-    html_of_tuning(page, result->tuning, result->profile, provenance);
+    html_open(page, "Lineal tuning", provenance);
+    write_tuning(&(Document){page, true}, &result->found);
+    html_close(page, provenance);
 }
 
 /* An interrupted search leaves an older config as it was. */
 static lineal_status report(const Result *result, const Invocation *invocation,
                             lineal_error *error) {
-    lineal_status status =
-        !study_cancelled ? config_save(invocation, result->tuning->settings, error) : LINEAL_OK;
+    lineal_status status = !study_cancelled
+                               ? config_save(invocation, result->found.tuning->settings, error)
+                               : LINEAL_OK;
     if (!status)
         status = write_report(invocation, -1, &result->workload, write_page, result, error);
     if (!status && invocation->flags[FLAG_JSON]) {
-        status = print_json(invocation, -1, json_of_tuning(result->tuning, result->profile), error);
+        status = print_json(invocation, -1, json_of_tuning(&result->found), error);
     } else if (!status) {
         print_table(stdout, result->workload.name, result->workload.train);
-        print_tuning(stdout, result->tuning, result->profile);
+        write_tuning(&(Document){stdout}, &result->found);
     }
     return !status && study_cancelled
                ? FAIL(error, LINEAL_INTERRUPTED,

@@ -15,12 +15,6 @@ static const double losing_margin = 0.05, patience_factor = 5, patience_seconds 
 
 typedef double ChunkTimes[MOST_CHUNKS];
 
-static void drop(Replica *replica) {
-    lineal_run_destroy(replica->run);
-    replica->run = NULL;
-    replica->dropped = true;
-}
-
 /* Returns false once the time is up. */
 static bool play_chunk(Replicas *replicas, ChunkTimes *times, size_t chunk) {
     const bool opening = lineal_run_progress(replicas->at->run)->generation < 0;
@@ -34,7 +28,7 @@ static bool play_chunk(Replicas *replicas, ChunkTimes *times, size_t chunk) {
         if (times[index][chunk] == 0 && monotonic_now() >= replicas->deadline)
             return false;
         if (times[index][chunk] == 0)
-            drop(&replicas->at[index]);
+            replica_drop(&replicas->at[index]);
     }
     return true;
 }
@@ -59,7 +53,7 @@ static bool cut(Replicas *replicas, ChunkTimes *times, size_t chunks) {
     for (size_t index = 1; index < replicas->count; index++) {
         if (!replicas->at[index].dropped &&
             paired_saving(times[leader], times[index], chunks).high < -losing_margin)
-            drop(&replicas->at[index]);
+            replica_drop(&replicas->at[index]);
         left |= !replicas->at[index].dropped;
     }
     return left;
@@ -72,7 +66,6 @@ lineal_status replicas_eliminate(Replicas *replicas, lineal_error *error) {
         return OUT_OF_MEMORY(error);
     replicas->chunk_seconds = chunk_seconds;
     size_t chunks = 0, next_cut = FIRST_CUT;
-    score(replicas, times, 0);
     while (chunks < MOST_CHUNKS && replicas_next_chunk(replicas) &&
            play_chunk(replicas, times, chunks))
         if (++chunks == next_cut) {

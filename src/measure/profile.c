@@ -9,7 +9,17 @@
 #include <time.h>
 
 /* Between slices of the study, one chunk goes to the counters and the timeline. */
-enum { SLICES = 16, TIMELINE_SPANS = 64 };
+enum { SLICES = 32, TIMELINE_SPANS = 8192 };
+
+/* Where generations are long, such chunks are left out so as to take at most this share. */
+static const double watching_share = 0.15;
+
+/* Half widths at a speedup of 50%: of clear curves, of those that "seconds_needed" is for, and of
+ * the widest that a part is named from. */
+static const double clear_half_width = 0.01, fair_half_width = 0.02, loose_half_width = 0.05;
+
+/* A part that saves less is not called a limit. */
+static const double least_limit = 0.01;
 
 /* Below this share of the CPU time that they asked for, workers were visibly held up. */
 static const double least_cpu_granted = 0.8;
@@ -23,7 +33,7 @@ typedef struct {
     double played, generations; /* seconds of the faster turn of each pair, and what they did */
 
     /* Totals of the watched chunks, in seconds and bytes. */
-    double cpu, queued, worked, phase_seconds[PHASE_COUNT], traffic[PHASE_COUNT];
+    double watched, cpu, queued, worked, phase_seconds[PHASE_COUNT], traffic[PHASE_COUNT];
 } Profiling;
 
 /* Thread by thread, since the process's clock lags for threads that are running. */
@@ -99,7 +109,7 @@ static bool gauge(Profiling *profiling, size_t index) {
 
 /* One replica plays with counters, and the other for the timeline and the gauges. Neither is part
  * of a pair, so the curves do not suffer. */
-static void watch(Profiling *profiling, const char *events, bool for_timeline) {
+static void watch(Profiling *profiling, const char *events) {
     Replicas *replicas = profiling->replicas;
     if (!replicas_next_chunk(replicas))
         return;
@@ -112,8 +122,7 @@ static void watch(Profiling *profiling, const char *events, bool for_timeline) {
     profiling->study->profile.counted_generations +=
         (uint64_t)(progress->generation - before) + !whole;
 
-    ready = ready && causal_record(replicas->profiler, for_timeline ? TIMELINE_SPANS : 0) &&
-            gauge(profiling, 1);
+    ready = ready && causal_record(replicas->profiler, TIMELINE_SPANS) && gauge(profiling, 1);
     causal_record(replicas->profiler, 0);
     if (!ready)
         replicas->status = OUT_OF_MEMORY(&replicas->error);
@@ -146,24 +155,120 @@ static void read_gauges(const Profiling *profiling, Pool *pool) {
     }
 }
 
-static void conclude(const Profiling *profiling) {
-    lineal_study *study = profiling->study;
+static lineal_estimate halved(const lineal_phase *phase) {
+    return phase->curve[HALF_SPEED];
+}
+
+/* The part of the limiting phase, or of any if there is none, that saves most besides `other`. */
+static const lineal_phase *leading_part(const lineal_study *study, const lineal_phase *other) {
+    const lineal_phase *limit = study->profile.limiting_phase, *leader = NULL;
+    for (const lineal_phase *part = study->phases + PHASE_COUNT;
+         part < study->phases + PHASE_AND_PART_COUNT; part++)
+        if (part != other && (!limit || part->parent == limit) && part->cpu_share > 0 &&
+            (!leader || halved(part).value > halved(leader).value))
+            leader = part;
+    return leader;
+}
+
+static double saving_outside_parts(const lineal_study *study, const lineal_phase *phase) {
+    double saving = halved(phase).value;
+    for (int part = PHASE_COUNT; part < PHASE_AND_PART_COUNT; part++)
+        saving -= study->phases[part].parent == phase ? halved(&study->phases[part]).value : 0;
+    return saving;
+}
+
+static void read_curves(lineal_study *study) {
     lineal_profile *profile = &study->profile;
-    profile->seconds = seconds_since(study->began_at);
-    profile->seconds_needed = causal_study_needs(study->samples);
-    profile->generation_seconds = profiling->played / fmax(profiling->generations, 1);
-    profile->last_generation = profiling->replicas->reached;
-    profile->passes = profiling->replicas->passes;
-    memcpy(profile->digest, profiling->replicas->digest, sizeof profile->digest);
-    for (int index = 0; index < PHASE_COUNT; index++) {
+    for (int index = 0; index < PHASE_AND_PART_COUNT; index++) {
         lineal_phase *phase = &study->phases[index];
-        *phase = (lineal_phase){phase_names[index], causal_study_share(study->samples, index)};
+        *phase = (lineal_phase){phase_names[index],
+                                index < PHASE_COUNT ? NULL : &study->phases[phase_parents[index]],
+                                causal_study_share(study->samples, index)};
         for (int step = 0; step < LINEAL_SPEEDUPS; step++)
             phase->curve[step] = estimate_of(causal_study_saving(study->samples, index, step));
-        study->phase_list[profile->phase_count++] = phase;
+        study->phase_list[index] = phase;
     }
     const int limit = causal_study_limit(study->samples);
     profile->limiting_phase = limit < 0 ? NULL : &study->phases[limit];
+    const lineal_phase *part = leading_part(study, NULL), *next = leading_part(study, part);
+    const bool tied = next && halved(next).high >= halved(part).low;
+    /* Among wide intervals a tie only means that the time was too short. */
+    const bool named =
+        part && halved(part).high >= saving_outside_parts(study, part->parent) &&
+        halved(part).low > least_limit &&
+        ((limit >= 0 && !tied) || halved(part).high - halved(part).value <= loose_half_width);
+    profile->limiting_part = named ? part : NULL;
+    profile->rival_part = named && tied ? next : NULL;
+}
+
+static double generation_seconds(const Profiling *profiling) {
+    return profiling->played / fmax(profiling->generations, 1);
+}
+
+/* Clear curves can still change in the generations to come, so a run that has an end is followed to
+ * it, within half of the time. */
+static bool may_stop(const Profiling *profiling, double seconds) {
+    lineal_study *study = profiling->study;
+    const double left = replicas_seconds_left(profiling->replicas);
+    const bool covered = profiling->replicas->passes || left < seconds / 2;
+    if (!covered || !study->profile.counted_generations)
+        return false;
+    read_curves(study);
+    const bool named = study->profile.limiting_part ||
+                       study->profile.limiting_phase == &study->phases[PHASE_SELECT];
+    return causal_study_clear(study->samples) ||
+           (left < seconds / 2 && named &&
+            left > 2 * least_replica_seconds(study, generation_seconds(profiling)));
+}
+
+/* Returns the seconds that went to the pairs. The first chunk for the counters is due as soon as
+ * the limit is known. */
+static double run_slices(Profiling *profiling, double seconds, const char *events) {
+    lineal_study *study = profiling->study;
+    double studied = 0;
+    for (bool going = true; going && !may_stop(profiling, seconds);) {
+        const uint64_t start = monotonic_now();
+        going = causal_study_run(study->samples, fmax(seconds / SLICES, 1e-6));
+        studied += seconds_since(start);
+        const double cost = 2 * generation_seconds(profiling);
+        if (going &&
+            (profiling->watched + cost <= watching_share * seconds_since(study->began_at) ||
+             (!study->profile.counted_generations && causal_study_limit(study->samples) >= 0))) {
+            watch(profiling, events);
+            profiling->watched = seconds_since(study->began_at) - studied;
+        }
+    }
+    return studied;
+}
+
+/* Turns that differ in their pieces only cost pairs, which the intervals then show. */
+static void adopt_doubts(lineal_study *study) {
+    causal_doubt doubt;
+    for (int index = 0; causal_study_doubt(study->samples, index, &doubt); index++)
+        if (doubt.kind == CAUSAL_OVERSUBSCRIBED)
+            warn(study, (lineal_warning){LINEAL_WARNING_OVERSUBSCRIBED, NULL, doubt.amount});
+        else if (doubt.kind == CAUSAL_TOO_SHORT)
+            warn(study,
+                 (lineal_warning){LINEAL_WARNING_TOO_SHORT, NULL, study->profile.seconds_needed});
+        else if (doubt.kind == CAUSAL_WORK_MOVED)
+            warn(study, (lineal_warning){LINEAL_WARNING_WORK_MOVED, &study->phases[doubt.phase],
+                                         doubt.amount});
+}
+
+static void conclude(const Profiling *profiling, double studied) {
+    lineal_study *study = profiling->study;
+    lineal_profile *profile = &study->profile;
+    causal_study_aim(study->samples, fair_half_width);
+    read_curves(study);
+    profile->phase_count = PHASE_AND_PART_COUNT;
+    profile->seconds = seconds_since(study->began_at);
+    profile->seconds_needed = causal_study_needs(study->samples) *
+                              fmax(profile->seconds / studied, 1 / (1 - watching_share));
+    profile->generation_seconds = generation_seconds(profiling);
+    profile->last_generation = profiling->replicas->reached;
+    profile->passes = profiling->replicas->passes;
+    memcpy(profile->digest, profiling->replicas->digest, sizeof profile->digest);
+    adopt_doubts(study);
 }
 
 lineal_status lineal_study_profile(lineal_study *study, double seconds, const char *events,
@@ -180,8 +285,11 @@ lineal_status lineal_study_profile(lineal_study *study, double seconds, const ch
     study->profiler = phase_profiler((int)study->resolved.threads);
     study->samples = causal_study_create(study->profiler, play_turn, &profiling);
     study->profile = (lineal_profile){&study->resolved,
+                                      .seconds_allowed = seconds,
                                       .first_generation = study->first_generation,
                                       .phases = study->phase_list,
+                                      .advice = study->advice_list,
+                                      .verifications = study->verification_list,
                                       .warnings = study->warning_list,
                                       .samples = study->samples,
                                       .profiler = study->profiler};
@@ -189,18 +297,14 @@ lineal_status lineal_study_profile(lineal_study *study, double seconds, const ch
         return OUT_OF_MEMORY(error);
     Replicas *replicas = profiling.replicas = study_replicas(study, seconds, study->profiler);
     replicas->count = 2;
-    for (int slice = 0, going = true; going && slice < SLICES; slice++) {
-        const double left = replicas_seconds_left(replicas);
-        if (slice)
-            watch(&profiling, events ? events : "", slice <= SLICES / 2);
-        going = causal_study_run(study->samples, fmax(left / (SLICES - slice), 1e-6));
-    }
+    causal_study_aim(study->samples, clear_half_width);
+    const double studied = run_slices(&profiling, seconds, events ? events : "");
     if (replicas->at->run)
         read_gauges(&profiling, run_pool(replicas->at->run));
     status = replicas_close(replicas, error);
     if (status)
         return status;
-    conclude(&profiling);
+    conclude(&profiling, studied);
     *profile = &study->profile;
     return study_end(study, LINEAL_OK, error);
 }

@@ -8,16 +8,14 @@ Replica *replicas_add(Replicas *replicas, const char *changes) {
     assert(replicas->count < MOST_REPLICAS);
     Replica *replica = &replicas->at[replicas->count++];
     replica->changes = PHRASE("%s", changes);
+    replica->saving = (lineal_estimate){NAN, NAN, NAN};
     return replica;
 }
 
-static void repeat_step(lineal_run *run, const Worker *worker, void *context) {
-    const Replica *replica = context;
-    for (uint32_t pass = 0; pass <= replica->redundancy; pass++) {
-        if (pass && replica->slowed_phase == PHASE_COPY)
-            engine_retract(run_engine(run), worker);
-        replica->step.function(run, worker, replica->step.context);
-    }
+void replica_drop(Replica *replica) {
+    lineal_run_destroy(replica->run);
+    replica->run = NULL;
+    replica->dropped = true;
 }
 
 static lineal_status start(const Replicas *replicas, Replica *replica, lineal_error *error) {
@@ -28,11 +26,12 @@ static lineal_status start(const Replicas *replicas, Replica *replica, lineal_er
     if (!status)
         status =
             lineal_run_resume(replicas->table, &settings, replicas->start, &replica->run, error);
-    if (status)
-        return status;
-    if (replica->redundancy)
-        replica->step = run_replace_step(replica->run, replica->slowed_phase,
-                                         (PhaseStep){repeat_step, replica});
+    if (status) {
+        replica->dropped = replica->optional && status == LINEAL_BAD_SETTING;
+        return replica->dropped ? LINEAL_OK : status;
+    }
+    if (replica->step.function)
+        replica->own_step = run_replace_step(replica->run, replica->replaced_phase, replica->step);
     pool_rest(run_pool(replica->run));
     return LINEAL_OK;
 }
@@ -66,17 +65,6 @@ lineal_status replicas_close(Replicas *replicas, lineal_error *error) {
     return replicas->status;
 }
 
-/* Neighbours that are alike follow the first one's cost model, and only between chunks. */
-static void agree_on_cache(const Replicas *replicas) {
-    const Replica *leader = replicas->at;
-    for (const Replica *replica = leader; replica < replicas->at + replicas->count; replica++) {
-        if (strcmp(replica->changes.text, leader->changes.text) != 0 ||
-            replica->redundancy != leader->redundancy)
-            leader = replica;
-        engine_follow(run_engine(replica->run), run_engine(leader->run));
-    }
-}
-
 bool replicas_next_chunk(Replicas *replicas) {
     const lineal_run *first = replicas->at->run;
     const bool over = (replicas->may_go_on && !replicas->may_go_on(replicas->context)) ||
@@ -96,8 +84,10 @@ bool replicas_next_chunk(Replicas *replicas) {
     }
     replicas->generation_seconds = INFINITY;
     shuffle(replicas->order, replicas->count, &replicas->random);
-    if (!replicas->status && replicas->profiler)
-        agree_on_cache(replicas);
+    /* Profiled replicas adapt only here, between chunks, so that they stay alike. */
+    for (size_t i = 0; !replicas->status && replicas->profiler && i < replicas->count; i++)
+        engine_follow(run_engine(replicas->at[i].run),
+                      run_engine(replicas->at[replicas->at[i].leader].run));
     return !replicas->status;
 }
 

@@ -14,14 +14,16 @@ enum { MOST_REPLICAS = 24, MOST_REPEATS = 200 };
 typedef struct {
     Phrase changes;  /* to the common settings, as settings_apply takes them */
     bool own_result; /* they change the result, so its digest is not compared */
-    int slowed_phase;
-    uint32_t redundancy; /* how often that phase is done again for nothing */
+    bool optional;   /* if they do not fit the other settings, it is dropped and nothing fails */
+    size_t leader;   /* under a profiler: the replica whose choice of cache it follows */
+    int replaced_phase;
+    PhaseStep step; /* takes the place of that phase's, unless its function is NULL */
 
     lineal_run *run; /* NULL once it is dropped */
-    PhaseStep step;  /* the slowed phase's own */
+    PhaseStep own_step;
     bool dropped;
 
-    lineal_estimate saving;       /* replicas_eliminate: against the first */
+    lineal_estimate saving;       /* against the first; NaN until a caller has estimated it */
     double seconds[MOST_REPEATS]; /* replicas_repeat: of each whole run */
     lineal_work work;             /* and of the last */
 } Replica;
@@ -66,6 +68,9 @@ bool replicas_next_chunk(Replicas *replicas);
 /* Plays the chunk and returns its seconds, or 0 if the deadline came or `patience` seconds passed.
  * Under a profiler, it runs without hooks unless it is `instrumented`. */
 double replica_play(Replicas *replicas, size_t index, bool instrumented, double patience);
+
+/* Takes any but the first out for good. */
+void replica_drop(Replica *replica);
 
 /* Ends the runs. Fails if one could not start, or if their digests differ. */
 lineal_status replicas_close(Replicas *replicas, lineal_error *error);

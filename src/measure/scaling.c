@@ -137,9 +137,7 @@ static lineal_status limits(const Scaling *scaling, lineal_error *error) {
         if (!status)
             phrase_add(&figure->finding, "%sOn %d: %s%s.", i ? " " : "", (int)settings.threads,
                        profile->limiting_phase ? profile->limiting_phase->name : "cannot tell",
-                       profile->warning_count || causal_study_warning(profile->samples, 0, NULL, 0)
-                           ? ", with warnings"
-                           : "");
+                       profile->warning_count ? ", with warnings" : "");
         lineal_study_destroy(study);
         show_progress(scaling, 2, i + 1, scaling->count);
     }

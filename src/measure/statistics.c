@@ -38,6 +38,36 @@ lineal_estimate paired_saving(const double *before, const double *after, size_t 
     return estimate_of(causal_saving(before, after, pairs));
 }
 
+static double sum_of(const double *values, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum;
+}
+
+/* A stratified estimate: trimming over all pairs would take the two ends of a drift for noise. */
+lineal_estimate drifting_saving(const double *before, const double *after, const double *units,
+                                size_t pairs, double units_left) {
+    enum { MOST_STRATA = 6, LEAST_PAIRS = 8 };
+    const double least_drift = 0.05; /* a steady saving so far is no promise for what comes */
+    const size_t strata = MAX(MIN(pairs / LEAST_PAIRS, MOST_STRATA), 1);
+    double total = 0, saved = 0, variance = 0, unseen = 0, values[MOST_STRATA];
+    for (size_t stratum = 0; stratum < strata; stratum++) {
+        const size_t first = stratum * pairs / strata,
+                     count = (stratum + 1) * pairs / strata - first;
+        const lineal_estimate saving = paired_saving(before + first, after + first, count);
+        const double seen = sum_of(before + first, count);
+        unseen = stratum + 1 == strata ? seen * units_left / sum_of(units + first, count) : 0;
+        values[stratum] = saving.value;
+        total += seen + unseen;
+        saved += (seen + unseen) * saving.value;
+        variance += pow((seen + unseen) * (saving.high - saving.value), 2);
+    }
+    const double drift = fmax(fabs(values[strata - 1] - values[(strata - 1) / 2]), least_drift);
+    const double value = saved / total, margin = (sqrt(variance) + unseen * drift) / total;
+    return (lineal_estimate){value, value - margin, value + margin, pairs};
+}
+
 double geometric_mean(const double *samples, size_t count) {
     double mean = 0;
     for (size_t i = 0; i < count; i++)

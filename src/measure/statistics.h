@@ -16,6 +16,12 @@ lineal_estimate median_of(double *samples, size_t count);
 lineal_estimate paired_saving(const double *before, const double *after, size_t pairs);
 lineal_estimate estimate_of(causal_estimate estimate);
 
+/* The same where the saving drifts along the pairs, each of which did some `units` of work, and
+ * `units_left` more are to come. Those are taken to be like the last, and the interval is widened
+ * by how far the saving has drifted. */
+lineal_estimate drifting_saving(const double *before, const double *after, const double *units,
+                                size_t pairs, double units_left);
+
 double geometric_mean(const double *samples, size_t count);
 
 /* Of the geometric means of two sets of up to MOST_GROUPS, with Welch's interval on the cautious

@@ -2,6 +2,7 @@
 #include "measure/study.h"
 
 #include "base/error.h"
+#include "settings/notices.h"
 
 static const double most_seconds = INT32_MAX;
 
@@ -19,10 +20,15 @@ lineal_status lineal_study_create(const lineal_table *table, const lineal_settin
     if (settings && settings->ranks.count > 1)
         return FAIL(error, LINEAL_BAD_SETTING, "a study times one process, so it takes no ranks");
     lineal_run *run;
+    lineal_machine *usual = NULL;
+    const uint64_t began_at = monotonic_now();
     lineal_status status = lineal_run_resume(table, settings, start, &run, error);
     if (!status && lineal_run_progress(run)->finished)
         status = FAIL(error, LINEAL_BAD_SETTING,
                       "--resume: that run has no generation left to study; raise --generations");
+    const double setup_seconds = seconds_since(began_at);
+    if (!status)
+        status = lineal_machine_describe(NULL, &usual, error);
     if (!status && !(*study = malloc(sizeof **study)))
         status = OUT_OF_MEMORY(error);
     if (!status) {
@@ -31,9 +37,12 @@ lineal_status lineal_study_create(const lineal_table *table, const lineal_settin
                                  *lineal_run_settings(run),
                                  pool_topology(run_pool(run))->machine,
                                  start,
-                                 lineal_run_progress(run)->generation + 1};
+                                 lineal_run_progress(run)->generation + 1,
+                                 (int64_t)usual->worker_count,
+                                 setup_seconds};
         (*study)->machine.workers = NULL;
     }
+    lineal_machine_destroy(usual);
     lineal_run_destroy(run);
     return status;
 }
@@ -74,8 +83,22 @@ lineal_status study_begin(lineal_study *study, double seconds, lineal_error *err
     return LINEAL_OK;
 }
 
+lineal_status study_begin_after_profile(lineal_study *study, double seconds, lineal_error *error) {
+    lineal_status status = study_begin(study, seconds, error);
+    return status || study->profile.phase_count
+               ? status
+               : FAIL(error, LINEAL_BAD_SETTING, "this study has no profile yet");
+}
+
 lineal_status study_end(lineal_study *study, lineal_status status, lineal_error *error) {
     return status || may_go_on(study) ? status : FAIL(error, LINEAL_INTERRUPTED, "interrupted");
+}
+
+bool study_can_apply(const lineal_study *study, const char *name, const char *value) {
+    lineal_settings given = settings_or_defaults(NULL), resolved = study->resolved;
+    return !lineal_settings_set(&given, name, value, NULL) &&
+           !lineal_settings_set(&resolved, name, value, NULL) &&
+           !settings_notices(&(Circumstances){FOR_RUN, &given, &resolved}, NULL, 0);
 }
 
 Replicas *study_replicas(lineal_study *study, double seconds, causal_profiler *profiler) {

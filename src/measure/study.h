@@ -3,7 +3,9 @@
 
 #include "measure/replica.h"
 
-enum { HALF_SPEED = LINEAL_SPEEDUPS / 2, MOST_WARNINGS = PHASE_COUNT + 1, MOST_TRIALS = 64 };
+enum { HALF_SPEED = LINEAL_SPEEDUPS / 2, MOST_TRIALS = 64 };
+enum { MOST_WARNINGS = PHASE_COUNT + PHASE_AND_PART_COUNT + 3 };
+enum { MOST_ADVICE = 7, MOST_VERIFICATIONS = PHASE_COUNT + 2 };
 
 struct lineal_study {
     const lineal_table *table;
@@ -11,6 +13,8 @@ struct lineal_study {
     lineal_machine machine; /* without its workers */
     const lineal_checkpoint *start;
     int64_t first_generation;
+    int64_t usual_threads; /* what auto gives */
+    double setup_seconds;  /* of one replica */
     lineal_study_callback *callback;
     void *context;
 
@@ -22,11 +26,15 @@ struct lineal_study {
     lineal_profile profile;
     causal_profiler *profiler;
     causal_study *samples;
-    lineal_phase phases[PHASE_COUNT];
+    lineal_phase phases[PHASE_AND_PART_COUNT];
     lineal_warning warnings[MOST_WARNINGS];
-    lineal_verification verifications[PHASE_COUNT];
-    const lineal_phase *phase_list[PHASE_COUNT];
+    lineal_verification verifications[MOST_VERIFICATIONS];
+    lineal_advice advice[MOST_ADVICE];
+    Phrase advised_values[MOST_ADVICE];
+    const lineal_phase *phase_list[PHASE_AND_PART_COUNT];
     const lineal_warning *warning_list[MOST_WARNINGS];
+    const lineal_verification *verification_list[MOST_VERIFICATIONS];
+    const lineal_advice *advice_list[MOST_ADVICE];
 
     lineal_tuning tuning;
     lineal_settings tuned;
@@ -36,8 +44,18 @@ struct lineal_study {
 
 /* Checks the arguments of an experiment, and starts its clock. */
 lineal_status study_begin(lineal_study *study, double seconds, lineal_error *error);
+lineal_status study_begin_after_profile(lineal_study *study, double seconds, lineal_error *error);
 /* Returns `status`, or else LINEAL_INTERRUPTED if the callback asked for that. */
 lineal_status study_end(lineal_study *study, lineal_status status, lineal_error *error);
 
+/* False if a run would say that this setting has no effect. */
+bool study_can_apply(const lineal_study *study, const char *name, const char *value);
+
 /* Empties the study's replicas, and gives them `seconds` from now. `profiler` may be NULL. */
 Replicas *study_replicas(lineal_study *study, double seconds, causal_profiler *profiler);
+
+/* What a replica needs for a saving with an interval: its start and a few generations. */
+static inline double least_replica_seconds(const lineal_study *study, double generation_seconds) {
+    enum { LEAST_GENERATIONS = 6 };
+    return study->setup_seconds + LEAST_GENERATIONS * generation_seconds;
+}

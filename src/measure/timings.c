@@ -4,19 +4,15 @@
 #include "measure/timings.h"
 
 #include "base/common.h"
+#include "measure/loads.h"
 #include <math.h>
 
-/* Each step waits for the last, so a busy neighbour hardly slows it. */
 static double probe_clock(void) {
     enum { TRIES = 3, STEPS = 8192 };
     uint64_t least = UINT64_MAX;
     for (int attempt = 0; attempt < TRIES; attempt++) {
         uint64_t start = monotonic_now();
-        volatile uint64_t seed = start;
-        uint64_t value = seed;
-        for (int step = 0; step < STEPS; step++)
-            value = value * value + 1;
-        seed = value;
+        compute_chain(STEPS);
         uint64_t elapsed = monotonic_now() - start;
         least = MIN(least, elapsed);
     }

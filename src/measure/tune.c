@@ -9,14 +9,23 @@ enum { MOST_THREAD_ROWS = 6 };
 /* Shares of the time that is left when each step starts. */
 static const double grid_share = 0.45, backend_share = 0.2, tile_share = 0.35, rest_share = 0.35;
 
+/* Shares of the whole time: for timing a generation, and the least that a round after the grid
+ * gets. */
+static const double probing_share = 0.1, least_round_share = 0.1;
+
+/* Generations lengthen as programs grow, and some trials are slower than the defaults. */
+static const double forecast_margin = 2;
+
 /* A smaller saving is not worth a config, nor a step away from an automatic setting. */
 static const double least_saving = 0.01;
 
 typedef struct {
     lineal_study *study;
     double seconds;
-    Phrase best; /* changes to the defaults */
+    double generation_seconds; /* under the defaults */
+    Phrase best;               /* changes to the defaults */
     double best_saving;
+    double least_share; /* of all the time, that the round under way can count on */
 } Search;
 
 static double seconds_left(const Search *search) {
@@ -32,7 +41,7 @@ static lineal_settings best_settings(const Search *search) {
 /* The first replica is always the defaults. */
 static Replicas *begin_round(const Search *search, double seconds) {
     Replicas *replicas = study_replicas(search->study, seconds, NULL);
-    replicas->count = 1;
+    replicas_add(replicas, "");
     return replicas;
 }
 
@@ -50,12 +59,41 @@ static void add_trial(const Search *search, int64_t threads, const char *name, c
         replicas_add(&study->replicas, PHRASE("%s %s %s", search->best.text, name, value).text);
 }
 
+/* Where generations are long, the later trials of a round are left out so that the others get a
+ * result. `slowness` is that of its trials, as far as their threads tell. */
+static void fit_round(const Search *search, size_t first, double slowness) {
+    Replicas *replicas = &search->study->replicas;
+    const double each = least_replica_seconds(search->study, slowness * search->generation_seconds);
+    const double fitting = fmax(replicas_seconds_left(replicas), 0) / each;
+    for (size_t index = first + 1; index < replicas->count; index++)
+        replicas->at[index].dropped = (double)(index + 1) > fitting;
+    lineal_tuning *tuning = &search->study->tuning;
+    if (fitting < (double)replicas->count)
+        tuning->seconds_needed =
+            fmax(tuning->seconds_needed,
+                 forecast_margin * each * (double)replicas->count / search->least_share);
+}
+
+/* Generation 0 is unlike the others, so the next one is timed if it comes soon enough. */
+static lineal_status time_generation(Search *search, lineal_error *error) {
+    Replicas *replicas = begin_round(search, probing_share * search->seconds);
+    for (int chunk = 0; chunk < 2 && replicas_next_chunk(replicas); chunk++) {
+        const uint64_t start = monotonic_now();
+        const bool whole = replica_play(replicas, 0, true, INFINITY) > 0;
+        search->generation_seconds = whole ? replicas->generation_seconds
+                                           : fmax(search->generation_seconds, seconds_since(start));
+    }
+    return replicas_close(replicas, error);
+}
+
 /* The replicas from `first` on are the latest trials. One before them is the best so far, which
  * runs again so that all are judged on the same generations. */
-static lineal_status play_round(Search *search, size_t first, lineal_error *error) {
+static lineal_status play_round(Search *search, size_t first, double slowness,
+                                lineal_error *error) {
     lineal_study *study = search->study;
-    const Replicas *replicas = &study->replicas;
-    lineal_status status = replicas_eliminate(&study->replicas, error);
+    Replicas *replicas = &study->replicas;
+    fit_round(search, first, slowness);
+    lineal_status status = replicas_eliminate(replicas, error);
     study->tuning.measured |= !isnan(replicas->at->saving.value);
     if (first > 1)
         search->best_saving = fmax(replicas->at[1].saving.value, 0);
@@ -89,10 +127,11 @@ static lineal_status search_grid(Search *search, lineal_error *error) {
     const double others_seconds = seconds_left(search) * (1 - grid_share);
     lineal_status status = LINEAL_OK;
     for (size_t row = 0; !status && row < tuning->rows; row++) {
+        search->least_share = grid_share / (double)tuning->rows;
         begin_round(search, (seconds_left(search) - others_seconds) / (double)(tuning->rows - row));
         for (size_t column = 0; column < tuning->columns; column++)
             add_trial(search, rows[row], "cache", caches[column]);
-        status = play_round(search, 1, error);
+        status = play_round(search, 1, (double)rows[0] / (double)rows[row], error);
     }
     return status;
 }
@@ -101,11 +140,13 @@ static lineal_status search_grid(Search *search, lineal_error *error) {
 static lineal_status try_changes(Search *search, const char *const changes[][2], size_t count,
                                  double share, lineal_error *error) {
     Replicas *replicas = begin_round(search, seconds_left(search) * share);
+    search->least_share = least_round_share;
     replicas_add(replicas, search->best.text);
     for (size_t i = 0; i < count; i++)
-        if (changes[i][0] && !setting_given(&search->study->settings, changes[i][0]))
+        if (changes[i][0] && !setting_given(&search->study->settings, changes[i][0]) &&
+            study_can_apply(search->study, changes[i][0], changes[i][1]))
             add_trial(search, 0, changes[i][0], changes[i][1]);
-    return replicas->count > 2 ? play_round(search, 2, error) : LINEAL_OK;
+    return replicas->count > 2 ? play_round(search, 2, 1, error) : LINEAL_OK;
 }
 
 /* The back end goes first, because the best tile depends on it. A readout fixes the tile. */
@@ -139,7 +180,6 @@ static lineal_status confirm(const Search *search, lineal_error *error) {
     lineal_study *study = search->study;
     Replicas *replicas = begin_round(search, seconds_left(search));
     Replica *best = replicas_add(replicas, search->best.text);
-    best->saving = (lineal_estimate){NAN, NAN, NAN};
     lineal_status status =
         search->best_saving > 0 ? replicas_eliminate(replicas, error) : LINEAL_OK;
     study->tuning.confirmation = best->saving;
@@ -158,7 +198,9 @@ lineal_status lineal_study_tune(lineal_study *study, double seconds, const linea
         return status;
     study->tuning = (lineal_tuning){&study->tuned, .trials = study->trial_list};
     Search search = {study, seconds};
-    status = search_grid(&search, error);
+    status = time_generation(&search, error);
+    if (!status)
+        status = search_grid(&search, error);
     if (!status)
         status = search_others(&search, error);
     if (!status)

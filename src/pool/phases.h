@@ -1,24 +1,25 @@
-/* The table of phases and their parts, from which the accounts, the profiler's names and all reports
- * follow. */
+/* The table of phases and their parts, from which the accounts, the profiler's names and all
+ * reports follow. */
 #pragma once
 
 #include <causal.h>
 #include <lineal/work.h>
 
 /* X(constant, name and field of lineal_work, the phase that holds it) */
-#define PHASES(X) \
-    X(PHASE_INTERPRET, interpret, CAUSAL_OTHER) \
-    X(PHASE_COPY, copy, CAUSAL_OTHER) \
+#define PHASES(X)                                                                                  \
+    X(PHASE_INTERPRET, interpret, CAUSAL_OTHER)                                                    \
+    X(PHASE_COPY, copy, CAUSAL_OTHER)                                                              \
     X(PHASE_SELECT, select, CAUSAL_OTHER)
 
 /* A part is entered as a phase is, and its time counts for its phase too. */
-#define PARTS(X) \
-    X(PART_COMPILE, compile, PHASE_INTERPRET) \
-    X(PART_EXECUTE, execute, PHASE_INTERPRET) \
-    X(PART_READOUT, readout, PHASE_INTERPRET) \
-    X(PART_LOSS, loss, PHASE_INTERPRET) \
-    X(PART_REFINE, refine, PHASE_INTERPRET) \
-    X(PART_VARY, vary, PHASE_COPY) \
+#define PARTS(X)                                                                                   \
+    X(PART_COMPILE, compile, PHASE_INTERPRET)                                                      \
+    X(PART_EXECUTE, execute, PHASE_INTERPRET)                                                      \
+    X(PART_READOUT, readout, PHASE_INTERPRET)                                                      \
+    X(PART_LOSS, loss, PHASE_INTERPRET)                                                            \
+    X(PART_REFINE, refine, PHASE_INTERPRET)                                                        \
+    X(PART_BREED, breed, PHASE_INTERPRET)                                                          \
+    X(PART_VARY, vary, PHASE_COPY)                                                                 \
     X(PART_ADMIT, admit, PHASE_COPY)
 
 /* The time outside the phases. With them, these are the accounts, which add up to all the time. */

@@ -1,21 +1,19 @@
 /* Line charts with bands, and scatter plots, as inline SVG. */
 #include "report/chart.h"
 
+#include "base/common.h"
 #include "report/html.h"
-#include "report/terminal.h"
 #include <math.h>
 
-enum { WIDTH = 860, HEIGHT = 360, LEFT = 84, RIGHT = 830, TOP = 12, BOTTOM = 312 };
-
-typedef struct {
-    double least, most, step;
-} Axis;
+/* In pixels. The last is the widest that a character of a label can be. */
+enum { WIDTH = 860, HEIGHT = 356, TOP = 12, BOTTOM = 306, GAP = 8, CHARACTER = 9 };
+enum { USUAL_STEPS = 9 };
 
 typedef struct {
     FILE *page;
     const Chart *chart;
     Axis x, y;
-    double least_positive; /* stands in for 0 on a logarithmic y axis */
+    int left, right;
 } Canvas;
 
 Series *chart_series(Chart *chart, SeriesStyle style, const char *name) {
@@ -29,89 +27,73 @@ void series_add(Series *series, ChartPoint point) {
         series->points[series->count++] = point;
 }
 
-/* Ticks fall on 1, 2 or 5 times a power of ten. */
-static Axis axis_over(double least, double most, double finest) {
-    if (!(most > least))
-        return isfinite(least) ? (Axis){least - 1, least + 1, 1} : (Axis){0, 1, 1};
-    double rough = fmax((most - least) / 9, finest), step = pow(10, floor(log10(rough)));
-    step *= rough > 5 * step ? 10 : rough > 2 * step ? 5 : rough > step ? 2 : 1;
-    return (Axis){floor(least / step) * step, ceil(most / step) * step, step};
-}
-
-static double scaled_x(const Chart *chart, double x) {
-    return chart->x_scale == SCALE_BYTES ? log2(x) : x;
-}
-
-static double scaled_y(const Canvas *canvas, double y) {
-    return canvas->chart->y_scale == SCALE_LOG ? log10(fmax(y, canvas->least_positive)) : y;
-}
-
-static void fit_axes(Canvas *canvas) {
+/* The margins follow the labels, and long labels get fewer ticks. Returns false without any point.
+ */
+static bool fit_axes(Canvas *canvas) {
     const Chart *chart = canvas->chart;
     double left = INFINITY, right = -INFINITY, low = INFINITY, high = -INFINITY,
            positive = INFINITY;
     for (const Series *series = chart->series; series < chart->series + chart->count; series++)
         for (const ChartPoint *point = series->points; point < series->points + series->count;
              point++) {
-            left = fmin(left, scaled_x(chart, point->x));
-            right = fmax(right, scaled_x(chart, point->x));
+            left = fmin(left, point->x);
+            right = fmax(right, point->x);
             low = fmin(low, point->low);
             high = fmax(high, point->high);
             positive = point->low > 0 ? fmin(positive, point->low) : positive;
         }
-    canvas->least_positive = isfinite(positive) ? positive / (low > 0 ? 1 : 10) : 1e-9;
-    canvas->x = axis_over(left, right, chart->x_scale != SCALE_TIGHT);
-    canvas->y = chart->y_scale == SCALE_PLAIN
-                    ? axis_over(fmin(low, 0), fmax(high, 0), 0)
-                    : axis_over(scaled_y(canvas, low), scaled_y(canvas, high), 0);
+    if (left > right)
+        return false;
+    /* On a logarithmic axis, 0 is drawn at the foot, a decade below all else. */
+    if (chart->y_scale == SCALE_LOG && isfinite(positive))
+        canvas->y = axis_over(SCALE_LOG, fmax(positive / (low > 0 ? 1 : 10), 1e-280),
+                              fmax(high, 1e-280), 0, USUAL_STEPS);
+    else if (chart->y_scale == SCALE_TIGHT)
+        canvas->y = axis_over(SCALE_TIGHT, low, high, 0, USUAL_STEPS);
+    else
+        canvas->y = axis_over(SCALE_PLAIN, fmin(low, 0), fmax(high, 0), 0, USUAL_STEPS);
+    int steps = USUAL_STEPS;
+    do {
+        canvas->x = axis_over(chart->x_scale, left, right, chart->x_scale != SCALE_TIGHT, steps);
+        const int overhang = canvas->x.longest_label * CHARACTER / 2;
+        canvas->left = GAP + MAX(canvas->y.longest_label * CHARACTER, overhang);
+        canvas->right = WIDTH - GAP - overhang;
+    } while (--steps && (int)(canvas->x.count - 1) * (canvas->x.longest_label + 1) * CHARACTER >
+                            canvas->right - canvas->left);
+    return true;
 }
 
 static double across(const Canvas *canvas, double x) {
-    return LEFT + (RIGHT - LEFT) * (x - canvas->x.least) / (canvas->x.most - canvas->x.least);
+    return canvas->left + (canvas->right - canvas->left) * axis_position(&canvas->x, x);
 }
 
 static double down(const Canvas *canvas, double y) {
-    return BOTTOM - (BOTTOM - TOP) * (y - canvas->y.least) / (canvas->y.most - canvas->y.least);
-}
-
-static long tick_count(Axis axis) {
-    return lround((axis.most - axis.least) / axis.step) + 1;
-}
-
-static double tick_at(Axis axis, long tick) {
-    return (round(axis.least / axis.step) + (double)tick) * axis.step;
+    return BOTTOM - (BOTTOM - TOP) * axis_position(&canvas->y, y);
 }
 
 static void write_axes(const Canvas *canvas) {
     FILE *page = canvas->page;
-    const bool logarithmic = canvas->chart->y_scale == SCALE_LOG;
-    for (long tick = 0; tick < tick_count(canvas->y); tick++) {
-        double y = tick_at(canvas->y, tick);
+    for (size_t tick = 0; tick < canvas->y.count; tick++) {
+        const double y = canvas->y.ticks[tick];
         fprintf(page,
                 "<path d='M%d %.1fH%d' stroke='%s'/><text x='%d' y='%.1f' "
-                "text-anchor='end'>%.*g</text>\n",
-                LEFT, down(canvas, y), RIGHT, y == 0 && !logarithmic ? "#8a93a0" : "#e8ebef",
-                LEFT - 8, down(canvas, y) + 4, logarithmic ? 3 : 10, logarithmic ? pow(10, y) : y);
+                "text-anchor='end'>%s</text>\n",
+                canvas->left, down(canvas, y), canvas->right, y == 0 ? "#8a93a0" : "#e8ebef",
+                canvas->left - GAP, down(canvas, y) + 4, axis_label(&canvas->y, tick).text);
     }
-    for (long tick = 0; tick < tick_count(canvas->x); tick++) {
-        double x = tick_at(canvas->x, tick);
-        Phrase label =
-            canvas->chart->x_scale == SCALE_BYTES ? phrase_bytes(exp2(x)) : PHRASE("%.10g", x);
-        fprintf(page, "<text x='%.1f' y='%d' text-anchor='middle'>%s</text>\n", across(canvas, x),
-                BOTTOM + 20, label.text);
-    }
-    fprintf(page, "<g text-anchor='middle' transform='translate(%d %d)'>", (LEFT + RIGHT) / 2,
-            HEIGHT - 6);
-    html_element(page, "text", canvas->chart->x_label);
-    fprintf(page, "</g><g text-anchor='middle' transform='translate(14 %d)rotate(-90)'>",
-            (TOP + BOTTOM) / 2);
-    html_element(page, "text", canvas->chart->y_label);
-    fputs("</g>\n", page);
+    for (size_t tick = 0; tick < canvas->x.count; tick++)
+        fprintf(page, "<text x='%.1f' y='%d' text-anchor='middle'>%s</text>\n",
+                across(canvas, canvas->x.ticks[tick]), BOTTOM + 22,
+                axis_label(&canvas->x, tick).text);
+    html_element(page,
+                 PHRASE("text x='%d' y='%d' text-anchor='middle'",
+                        (canvas->left + canvas->right) / 2, HEIGHT - GAP)
+                     .text,
+                 canvas->chart->x_label);
 }
 
 static void write_point(const Canvas *canvas, double x, double y) {
-    fprintf(canvas->page, "%.1f,%.1f ", across(canvas, scaled_x(canvas->chart, x)),
-            down(canvas, scaled_y(canvas, y)));
+    fprintf(canvas->page, "%.1f,%.1f ", across(canvas, x), down(canvas, y));
 }
 
 static void write_line(const Canvas *canvas, const Series *series, const char *colour) {
@@ -139,20 +121,23 @@ static void write_series(const Canvas *canvas, const Series *series, const char 
         fprintf(
             canvas->page,
             "<circle cx='%.1f' cy='%.1f' %s fill='%s' stroke='%s'><title>%.4g</title></circle>\n",
-            across(canvas, scaled_x(canvas->chart, point->x)),
-            down(canvas, scaled_y(canvas, point->y)), markers[series->style], colour,
+            across(canvas, point->x), down(canvas, point->y), markers[series->style], colour,
             series->style == RING ? colour : "none", point->y);
 }
 
+/* The y axis is named above the chart, where a long name can wrap. */
 void chart_write(FILE *page, const Chart *chart) {
     Canvas canvas = {.page = page, .chart = chart};
-    fit_axes(&canvas);
-    fputs("<p>", page);
-    for (size_t i = 0; i < chart->count; i++)
-        html_legend_item(page, html_colour(i), chart->series[i].name.text);
-    fprintf(page, "</p>\n<svg class='chart' role='img' viewBox='0 0 %d %d'>\n", WIDTH, HEIGHT);
+    if (!fit_axes(&canvas))
+        return;
+    html_element(page, "p class='axis'", chart->y_label);
+    fprintf(page, "<svg class='chart' role='img' viewBox='0 0 %d %d'>\n", WIDTH, HEIGHT);
     write_axes(&canvas);
     for (size_t i = 0; i < chart->count; i++)
         write_series(&canvas, &chart->series[i], html_colour(i));
-    fputs("</svg>\n", page);
+    fputs("</svg>\n<p class='legend'>", page);
+    for (size_t i = 0; i < chart->count; i++)
+        if (chart->series[i].count)
+            html_legend_item(page, html_colour(i), chart->series[i].name.text);
+    fputs("</p>\n", page);
 }

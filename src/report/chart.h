@@ -1,14 +1,11 @@
 /* Line charts with bands, and scatter plots, as inline SVG. */
 #pragma once
 
-#include "base/phrase.h"
+#include "report/axis.h"
 
 enum { MOST_SERIES = 8, MOST_POINTS = 512 };
 
 typedef enum { LINE, DASHES, DOTS, RING } SeriesStyle;
-
-/* A plain x axis has whole steps, and a plain y axis takes in 0. A tight one does neither. */
-typedef enum { SCALE_PLAIN, SCALE_TIGHT, SCALE_BYTES, SCALE_LOG } AxisScale;
 
 typedef struct {
     double x, y, low, high;
@@ -34,4 +31,5 @@ Series *chart_series(Chart *chart, SeriesStyle style, const char *name);
 /* A point that is not finite is left out. */
 void series_add(Series *series, ChartPoint point);
 
+/* One with no point is left out. */
 void chart_write(FILE *page, const Chart *chart);

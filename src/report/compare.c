@@ -43,7 +43,8 @@ lineal_status timings_from_json(Timings *timings, const json_t *run, lineal_erro
             if (!json_is_number(value) && (value || i % SLICE_VALUES < FIRST_PART_MEASURE))
                 return FAIL(error, LINEAL_BAD_DATA,
                             "a time is missing from repeat %zu of its \"slices\"", repeat + 1);
-            timings->seconds[repeat][i / SLICE_VALUES][i % SLICE_VALUES] = value ? json_number_value(value) : NAN;
+            timings->seconds[repeat][i / SLICE_VALUES][i % SLICE_VALUES] =
+                value ? json_number_value(value) : NAN;
         }
     return LINEAL_OK;
 }
@@ -75,12 +76,14 @@ static double moved(const Timings timings[2], size_t measure, double direction) 
     return direction * (timings_quiet(&timings[1], measure) - timings_quiet(&timings[0], measure));
 }
 
-/* The account that moved furthest in the direction of the total, and its part that did most of that.
+/* The account that moved furthest in the direction of the total, and its part that did most of
+ * that.
  */
 static Phrase mostly_in(const Timings timings[2], double direction) {
     size_t most = 1;
     for (size_t measure = 2; measure < MEASURE_COUNT; measure++)
-        most = moved(timings, measure, direction) > moved(timings, most, direction) ? measure : most;
+        most =
+            moved(timings, measure, direction) > moved(timings, most, direction) ? measure : most;
     for (int part = PHASE_COUNT; part < PHASE_AND_PART_COUNT; part++)
         if (measure_of(phase_parents[part]) == most &&
             moved(timings, measure_of(part), direction) > moved(timings, most, direction) / 2)
@@ -90,16 +93,18 @@ static Phrase mostly_in(const Timings timings[2], double direction) {
 
 static json_t *json_of_ratio(const Timings timings[2], size_t measure, bool same_machine) {
     lineal_estimate ratio = timings_ratio(&timings[0], &timings[1], measure, same_machine);
-    return json_pack("{sf sf so so so}", "before", fmax(timings_quiet(&timings[0], measure), 0), "after",
-                     fmax(timings_quiet(&timings[1], measure), 0), "ratio", json_finite(ratio.value), "low", json_finite(ratio.low),
-                     "high", json_finite(ratio.high));
+    return json_pack("{sf sf so so so}", "before", fmax(timings_quiet(&timings[0], measure), 0),
+                     "after", fmax(timings_quiet(&timings[1], measure), 0), "ratio",
+                     json_finite(ratio.value), "low", json_finite(ratio.low), "high",
+                     json_finite(ratio.high));
 }
 
 /* Empty unless both runs timed their parts. */
 static json_t *json_of_part_ratios(const Timings timings[2], bool same_machine) {
     json_t *parts = json_object();
     for (int part = PHASE_COUNT; part < PHASE_AND_PART_COUNT; part++) {
-        if (isnan(timings_total(&timings[0], 0, measure_of(part)) + timings_total(&timings[1], 0, measure_of(part))))
+        if (isnan(timings_total(&timings[0], 0, measure_of(part)) +
+                  timings_total(&timings[1], 0, measure_of(part))))
             continue;
         json_t *ratio = json_of_ratio(timings, measure_of(part), same_machine);
         json_object_set_new(ratio, "phase", json_string(phase_names[phase_parents[part]]));
@@ -113,7 +118,8 @@ json_t *json_of_comparison(json_t *const runs[2], const Timings timings[2]) {
         json_same_machine(json_object_get(runs[0], "machine"), json_object_get(runs[1], "machine"));
     json_t *ratios = json_object();
     for (size_t measure = 0; measure < MEASURE_COUNT; measure++)
- json_object_set_new(ratios, measure_name(measure), json_of_ratio(timings, measure, same_machine));
+        json_object_set_new(ratios, measure_name(measure),
+                            json_of_ratio(timings, measure, same_machine));
     lineal_estimate total = timings_ratio(&timings[0], &timings[1], 0, same_machine);
     const char *change = total.low > 1 + least_change    ? "slower"
                          : total.high < 1 - least_change ? "faster"
@@ -136,8 +142,9 @@ json_t *json_of_comparison(json_t *const runs[2], const Timings timings[2]) {
                    " The machine was busier throughout the %s run, which widens the interval; time "
                    "it again.",
                    crowding > 1 ? "second" : "first");
-    return json_pack("{so so ss? ss so}", "ratios", ratios, "parts", json_of_part_ratios(timings, same_machine), "change", change, "verdict", verdict.text,
-                     "differences", list_differences(runs));
+    return json_pack("{so so ss? ss so}", "ratios", ratios, "parts",
+                     json_of_part_ratios(timings, same_machine), "change", change, "verdict",
+                     verdict.text, "differences", list_differences(runs));
 }
 
 static void print_value(FILE *stream, const json_t *value) {
@@ -152,7 +159,8 @@ static double field(const json_t *object, const char *name) {
 }
 
 static void print_ratio(FILE *stream, const char *name, const json_t *row) {
-    fprintf(stream, "%-10s%10s%10s", name, phrase_seconds(field(row, "before")).text, phrase_seconds(field(row, "after")).text);
+    fprintf(stream, "%-10s%10s%10s", name, phrase_seconds(field(row, "before")).text,
+            phrase_seconds(field(row, "after")).text);
     if (!isnan(field(row, "ratio")))
         fprintf(stream, "%8.3f", field(row, "ratio"));
     if (!isnan(field(row, "low")))
@@ -163,10 +171,13 @@ static void print_ratio(FILE *stream, const char *name, const json_t *row) {
 void print_comparison(FILE *stream, const json_t *comparison) {
     fprintf(stream, "%-10s%10s%10s%8s  %s\n", "", "before", "after", "ratio", "95% interval");
     for (size_t measure = 0; measure < MEASURE_COUNT; measure++) {
-        print_ratio(stream, measure_name(measure), json_object_get(json_object_get(comparison, "ratios"), measure_name(measure)));
+        print_ratio(stream, measure_name(measure),
+                    json_object_get(json_object_get(comparison, "ratios"), measure_name(measure)));
         for (int part = PHASE_COUNT; part < PHASE_AND_PART_COUNT; part++) {
-            const json_t *row = json_object_get(json_object_get(comparison, "parts"), phase_names[part]);
-            if (measure_of(phase_parents[part]) == measure && field(row, "before") + field(row, "after") > 0)
+            const json_t *row =
+                json_object_get(json_object_get(comparison, "parts"), phase_names[part]);
+            if (measure_of(phase_parents[part]) == measure &&
+                field(row, "before") + field(row, "after") > 0)
                 print_ratio(stream, phrase_phase(part).text, row);
         }
     }

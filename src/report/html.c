@@ -6,7 +6,7 @@
 
 static const char style[] =
     "body{font:15px/1.5 system-ui,sans-serif;color:#1c2430;background:#fff;max-width:900px;"
-    "margin:2em auto;padding:0 1em}"
+    "margin:2em auto;padding:0 1em}h1,p{overflow-wrap:anywhere}"
     "h1{font-size:1.6em}h2{font-size:1.25em;margin-top:1.8em;border-bottom:1px solid #d8dde4}"
     "h3{font-size:1em;margin:1.4em 0 .4em}"
     ".verdict,.warning{padding:.7em 1em;border-left:4px solid #0072b2;background:#eef5fa}"
@@ -14,6 +14,8 @@ static const char style[] =
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums;margin:.6em 0}"
     "th,td{padding:.15em .8em;text-align:right;border-bottom:1px solid #e8ebef}"
     "th:first-child,td:first-child,.note{text-align:left}"
+    ".wide{overflow-x:auto}.wide td{white-space:pre}.left{text-align:left}"
+    ".axis{margin:.8em 0 0;color:#566070}.legend{margin:0 0 .8em;text-align:center}"
     "svg{width:100%;height:auto;font-size:13px}svg text{fill:#566070}"
     ".key{margin-right:1.2em;white-space:nowrap}"
     ".key i{display:inline-block;width:.8em;height:.8em;margin-right:.35em}"
@@ -33,15 +35,21 @@ void html_element(FILE *page, const char *tag, const char *text) {
     fprintf(page, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
-void html_open(FILE *page, const char *title) {
+void html_open(FILE *page, const char *title, const Provenance *provenance) {
+    Phrase whole = PHRASE("%s", title);
+    if (provenance->table) {
+        const char *slash = strrchr(provenance->data_name, '/');
+        phrase_add(&whole, ": %s, %zu × %zu", slash ? slash + 1 : provenance->data_name,
+                   lineal_table_rows(provenance->table), lineal_table_features(provenance->table));
+    }
     fprintf(page,
             "<!doctype html>\n<html lang='en'><head><meta charset='utf-8'>\n"
             "<meta name='viewport' content='width=device-width,initial-scale=1'>\n"
             "<style>%s</style>\n",
             style);
-    html_element(page, "title", title);
+    html_element(page, "title", whole.text);
     fputs("</head><body>\n", page);
-    html_element(page, "h1", title);
+    html_element(page, "h1", whole.text);
 }
 
 void html_close(FILE *page, const Provenance *provenance) {
@@ -65,9 +73,9 @@ void html_close(FILE *page, const Provenance *provenance) {
 }
 
 const char *html_colour(size_t index) {
-    /* The palette of Okabe and Ito. */
+    /* The palette of Okabe and Ito, with its yellow darkened to show on white. */
     static const char *const colours[] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
-                                          "#d55e00", "#56b4e9", "#000000"};
+                                          "#d55e00", "#56b4e9", "#000000", "#8c8c00"};
     return colours[index % COUNT_OF(colours)];
 }
 

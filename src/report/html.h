@@ -17,7 +17,8 @@ void html_text(FILE *page, const char *text);
 /* `tag` may carry attributes: "p class='warning'". */
 void html_element(FILE *page, const char *tag, const char *text);
 
-void html_open(FILE *page, const char *title);
+/* The title is followed by the name and the shape of the data, if there is any. */
+void html_open(FILE *page, const char *title, const Provenance *provenance);
 
 /* Ends the page with the data, the machine and the command line. */
 void html_close(FILE *page, const Provenance *provenance);

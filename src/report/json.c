@@ -95,8 +95,10 @@ static json_t *json_of_parts(const lineal_work *work) {
     json_t *parts = json_object();
     for (int part = PHASE_COUNT; part < PHASE_AND_PART_COUNT; part++) {
         const double seconds = *phase_seconds(work, part);
-        json_object_set_new(parts, phase_names[part], json_pack("{ss sf so}", "phase", phase_names[phase_parents[part]], "seconds", seconds,
-            "cpu_share", json_finite(seconds / (accounts_total(work) - work->wait))));
+        json_object_set_new(parts, phase_names[part],
+                            json_pack("{ss sf so}", "phase", phase_names[phase_parents[part]],
+                                      "seconds", seconds, "cpu_share",
+                                      json_finite(seconds / (accounts_total(work) - work->wait))));
     }
     return parts;
 }
@@ -130,11 +132,11 @@ json_t *json_of_work(const lineal_work *work) {
     for (int account = 0; account < accounts_shown(work); account++)
         json_object_set_new(phases, account_names[account],
                             json_real(account_seconds(work, account)));
-    return json_pack("{so so so so s{so so} so so sf}", "instructions", instructions, "phases", phases, "parts", json_of_parts(work),
-                     "cache", cache, "speculation", "tiles", json_count(work->speculated_tiles),
-                     "misses", json_count(work->speculation_misses), "steals",
-                     json_count(work->steals), "trials", json_count(work->trials), "serial_seconds",
-                     work->serial);
+    return json_pack("{so so so so s{so so} so so sf}", "instructions", instructions, "phases",
+                     phases, "parts", json_of_parts(work), "cache", cache, "speculation", "tiles",
+                     json_count(work->speculated_tiles), "misses",
+                     json_count(work->speculation_misses), "steals", json_count(work->steals),
+                     "trials", json_count(work->trials), "serial_seconds", work->serial);
 }
 
 json_t *json_of_stages(const lineal_run *run) {

@@ -1,4 +1,5 @@
 tools_sources += files(
-  'chart.c', 'compare.c', 'html.c', 'json.c', 'profile_html.c', 'profile_json.c', 'profile_text.c',
-  'run.c', 'run_html.c', 'suite.c', 'terminal.c', 'tune.c', 'verdict.c',
+  'axis.c', 'chart.c', 'compare.c', 'document.c', 'html.c', 'json.c', 'profile.c',
+  'profile_charts.c', 'profile_json.c', 'run.c', 'run_html.c', 'suite.c', 'terminal.c', 'tune.c',
+  'verdict.c',
 )

@@ -105,10 +105,15 @@ static void write_confusion(FILE *page, const lineal_table *table, const double 
     fputs("</tr></table></div>\n", page);
 }
 
+static void write_time(FILE *page, const lineal_work *work) {
+    fputs("<h2>Time, summed over workers</h2>\n", page);
+    write_accounts(&(Document){page, true}, work);
+}
+
 void html_of_run(FILE *page, const RunResult *result, const Provenance *provenance) {
     const lineal_table *shown = result->test_table ? result->test_table : result->table;
     const size_t size = lineal_model_size(result->model);
-    html_open(page, "Lineal run");
+    html_open(page, "Lineal run", provenance);
     fputs("<p class='verdict'>A model of ", page);
     html_text(page, lineal_table_target_name(shown));
     fprintf(page,
@@ -128,6 +133,7 @@ void html_of_run(FILE *page, const RunResult *result, const Provenance *provenan
             shown->classes ? "Confusion matrix" : "Predicted against actual",
             result->test_table ? "test" : "training");
     (shown->classes ? write_confusion : write_scatter)(page, shown, result->predictions);
+    write_time(page, lineal_run_work(result->run));
     fputs("<details><summary>Program</summary>", page);
     html_element(page, "pre", result->program);
     fputs("</details>\n", page);

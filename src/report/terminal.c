@@ -38,7 +38,7 @@ Phrase phrase_setting(const lineal_settings *settings, const char *name) {
 }
 
 Phrase phrase_phase(int phase) {
- return PHRASE("%s%s", phase < PHASE_COUNT ? "" : "  ", phase_names[phase]);
+    return PHRASE("%s%s", phase < PHASE_COUNT ? "" : "  ", phase_names[phase]);
 }
 
 void print_warning(const char *text) {
@@ -97,19 +97,23 @@ static void print_share(FILE *stream, const char *name, Phrase amount, double sh
     fprintf(stream, "  %-18s%10s%7.1f%%", name, amount.text, 100 * share);
 }
 
-static void print_time(FILE *stream, const char *name, double seconds, const lineal_work *work) {
-    print_share(stream, name, phrase_seconds(seconds), seconds / MAX(accounts_total(work), 1e-12));
-    fputc('\n', stream);
+static void write_time(const Document *document, const char *name, double seconds,
+                       const lineal_work *work) {
+    table_row(document, PHRASE("%s\t%s\t%.1f%%", name, phrase_seconds(seconds).text,
+                               100 * seconds / MAX(accounts_total(work), 1e-12))
+                            .text);
 }
 
 /* Parts that this run does not have are left out. */
-static void print_phases(FILE *stream, const lineal_work *work) {
-    fputs("Time, summed over workers\n", stream);
+void write_accounts(Document *document, const lineal_work *work) {
+    static const int widths[] = {-20, 10, 8, 0};
+    table_open(document, widths, NULL);
     for (int phase = 0; phase >= 0; phase = phase_after(phase))
         if (phase < PHASE_COUNT || *phase_seconds(work, phase) > 0)
-            print_time(stream, phrase_phase(phase).text, *phase_seconds(work, phase), work);
+            write_time(document, phrase_phase(phase).text, *phase_seconds(work, phase), work);
     for (int account = PHASE_COUNT; account < accounts_shown(work); account++)
-        print_time(stream, account_names[account], account_seconds(work, account), work);
+        write_time(document, account_names[account], account_seconds(work, account), work);
+    table_close(document);
 }
 
 static void print_instructions(FILE *stream, const lineal_work *work, double seconds) {
@@ -137,7 +141,8 @@ static void print_instructions(FILE *stream, const lineal_work *work, double sec
 }
 
 void print_work(FILE *stream, const lineal_work *work, double seconds) {
-    print_phases(stream, work);
+    fputs("Time, summed over workers\n", stream);
+    write_accounts(&(Document){stream}, work);
     fputc('\n', stream);
     print_instructions(stream, work, seconds);
     if (work->memo_bytes || work->arena_bytes || work->snapshots_declined)

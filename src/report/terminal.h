@@ -4,6 +4,7 @@
 #include "base/phrase.h"
 #include "base/text.h"
 #include "pool/phases.h"
+#include "report/document.h"
 #include <lineal/lineal.h>
 
 /* Three digits and a unit: "1.24 s", "310 us"; "48.0 KiB"; "2.31 G". */
@@ -32,6 +33,9 @@ void print_stages(FILE *stream, const lineal_run *run);
 static inline int accounts_shown(const lineal_work *work) {
     return work->migrate > 0 ? ACCOUNT_COUNT : ACCOUNT_MIGRATE;
 }
+
+/* The table of phases, parts and overheads. */
+void write_accounts(Document *document, const lineal_work *work);
 
 /* Where the time went, and the work done and avoided in `seconds` of wall time. */
 void print_work(FILE *stream, const lineal_work *work, double seconds);

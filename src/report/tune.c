@@ -4,23 +4,24 @@
 #include <inttypes.h>
 #include <math.h>
 
-static const char unmeasured_note[] =
-    "A dash was given up as far too slow, or not reached in time.";
-
 static Phrase describe_trial(const lineal_trial *trial) {
     return PHRASE("%s %s", trial->name, trial->value);
 }
 
-static Phrase describe_tuning(const lineal_tuning *tuning) {
+static Phrase describe_tuning(const TuningResult *result) {
+    const lineal_tuning *tuning = result->tuning;
     const lineal_estimate saving = tuning->confirmation;
-    if (tuning->better)
-        return PHRASE(
-            "The best settings take %.1f%% less time than the defaults (%.1f to %.1f%%), in "
-            "fresh trials.",
-            100 * saving.value, 100 * saving.low, 100 * saving.high);
-    return PHRASE(
-        "The best settings found are no better than the defaults%s.",
-        tuning->measured ? "" : ", but the time was too short to measure any: raise --time-limit");
+    Phrase said = PHRASE(tuning->better ? "The best settings take %.1f%% less time than the "
+                                          "defaults (%.1f to %.1f%%), in fresh trials"
+                                        : "The best settings found are no better than the defaults",
+                         100 * saving.value, 100 * saving.low, 100 * saving.high);
+    if (tuning->seconds_needed > 0 || !tuning->measured)
+        phrase_add(&said,
+                   ", but the time was too short to measure %s: that needs a --time-limit of about "
+                   "%.0f seconds",
+                   tuning->measured ? "all" : "any",
+                   fmax(ceil(tuning->seconds_needed / result->share), 1));
+    return *phrase_add(&said, ".");
 }
 
 static Phrase phrase_speed(double speed) {
@@ -39,34 +40,8 @@ static Phrase winning_flags(const lineal_tuning *tuning) {
     return flags;
 }
 
-void print_tuning(FILE *stream, const lineal_tuning *tuning, const lineal_profile *after) {
-    static const char *const shades[] = {" ", ".", ":", "+", "#"};
-    fprintf(stream,
-            "\nSpeed against the defaults (. from 0.5, : from 0.8, + from 0.97, # from 1.03)\n%15s",
-            "threads \\ cache");
-    for (size_t column = 0; column < tuning->columns; column++)
-        fprintf(stream, "%7s  ", tuning->trials[column]->value);
-    for (size_t row = 0; row < tuning->rows; row++) {
-        fprintf(stream, "\n%7" PRId64 "%8s", tuning->trials[row * tuning->columns]->threads, "");
-        for (size_t column = 0; column < tuning->columns; column++) {
-            double speed = tuning->trials[row * tuning->columns + column]->speed;
-            fprintf(stream, "%7s %s", phrase_speed(speed).text,
-                    shades[(speed >= 0.5) + (speed >= 0.8) + (speed >= 0.97) + (speed >= 1.03)]);
-        }
-    }
-    fputs("\n\nThen, from the best so far\n", stream);
-    for (size_t i = tuning->rows * tuning->columns; i < tuning->trial_count; i++)
-        fprintf(stream, "  --%-18s%6s\n", describe_trial(tuning->trials[i]).text,
-                phrase_speed(tuning->trials[i]->speed).text);
-    fprintf(stream, "%s\n", unmeasured_note);
-    print_profiles(stream, &after, 1);
-    fputc('\n', stream);
-    print_paragraph(stream, "", describe_tuning(tuning).text);
-    if (*winning_flags(tuning).text)
-        fprintf(stream, "Use: %s\n", winning_flags(tuning).text);
-}
-
-json_t *json_of_tuning(const lineal_tuning *tuning, const lineal_profile *after) {
+json_t *json_of_tuning(const TuningResult *result) {
+    const lineal_tuning *tuning = result->tuning;
     json_t *cells = json_array(), *others = json_array();
     for (size_t i = 0; i < tuning->trial_count; i++) {
         const lineal_trial *trial = tuning->trials[i];
@@ -77,10 +52,10 @@ json_t *json_of_tuning(const lineal_tuning *tuning, const lineal_profile *after)
         json_array_append_new(trial->threads ? cells : others, entry);
     }
     return json_pack("{sb ss so so so so so}", "better", tuning->better, "verdict",
-                     describe_tuning(tuning).text, "settings",
+                     describe_tuning(result).text, "settings",
                      json_of_settings(tuning->settings, LINEAL_GROUP_SPEED), "confirmation",
                      json_of_saving(tuning->confirmation), "heat_map", cells, "other_trials",
-                     others, "profile", json_of_profiles(&after, 1));
+                     others, "profile", json_of_profiles(&result->after, 1));
 }
 
 /* Blue for faster and orange for slower, in full at a factor of two. */
@@ -90,28 +65,64 @@ static void write_speed(FILE *page, double speed) {
             (int)(strength * 0xb0), phrase_speed(speed).text);
 }
 
-void html_of_tuning(FILE *page, const lineal_tuning *tuning, const lineal_profile *after,
-                    const Provenance *provenance) {
-    html_open(page, "Lineal tuning");
-    html_element(page, "p class='verdict'", describe_tuning(tuning).text);
-    if (*winning_flags(tuning).text)
-        html_element(page, "pre", winning_flags(tuning).text);
+static void html_of_trials(FILE *page, const lineal_tuning *tuning) {
+    const size_t cells = tuning->rows * tuning->columns;
     fputs("<h2>Speed against the defaults</h2>\n<table class='heat'><tr><th>Threads", page);
     for (size_t column = 0; column < tuning->columns; column++)
         fprintf(page, "<th>cache %s", tuning->trials[column]->value);
-    for (size_t row = 0; row < tuning->rows; row++) {
-        fprintf(page, "</tr>\n<tr><td>%" PRId64, tuning->trials[row * tuning->columns]->threads);
-        for (size_t column = 0; column < tuning->columns; column++)
-            write_speed(page, tuning->trials[row * tuning->columns + column]->speed);
-    }
-    fputs("</tr></table>\n<h3>Then, from the best so far</h3>\n<table>", page);
-    for (size_t i = tuning->rows * tuning->columns; i < tuning->trial_count; i++) {
-        fprintf(page, "<tr><td>--%s", describe_trial(tuning->trials[i]).text);
+    for (size_t i = 0; i < tuning->trial_count; i++) {
+        if (i == cells)
+            fputs("</tr></table>\n<h3>Then, from the best so far</h3>\n<table>", page);
+        if (i >= cells)
+            fprintf(page, "<tr><td>--%s", describe_trial(tuning->trials[i]).text);
+        else if (i % tuning->columns == 0)
+            fprintf(page, "<tr><td>%" PRId64, tuning->trials[i]->threads);
         write_speed(page, tuning->trials[i]->speed);
-        fputs("</tr>\n", page);
     }
     fputs("</table>\n", page);
-    html_element(page, "p class='note'", unmeasured_note);
-    html_of_profile(page, after);
-    html_close(page, provenance);
+}
+
+static void print_trials(FILE *stream, const lineal_tuning *tuning) {
+    static const char *const shades[] = {" ", ".", ":", "+", "#"};
+    const size_t cells = tuning->rows * tuning->columns;
+    fprintf(stream,
+            "\nSpeed against the defaults (. from 0.5, : from 0.8, + from 0.97, # from 1.03)\n%15s",
+            "threads \\ cache");
+    for (size_t column = 0; column < tuning->columns; column++)
+        fprintf(stream, "%7s  ", tuning->trials[column]->value);
+    for (size_t i = 0; i < tuning->trial_count; i++) {
+        const double speed = tuning->trials[i]->speed;
+        if (i == cells)
+            fputs("\n\nThen, from the best so far", stream);
+        if (i >= cells)
+            fprintf(stream, "\n  --%-18s", describe_trial(tuning->trials[i]).text);
+        else if (i % tuning->columns == 0)
+            fprintf(stream, "\n%7" PRId64 "%8s", tuning->trials[i]->threads, "");
+        fprintf(stream, "%7s %s", phrase_speed(speed).text,
+                shades[(speed >= 0.5) + (speed >= 0.8) + (speed >= 0.97) + (speed >= 1.03)]);
+    }
+    fputc('\n', stream);
+}
+
+static void write_answer(const Document *document, const TuningResult *result) {
+    fputc('\n', document->stream);
+    document_paragraph(document, VERDICT, describe_tuning(result).text);
+    if (*winning_flags(result->tuning).text)
+        document_paragraph(document, NOTE,
+                           PHRASE("Use: %s", winning_flags(result->tuning).text).text);
+}
+
+void write_tuning(Document *document, const TuningResult *result) {
+    bool unmeasured = false;
+    for (size_t i = 0; i < result->tuning->trial_count; i++)
+        unmeasured |= isnan(result->tuning->trials[i]->speed);
+    if (document->html)
+        write_answer(document, result);
+    (document->html ? html_of_trials : print_trials)(document->stream, result->tuning);
+    if (unmeasured)
+        document_paragraph(document, NOTE,
+                           "A dash was given up as far too slow, or not reached in time.");
+    write_profiles(document, &result->after, 1);
+    if (!document->html)
+        write_answer(document, result);
 }

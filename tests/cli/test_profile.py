@@ -5,12 +5,20 @@ import re
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 from harness import LINEAL, CommandTest
 
 PHASES = ["interpret", "copy", "select"]
 WORKLOAD = ["--random", "128x3", "--population", "40", "--length", "10", "--generations", "6"]
+PARTS = dict.fromkeys(["compile", "execute", "readout", "loss", "refine", "breed"], "interpret")
+PARTS |= {"vary": "copy", "admit": "copy"}
 BRIEF = ["profile", *WORKLOAD, "--time-limit", "1.5"]
+
+
+def catches(process, number):
+    mask = re.search(r"SigCgt:\s*(\w+)", Path(f"/proc/{process}/status").read_text("utf-8"))[1]
+    return int(mask, 16) >> (number - 1) & 1
 
 
 class ProfileTest(CommandTest):
@@ -21,7 +29,13 @@ class ProfileTest(CommandTest):
         self.assertEqual(list(result["curves"]), PHASES)
         self.assertIn(result["limiting_phase"], [*PHASES, None])
         self.assertAlmostEqual(sum(result["cpu_share"].values()), 1)
-        for curve in result["curves"].values():
+        parts = result["parts"]
+        self.assertEqual({name: part["phase"] for name, part in parts.items()}, PARTS)
+        for phase in PHASES:
+            within = sum(part["cpu_share"] for part in parts.values() if part["phase"] == phase)
+            self.assertLessEqual(within, result["cpu_share"][phase] + 1e-9)
+        self.assertIn(result["limiting_part"], [*PARTS, None])
+        for curve in [*result["curves"].values(), *(part["curve"] for part in parts.values())]:
             self.assertEqual([point["speedup"] for point in curve], [i / 10 for i in range(10)])
             for point in curve:
                 self.assertEqual(len(point["samples"]["baseline"]), point["pairs"])
@@ -35,10 +49,11 @@ class ProfileTest(CommandTest):
 
     def test_too_little_time_says_how_much_it_needs(self):
         result = self.json("profile", "--population", 200, "--time-limit", 0.001)
-        self.assertIsNone(result["limiting_phase"])
+        self.assertEqual((result["limiting_phase"], result["advice"]), (None, []))
         self.assertIn("cannot tell", result["verdict"])
         self.assertRegex(" ".join(result["warnings"]), r"Too short.*needs about \d+ s")
         self.assertLess(result["curves"]["copy"][5]["pairs"], 3)
+        self.assertIn(f"about {result['seconds_needed']:.0f} s", " ".join(result["warnings"]))
 
     def test_each_thread_count_is_profiled_and_too_many_warn(self):
         crowd = len(os.sched_getaffinity(0)) + 1
@@ -53,7 +68,7 @@ class ProfileTest(CommandTest):
             rival = subprocess.Popen(["yes"], stdout=subprocess.DEVNULL)
             self.addCleanup(rival.wait)
             self.addCleanup(rival.kill)
-        result = self.json("profile", "--generations", 100, "--time-limit", 3)
+        result = self.json("profile", *WORKLOAD[:2], "--time-limit", 3)
         self.assertRegex(" ".join(result["warnings"]), "Other processes compete|A quota")
 
     def test_verify_runs_slower_variants_with_the_same_results(self):
@@ -61,12 +76,17 @@ class ProfileTest(CommandTest):
         self.assertEqual(list(result["verify"]), PHASES)
         self.assertGreater(result["verify"]["select"]["speedup"], 0.2)
         self.assertGreater(result["verify"]["copy"]["measured"]["pairs"], 2)
+        for check in result["verify"].values():
+            self.assertLess(abs(check["naive"]), abs(check["speedup"]))
+        steps = {name: check["threads"] for name, check in result["verify_steps"].items()}
+        alone = len(self.json("topology")["workers"]) == 1
+        self.assertEqual(steps, {} if alone else {"serial": 2, "overlap": 2})
 
     def test_an_interrupt_gives_what_there_is(self):
         report = self.folder / "report.html"
-        command = [LINEAL, "profile", *WORKLOAD, "--time-limit", "150", "--report", report]
+        command = [LINEAL, "profile", *WORKLOAD[:-2], "--time-limit", "150", "--report", report]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as profile:
-            while profile.poll() is None and not report.exists():
+            while profile.poll() is None and not catches(profile.pid, signal.SIGINT):
                 time.sleep(0.01)
             time.sleep(0.5)
             profile.send_signal(signal.SIGINT)
@@ -83,7 +103,9 @@ class ProfileTest(CommandTest):
             re.MULTILINE,
         )
         periods = {(phase, speedup): int(ns) / int(delta) for phase, speedup, ns, delta in records}
-        self.assertEqual(len(periods), 30)
+        ran = [name for name, part in result["parts"].items() if part["cpu_share"]]
+        self.assertIn("execute", ran)
+        self.assertEqual(len(periods), 10 * (len(PHASES) + len(ran)))
         saved = 1 - periods["copy", "0.50"] / periods["copy", "0.00"]
         self.assertAlmostEqual(saved, result["curves"]["copy"][5]["saved"], places=3)
 
@@ -92,12 +114,20 @@ class ProfileTest(CommandTest):
         data = self.write("<b>.csv", f"x,{hostile}\n" + "".join(f"{i},{i}.5\n" for i in range(99)))
         self.lineal("profile", data, *BRIEF[3:], "--events", "<i>", "--report", "report.html")
         page = self.browse("report.html")
-        self.assertEqual(page.text_of("title")[0], "Lineal causal profile")
+        self.assertEqual(page.text_of("title")[0], "Lineal causal profile: <b>.csv, 99 \u00d7 1")
         self.assertIn(hostile, " ".join(page.text_of("p")))
-        self.assertIn("<i>", page.text_of("td"))
+        self.assertIn("Unavailable: <i> (", " ".join(page.text_of("p")))
         self.assertIn("'<b>.csv'", page.text_of("pre")[0])
-        self.assertEqual(len(page.text_of("polygon")), 3)
+        self.assertGreaterEqual(len(page.text_of("polygon")), len(PHASES))
         self.assertGreater(len(page.text_of("rect")), 3)
+
+    def test_unavailable_counters_take_one_line_and_the_others_have_units(self):
+        fake = {"LD_PRELOAD": self.interposer("fake_counters"), "FAKE_COUNTERS": "multiplexed"}
+        text = self.lineal(*BRIEF, "--threads", 1, **fake).stdout
+        self.assertRegex(text, r"(?m)^  cycles .* cycles")
+        text = self.lineal(*BRIEF, **fake | {"FAKE_COUNTERS": "denied"}).stdout
+        (line,) = [line for line in text.splitlines() if "paranoid" in line]
+        self.assertRegex(line, "^Unavailable: cycles, instructions, .*task-clock")
 
     def test_counters_are_scaled_or_unavailable_and_never_falsely_zero(self):
         def events(mode):

@@ -94,11 +94,28 @@ class CompareTest(CommandTest):
         self.assertEqual(slower["change"], "slower")
         self.assertIn("mostly in copy", slower["verdict"])
         self.assertAlmostEqual(slower["ratios"]["total"]["ratio"], 1.05, delta=0.01)
+        self.assertEqual(slower["parts"], {})  # these slices are as the first release wrote them
         same = self.json("compare", before, self.timed(run, 0.2, 3, clock=1.04))
         self.assertEqual((same["change"], same["differences"]), (None, []))
         crowded = self.json("compare", before, self.timed(run, 0.2, 4, crowding=1.4))
         self.assertIsNone(crowded["change"])
         self.assertIn("busier throughout the second", crowded["verdict"])
+
+    def test_the_part_that_moved_is_named(self):
+        run = self.json("run", *SMALL)
+        names = list(run["parts"])
+
+        def timed(readout):
+            parts = [{"readout": readout, "execute": 0.25}.get(name, 0) for name in names]
+            values = [readout + 0.5, readout + 0.25, 0.25, 0, 0, 0, 1, 1, *parts]
+            return self.write(f"run-{readout}", json.dumps(run | {"slices": [[values]] * 3}))
+
+        result = self.json("compare", timed(1), timed(0.5))
+        self.assertIn("mostly in interpret, and there in readout", result["verdict"])
+        self.assertAlmostEqual(result["parts"]["readout"]["ratio"], 0.5)
+        self.assertAlmostEqual(result["parts"]["execute"]["ratio"], 1)
+        text = self.lineal("compare", timed(1), timed(0.5)).stdout
+        self.assertRegex(text, r"\ninterpret .*\n  execute .*\n  readout .* 0\.500 .*\ncopy ")
 
     def test_other_work_settings_and_machines_are_flagged(self):
         before = self.write("a", self.lineal("run", *SMALL, "--json").stdout)

@@ -36,13 +36,13 @@ TEST(a_profile_measures_the_run_and_outlasts_an_interrupt) {
     lineal_run *run = finished_run(table, settings_of(SMALL));
     assert_string_equal(profile->digest, lineal_run_digest(run));
     assert_int_equal(profile->last_generation, 6);
-    assert_int_equal(profile->phase_count, 3);
+    assert_int_equal(profile->phase_count, PHASE_AND_PART_COUNT);
     assert_string_equal(profile->phases[1]->name, "copy");
     assert_between(profile->phases[0]->cpu_share + profile->phases[1]->cpu_share, 1e-9, 1);
-    assert_null(profile->phases[0]->verification);
+    assert_int_equal(profile->verification_count, 0);
     lineal_study_watch(study, NULL, NULL);
     assert_ok(lineal_study_verify(study, 0.1, &test_error));
-    assert_in_range(profile->phases[1]->verification->redundancy, 1, 9);
+    assert_in_range(profile->verifications[1]->redundancy, 1, 9);
     lineal_run_destroy(run);
     close_study(study);
 }
@@ -80,6 +80,8 @@ TEST(bad_arguments_are_refused) {
                        "seconds");
         assert_true(!profile && !tuning);
     }
+    assert_refused(lineal_study_advise(study, 1, &test_error), LINEAL_BAD_SETTING, "no profile");
+    assert_refused(lineal_study_advise(NULL, 1, &test_error), LINEAL_BAD_SETTING, "NULL");
     assert_refused(lineal_study_verify(study, 1, &test_error), LINEAL_BAD_SETTING, "no profile");
     assert_refused(lineal_study_profile(NULL, 1, NULL, &profile, &test_error), LINEAL_BAD_SETTING,
                    "NULL");
