@@ -137,6 +137,7 @@ static void compile_and_run(const Claim *claim, Batch batch, uint32_t first) {
     const Backend *backend = backend_for(&claim->engine->settings, kind);
     void *workspace = local->workspaces[kind];
     for (uint32_t left = batch.count; left && !claim->engine->abandoned;) {
+        causal_part(batch.clock, PART_COMPILE);
         uint64_t start = monotonic_now();
         Compiled compiled = backend->compile(workspace, &batch);
         uint64_t ready = monotonic_now();
@@ -147,6 +148,7 @@ static void compile_and_run(const Claim *claim, Batch batch, uint32_t first) {
             continue;
         }
         local->work.arena_bytes = MAX(local->work.arena_bytes, compiled.shared_bytes);
+        causal_part(batch.clock, PART_EXECUTE);
         run_batch(claim, (Execution){backend, workspace, batch, compiled, &local->work}, first);
         local->run_nanoseconds += monotonic_now() - ready;
         first += batch.count;
@@ -177,7 +179,10 @@ static double read_out(const Batch *batch, const float *const *terms, size_t fir
     if (must_stop(claim->engine))
         return INFINITY;
     const FitProblem problem = readout_problem(batch->scoring, batch->columns, terms, first, rows);
-    return fit_cross_validate(claim->local->fit, &problem, batch->scoring->loss);
+    causal_part(batch->clock, PART_READOUT);
+    const double loss = fit_cross_validate(claim->local->fit, &problem, batch->scoring->loss);
+    causal_part(batch->clock, PART_EXECUTE);
+    return loss;
 }
 
 /* Long programs run on few rows at a time, and on a shorter tile if need be, so that a deadline
@@ -222,6 +227,8 @@ void interpret_claims(Engine *engine, Worker *worker) {
             batch.least_native_steps = LEAST_NATIVE_WORK / claim.rows;
         for (uint32_t first = claim.programs.begin;
              first < claim.programs.end && !engine->abandoned; first += batch.count) {
+            batch.clock = causal_sample(worker->clock, PHASE_INTERPRET);
+            causal_part(batch.clock, PART_COMPILE);
             batch.count = gather_jobs(&claim, first);
             causal_advance(worker->clock, batch.count * claim.rows);
             compile_and_run(&claim, speculate(&claim, limit_rows(&claim, batch)), first);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/columns.h"
+#include "pool/phases.h"
 #include "program/operators.h"
 #include "settings/settings.h"
 
@@ -91,6 +92,8 @@ typedef struct Batch {
     double (*read_out)(const struct Batch *batch, const float *const *terms, size_t first,
                        size_t rows);
     void *fit; /* for read_out */
+
+    causal_thread *clock; /* from causal_sample: for causal_part, and mostly NULL */
 } Batch;
 
 /* The largest batch that a workspace must hold. */

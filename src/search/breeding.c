@@ -68,6 +68,8 @@ static void fill_slot(lineal_run *run, const Worker *worker, const Piece *piece,
     lineal_instruction *child = code_at(offspring, slot);
     uint32_t *length = &offspring->lengths[slot];
     int32_t parent = -1;
+    causal_thread *clock = causal_sample(worker->clock, PHASE_COPY);
+    causal_part(clock, PART_VARY);
     if (!run->loop.restoring && offspring->generation) {
         *length = breed(run, piece, place, child, &parent);
     } else if (!run->loop.restoring) {
@@ -80,6 +82,7 @@ static void fill_slot(lineal_run *run, const Worker *worker, const Piece *piece,
             run->representation->size(&search->language, (Program){child, *length});
         offspring->fitness.penalties[slot] = size_penalty(search, offspring->sizes[slot]);
     }
+    causal_part(clock, PART_ADMIT);
     engine_admit(search->engine, worker, slot, child, *length,
                  run->spare + (size_t)slot * offspring->longest, parent);
 }

@@ -63,7 +63,7 @@ static void evolve(Worker *worker, void *context) {
             pool_sync(worker, NULL, NULL);
         }
         if (breeding && run->settings->refinement > 0) {
-            causal_phase(worker->clock, PHASE_INTERPRET);
+            causal_phase(worker->clock, PART_REFINE);
             refine_phase(run, worker);
         }
         take_step(run, worker, PHASE_COPY);

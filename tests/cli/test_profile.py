@@ -42,6 +42,23 @@ class ProfileTest(CommandTest):
                 if point["pairs"] >= 3:
                     self.assertTrue(point["low"] <= point["saved"] <= point["high"])
 
+    def test_a_run_times_the_parts_that_it_has(self):
+        for flags, present, absent in [
+            ([], {"compile", "execute", "readout", "refine", "vary", "admit"}, {"loss"}),
+            (["--readout", "off"], {"compile", "execute", "loss", "vary", "admit"}, {"readout"}),
+        ]:
+            flags += [*WORKLOAD, "--backend", "vector", "--generations", 30]
+            result = self.json("run", *flags)
+            timed = {name for name, part in result["parts"].items() if part["seconds"] > 0}
+            self.assertEqual((present - timed, absent & timed), (set(), set()))
+            for phase in PHASES:
+                within = [part for part in result["parts"].values() if part["phase"] == phase]
+                self.assertLessEqual(
+                    sum(part["seconds"] for part in within), result["phases"][phase] + 1e-9
+                )
+            text = self.lineal("run", *flags).stdout
+            self.assertEqual(set(re.findall(r"(?m)^    (\w+) .*%$", text)), timed)
+
     def test_a_time_limit_alone_measures_as_far_as_it_gets(self):
         result = self.json("profile", *WORKLOAD[:-2], "--time-limit", 0.5)
         again = self.json("run", *WORKLOAD, "--generations", result["generations"])

@@ -107,6 +107,8 @@ static void finish_tile(const Plan *plan, const Batch *batch, uint32_t job, size
     const float *targets = column_targets(batch->columns) + first;
     const float *values = place_address(outputs[0], first);
     Tally *tally = &batch->tallies[job];
+    causal_thread *clock = scoring->readout || tallied == rows ? NULL : batch->clock;
+    causal_part(clock, PART_LOSS);
     if (scoring->readout)
         tally->lanes[0] += batch->sampling ? 0 : read_out(batch, outputs, first, rows);
     else if (scoring->loss != LOSS_NONE && !has_fast_loss(batch))
@@ -119,4 +121,5 @@ static void finish_tile(const Plan *plan, const Batch *batch, uint32_t job, size
         tally_classes(tally, outputs, scoring->width, targets, first, rows);
     if (batch->outputs || batch->errors)
         deliver_tile(batch, job, outputs, first, rows);
+    causal_part(clock, PART_EXECUTE);
 }
