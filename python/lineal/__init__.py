@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from ._evaluator import INSTRUCTION, OPERATORS, Evaluator, Population
 from ._library import C, LinealWarning
 from ._profile import Profile, profile
+from ._tune import Tuning, tune
 
 if TYPE_CHECKING:
     from ._estimators import LinealClassifier, LinealRegressor
@@ -19,7 +20,9 @@ __all__ = [
     "LinealWarning",
     "Population",
     "Profile",
+    "Tuning",
     "profile",
+    "tune",
 ]
 
 

@@ -48,6 +48,9 @@ _FALLIBLE: dict[str, list[Any]] = {
     "table_from_columns": [_P, _N, _N, _N, _P, _P],
     "table_set_label": [_P, _N, _S],
     "table_set_weights": [_P, _P],
+    "table_read": [_S, _P, _P, _P],
+    "study_create": [_P, _P, _P, _P],
+    "study_tune": [_P, c_double, _P],
     "run_create": [_P, _P, _P],
     "run_model": [_P, _N, _P],
     "model_parse": [_S, _P, _P],
@@ -64,6 +67,9 @@ _FALLIBLE: dict[str, list[Any]] = {
 _OTHERS: dict[str, tuple[Any, list[Any]]] = {
     "version": (_S, []),
     "settings_create": (_P, [_P]),
+    "settings_get": (c_int, [_P, _S, _P, _N]),
+    "setting_at": (_P, [_N]),
+    "study_watch": (None, [_P, _P, _P]),
     "table_rows": (_N, [_P]),
     "table_notes": (_S, [_P]),
     "run_notices": (c_int, [_P, _P, _P, _N]),
@@ -75,7 +81,7 @@ _OTHERS: dict[str, tuple[Any, list[Any]]] = {
     "model_size": (_N, [_P]),
     **{
         f"{kind}_destroy": (None, [_P])
-        for kind in ("settings", "table", "run", "model", "programs", "evaluator")
+        for kind in ("settings", "table", "run", "model", "programs", "evaluator", "study")
     },
 }
 for _name, _arguments in _FALLIBLE.items():

@@ -24,6 +24,16 @@ class Profile:
     data: dict[str, Any] = field(repr=False)
     report: str = field(repr=False)
 
+    @property
+    def limiting_part(self) -> str | None:
+        part: str | None = self.data["limiting_part"]
+        return part
+
+    @property
+    def advice(self) -> list[dict[str, Any]]:
+        """Changes that were timed and helped, the best first: "flags", "saved", and more."""
+        return list(self.data["advice"])
+
     def _repr_html_(self) -> str:
         style = "width:100%;height:900px;border:0"
         return f'<iframe sandbox style="{style}" srcdoc="{html.escape(self.report)}"></iframe>'
@@ -37,7 +47,7 @@ def _write_table(path: Path, X: Any, y: Any) -> None:
 
 
 def profile(X: Any = None, y: Any = None, *, seconds: float = 10, **settings: Any) -> Profile:
-    """Finds which phase limits a search on X and y, on the file X, or on the built-in problem.
+    """Finds what limits a search on X and y, on the file X, or on the built-in problem.
 
     `settings` are the flags of `lineal profile` by name, such as threads=[1, 2, 4].
     """

@@ -1,6 +1,6 @@
 modules = [
   '__init__.py', '__main__.py', '_estimators.py', '_evaluator.py', '_library.py', '_profile.py',
-  '_tables.py', 'py.typed',
+  '_tables.py', '_tune.py', 'py.typed',
 ]
 package_folder = ''
 if get_option('wheel')
