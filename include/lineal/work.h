@@ -37,6 +37,12 @@ typedef struct lineal_work {
      * sample of its stretches is timed. */
     double compile, execute, readout, loss, refine, breed;
     double vary, admit;
+
+    /* With a readout. Offspring are chosen among candidates, each a parent with one other term. */
+    uint64_t screened;           /* candidates that were run, and rated by their inner products */
+    uint64_t fitted;             /* programs that got the full score */
+    uint64_t products_computed;  /* inner products for those, each over all rows */
+    uint64_t products_inherited; /* likewise, but taken from the parent */
 } lineal_work;
 
 /* A stretch of generations, or of calls to an evaluator, under one choice of the automatic

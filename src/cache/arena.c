@@ -38,8 +38,6 @@ Snapshot *arena_take(Arena *arena, uint64_t generation, lineal_work *work) {
     snapshot->born = generation;
     arena->cursor++;
     arena->used = MAX(arena->used, arena->cursor);
-    work->arena_bytes =
-        MAX(work->arena_bytes,
-            arena->used * (arena->snapshot_floats * sizeof(float) + sizeof(Snapshot)));
+    work->arena_bytes = MAX(work->arena_bytes, arena_bytes_used(arena));
     return snapshot;
 }

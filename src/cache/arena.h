@@ -42,3 +42,7 @@ void snapshot_keep(Snapshot *snapshot, uint64_t generation);
 /* A snapshot to fill that is kept through `generation`, or NULL if all are in use. It takes the
  * lowest free one, so that the memory in use stays small and warm. */
 Snapshot *arena_take(Arena *arena, uint64_t generation, lineal_work *work);
+
+static inline size_t arena_bytes_used(const Arena *arena) {
+    return arena->used * (arena->snapshot_floats * sizeof(float) + sizeof(Snapshot));
+}

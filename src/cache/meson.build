@@ -1,1 +1,1 @@
-library_sources += files('arena.c', 'copy_cost.c', 'memo.c', 'trace.c')
+library_sources += files('arena.c', 'copy_cost.c', 'memo.c', 'terms.c', 'trace.c')

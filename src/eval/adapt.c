@@ -80,7 +80,8 @@ void engine_adapt(Engine *engine, const WorkerState *local) {
     engine->stages[engine->stage_count - 1].count++;
     engine->stages[engine->stage_count - 1].seconds += timing.seconds;
 
-    bool automatic_cache = engine->settings.cache == AUTO && engine->arena_bytes;
+    bool automatic_cache =
+        engine->settings.cache == AUTO && engine->arena_bytes && !engine->has_readout;
     const char *reason =
         automatic_cache && controller->state == WATCHING ? advise_cache(engine, local, seen) : NULL;
     if (engine->frozen)

@@ -29,6 +29,11 @@ static bool look_up_loss(Engine *engine, Entry *entry, int32_t parent, double *l
         *loss = engine->previous.losses[parent];
         return true;
     }
+    const Readout *readout = entry->readout;
+    if (readout && memo_keys_equal(readout->key, entry->key)) {
+        *loss = engine_readout_loss(engine, readout);
+        return true;
+    }
     return memo_find(&engine->memo, entry->key, loss);
 }
 
@@ -54,9 +59,11 @@ void engine_admit(Engine *engine, const Worker *worker, uint32_t slot,
                   int32_t parent) {
     assert(slot < engine->current.count && length <= engine->most_length);
     engine->current.losses[slot] = INFINITY;
+    Entry *entry = &engine->current.entries[slot];
+    if (engine->has_readout)
+        atomic_init(&entry->readout, parent < 0 ? NULL : *readout_of_parent(engine, parent));
     if ((uint32_t)parent >= engine->previous.count)
         parent = -1;
-    Entry *entry = &engine->current.entries[slot];
     entry->code = code;
     entry->length = length;
     find_effective(&engine->rules, entry, spare);

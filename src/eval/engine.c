@@ -7,6 +7,9 @@
 /* Sharing uses well under this in each arena. */
 #define SHARING_BYTES (4 * MIB)
 
+/* The few tiles of one term then fit L1. */
+enum { TERM_TILE_ROWS = 1024 };
+
 /* Real runs peak at about one snapshot for each program and cache point, in generation 0. The rest
  * is for workers that get more than their share. */
 static const double snapshots_per_point = 1.5;
@@ -24,7 +27,6 @@ lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, uint32
                             : "numbers, so the loss must be 'squared' or 'absolute'");
     scoring->loss = loss;
     scoring->classes = classes;
-    scoring->readout = terms > 0;
     scoring->width = terms ? terms : MAX(classes, 1);
     for (uint32_t output = 0; output < scoring->width; output++)
         scoring->outputs[output] = output;
@@ -41,8 +43,13 @@ lineal_status engine_create(const lineal_table *table, const lineal_settings *se
     engine->settings = settings_or_defaults(settings);
     lineal_settings *resolved = &engine->settings;
     engine->scoring.own = &resolved->own;
-    if (terms)
-        resolved->tile = SEGMENT_ROWS;
+    engine->has_readout = terms;
+    if (terms) { /* a term is too short to repay compiling, trials or speculation */
+        resolved->backend = resolved->backend == AUTO ? BACKEND_VECTOR : resolved->backend;
+        resolved->tile = resolved->tile == AUTO ? TERM_TILE_ROWS : resolved->tile;
+        resolved->speculate = OFF;
+        resolved->cache = resolved->cache == OFF ? OFF : AUTO;
+    }
     Controller *controller = &engine->controller;
     *controller =
         (Controller){.free_backend = resolved->backend == AUTO,
@@ -150,6 +157,8 @@ static int64_t default_budget(const Engine *engine, uint32_t programs, uint32_t 
     double bytes = snapshots_per_point * programs * points * snapshot +
                    (double)SHARING_BYTES * pool_size(engine->pool) +
                    4.0 * (double)memo_size_for(programs, SIZE_MAX) * sizeof(MemoEntry);
+    if (engine->has_readout && settings->cache != OFF)
+        bytes += (double)programs * (double)readouts_bytes_per_program(engine);
     uint64_t most = memory_spare(pool_topology(engine->pool)->machine.memory) / 8;
     return (int64_t)roundup((uint64_t)MIN(bytes, (double)most), MIB);
 }
@@ -183,9 +192,6 @@ static void take_worker_states(Engine *engine, uint32_t length) {
         if (engine->settings.speculate != OFF && engine->settings.skip_introns)
             local->speculation = speculation_open(backend_for(&engine->settings, BACKEND_VECTOR),
                                                   engine->limits, region, node);
-        if (engine->scoring.readout)
-            local->fit = fit_open(&engine->settings, engine->policy, engine->scoring.width,
-                                  engine->scoring.classes, SEGMENT_ROWS, region, node);
         local->jobs = region_take(region, node, BATCH_JOBS, sizeof *local->jobs);
         local->tallies = region_take(region, node, BATCH_JOBS, sizeof *local->tallies);
         local->sums = region_take(region, node, BATCH_JOBS, sizeof *local->sums);
@@ -200,17 +206,26 @@ lineal_status engine_reserve(Engine *engine, uint32_t programs, uint32_t length,
     if (programs <= engine->most_programs && length <= engine->most_length &&
         registers <= scoring->registers && scoring->width <= engine->limits.width)
         return LINEAL_OK;
+    if (engine->has_readout &&
+        readouts_scratch_bytes(engine) > (double)pool_topology(engine->pool)->machine.memory)
+        return FAIL(error, LINEAL_NO_MEMORY,
+                    "fitting %zu rows on %u threads takes %.1f GiB, which is more than there is; "
+                    "lower --sample or --threads",
+                    engine->columns->rows, pool_size(engine->pool),
+                    readouts_scratch_bytes(engine) / 0x1p30);
     programs = MAX(programs, engine->most_programs);
     length = MAX(length, engine->most_length);
     scoring->registers = MAX(registers, scoring->registers);
     uint32_t moves = scoring->registers * (1 + MIN(length, MOST_SAVES / scoring->registers));
     engine->limits = (BatchLimits){BATCH_JOBS, LARGE_BATCH_INSTRUCTIONS + length + moves,
-                                   scoring->registers, scoring->width, scoring->readout};
+                                   scoring->registers, scoring->width};
 
     region_release(&engine->region);
     take_population(engine, programs);
     take_caches(engine, programs, length);
     take_worker_states(engine, length);
+    if (engine->has_readout)
+        readouts_open(engine, programs);
     bool failed = engine->region.failed;
     engine->most_programs = failed ? 0 : programs;
     engine->most_length = failed ? 0 : length;
@@ -224,7 +239,8 @@ void engine_forget(Engine *engine) {
     const Scoring *scoring = &engine->scoring;
     TraceRules *rules = &engine->rules;
     rules->registers = scoring->registers;
-    rules->skip_introns = engine->settings.skip_introns;
+    rules->skip_introns =
+        engine->settings.skip_introns && !engine->has_readout; /* terms have none */
     rules->stride = engine->columns->stride;
     rules->outputs = (RegisterSet){0};
     for (uint32_t output = 0; output < scoring->width; output++)

@@ -7,7 +7,9 @@
 #pragma once
 
 #include "base/clock.h"
-#include "fit/fit.h"
+#include "cache/terms.h"
+#include "fit/gram.h"
+#include "fit/terms.h"
 #include <stdatomic.h>
 
 typedef struct Engine Engine;
@@ -49,6 +51,22 @@ const double *engine_begin(Engine *engine, uint32_t count);
 void engine_admit(Engine *engine, const Worker *worker, uint32_t slot,
                   const lineal_instruction *code, uint32_t length, lineal_instruction *spare,
                   int32_t parent);
+
+/* ---- With a readout, candidates can be screened before any worker admits a program. There, and in
+ * engine_admit, a parent from outside the previous generation has a number past its slots, under
+ * which the engine keeps it. ---- */
+
+/* The fit of a parent; what the caller does from here on counts as the part breed. It lasts until
+ * the worker's next call, and is NULL if the generation is being abandoned. */
+const Readout *engine_readout(Engine *engine, const Worker *worker, Program program,
+                              uint32_t parent);
+double engine_readout_loss(const Engine *engine, const Readout *readout);
+
+/* Runs up to SCREEN_WIDTH terms, and estimates the loss if term i took register r of that program:
+ * losses[r][i]. Past the last term, it is the loss with that register empty. Returns false if the
+ * generation is being abandoned. */
+bool engine_screen(Engine *engine, const Worker *worker, const Readout *readout,
+                   const Program *terms, uint32_t count, double (*losses)[SCREEN_WIDTH]);
 
 /* Returns false, in every worker, if the generation was abandoned. The one before it is then still
  * the previous one. */

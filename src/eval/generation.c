@@ -36,6 +36,8 @@ const double *engine_begin(Engine *engine, uint32_t count) {
     engine->now = engine->next;
     engine->rules.points = engine->now.cache.points;
     engine->abandoned = false;
+    if (engine->has_readout)
+        readouts_begin(engine);
     return engine->current.losses;
 }
 
@@ -83,7 +85,7 @@ static void conclude(Worker *worker, void *context) {
 bool engine_score(Engine *engine, Worker *worker) {
     pool_sync(worker, schedule, engine);
     causal_phase(worker->clock, PHASE_INTERPRET);
-    interpret_claims(engine, worker);
+    (engine->has_readout ? readouts_score : interpret_claims)(engine, worker);
     pool_sync(worker, conclude, engine);
     WorkerState *local = &engine->locals[worker->index];
     if (engine->abandoned)

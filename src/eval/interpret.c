@@ -3,8 +3,8 @@
 
 #include "exec/results.h"
 
-/* Making code writable and then executable costs about what it saves on this many instructions
- * times rows. */
+/* Writing a batch's code and running it cold costs more than it saves on fewer instructions times
+ * rows than this. */
 enum { LEAST_NATIVE_WORK = 1 << 19 };
 
 /* Instructions times rows between looks at the clock: about a tenth of a second of the slowest
@@ -74,7 +74,7 @@ static uint32_t gather_jobs(const Claim *claim, uint32_t first) {
     return count;
 }
 
-static bool must_stop(Engine *engine) {
+bool engine_abandons(Engine *engine) {
     if (engine_must_stop(engine))
         engine->abandoned = true;
     return engine->abandoned;
@@ -94,7 +94,7 @@ static bool run_segment(const Claim *claim, Execution *execution, size_t segment
     const Batch *batch = &execution->batch;
     const size_t end = MIN((segment + 1) * SEGMENT_ROWS, batch->columns->rows);
     for (size_t row = segment * SEGMENT_ROWS; row < end; row += claim->rows_between_checks) {
-        if (must_stop(claim->engine))
+        if (engine_abandons(claim->engine))
             return false;
         const size_t rows = MIN(claim->rows_between_checks, end - row);
         if (batch->alarms) {
@@ -173,20 +173,8 @@ static Batch speculate(const Claim *claim, Batch batch) {
     return batch;
 }
 
-/* A fit to many classes takes far longer than its program, so each looks at the clock. */
-static double read_out(const Batch *batch, const float *const *terms, size_t first, size_t rows) {
-    const Claim *claim = batch->fit;
-    if (must_stop(claim->engine))
-        return INFINITY;
-    const FitProblem problem = readout_problem(batch->scoring, batch->columns, terms, first, rows);
-    causal_part(batch->clock, PART_READOUT);
-    const double loss = fit_cross_validate(claim->local->fit, &problem, batch->scoring->loss);
-    causal_part(batch->clock, PART_EXECUTE);
-    return loss;
-}
-
 /* Long programs run on few rows at a time, and on a shorter tile if need be, so that a deadline
- * holds. A readout needs its segment whole. */
+ * holds. */
 static Batch limit_rows(Claim *claim, Batch batch) {
     uint32_t instructions = 1;
     for (uint32_t job = 0; job < batch.count; job++)
@@ -194,8 +182,7 @@ static Batch limit_rows(Claim *claim, Batch batch) {
     const uint32_t work = backend_table[claim->engine->now.config.backend].tiled
                               ? TILED_WORK_BETWEEN_CHECKS
                               : SCALAR_WORK_BETWEEN_CHECKS;
-    const uint32_t rows =
-        batch.scoring->readout ? SEGMENT_ROWS : roundup(work / instructions + 1, ROW_GRAIN);
+    const uint32_t rows = roundup(work / instructions + 1, ROW_GRAIN);
     batch.tile = MIN(batch.tile, rows);
     claim->rows_between_checks = roundup(rows, batch.tile);
     return batch;
@@ -213,13 +200,11 @@ void interpret_claims(Engine *engine, Worker *worker) {
                    .outputs = engine->outputs,
                    .errors = engine->errors,
                    .shared = local->memory,
-                   .shared_bytes = engine->now.cache.sharing ? engine->arena_bytes : 0,
-                   .read_out = read_out,
-                   .fit = &claim};
+                   .shared_bytes = engine->now.cache.sharing ? engine->arena_bytes : 0};
     local->compile_nanoseconds = local->run_nanoseconds = 0;
     local->met_conditions = false;
     Range *claimed = schedule->by_rows ? &claim.segments : &claim.programs;
-    while (!must_stop(engine) &&
+    while (!engine_abandons(engine) &&
            pool_claim(worker, schedule->grain, claimed, &local->work.steals)) {
         claim.rows = MIN((size_t)claim.segments.end * SEGMENT_ROWS, batch.columns->rows) -
                      (size_t)claim.segments.begin * SEGMENT_ROWS;

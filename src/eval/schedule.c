@@ -64,10 +64,7 @@ static void cut_programs(Engine *engine, uint64_t total) {
 static void cut_rows(Engine *engine) {
     Schedule *schedule = &engine->schedule;
     uint32_t workers = pool_active(engine->pool);
-    for (uint32_t index = 0; index < workers; index++) {
-        Worker *worker = pool_worker(engine->pool, index);
-        worker->slice.left = pool_share(worker, engine->segments);
-    }
+    pool_deal(engine->pool, engine->segments);
     schedule->grain = 1;
     for (uint32_t i = 0; engine->rules.points && i < schedule->pending; i++)
         engine_plan_trace(engine, &engine->locals[i % workers], schedule->order[i]);
@@ -77,7 +74,8 @@ void schedule_generation(Engine *engine) {
     Schedule *schedule = &engine->schedule;
     uint64_t total = list_pending(engine);
     uint32_t workers = pool_active(engine->pool);
-    schedule->by_rows = workers > 1 && schedule->pending < FEW_PROGRAMS * workers &&
+    schedule->by_rows = workers > 1 && !engine->has_readout &&
+                        schedule->pending < FEW_PROGRAMS * workers &&
                         engine->segments > MAX(schedule->pending / 2, 1);
     if (schedule->by_rows)
         cut_rows(engine);

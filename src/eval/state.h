@@ -20,7 +20,8 @@ typedef struct {
     uint32_t length, effective_length;
     MemoKey key;
     Trace trace;
-    bool varied; /* it differs from its parent; known only while traces are stored */
+    Readout *_Atomic readout; /* its parent's until it is scored; NULL if none is stored */
+    bool varied;              /* it differs from its parent; known only while traces are stored */
 } Entry;
 
 /* One generation's programs. */
@@ -30,6 +31,8 @@ typedef struct {
     double *losses;
     uint32_t *ranks; /* in an order that keeps relatives together */
 } ProgramSet;
+
+typedef struct ReadoutWorker ReadoutWorker;
 
 /* What one worker has to itself, on its own node. */
 typedef struct {
@@ -41,7 +44,7 @@ typedef struct {
     void *workspaces[BACKEND_COUNT];
     Speculation *speculation; /* NULL if it is off */
     bool met_conditions;      /* in this generation, while speculation is automatic */
-    Fit *fit;                 /* for a readout */
+    ReadoutWorker *readouts;
     Job *jobs;
     Tally *tallies;
     double *sums;               /* one a job */
@@ -72,7 +75,6 @@ struct Engine {
     lineal_settings settings; /* resolved */
     Pool *pool;
     Scoring scoring;
-    FitPolicy policy;
     TraceRules rules;
 
     /* How generations run. Unless a study has frozen it, `next` follows the controller and the cost
@@ -99,6 +101,12 @@ struct Engine {
     Memo memo;
     Schedule schedule;
     ProgramSet current, previous;
+
+    /* With a readout. */
+    bool has_readout;
+    FitPolicy policy;
+    uint64_t epoch;           /* the arenas' stamp */
+    Readout *_Atomic *others; /* of parents from outside the population; most_programs of them */
 
     float *outputs, *errors; /* NULL, or where this generation's rows go */
     uint64_t deadline;       /* of monotonic_now; 0 for none */
@@ -131,3 +139,12 @@ void engine_adapt(Engine *engine, const WorkerState *local);
 void interpret_claims(Engine *engine, Worker *worker);
 void engine_plan_trace(Engine *engine, WorkerState *local, uint32_t slot);
 void engine_record_loss(Engine *engine, WorkerState *local, uint32_t slot, double sum);
+bool engine_abandons(Engine *engine); /* as engine_must_stop, and notes it for all workers */
+
+/* Their counterparts under a readout. Test region.failed after readouts_open. */
+size_t readouts_bytes_per_program(const Engine *engine);
+double readouts_scratch_bytes(const Engine *engine); /* of all workers, beside the arenas */
+void readouts_open(Engine *engine, uint32_t programs);
+void readouts_begin(Engine *engine);
+Readout *_Atomic *readout_of_parent(const Engine *engine, uint32_t parent);
+void readouts_score(Engine *engine, Worker *worker);

@@ -4,6 +4,10 @@
 void work_add(lineal_work *total, const lineal_work *part) {
     for (int phase = 0; phase < PHASE_AND_PART_COUNT; phase++)
         *phase_seconds(total, phase) += *phase_seconds(part, phase);
+    total->screened += part->screened;
+    total->fitted += part->fitted;
+    total->products_computed += part->products_computed;
+    total->products_inherited += part->products_inherited;
     total->wait += part->wait;
     total->other += part->other;
     total->migrate += part->migrate;

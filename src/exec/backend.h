@@ -51,8 +51,6 @@ typedef struct {
     uint32_t registers;
     uint32_t classes;
     uint32_t width; /* output registers: 1, or one for each class, or the terms of a readout */
-    /* Each segment fits its own readout to the outputs, and so must be one tile. */
-    bool readout;
     uint8_t outputs[LINEAL_MAX_REGISTERS];
     float initial[LINEAL_MAX_REGISTERS];
     const Extensions *own;
@@ -87,19 +85,12 @@ typedef struct Batch {
     /* With fewer steps that have machine instructions, the native back end writes no code. */
     uint32_t least_native_steps;
 
-    /* With a readout: a job's summed loss on a segment, from the values of its terms there. A term
-     * may be NULL if it is constant. */
-    double (*read_out)(const struct Batch *batch, const float *const *terms, size_t first,
-                       size_t rows);
-    void *fit; /* for read_out */
-
     causal_thread *clock; /* from causal_sample: for causal_part, and mostly NULL */
 } Batch;
 
 /* The largest batch that a workspace must hold. */
 typedef struct {
     uint32_t jobs, instructions, registers, width;
-    bool readout;
 } BatchLimits;
 
 typedef struct {

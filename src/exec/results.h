@@ -31,8 +31,7 @@ static inline const float *row_weights(const Scoring *scoring, const Columns *co
 
 /* Whether a loss is one that the back ends have vector code for. */
 static inline bool has_fast_loss(const Batch *batch) {
-    return batch->scoring->loss <= LOSS_ERROR_RATE && !batch->columns->weights &&
-           !batch->scoring->readout;
+    return batch->scoring->loss <= LOSS_ERROR_RATE && !batch->columns->weights;
 }
 
 /* Any loss, not yet weighted, for `count` rows from `first`. `outputs` has a column for each, from

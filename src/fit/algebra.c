@@ -1,14 +1,11 @@
-/* The Algebra, compiled once for each instruction set and once for plain floats. PRIMITIVES is as
- * in exec/vector/interpreter.c.
+/* The Algebra, for one instruction set.
  *
- * The one order of summation: row r adds to lane r % 64, and the lanes are then folded in halves.
+ * The one order of summation: row r adds to lane r % 64, or in `products` to lane r % 16, and the
+ * lanes are then folded in halves. Sums over columns go in order. No kernel's bits therefore depend
+ * on how it is blocked.
  */
-#ifndef PRIMITIVES
-#define PRIMITIVES "exec/scalar/primitives.h"
-#endif
-#include PRIMITIVES
+#include "fit/per_isa.h"
 
-#include "fit/algebra.h"
 #include "exec/results.h"
 
 /* NOLINTNEXTLINE(bugprone-sizeof-expression): the scalar Vector is one float */
@@ -17,9 +14,15 @@ enum { WIDTH = sizeof(Vector) / sizeof(float), PARTS = ROW_GRAIN / WIDTH };
 #define EACH_PART _Pragma("GCC unroll 16") for (size_t part = 0; part < PARTS; part++)
 #define AT(column, row) (*(Vector *)((column) + (row)))
 
-ALWAYS_INLINE float fold(Vector *sums) {
+/* A block of sums fills half of the vector registers: 16 of AVX-512's 32, and otherwise 8. */
+enum { PRODUCT_LANES = 16, BLOCK_HEIGHT = 4, BLOCK_WIDTH = WIDTH == 16 ? 4 : 2 };
+
+#define UNROLLED(index, count)                                                                     \
+    _Pragma("GCC unroll 16") for (size_t index = 0; index < (count); index++)
+
+ALWAYS_INLINE float fold(Vector *sums, size_t parts) {
 #pragma GCC unroll 6
-    for (size_t half = PARTS / 2; half; half /= 2)
+    for (size_t half = parts / 2; half; half /= 2)
 #pragma GCC unroll 8
         for (size_t part = 0; part < half; part++)
             sums[part] += sums[part + half];
@@ -44,7 +47,7 @@ ALWAYS_INLINE float fold(Vector *sums) {
                 const size_t at = row + part * WIDTH;                                              \
                 sums[part] += (summand);                                                           \
             }                                                                                      \
-        (result) = fold(sums);                                                                     \
+        (result) = fold(sums, PARTS);                                                              \
     } while (0)
 
 ALWAYS_INLINE Vector weighed(Vector value, Vector root_weight) {
@@ -52,17 +55,24 @@ ALWAYS_INLINE Vector weighed(Vector value, Vector root_weight) {
 }
 
 ALWAYS_INLINE Vector centre_at(float *to, const float *values, const float *roots, float mean,
-                               size_t at) {
-    Vector centred = AT(to, at) = weighed(AT(values, at) - splat(mean), AT(roots, at));
-    return centred * centred;
+                               size_t at, Vector *peak) {
+    const Vector centred = AT(to, at) = weighed(AT(values, at) - splat(mean), AT(roots, at));
+    const Vector square = centred * centred;
+    *peak = pick(less(*peak, square), square, *peak);
+    return square;
 }
 
 static Moments centre(float *to, const float *values, const float *roots, float total,
                       size_t rows) {
-    Moments moments;
+    Moments moments = {0};
+    Vector peaks[2] = {splat(0), splat(0)};
     SUM(moments.mean, rows, weighed(AT(values, at), AT(roots, at)) * AT(roots, at));
     moments.mean /= total;
-    SUM(moments.squares, rows, centre_at(to, values, roots, moments.mean, at));
+    SUM(moments.squares, rows, centre_at(to, values, roots, moments.mean, at, &peaks[part % 2]));
+    float lanes[WIDTH];
+    *peaks = pick(less(peaks[0], peaks[1]), peaks[1], peaks[0]);
+    memcpy(lanes, peaks, sizeof lanes);
+    UNROLLED(lane, WIDTH) moments.peak = MAX(moments.peak, lanes[lane]);
     return moments;
 }
 
@@ -96,26 +106,94 @@ static void combine(float *to, const float *from, Block block, const float *fact
     }
 }
 
-static void freedom(float *to, Block basis, const float *inverse_squares, const float *roots,
-                    float total) {
-    for (size_t row = 0; row < basis.rows; row += ROW_GRAIN) {
-        Vector left[PARTS];
-        EACH_PART left[part] = splat(1) - AT(roots, row + part * WIDTH) *
-                                              AT(roots, row + part * WIDTH) * splat(1 / total);
-        const float *column = basis.values + row;
-        for (uint32_t k = 0; k < basis.count; k++, column += basis.stride)
-            EACH_PART left[part] -=
-                AT(column, part * WIDTH) * AT(column, part * WIDTH) * splat(inverse_squares[k]);
-        EACH_PART AT(to, row + part * WIDTH) = left[part];
+/* Narrow vectors take the lanes one part after another. A block past the end of `b` repeats its
+ * last column. */
+ALWAYS_INLINE void product_block(double *sums, const float *const *a, size_t height, ColumnList b,
+                                 uint32_t from, size_t width, size_t rows) {
+    Vector lanes[BLOCK_HEIGHT][BLOCK_HEIGHT][PRODUCT_LANES / WIDTH];
+    const float *left[BLOCK_HEIGHT], *right[BLOCK_HEIGHT];
+    UNROLLED(i, height) left[i] = a[i] + b.first;
+    UNROLLED(j, width) right[j] = b.columns[MIN(from + j, b.count - 1)] + b.first;
+    for (size_t part = 0; part < PRODUCT_LANES / WIDTH; part++) {
+        Vector block[BLOCK_HEIGHT][BLOCK_HEIGHT];
+        UNROLLED(i, height) UNROLLED(j, width) block[i][j] = splat(0);
+        for (size_t at = part * WIDTH; at < rows; at += PRODUCT_LANES)
+            UNROLLED(i, height)
+        UNROLLED(j, width) block[i][j] += AT(left[i], at) * AT(right[j], at);
+        UNROLLED(i, height) UNROLLED(j, width) lanes[i][j][part] = block[i][j];
+    }
+    UNROLLED(j, width)
+    if (from + j < b.count)
+        UNROLLED(i, height)
+    sums[i * b.count + from + j] += fold(lanes[i][j], PRODUCT_LANES / WIDTH);
+}
+
+static void products(double *sums, ColumnList a, ColumnList b, size_t rows) {
+    assert(a.first == b.first && rows <= CHUNK_ROWS);
+    uint32_t i = 0;
+    for (; i + BLOCK_HEIGHT <= a.count; i += BLOCK_HEIGHT)
+        for (uint32_t j = 0; j < b.count; j += BLOCK_WIDTH)
+            product_block(sums + i * b.count, a.columns + i, BLOCK_HEIGHT, b, j, BLOCK_WIDTH, rows);
+    for (; i < a.count; i++)
+        for (uint32_t j = 0; j < b.count; j += BLOCK_HEIGHT)
+            product_block(sums + i * b.count, a.columns + i, 1, b, j, BLOCK_HEIGHT, rows);
+}
+
+/* `outputs` sums over the first `count` columns, on BLOCK_WIDTH vectors from row `at`. */
+ALWAYS_INLINE void multiply_block(Vector sums[][BLOCK_WIDTH], size_t outputs, ColumnList from,
+                                  uint32_t count, const float *factors, size_t at) {
+    UNROLLED(o, outputs) UNROLLED(v, BLOCK_WIDTH) sums[o][v] = splat(0);
+    for (uint32_t k = 0; k < count; k++, factors += OUTPUT_GROUP) {
+        const float *column = from.columns[k] + from.first + at;
+        UNROLLED(o, outputs)
+        UNROLLED(v, BLOCK_WIDTH) sums[o][v] += splat(factors[o]) * AT(column, v * WIDTH);
     }
 }
 
-static void leave_out(float *residuals, float *targets, const float *freedoms, size_t rows) {
+ALWAYS_INLINE void multiply_group(Block to, uint32_t first, size_t outputs, ColumnList from,
+                                  const float *factors, size_t at) {
+    Vector sums[OUTPUT_GROUP][BLOCK_WIDTH];
+    multiply_block(sums, outputs, from, from.count, factors + factor_index(first, 0, from.count),
+                   at);
+    UNROLLED(o, outputs)
+    UNROLLED(v, BLOCK_WIDTH) AT(to.values + (first + o) * to.stride, at + v * WIDTH) = sums[o][v];
+}
+
+static void multiply(Block to, ColumnList from, const float *factors) {
+    for (size_t at = 0; at < to.rows; at += BLOCK_WIDTH * WIDTH) {
+        uint32_t output = 0;
+        for (; output + OUTPUT_GROUP <= to.count; output += OUTPUT_GROUP)
+            multiply_group(to, output, OUTPUT_GROUP, from, factors, at);
+        for (; output < to.count; output++)
+            multiply_group(to, output, 1, from, factors, at);
+    }
+}
+
+/* The basis is never stored: each group of it is squared and taken off as soon as it is made. */
+static void freedom(float *to, ColumnList from, const float *factors, const float *roots,
+                    float total, size_t rows) {
+    for (size_t at = 0; at < rows; at += BLOCK_WIDTH * WIDTH) {
+        Vector left[BLOCK_WIDTH], basis[OUTPUT_GROUP][BLOCK_WIDTH];
+        UNROLLED(v, BLOCK_WIDTH)
+        left[v] =
+            splat(1) - AT(roots, at + v * WIDTH) * AT(roots, at + v * WIDTH) * splat(1 / total);
+        for (uint32_t first = 0; first < from.count; first += OUTPUT_GROUP) {
+            multiply_block(basis, OUTPUT_GROUP, from, MIN(first + OUTPUT_GROUP, from.count),
+                           factors + factor_index(first, 0, from.count), at);
+            UNROLLED(o, OUTPUT_GROUP) UNROLLED(v, BLOCK_WIDTH) left[v] -= basis[o][v] * basis[o][v];
+        }
+        UNROLLED(v, BLOCK_WIDTH) AT(to, at + v * WIDTH) = left[v];
+    }
+}
+
+static void leave_out(float *residuals, float *fitted, const float *targets, const float *freedoms,
+                      size_t rows) {
     for (size_t at = 0; at < rows; at += WIDTH) {
-        Vector residual = pick(less(splat(1e-3F), AT(freedoms, at)),
-                               AT(residuals, at) / AT(freedoms, at), AT(targets, at));
+        const Vector residual =
+            pick(less(splat(1e-3F), AT(freedoms, at)),
+                 (AT(targets, at) - AT(fitted, at)) / AT(freedoms, at), AT(targets, at));
         AT(residuals, at) = residual;
-        AT(targets, at) -= residual;
+        AT(fitted, at) = AT(targets, at) - residual;
     }
 }
 
@@ -161,5 +239,6 @@ static void judge(float *to, Block scores, const float *biases, const float *tar
     }
 }
 
-const Algebra FOR_ISA(algebra) = {centre,  centre_class, dots,      absolute_dot, combine,
-                                  freedom, leave_out,    fragility, judge};
+const Algebra FOR_ISA(algebra) = {
+    centre,  centre_class, dots,      absolute_dot, combine,         products,       multiply,
+    freedom, leave_out,    fragility, judge,        FOR_ISA(factor), FOR_ISA(screen)};

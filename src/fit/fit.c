@@ -1,15 +1,15 @@
-/* The linear readout. */
+/* The weights of a readout, by Gram-Schmidt, which keeps the digits that a model needs. */
 #include "fit/fit.h"
 
 #include "exec/results.h"
-#include "exec/scalar/kernels.h"
 #include "fit/algebra.h"
+#include "fit/discriminant.h"
 
 enum { COLUMNS = MOST_TERMS + EXTRA_TERMS };
 
-/* Shares of a term's sum of squares below which float32 cannot tell it from a constant, or from a
- * sum of the terms before it. */
-static const float least_variation = 1e-9F, least_novelty = 1e-5F;
+/* The share of a term's sum of squares below which float32 cannot tell it from a sum of the terms
+ * before it. */
+static const float least_novelty = 1e-5F;
 
 /* Stopping early is part of what keeps a logistic fit's weights small. */
 enum { LEAST_DESCENTS = 4, MOST_DESCENTS = 50 };
@@ -40,17 +40,6 @@ FitProblem readout_problem(const Scoring *scoring, const Columns *columns,
                         column_targets(columns) + first,
                         weights ? weights + first : NULL,
                         rows};
-}
-
-static const Algebra *algebra_for(const lineal_settings *resolved) {
-    static const Algebra *const by_isa[] = {
-        [ISA_BASELINE] = &algebra_baseline,
-#ifdef __x86_64__
-        [ISA_AVX2] = &algebra_avx2,
-        [ISA_AVX512] = &algebra_avx512,
-#endif
-    };
-    return resolved->backend == BACKEND_SCALAR ? &algebra_scalar : by_isa[resolved->isa];
 }
 
 Fit *fit_open(const lineal_settings *resolved, FitPolicy policy, uint32_t terms, uint32_t classes,
@@ -88,11 +77,7 @@ static void lay_out(Fit *fit, const FitProblem *problem) {
     fit->targets = (Block){fit->scratch + stride, stride, rows, outputs};
     fit->residuals = (Block){column_of(fit->targets, outputs), stride, rows, outputs};
     fit->basis = (Block){column_of(fit->residuals, outputs), stride, rows, 0};
-    for (size_t row = 0; !problem->weights && row < problem->rows; row++)
-        roots[row] = 1;
-    for (size_t row = 0; problem->weights && row < problem->rows; row++)
-        roots[row] = sqrtf(problem->weights[row]);
-    memset(roots + problem->rows, 0, (rows - problem->rows) * sizeof *roots);
+    write_roots(roots, problem->weights, problem->rows);
     fit->total = dot(fit, roots, roots);
 }
 
@@ -108,8 +93,7 @@ static void add_term(Fit *fit, const float *values, uint32_t term) {
     const uint32_t k = fit->basis.count;
     float *column = column_of(fit->basis, k);
     Moments moments = fit->algebra->centre(column, values, fit->roots, fit->total, fit->basis.rows);
-    if (!(moments.squares > least_variation * moments.mean * moments.mean * fit->total &&
-          moments.squares > 1e-24F && moments.squares < 1e30F))
+    if (!is_usable(moments, fit->total))
         return;
     project_out(fit, column, column, fit->links[k]);
     float squares = dot(fit, column, column);
@@ -121,31 +105,8 @@ static void add_term(Fit *fit, const float *values, uint32_t term) {
     fit->basis.count++;
 }
 
-/* In place, for a positive definite matrix. */
-static void invert(double *matrix, size_t size) {
-    for (size_t pivot = 0; pivot < size; pivot++) {
-        double *lead = matrix + pivot * size, inverse = 1 / lead[pivot];
-        lead[pivot] = 1;
-        for (size_t k = 0; k < size; k++)
-            lead[k] *= inverse;
-        for (double *row = matrix; row < matrix + size * size; row += size) {
-            if (row == lead)
-                continue;
-            double factor = row[pivot];
-            row[pivot] = 0;
-            for (size_t k = 0; k < size; k++)
-                row[k] -= factor * lead[k];
-        }
-    }
-}
-
-/* With g the classes' fitted indicators less their priors, and G the covariance of g, the
- * discriminant's scores are ((1 + ridge) diag(priors) - G)^-1 g plus a bias. That needs no matrix
- * over the terms. */
 static void discriminate(Fit *fit) {
     const uint32_t classes = fit->targets.count;
-    const double ridge = fit->policy.ridge;
-    const float *priors = fit->target_means;
     for (uint32_t i = 0; i < classes; i++) {
         double scaled[COLUMNS];
         for (uint32_t k = 0; k < fit->basis.count; k++)
@@ -155,17 +116,10 @@ static void discriminate(Fit *fit) {
             double covariance = 0;
             for (uint32_t k = 0; k < fit->basis.count; k++)
                 covariance += scaled[k] * fit->projections[j * COLUMNS + k];
-            fit->mixing[i * classes + j] = fit->mixing[j * classes + i] = -covariance;
+            fit->mixing[i * classes + j] = covariance;
         }
-        fit->mixing[i * classes + i] += priors[i] > 0 ? (1 + ridge) * priors[i] : 1;
     }
-    invert(fit->mixing, classes);
-    for (uint32_t i = 0; i < classes; i++)
-        fit->biases[i] =
-            priors[i] > 0
-                ? (float)(scalar_log(priors[i], 0) -
-                          ((1 + ridge) * fit->mixing[i * classes + i] - 1.0 / priors[i]) / 2)
-                : -1e6F;
+    discriminant(classes, fit->target_means, fit->policy.ridge, fit->mixing, fit->biases);
 }
 
 static void solve(Fit *fit, const FitProblem *problem) {
@@ -191,31 +145,6 @@ static void solve(Fit *fit, const FitProblem *problem) {
 
 LossMix loss_mix(int64_t loss) {
     return loss == LOSS_LOG ? (LossMix){1, 0} : (LossMix){1.0F / 16, 1};
-}
-
-double fit_cross_validate(Fit *fit, const FitProblem *problem, int64_t loss) {
-    const Algebra *algebra = fit->algebra;
-    solve(fit, problem);
-    const size_t rows = fit->basis.rows;
-    algebra->freedom(fit->scratch, fit->basis, fit->inverse_squares, fit->roots, fit->total);
-    for (uint32_t output = 0; output < fit->targets.count; output++)
-        algebra->leave_out(column_of(fit->residuals, output), column_of(fit->targets, output),
-                           fit->scratch, rows);
-    const double caution =
-        1 + fit->policy.caution * algebra->fragility(fit->scratch, rows) / (double)problem->rows;
-    if (loss == LOSS_SQUARED)
-        return caution * dot(fit, fit->residuals.values, fit->residuals.values);
-    if (loss == LOSS_ABSOLUTE)
-        return caution * algebra->absolute_dot(fit->residuals.values, fit->roots, rows);
-    const Block scores = fit->residuals;
-    for (uint32_t i = 0; i < scores.count; i++) {
-        float factors[MOST_READOUT_CLASSES];
-        for (uint32_t j = 0; j < scores.count; j++)
-            factors[j] = (float)fit->mixing[i * scores.count + j];
-        algebra->combine(column_of(scores, i), NULL, fit->targets, factors);
-    }
-    algebra->judge(fit->scratch, scores, fit->biases, problem->targets, fit->roots, loss_mix(loss));
-    return caution * dot(fit, fit->scratch, fit->roots);
 }
 
 /* From factors of the basis, which it uses up, to weights of the terms. */

@@ -1,6 +1,5 @@
-/* The linear readout: weights for a program's terms, by least squares or, for classes, by linear
- * discriminant analysis. Terms are made orthogonal one by one, which also gives each row's leverage
- * and so the loss of leaving each row out in turn. */
+/* The weights of a linear readout over a program's terms: by least squares or, for classes, from
+ * linear discriminant analysis. */
 #pragma once
 
 #include "exec/backend.h"
@@ -36,12 +35,9 @@ FitProblem readout_problem(const Scoring *scoring, const Columns *columns,
 Fit *fit_open(const lineal_settings *resolved, FitPolicy policy, uint32_t terms, uint32_t classes,
               size_t rows, Region *region, int node);
 
-/* The sum over rows of the loss when each is left out of the fit, raised if terms hang on few rows.
- * Terms that are constant, not finite or nearly a sum of earlier ones take no part. */
-double fit_cross_validate(Fit *fit, const FitProblem *problem, int64_t loss);
-
 /* For each output in turn, a weight for each term and then the intercept. For classes they go on
- * from the discriminant to a logistic fit, for about `effort` multiplications. */
+ * from the discriminant to a logistic fit, for about `effort` multiplications. Terms that are
+ * constant, not finite or nearly a sum of earlier ones take no part. */
 void fit_weights(Fit *fit, const FitProblem *problem, double effort, double *weights);
 
 /* How much of each loss a classified row adds. */

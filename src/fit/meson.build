@@ -1,2 +1,4 @@
-library_sources += files('algebra.c', 'fit.c', 'fitter.c')
-vector_sources += files('algebra.c')
+per_isa = files('algebra.c', 'factor.c', 'screen.c')
+vector_sources += per_isa
+library_sources += per_isa
+library_sources += files('discriminant.c', 'fit.c', 'fitter.c', 'gram.c', 'leave_out.c', 'terms.c')

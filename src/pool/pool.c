@@ -207,6 +207,11 @@ Range pool_share(const Worker *worker, uint32_t count) {
     return (Range){count * index / size, count * (index + 1) / size};
 }
 
+void pool_deal(Pool *pool, uint32_t count) {
+    for (Worker *worker = pool->workers; worker < pool->workers + pool_active(pool); worker++)
+        worker->slice.left = pool_share(worker, count);
+}
+
 static bool take_or_steal(Worker *worker, uint32_t grain, Range *claimed, uint64_t *steals) {
     if (slice_take(&worker->slice, grain, false, claimed))
         return true;

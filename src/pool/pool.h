@@ -65,5 +65,8 @@ double pool_serial_seconds(const Pool *pool);
 /* This worker's even share of `count` items. */
 Range pool_share(const Worker *worker, uint32_t count);
 
+/* Gives each worker that share as its slice. */
+void pool_deal(Pool *pool, uint32_t count);
+
 /* Claims from the worker's slice, or else steals, which it counts. False once all are empty. */
 bool pool_claim(Worker *worker, uint32_t grain, Range *claimed, uint64_t *steals);

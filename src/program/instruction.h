@@ -5,6 +5,11 @@
 #include <stdbool.h>
 #include <string.h>
 
+typedef struct {
+    const lineal_instruction *code;
+    uint32_t length;
+} Program;
+
 /* Inside the library every instruction is canonical: unused fields have fixed values and no
  * constant is denormal. Instructions that mean the same then have the same bytes. */
 void instruction_make_canonical(lineal_instruction *instruction);

@@ -2,6 +2,7 @@
 #include "search/run.h"
 
 #include "program/instruction.h"
+#include <float.h>
 
 /* What select planned for a slot, unless an elite keeps it or a migrant takes it. */
 static BreedingPlan plan_for(const lineal_run *run, const Piece *piece, uint32_t place) {
@@ -23,42 +24,89 @@ static Program parent_of(const lineal_run *run, uint32_t island, const BreedingP
     return (Program){entry->code, entry->length};
 }
 
-void refine_phase(const lineal_run *run, const Worker *worker) {
-    Range share = pool_share(worker, run->offspring.count);
-    for (Piece piece; next_piece(&run->islands, &share, &piece);)
-        for (uint32_t place = piece.slots.begin; place < piece.slots.end; place++) {
-            BreedingPlan plan = run->plans[piece.base + place];
-            if (plan.breeding != BY_REFINEMENT ||
-                plan_for(run, &piece, place).breeding != BY_REFINEMENT)
-                continue;
-            if (engine_must_stop(run->search.engine))
-                return;
-            const Program parent = parent_of(run, piece.island, &plan);
-            lineal_instruction *child = code_at(&run->offspring, piece.base + place);
-            memcpy(child, parent.code, parent.length * sizeof *child);
-            run->representation->refine(&run->search, worker, &plan.random, child, parent.length);
-        }
+static bool varies(const BreedingPlan *plan) {
+    return plan->breeding != BY_COPY && plan->breeding != BY_MIGRATION;
 }
 
-/* Returns the child's length. */
-static uint32_t breed(const lineal_run *run, const Piece *piece, uint32_t place,
-                      lineal_instruction *child, int32_t *parent_slot) {
+/* Members of the fronts are numbered on from the population's slots. */
+static int32_t parent_number(const lineal_run *run, uint32_t island, const BreedingPlan *plan) {
+    if (!plan->from_front)
+        return plan->breeding == BY_MIGRATION ? -1 : (int32_t)plan->parent;
+    const Front *front = &run->islands.fronts[island];
+    return (int32_t)(run->parents.count + island * SIZE_BANDS +
+                     front->members[plan->parent % front->count]);
+}
+
+/* Returns Mating.estimate. */
+static double breed(const lineal_run *run, const Worker *worker, uint32_t island, uint32_t slot,
+                    const BreedingPlan *plan) {
+    const Program parent = parent_of(run, island, plan);
+    lineal_instruction *child = code_at(&run->offspring, slot);
+    if (!varies(plan)) {
+        memcpy(child, parent.code, parent.length * sizeof *child);
+        run->offspring.lengths[slot] = parent.length;
+        return INFINITY;
+    }
+    Mating mating = {plan->breeding,
+                     plan->random,
+                     run->offspring.generation,
+                     parent,
+                     program_at(&run->parents, plan->mate),
+                     parent_number(run, island, plan),
+                     plan->from_front ? &run->islands.fronts[island] : NULL};
+    run->offspring.lengths[slot] = run->representation->vary(&run->search, worker, &mating, child);
+    return mating.estimate;
+}
+
+/* Slots differ widely in cost here, so workers claim them as they go. */
+void screen_phase(lineal_run *run, Worker *worker) {
+    uint64_t steals = 0;
+    causal_phase(worker->clock, PART_BREED);
+    for (Range claimed; pool_claim(worker, 1, &claimed, &steals);)
+        for (Piece piece; next_piece(&run->islands, &claimed, &piece);)
+            for (uint32_t place = piece.slots.begin; place < piece.slots.end; place++) {
+                const BreedingPlan plan = plan_for(run, &piece, place);
+                run->estimates[piece.base + place] =
+                    varies(&plan) ? breed(run, worker, piece.island, piece.base + place, &plan)
+                                  : INFINITY;
+            }
+}
+
+void find_cutoffs(Worker *worker, void *context) {
+    causal_phase(worker->clock, PHASE_SELECT);
+    lineal_run *run = context;
+    const uint32_t size = run->islands.size;
+    for (uint32_t island = 0; island < run->islands.count; island++) {
+        const double *estimates = run->estimates + (size_t)island * size;
+        uint32_t count = 0, wanted = (uint32_t)ceil(run->representation->scored_share * size);
+        SortKey *keys = run->elites.keys;
+        for (uint32_t place = 0; place < size; place++) {
+            keys[count] = sort_key_by(estimates[place], place);
+            count += estimates[place] > 0 && estimates[place] < INFINITY;
+        }
+        if (count > wanted)
+            keep_best(keys, count, wanted);
+        run->cutoffs[island] = count > wanted ? keys[wanted - 1] : sort_key_by(DBL_MAX, 0);
+    }
+}
+
+/* Returns the parent's number. A slot whose offspring was screened out goes to its parent. */
+static int32_t breed_in_turn(const lineal_run *run, const Worker *worker, const Piece *piece,
+                             uint32_t place) {
+    const uint32_t slot = piece->base + place;
     if (place + 1 < piece->slots.end) {
-        Program next = parent_of(run, piece->island, &run->plans[piece->base + place + 1]);
+        Program next = parent_of(run, piece->island, &run->plans[slot + 1]);
         prefetch_code(next.code, next.length);
     }
-    const Language *language = &run->search.language;
     BreedingPlan plan = plan_for(run, piece, place);
-    *parent_slot = plan.from_front || plan.breeding == BY_MIGRATION ? -1 : (int32_t)plan.parent;
-    const Program parent = parent_of(run, piece->island, &plan);
-    if (plan.breeding == BY_CROSSOVER)
-        return run->representation->cross(language, &plan.random, parent,
-                                          program_at(&run->parents, plan.mate), child);
-    if (plan.breeding == BY_MUTATION)
-        return run->representation->mutate(language, &plan.random, parent, child);
-    if (plan.breeding != BY_REFINEMENT)
-        memcpy(child, parent.code, parent.length * sizeof *child);
-    return parent.length;
+    const int32_t parent = parent_number(run, piece->island, &plan);
+    if (screens(run) && varies(&plan)) {
+        if (sort_key_by(run->estimates[slot], place) <= run->cutoffs[piece->island])
+            return parent;
+        plan.breeding = BY_COPY;
+    }
+    breed(run, worker, piece->island, slot, &plan);
+    return parent;
 }
 
 static void fill_slot(lineal_run *run, const Worker *worker, const Piece *piece, uint32_t place) {
@@ -71,7 +119,7 @@ static void fill_slot(lineal_run *run, const Worker *worker, const Piece *piece,
     causal_thread *clock = causal_sample(worker->clock, PHASE_COPY);
     causal_part(clock, PART_VARY);
     if (!run->loop.restoring && offspring->generation) {
-        *length = breed(run, piece, place, child, &parent);
+        parent = breed_in_turn(run, worker, piece, place);
     } else if (!run->loop.restoring) {
         Random random = random_branch(
             generation_stream(run->settings->seed, run->islands.first + piece->island, 0), place);

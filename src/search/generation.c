@@ -3,6 +3,8 @@
 
 static void begin_generation(lineal_run *run) {
     run->offspring.fitness.losses = engine_begin(run->search.engine, run->offspring.count);
+    if (screens(run))
+        pool_deal(run_pool(run), run->offspring.count);
 }
 
 static void begin_first(Worker *worker, void *context) {
@@ -62,9 +64,9 @@ static void evolve(Worker *worker, void *context) {
                 islands_migrate(&run->islands, &run->parents, run->selector, run->search.engine);
             pool_sync(worker, NULL, NULL);
         }
-        if (breeding && run->settings->refinement > 0) {
-            causal_phase(worker->clock, PART_REFINE);
-            refine_phase(run, worker);
+        if (breeding && screens(run)) {
+            screen_phase(run, worker);
+            pool_sync(worker, find_cutoffs, run);
         }
         take_step(run, worker, PHASE_COPY);
         if (!engine_score(run->search.engine, worker))

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "data/table.h"
-#include "program/operators.h"
+#include "program/instruction.h"
 #include "settings/settings.h"
 
 typedef struct {
@@ -18,11 +18,6 @@ typedef struct {
     const lineal_table *table;
     uint32_t rows;
 } Language;
-
-typedef struct {
-    const lineal_instruction *code;
-    uint32_t length;
-} Program;
 
 /* `resolved` must outlive the language. */
 Language language_for(const lineal_settings *resolved, size_t features, uint32_t outputs);

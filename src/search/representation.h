@@ -15,13 +15,27 @@ typedef struct {
     void *state; /* the representation's own */
 } Search;
 
+typedef enum { BY_COPY, BY_CROSSOVER, BY_MUTATION, BY_REFINEMENT, BY_MIGRATION } Breeding;
+
+/* What one offspring is to be made from. */
+typedef struct {
+    Breeding breeding; /* crossover, mutation or refinement */
+    Random random;
+    int64_t generation;
+    Program parent, mate;
+    uint32_t parent_number; /* as the engine knows it */
+    const Front *front;     /* the one that the parent is from, or NULL */
+
+    /* A representation that screens gives the fitness that it expects, or infinity if it has no
+     * offspring. At 0 it is sure to be scored. */
+    double estimate;
+} Mating;
+
 /* Each writes canonical code to `child`, which has room for the longest program, and returns its
  * length. */
 typedef uint32_t Creation(const Language *language, Random *random, lineal_instruction *child);
-typedef uint32_t Crossover(const Language *language, Random *random, Program parent, Program mate,
+typedef uint32_t Variation(const Search *search, const Worker *worker, Mating *mating,
                            lineal_instruction *child);
-typedef uint32_t Mutation(const Language *language, Random *random, Program parent,
-                          lineal_instruction *child);
 
 /* The fields from `defaults` on may be NULL. */
 typedef struct {
@@ -31,17 +45,17 @@ typedef struct {
     /* Fills in a Search that has its table. `close` follows a failure too. */
     lineal_status (*open)(Search *search, const lineal_settings *resolved, lineal_error *error);
     Creation *create;
-    Crossover *cross;
-    Mutation *mutate;
+    Variation *vary;
     lineal_status (*model)(const Search *search, Program program, lineal_model **model,
                            lineal_error *error);
     double front_share; /* of the offspring, whose parent is a member of the front */
+    bool refines;       /* some offspring are bred by refinement */
+    /* If not 0, `vary` screens candidates, in a step of its own before the copy phase. Only this
+     * share of the slots, those with the best estimates, then keep their offspring. */
+    double scored_share;
 
     const char *const (*defaults)[2]; /* names and values of settings, up to a NULL */
     void (*close)(Search *search);
-    /* Moves a program's constants, in place. */
-    void (*refine)(const Search *search, const Worker *worker, Random *random,
-                   lineal_instruction *code, uint32_t length);
     /* Without it, size plays no part in selection and the front has one member. */
     uint32_t (*size)(const Language *language, Program program);
     /* Rewrites a program as it joins the front. */

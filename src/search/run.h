@@ -5,8 +5,6 @@
 #include "search/experiment.h"
 #include "search/representation.h"
 
-typedef enum { BY_COPY, BY_CROSSOVER, BY_MUTATION, BY_REFINEMENT, BY_MIGRATION } Breeding;
-
 /* What select decided for one slot of the next generation. */
 typedef struct {
     Random random;         /* the slot's stream, which copy goes on with */
@@ -55,6 +53,8 @@ struct lineal_run {
     lineal_instruction *spare;     /* for the engine */
     BreedingPlan *plans;
     Shortlist *shortlists; /* by worker plus island, which is different for each pair that meet */
+    double *estimates;     /* by slot, from screening */
+    SortKey *cutoffs;      /* by island: the worst estimate that is scored */
     Elites elites;
     LoopState loop;
 
@@ -103,9 +103,14 @@ bool run_generations(lineal_run *run, uint64_t generations, double seconds);
 /* Scores and selects from offspring that a checkpoint has put in place, outside all accounts. */
 void run_restore(lineal_run *run);
 
-/* The steps of a generation. Refinement writes offspring too, but it runs programs and so counts as
- * interpret. */
-void refine_phase(const lineal_run *run, const Worker *worker);
+static inline bool screens(const lineal_run *run) {
+    return run->representation->scored_share > 0;
+}
+
+/* The steps of a generation. Under a representation that screens, the first one does the breeding.
+ */
+void screen_phase(lineal_run *run, Worker *worker);
+void find_cutoffs(Worker *worker, void *run); /* one worker, after that */
 void copy_phase(lineal_run *run, const Worker *worker, void *unused);
 void select_phase(lineal_run *run, const Worker *worker, void *unused);
 

@@ -41,6 +41,8 @@ static lineal_status take_memory(lineal_run *run, lineal_error *error) {
     run->plans = region_take(region, ANY_NODE, count, sizeof *run->plans);
     run->shortlists =
         region_take(region, ANY_NODE, pool_size(run_pool(run)) + islands, sizeof(Shortlist));
+    run->estimates = region_take(region, ANY_NODE, count, sizeof *run->estimates);
+    run->cutoffs = region_take(region, ANY_NODE, islands, sizeof *run->cutoffs);
     run->elites.keys = region_take(region, ANY_NODE, count, sizeof(SortKey));
     run->elites.worst = region_take(region, ANY_NODE, islands, sizeof(SortKey));
     if (region->failed)

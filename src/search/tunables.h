@@ -22,9 +22,11 @@ enum {
 /* Of the offspring. Parents from the front keep its small end improving. */
 #define FRONT_SHARE 0.1
 
-/* A unit of size must lower the loss by this many rows' worth of it, and by this share at least. A
- * discriminant's loss moves less than a squared error does. */
-static const double penalty_rows = 1.5, least_penalty = 0.0005, penalty_for_classes = 0.2;
+/* A unit of size must lower the loss by this many rows' worth of it, and by this share at least.
+ * The best of very many candidates gains most by luck on few rows, so those add a number over the
+ * rows. A discriminant's loss moves less than a squared error does. */
+static const double penalty_rows = 1.25, penalty_for_few_rows = 150, least_penalty = 0.0005;
+static const double most_for_few_rows = 2.5, penalty_for_classes = 0.24;
 
 /* Below these losses only size counts: an error of this share of the target's spread, which is
  * about what float32 resolves, or for classes this many rows' worth. */
@@ -33,6 +35,20 @@ static const double exact_error = 1e-5, class_floor_rows = 4;
 /* Without a ridge a discriminant is so sure of itself that the search chases single rows. A term
  * that hangs on a few rows tends to explode between them, however well it fits. */
 #define SEARCH_FIT_POLICY ((FitPolicy){.ridge = 1, .caution = 5})
+
+/* ---- Sums of terms: screening ---- */
+
+/* Candidates for each slot. A generation adds one term to a line at most, so while improvements are
+ * common it pays to have many short generations. As they get rare, longer ones lose nothing, and
+ * give many workers enough to do. A small population still gets the least in all. */
+static const double first_candidates = 0.8, candidates_growth = 1.0 / 25, most_candidates = 16;
+static const double least_candidates = 160;
+
+/* Of the slots. Offspring with worse estimates would seldom win a tournament. */
+#define SCORED_SHARE 0.05
+
+/* Of a round's candidates, those that crossover takes whole from the mate. */
+enum { MOST_BORROWED = 4 };
 
 /* ---- Sums of terms: the model ---- */
 
@@ -50,15 +66,13 @@ static const double tidying_tolerance = 1e-3;
 
 enum {
     /* One time in so many. */
-    LINEAR_START = 4,  /* a first program is linear, so that no search does worse than that */
-    DELETION = 16,     /* a mutation drops a term; selection for size does the rest */
-    REPLACEMENT = 3,   /* a new term replaces one although there is room, which limits growth */
-    RECOMBINATION = 4, /* crossover mixes parts although a whole term could come over */
+    LINEAR_START = 4,    /* a first program is linear, so that no search does worse than that */
+    DELETION = 16,       /* a mutation drops the term that least squares would miss least */
+    BLIND_DELETION = 32, /* or else any term */
 
     /* What a mutation does. The rest change a term in place, which is likeliest to help. */
     NEW_TERM_ODDS = 20,
     EXTENDED_PART_ODDS = 20, /* a new term from part of an old one, which is known to matter */
-    CHANGED_COPY_ODDS = 8,   /* the changed term comes beside the old one */
 
     /* What happens to the node that it picks. The rest become a new expression. */
     NUDGE_ODDS = 90,  /* a constant is nearly always worth only moving */

@@ -54,8 +54,9 @@ static const char *why_not_for_run(const lineal_setting_info *setting, bool over
                "aside";
     if (among(setting, " refinement ") && overruled)
         return "constants are refined only for regression";
-    if (among(setting, " tile ") && overruled && resolved->readout)
-        return "a readout is fitted to whole segments of rows";
+    if (resolved->readout &&
+        (among(setting, " skip-introns ") || (among(setting, " speculate ") && overruled)))
+        return "a readout's terms are run one by one, whole; --readout off is plain LGP";
     if (among(setting, " speculate ") && resolved->speculate == ON &&
         !(resolved->ops & operators_named("if", 2)))
         return "there is no 'if' in --ops";

@@ -46,6 +46,16 @@ class LimitTest(CommandTest):
         )
 
 
+def programs_in(checkpoint):
+    """The code of the population and of the fronts, which lies between header and checksum."""
+    rest, programs = checkpoint.read_bytes().partition(b"\n")[2][:-16], []
+    while rest:
+        end = 24 + 12 * int.from_bytes(rest[:4], "little")
+        programs.append(rest[24:end])
+        rest = rest[end:]
+    return programs
+
+
 class FormatTest(CommandTest):
     """These files are never regenerated. test_tune.py opens the config."""
 
@@ -57,8 +67,9 @@ class FormatTest(CommandTest):
 
     def test_a_checkpoint_of_version_1_opens_and_goes_on(self):
         resume = ["run", FIXTURES / "table-1.csv", "--resume", FIXTURES / "checkpoint-1"]
-        found = self.json(*resume)
-        self.assertEqual((found["generations"], found["digest"]), (6, self.expected["digest"]))
+        found = self.json(*resume, "--checkpoint", "again")
+        self.assertEqual(programs_in(self.folder / "again"), programs_in(resume[-1]))
+        self.assertEqual(found["generations"], 6)
         self.assertEqual(
             [candidate["size"] for candidate in found["front"]], self.expected["sizes"]
         )

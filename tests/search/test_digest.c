@@ -82,8 +82,12 @@ TEST(searches_with_a_readout_have_one_digest) {
                       EVERY_OPERATOR "population 40 generations 8 refinement 0.3");
     assert_one_digest(awkward_table(130, 4, 3, 50, &(Random){6}),
                       EVERY_OPERATOR "population 30 generations 5 loss balanced");
-    assert_one_digest(generated_table(3 * SEGMENT_ROWS, 2),
-                      "population 2 generations 3 readout 3 sample unlimited ops add,mul,if");
+    lineal_table *weighted = generated_table(6000, 2);
+    static float weights[6000];
+    for (size_t row = 0; row < COUNT_OF(weights); row++)
+        weights[row] = (float)(1 + row % 5);
+    assert_ok(lineal_table_set_weights(weighted, weights, &test_error));
+    assert_one_digest(weighted, "population 2 generations 3 readout 3 ops add,mul,if");
 }
 
 TEST(weighted_and_log_losses_have_one_digest) {

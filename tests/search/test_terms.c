@@ -20,7 +20,7 @@ static void assert_well_formed(const Language *language, Program program) {
                              NULL, copy, &registers, &test_error));
     assert_int_equal(first_changed(program.code, copy, program.length), program.length);
     Terms terms;
-    terms_split(&terms, language, program);
+    terms_split(&terms, language->outputs, program);
     RegisterSet live_registers = registers_first(language->outputs);
     assert_int_equal(keep_effective(program.code, program.length, language->registers,
                                     &live_registers, copy + COUNT_OF(copy)),
@@ -33,6 +33,27 @@ static void assert_well_formed(const Language *language, Program program) {
             block.length);
         assert_int_equal(first_changed(block.code, copy, block.length), block.length);
     }
+}
+
+/* What brood selection does, but with a place drawn at random. */
+static uint32_t replace_any_term(const Language *language, Mating *mating,
+                                 lineal_instruction *child) {
+    Terms terms, mate;
+    lineal_instruction code[LONGEST_TERM];
+    terms_split(&terms, language->outputs, mating->parent);
+    terms_split(&mate, language->outputs, mating->mate);
+    uint32_t term = random_below(&mating->random, language->outputs);
+    const uint32_t length = term_by_variation(
+        language, &mating->random, &terms, mating->breeding == BY_CROSSOVER ? &mate : NULL, code);
+    for (uint32_t i = 0;
+         i < terms.count && terms.length - terms.blocks[term].length + length > language->longest;
+         i++)
+        term = terms.present[i];
+    if (length && terms.length - terms.blocks[term].length + length <= language->longest) {
+        code[length - 1].destination = term;
+        terms.blocks[term] = (Program){code, length};
+    }
+    return terms_join(language, &terms, child);
 }
 
 TEST(variation_keeps_programs_whole_and_all_effective) {
@@ -50,10 +71,9 @@ TEST(variation_keeps_programs_whole_and_all_effective) {
         int changed = 0;
         for (int trial = 0; trial < 10000; trial++) {
             Program child = {code[(trial + 2) % 3]};
-            child.length =
-                trial % 2
-                    ? terms_by_mutation(language, &random, mate, code[(trial + 2) % 3])
-                    : terms_by_crossover(language, &random, mate, parent, code[(trial + 2) % 3]);
+            Mating mating = {
+                trial % 2 ? BY_MUTATION : BY_CROSSOVER, {random_bits(&random)}, 0, mate, parent};
+            child.length = replace_any_term(language, &mating, code[(trial + 2) % 3]);
             assert_well_formed(language, child);
             changed += child.length != mate.length ||
                        first_changed(child.code, mate.code, child.length) < child.length;
@@ -61,6 +81,9 @@ TEST(variation_keeps_programs_whole_and_all_effective) {
             mate = child;
         }
         assert_true(changed > (language->longest > 9 ? 9000 : 1000));
+        lineal_run_advance(run, 20, 0);
+        for (uint32_t slot = 0; slot < run->parents.count; slot++)
+            assert_well_formed(language, program_at(&run->parents, slot));
         lineal_run_destroy(run);
     }
     lineal_table_destroy(table);
@@ -74,9 +97,15 @@ TEST(refinement_finds_a_constant_inside_a_function) {
     lineal_programs *program = programs_of("r[2] = f1 * 2.1\nr[2] = r[2] + 0.4\nr[1] = sin(r[2])");
     Random random = {1};
     FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
-    for (int step = 0; step < 20; step++)
-        sum_of_terms.refine(&run->search, pool_worker(run_pool(run), 0), &random,
-                            program->instructions, 3);
+    for (int step = 0; step < 20; step++) {
+        lineal_instruction parent[3];
+        Mating mating = {BY_REFINEMENT,
+                         {random_bits(&random)},
+                         1000,
+                         {memcpy(parent, program->instructions, sizeof parent), 3}};
+        sum_of_terms.vary(&run->search, pool_worker(run_pool(run), 0), &mating,
+                          program->instructions);
+    }
     float_mode_swap(mode);
     assert_between(program->instructions[0].operands[1].constant, 2.4999, 2.5001);
     assert_between(program->instructions[1].operands[1].constant, 0.6999, 0.7001);

@@ -126,7 +126,7 @@ ALWAYS_INLINE void lower_job(Lowering *lowering, bool shares, uint32_t index, Pl
     lower_code(lowering, shares, &lowering->batch->jobs[index]);
     for (uint32_t output = 0; output < scoring->width; output++) {
         Place *place = &lowering->names->places[scoring->outputs[output]];
-        if (*place & PLACE_CONSTANT && !scoring->readout)
+        if (*place & PLACE_CONSTANT)
             *place = emit(lowering, shares, scoring->outputs[output],
                           make_step(LINEAL_COPY, *place, NOTHING, NOTHING));
         outputs[output] = *place;

@@ -60,7 +60,7 @@ typedef struct Sharing Sharing;
 typedef struct {
     Step *steps; /* one more than `count` can be read */
     uint32_t count;
-    Place *outputs; /* scoring->width for each job; constants only for a readout */
+    Place *outputs; /* scoring->width for each job */
     float *tiles;   /* one for each register, and a few to spare */
     Sharing *sharing;
 } Plan;

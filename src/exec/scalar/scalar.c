@@ -18,7 +18,6 @@ typedef struct {
     float *values; /* the registers come first */
     Input *inputs;
     uint32_t value_count, input_count;
-    float *terms; /* a segment of each, for a readout */
 } Machine;
 
 static uint32_t decode_operand(Machine *machine, unsigned kind, lineal_operand operand) {
@@ -129,21 +128,11 @@ static void run_row(const Machine *machine, const Batch *batch, uint32_t job, si
 
     for (uint32_t output = 0; output < scoring->width; output++)
         outputs[output] = values[scoring->outputs[output]];
-    for (uint32_t term = 0; scoring->readout && term < scoring->width; term++)
-        machine->terms[(size_t)term * SEGMENT_ROWS + row % SEGMENT_ROWS] = outputs[term];
-    if (!scoring->readout && scoring->loss != LOSS_NONE)
+    if (scoring->loss != LOSS_NONE)
         batch->tallies[job].lanes[row % LOSS_LANES] +=
             loss_of(batch, outputs, row) * (weights ? weights[row] : 1);
     if (batch->outputs || batch->errors)
         deliver_row(batch, batch->jobs[job].slot, row, outputs);
-}
-
-static void read_out(const Machine *machine, const Batch *batch, uint32_t job, size_t first,
-                     size_t rows) {
-    const float *terms[LINEAL_MAX_REGISTERS];
-    for (uint32_t term = 0; term < batch->scoring->width; term++)
-        terms[term] = machine->terms + (size_t)term * SEGMENT_ROWS;
-    batch->tallies[job].lanes[0] += batch->read_out(batch, terms, first, rows);
 }
 
 static void run(void *machine, const Batch *batch, size_t first, size_t rows) {
@@ -151,8 +140,6 @@ static void run(void *machine, const Batch *batch, size_t first, size_t rows) {
         decode(machine, &batch->jobs[job], batch->scoring->registers);
         for (size_t row = first; row < first + rows; row++)
             run_row(machine, batch, job, row);
-        if (batch->scoring->readout)
-            read_out(machine, batch, job, first, rows);
     }
 }
 
@@ -164,8 +151,6 @@ static void *open_machine(BatchLimits limits, Region *region, int node) {
     machine->code = region_take(region, node, limits.instructions, sizeof *machine->code);
     machine->values = region_take(region, node, limits.registers + operands, sizeof(float));
     machine->inputs = region_take(region, node, operands, sizeof *machine->inputs);
-    if (limits.readout)
-        machine->terms = region_take(region, node, limits.width, SEGMENT_ROWS * sizeof(float));
     return region->failed ? NULL : machine;
 }
 

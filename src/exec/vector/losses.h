@@ -93,13 +93,6 @@ static void deliver_tile(const Batch *batch, uint32_t job, const Place *outputs,
         tally_any(batch, outputs, first, rows, NULL, errors);
 }
 
-static double read_out(const Batch *batch, const Place *outputs, size_t first, size_t rows) {
-    const float *terms[LINEAL_MAX_REGISTERS];
-    for (uint32_t term = 0; term < batch->scoring->width; term++)
-        terms[term] = outputs[term] & PLACE_CONSTANT ? NULL : place_address(outputs[term], first);
-    return batch->read_out(batch, terms, first, rows);
-}
-
 static void finish_tile(const Plan *plan, const Batch *batch, uint32_t job, size_t first,
                         size_t rows, size_t tallied) {
     const Scoring *scoring = batch->scoring;
@@ -107,11 +100,9 @@ static void finish_tile(const Plan *plan, const Batch *batch, uint32_t job, size
     const float *targets = column_targets(batch->columns) + first;
     const float *values = place_address(outputs[0], first);
     Tally *tally = &batch->tallies[job];
-    causal_thread *clock = scoring->readout || tallied == rows ? NULL : batch->clock;
+    causal_thread *clock = tallied == rows ? NULL : batch->clock;
     causal_part(clock, PART_LOSS);
-    if (scoring->readout)
-        tally->lanes[0] += batch->sampling ? 0 : read_out(batch, outputs, first, rows);
-    else if (scoring->loss != LOSS_NONE && !has_fast_loss(batch))
+    if (scoring->loss != LOSS_NONE && !has_fast_loss(batch))
         tally_any(batch, outputs, first, rows, tally, NULL);
     else if (scoring->loss == LOSS_SQUARED)
         tally_regression(tally, LOSS_SQUARED, values + tallied, targets + tallied, rows - tallied);

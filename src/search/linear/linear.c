@@ -43,6 +43,15 @@ static lineal_status open_search(Search *search, const lineal_settings *resolved
     return LINEAL_OK;
 }
 
+static uint32_t vary(const Search *search, const Worker *worker, Mating *mating,
+                     lineal_instruction *child) {
+    (void)worker;
+    return mating->breeding == BY_CROSSOVER
+               ? vary_by_crossover(&search->language, &mating->random, mating->parent, mating->mate,
+                                   child)
+               : vary_by_mutation(&search->language, &mating->random, mating->parent, child);
+}
+
 /* Introns are found afresh, so that nothing depends on --skip-introns. */
 static void compact(const Language *language, FrontEntry *entry) {
     RegisterSet live_registers = registers_first(language->outputs);
@@ -61,11 +70,6 @@ static lineal_status plain_model(const Search *search, Program program, lineal_m
                         search->language.own, model, error);
 }
 
-const Representation plain_lgp = {resolve,
-                                  open_search,
-                                  vary_randomly,
-                                  vary_by_crossover,
-                                  vary_by_mutation,
-                                  plain_model,
-                                  .defaults = plain_defaults,
-                                  .compact = compact};
+const Representation plain_lgp = {
+    resolve,           open_search, vary_randomly, vary, plain_model, .defaults = plain_defaults,
+    .compact = compact};

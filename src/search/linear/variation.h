@@ -4,5 +4,7 @@
 #include "search/representation.h"
 
 Creation vary_randomly;
-Crossover vary_by_crossover;
-Mutation vary_by_mutation;
+uint32_t vary_by_crossover(const Language *language, Random *random, Program parent, Program mate,
+                           lineal_instruction *child);
+uint32_t vary_by_mutation(const Language *language, Random *random, Program parent,
+                          lineal_instruction *child);

@@ -95,6 +95,10 @@ static lineal_status tidy(const Draft *draft, lineal_model **model, lineal_error
         for (size_t i = 0; !status && i < COUNT_OF(precisions); i++) {
             lineal_model *tidier = NULL;
             status = write_model(draft, factors, precisions[i], &tidier, error);
+            if (status == LINEAL_BAD_DATA) { /* this way of writing it needs too many registers */
+                status = LINEAL_OK;
+                continue;
+            }
             if (!status)
                 status = measure(draft, tidier, &loss, error);
             const bool fits = !status && loss <= bound;

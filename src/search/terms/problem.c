@@ -10,9 +10,6 @@
 /* Fewer validation rows would choose by luck, and more would add nothing. */
 enum { LEAST_VALIDATION_ROWS = 8, MOST_VALIDATION_ROWS = 16384 };
 
-/* Each segment fits its own readout, so a last one must not be tiny. */
-enum { LEAST_LAST_SEGMENT = 512 };
-
 typedef struct {
     uint64_t key;
     size_t row;
@@ -117,9 +114,6 @@ lineal_status problem_prepare(Problem *problem, const lineal_table *table,
     split_rows(problem, keyed, count, table, share);
     free(keyed);
     problem->search_rows = MIN(problem->search_rows, (size_t)settings->sample);
-    if (problem->search_rows > SEGMENT_ROWS &&
-        problem->search_rows % SEGMENT_ROWS < LEAST_LAST_SEGMENT)
-        problem->search_rows -= problem->search_rows % SEGMENT_ROWS;
     problem->validation_rows = share > 0 ? count - problem->search_rows : 0;
     problem->scaled->rows = count;
     problem->scaled->classes = table->classes;

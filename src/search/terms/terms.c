@@ -104,7 +104,10 @@ static lineal_status open_search(Search *search, const lineal_settings *resolved
     search->language.rows = (uint32_t)MIN(problem->search_rows, UINT32_MAX);
     search->target_scale = problem->scales[table->features];
     search->validation_rows = problem->validation_rows;
-    search->penalty_rate = settings->parsimony * fmax(penalty_rows / rows, least_penalty) *
+    const double worth = table->classes
+                             ? penalty_rows
+                             : penalty_rows + fmin(penalty_for_few_rows / rows, most_for_few_rows);
+    search->penalty_rate = settings->parsimony * fmax(worth / rows, least_penalty) *
                            (table->classes ? penalty_for_classes : 1);
     search->loss_floor = table->classes ? class_floor_rows / rows
                          : settings->loss == LOSS_SQUARED
@@ -126,7 +129,7 @@ static void close_search(Search *search) {
 static void refine(const Search *search, const Worker *worker, Random *random,
                    lineal_instruction *code, uint32_t length) {
     Terms terms;
-    terms_split(&terms, &search->language, (Program){code, length});
+    terms_split(&terms, search->language.outputs, (Program){code, length});
     Variable variables[EXTRA_TERMS];
     uint32_t count = 0, first = random_below(random, terms.count);
     for (uint32_t i = 0; i < terms.count; i++) {
@@ -145,7 +148,41 @@ static void refine(const Search *search, const Worker *worker, Random *random,
                           count, damping);
 }
 
-const Representation sum_of_terms = {
-    resolve,           open_search, terms_randomly, terms_by_crossover,
-    terms_by_mutation, terms_model, FRONT_SHARE,    NULL,
-    close_search,      refine,      terms_size,     .choose = terms_choose};
+/* Candidates come SCREEN_WIDTH at a time, so while there are few, many slots get none. */
+static uint32_t vary(const Search *search, const Worker *worker, Mating *mating,
+                     lineal_instruction *child) {
+    const double first = fmax(
+        first_candidates, least_candidates / (double)engine_settings(search->engine)->population);
+    const double candidates =
+        fmin(first + (double)mating->generation * candidates_growth, most_candidates);
+    const uint32_t rounds =
+        engine_must_stop(search->engine)
+            ? 0
+            : (uint32_t)(candidates / SCREEN_WIDTH + random_unit(&mating->random));
+    mating->estimate = rounds ? 0 : INFINITY;
+    if (!rounds)
+        return 0;
+    if (mating->breeding != BY_REFINEMENT)
+        return terms_by_brood(search, worker, mating, rounds, child);
+    causal_phase(worker->clock, PART_REFINE);
+    memcpy(child, mating->parent.code, mating->parent.length * sizeof *child);
+    refine(search, worker, &mating->random, child, mating->parent.length);
+    causal_phase(worker->clock, PART_BREED);
+    return mating->parent.length;
+}
+
+static uint32_t size_of(const Language *language, Program program) {
+    return terms_size(language->outputs, program);
+}
+
+const Representation sum_of_terms = {resolve,
+                                     open_search,
+                                     terms_randomly,
+                                     vary,
+                                     terms_model,
+                                     FRONT_SHARE,
+                                     .refines = true,
+                                     .scored_share = SCORED_SHARE,
+                                     .close = close_search,
+                                     .size = size_of,
+                                     .choose = terms_choose};

@@ -16,6 +16,10 @@ typedef struct {
     Columns *validation_columns, *fitting_columns; /* likewise */
 } TermSearch;
 
+/* A Variation that screens so many rounds of SCREEN_WIDTH candidates. */
+uint32_t terms_by_brood(const Search *search, const Worker *worker, Mating *mating, uint32_t rounds,
+                        lineal_instruction *child);
+
 size_t terms_choose(const Search *search, const Front *front, lineal_candidate *candidates);
 lineal_status terms_model(const Search *search, Program program, lineal_model **model,
                           lineal_error *error);

@@ -1,13 +1,10 @@
-/* One term of a program as an expression tree, which is easier to vary.
- *
- * Under a readout a program is a row of blocks. Each computes one term in the working registers,
- * which follow the terms' own, and ends with its only write to that term's register. */
+/* One term of a program as an expression tree, which is easier to vary. */
 #pragma once
 
-#include "base/common.h"
+#include "fit/terms.h"
 #include "search/language.h"
 
-enum { LONGEST_TERM = 32, MOST_WORKING_REGISTERS = 4 };
+enum { MOST_WORKING_REGISTERS = 4 };
 enum { TREE_FEATURE = OPERATOR_COUNT, TREE_CONSTANT };
 
 /* A condition is a < b ? c : d, or the same with >. */

@@ -1,22 +1,19 @@
-/* Making programs for a readout, a term at a time. Every change is to effective code, and leaves
- * the other terms as they are. */
+/* Making programs for a readout, and candidates for their next term. */
 #pragma once
 
 #include "search/representation.h"
 #include "search/terms/tree.h"
 
-/* The block of each term; of length 0 where a program lacks it. */
-typedef struct {
-    Program blocks[MOST_TERMS];
-    uint32_t present[MOST_TERMS], count; /* the terms that it has */
-    uint32_t length;                     /* of them all */
-} Terms;
-
-void terms_split(Terms *terms, const Language *language, Program program);
-
-/* Instructions that compute something, and two for each term's weight and sum. */
-uint32_t terms_size(const Language *language, Program program);
-
 Creation terms_randomly;
-Crossover terms_by_crossover;
-Mutation terms_by_mutation;
+
+/* Writes a term to `code`, which has room for LONGEST_TERM instructions: by crossover, or by
+ * mutation if `mate` is NULL. Returns its length, or 0 if it found none that fits. Its register is
+ * left at 0. */
+uint32_t term_by_variation(const Language *language, Random *random, const Terms *parent,
+                           const Terms *mate, lineal_instruction *code);
+
+/* Writes the program that has these terms, and returns its length. */
+uint32_t terms_join(const Language *language, const Terms *terms, lineal_instruction *child);
+
+/* Whether two blocks compute the same, whatever their registers. */
+bool same_term(Program a, Program b);

@@ -1,0 +1,139 @@
+/* Brood selection. An offspring is the best of several candidates, each its parent with one new
+ * term in the best place for it, as the engine estimates cheaply. Only that one gets the full
+ * score. If none is promising, the parent takes the slot. */
+#include "search/terms/terms.h"
+
+typedef struct {
+    const Search *search;
+    Mating *mating;
+    Terms terms; /* the parent's */
+    uint32_t size, sizes[MOST_TERMS];
+    double loss, fitness, bars[SIZE_BANDS];
+
+    /* The best change so far: `block` takes register `term`. */
+    double rating; /* its fitness over the bar */
+    uint32_t term;
+    Program block;
+    lineal_instruction code[LONGEST_TERM];
+} Brood;
+
+/* What an offspring of some size must beat: its parent's fitness, or if the parent is from the
+ * front, the lowest loss there at up to that size. */
+static void set_bars(Brood *brood) {
+    const Front *front = brood->mating->front;
+    const double floor = brood->search->loss_floor,
+                 penalty = size_penalty(brood->search, brood->size);
+    brood->fitness = (brood->loss + floor) * penalty;
+    for (uint32_t band = 0, index = 0; front && band < SIZE_BANDS; band++) {
+        index += index + 1 < front->count && front->members[index + 1] <= band;
+        brood->bars[band] = (front_member(front, index)->loss + floor) * penalty;
+    }
+}
+
+static void consider(Brood *brood, Program block, double (*losses)[SCREEN_WIDTH], uint32_t lane) {
+    const Search *search = brood->search;
+    const Language *language = &search->language;
+    const Terms *terms = &brood->terms;
+    const uint32_t grown = brood->size + terms_size(language->outputs, block);
+    for (uint32_t term = 0; term < language->outputs; term++) {
+        const uint32_t size = grown - brood->sizes[term];
+        const double bar =
+            brood->mating->front ? brood->bars[MIN(band_of(size), SIZE_BANDS - 1)] : brood->fitness;
+        const double fitness =
+            (MAX(losses[term][lane], 0) + search->loss_floor) * size_penalty(search, size);
+        if (!(fitness < brood->rating * bar))
+            continue;
+        const uint32_t length = terms->length - terms->blocks[term].length + block.length;
+        if (!length || length > language->longest || same_term(block, terms->blocks[term]))
+            continue;
+        brood->rating = fitness / bar;
+        brood->term = term;
+        brood->block = (Program){brood->code, block.length};
+        for (uint32_t at = 0; at < block.length; at++)
+            brood->code[at] = block.code[at];
+    }
+}
+
+static bool has_term(const Terms *terms, Program block) {
+    for (uint32_t i = 0; i < terms->count; i++)
+        if (same_term(terms->blocks[terms->present[i]], block))
+            return true;
+    return false;
+}
+
+/* Some of the mate's terms that the parent lacks: what another line has found, as it is. */
+static uint32_t borrow_terms(const Brood *brood, const Terms *mate, Program *blocks) {
+    uint32_t count = 0, first = random_below(&brood->mating->random, mate->count);
+    for (uint32_t i = 0; i < mate->count && count < MOST_BORROWED; i++) {
+        const uint32_t term = mate->present[(first + i) % mate->count];
+        if (!same_term(mate->blocks[term], brood->terms.blocks[term]) &&
+            !has_term(&brood->terms, mate->blocks[term]))
+            blocks[count++] = mate->blocks[term];
+    }
+    return count;
+}
+
+static void screen_candidates(Brood *brood, const Worker *worker, const Readout *readout,
+                              uint32_t rounds) {
+    const Language *language = &brood->search->language;
+    Mating *mating = brood->mating;
+    const bool crosses = mating->breeding == BY_CROSSOVER,
+               deletes = !crosses && !random_below(&mating->random, DELETION);
+    Terms mate;
+    Program blocks[SCREEN_WIDTH];
+    lineal_instruction code[SCREEN_WIDTH][LONGEST_TERM];
+    double losses[MOST_TERMS][SCREEN_WIDTH];
+    if (crosses)
+        terms_split(&mate, language->outputs, mating->mate);
+    uint32_t count = crosses ? borrow_terms(brood, &mate, blocks) : 0;
+    for (rounds = deletes ? 1 : rounds; rounds--; count = 0) {
+        for (uint32_t i = count; !deletes && i < SCREEN_WIDTH; i++) {
+            blocks[count] =
+                (Program){code[i], term_by_variation(language, &mating->random, &brood->terms,
+                                                     crosses ? &mate : NULL, code[i])};
+            count += blocks[count].length > 0;
+        }
+        if (!engine_screen(brood->search->engine, worker, readout, blocks, count, losses))
+            return;
+        for (uint32_t lane = 0; lane < count + deletes; lane++)
+            consider(brood, deletes ? (Program){0} : blocks[lane], losses, lane);
+    }
+}
+
+uint32_t terms_by_brood(const Search *search, const Worker *worker, Mating *mating, uint32_t rounds,
+                        lineal_instruction *child) {
+    const uint32_t width = search->language.outputs;
+    const Readout *readout =
+        engine_readout(search->engine, worker, mating->parent, mating->parent_number);
+    Brood brood;
+    brood.search = search;
+    brood.mating = mating;
+    brood.size = 0;
+    brood.rating = 1;
+    brood.term = width;
+    terms_split(&brood.terms, width, mating->parent);
+    for (uint32_t term = 0; term < width; term++)
+        brood.size += brood.sizes[term] = terms_size(width, brood.terms.blocks[term]);
+    /* The screen cannot see that a term is fragile among the others, so some deletions bypass it.
+     */
+    if (mating->breeding == BY_MUTATION && brood.terms.count &&
+        !random_below(&mating->random, BLIND_DELETION)) {
+        brood.terms.blocks[brood.terms.present[random_below(&mating->random, brood.terms.count)]]
+            .length = 0;
+        mating->estimate = 0;
+        return terms_join(&search->language, &brood.terms, child);
+    }
+    if (readout) {
+        brood.loss = engine_readout_loss(search->engine, readout);
+        set_bars(&brood);
+        screen_candidates(&brood, worker, readout, rounds);
+    }
+    mating->estimate = INFINITY;
+    if (brood.term == width)
+        return 0;
+    if (brood.block.length)
+        brood.code[brood.block.length - 1].destination = brood.term;
+    brood.terms.blocks[brood.term] = brood.block;
+    mating->estimate = mating->front ? 0 : brood.rating * brood.fitness;
+    return terms_join(&search->language, &brood.terms, child);
+}
