@@ -42,7 +42,7 @@ typedef enum lineal_column_type {
     LINEAL_NUMBERS,
     LINEAL_TIMES,     /* seconds since 1970-01-01 in UTC */
     LINEAL_DURATIONS, /* seconds; also a time of day */
-    LINEAL_TEXTS,     /* categories, unless they are dates or times as a file could have them */
+    LINEAL_TEXTS,     /* categories, unless they are dates, or numbers with a word for a gap */
     LINEAL_CATEGORIES /* texts that are categories whatever they look like */
 } lineal_column_type;
 

@@ -125,6 +125,8 @@ class _Estimator(BaseEstimator):
             )
         target = y.name if isinstance(getattr(y, "name", None), str) else None
         X = self._validate(X, reset=True)
+        if isinstance(self, RegressorMixin) and getattr(getattr(y, "dtype", None), "tz", None):
+            y = np.asarray(y, "M8[us]")
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
         check_consistent_length(X, y)
         rows, weights = _rows_and_weights(sample_weight, len(y))

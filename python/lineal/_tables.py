@@ -39,6 +39,7 @@ def is_frame(X: Any) -> bool:
 
 
 def holds_times(values: Any) -> bool:
+    values = np.asarray(values) if isinstance(values, list | tuple) else values
     return getattr(getattr(values, "dtype", None), "kind", "") in ("M", "m")
 
 
@@ -63,6 +64,8 @@ def typed_series(series: Any, was_text: bool | None) -> Typed:
     """`was_text` is None in training. After it, no cell's reading depends on another cell."""
     if was_text is None and series.dtype == object:
         series = series.infer_objects()
+    if series.dtype.name == "category" and holds_times(series.dtype.categories) and not was_text:
+        series = series.astype(series.dtype.categories.dtype)
     kind = series.dtype.kind
     if kind == "c":
         raise ValueError(f"column {series.name!r} holds complex numbers")

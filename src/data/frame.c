@@ -48,23 +48,29 @@ static char *cell_at(const lineal_column *column, size_t row) {
     return text_trimmed(text, strlen(text));
 }
 
-/* By the vote that a file's first rows take. False without memory. */
+/* Texts are dates by the vote that a file's first rows take. They are numbers if only a word for a
+ * gap, such as ? or #DIV/0!, can have kept them from being typed so. False without memory. */
 static bool find_kind(const Builder *builder, const lineal_column *column, size_t rows,
                       Holds *holds) {
     DateVotes votes = {0};
-    for (size_t row = 0; column->type == LINEAL_TEXTS && reads_dates(builder->settings) &&
-                         row < rows && date_votes_open(&votes);
+    size_t kinds[CELL_TEXT + 1] = {0};
+    for (size_t row = 0; column->type == LINEAL_TEXTS && row < rows &&
+                         (date_votes_open(&votes) || !kinds[CELL_TEXT]);
          row++) {
         char *cell = cell_at(column, row);
         if (!cell)
             return false;
-        if (!cell_is_error(cell))
+        double value;
+        kinds[cell_is_error(cell) ? CELL_MISSING : cell_read(cell, '.', &value)] += *cell != 0;
+        if (!cell_is_error(cell) && date_votes_open(&votes))
             date_votes_add(&votes, cell, true);
         free(cell);
     }
-    *holds = column->type == LINEAL_NUMBERS                 ? HOLDS_NUMBERS
-             : !has_texts(column) || date_votes_won(&votes) ? HOLDS_TIMES
-                                                            : HOLDS_TEXT;
+    const bool numbers = kinds[CELL_NUMBER] && kinds[CELL_MISSING] && !kinds[CELL_TEXT];
+    const bool dates = reads_dates(builder->settings) && date_votes_won(&votes);
+    *holds = column->type == LINEAL_NUMBERS || numbers ? HOLDS_NUMBERS
+             : !has_texts(column) || dates             ? HOLDS_TIMES
+                                                       : HOLDS_TEXT;
     return true;
 }
 

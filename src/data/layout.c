@@ -47,10 +47,12 @@ static bool lists_column(const char *list, const Sample *sample, size_t column) 
     return false;
 }
 
-static bool is_free_form(const Layout *layout, const lineal_settings *settings, size_t column) {
+/* A setting that names the column counts only if its cells are `mixed` with text. */
+static bool is_free_form(const Layout *layout, const lineal_settings *settings, size_t column,
+                         bool mixed) {
     return (layout->expected.free_form && layout->expected.free_form[column]) ||
-           lists_column(settings->categorical, &layout->sample, column) ||
-           lists_column(settings->ignore, &layout->sample, column);
+           (mixed && (lists_column(settings->categorical, &layout->sample, column) ||
+                      lists_column(settings->ignore, &layout->sample, column)));
 }
 
 /* Only records with a number in them vote, which leaves out titles and most headers. */
@@ -79,7 +81,8 @@ static void find_dated_columns(Layout *layout, const lineal_settings *settings) 
                 date_votes_add(&votes, record->cells[column],
                                (i && voters[i]) || i >= LONGEST_PREAMBLE);
         }
-        layout->dated[column] = date_votes_won(&votes) && !is_free_form(layout, settings, column);
+        layout->dated[column] =
+            date_votes_won(&votes) && !is_free_form(layout, settings, column, true);
     }
 }
 
@@ -92,7 +95,7 @@ static void find_numeric_columns(Layout *layout, const lineal_settings *settings
         for (size_t i = 0; i < sample->count; i++)
             votes[layout_kind(layout, &sample->records[i], column)] += voters[i];
         layout->numeric[column] = votes[CELL_NUMBER] && votes[CELL_NUMBER] >= votes[CELL_TEXT] &&
-                                  !(votes[CELL_TEXT] && is_free_form(layout, settings, column));
+                                  !is_free_form(layout, settings, column, votes[CELL_TEXT]);
         layout->has_numbers = layout->has_numbers || layout->numeric[column];
     }
 }

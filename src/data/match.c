@@ -73,10 +73,13 @@ static bool name_roles(const Names *wanted, const lineal_table *like) {
 static bool find_by_names(Role *roles, const Record *header, const lineal_table *like) {
     const Names found = {json_object(), json_object()}, wanted = {json_object(), json_object()};
     bool made = name_roles(&wanted, like);
-    for (size_t column = 0; made && column < header->count; column++) {
+    for (size_t column = 0; made && column < header->written; column++) {
         char nameless[32];
         snprintf(nameless, sizeof nameless, "column %zu", column + 1);
-        made = names_add(&found, *header->cells[column] ? header->cells[column] : nameless, column);
+        made = names_add(&found,
+                         column < header->count && *header->cells[column] ? header->cells[column]
+                                                                          : nameless,
+                         column);
     }
     const char *name;
     json_t *namesakes;
@@ -145,7 +148,7 @@ static bool is_header(const Record *record, const Role *roles, const lineal_tabl
     for (size_t role = 0; role <= like->inputs; role++) {
         if (roles[role].column == NO_COLUMN && role < like->inputs && !like->info[role].optional)
             return false;
-        found += roles[role].column != NO_COLUMN && *record->cells[roles[role].column];
+        found += roles[role].column < record->count && *record->cells[roles[role].column];
     }
     return 2 * found > MIN(like->inputs, record->count);
 }
@@ -182,7 +185,7 @@ bool match_expectations(Expectations *expected, const Sample *sample, const line
             continue;
         expected->header = record;
         for (size_t input = 0; input < like->inputs; input++)
-            if (like->info[input].category && roles[input].column != NO_COLUMN)
+            if (like->info[input].category && roles[input].column < sample->width)
                 expected->free_form[roles[input].column] = true;
         break;
     }

@@ -47,6 +47,8 @@ class PredictTest(CommandTest):
     def test_each_row_gets_one_line(self):
         self.write("one.csv", "x,y\n" + "".join(f"{i},{2 * i + 1}\n" for i in range(21)))
         self.write("text.csv", "k,y\n" + "oak wood,1.5\nred oak,2.5\n" * 10)
+        self.write("seats.csv", "k,y\n" + "1,1.5\n#1,2.5\n#2,3.5\n" * 9)
+        self.write("nameless.csv", "a,,y\n" + "".join(f"{i % 4},{i},{i}\n" for i in range(21)))
         self.write("years.csv", "2020,2021,y\n" + "".join(f"{i},{i % 4},{i}\n" for i in range(21)))
         for data, flags, cases in [
             (
@@ -67,6 +69,8 @@ class PredictTest(CommandTest):
                 {'x\n1\n\n2\r\n""\n#N/A\n\n': [3, 21, 5, 21, 21], "\n1\n2\n": [21, 3, 5]},
             ),
             ("text.csv", [], {"k\nred oak\noak wood\n": [2.5, 1.5], "k\nred oak\n": [2.5]}),
+            ("seats.csv", [], {"k\n1\n#1\n": [1.5, 2.5]}),
+            ("nameless.csv", [], {"a,\n1,7\n": [7]}),
             ("years.csv", ["--header", "on"], {"2021,2020\n3,7\n": [7], "7,3\n": [7]}),
         ]:
             self.lineal("run", data, *flags, "--generations", 30, "--model", "model.json")

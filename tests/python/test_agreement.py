@@ -70,6 +70,7 @@ KINDS = {
     "month first": lambda u: KINDS["zoned"](9 * u).dt.strftime("%m/%d/%y %I:%M %p"),
     "month name": lambda u: KINDS["date"](u).dt.strftime("%B %d, %Y"),
     "duration": lambda u: pd.Series(pd.to_timedelta((5000 * u - 900).round(), "min")),
+    "few dates": lambda u: KINDS["date"](u / 100).astype("category"),
     "time of day": lambda u: KINDS["zoned"](u).dt.time,
 }
 

@@ -43,14 +43,21 @@ class FrameTest(unittest.TestCase):
             stamps,
             stamps.dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"),
             stamps.dt.date,
+            stamps.astype("category"),
             stamps.dt.strftime("%d/%m/%Y"),
         ):
             fitted = self.assert_learns(pd.DataFrame({"date": column}), 20 + 0.5 * DAYS)
             self.assertIn("where date is in days since 2023-01-01", fitted.formula_)
             later = pd.DataFrame({"date": [datetime.datetime(2023, 4, 11, 12)]})
             self.assertAlmostEqual(fitted.predict(later)[0], 70.25, 3)
-        self.assert_learns(DATES[:, None], 20 + 0.5 * DAYS)
-        np.testing.assert_allclose(fit(DAYS[:, None], stamps).predict([[7]]), 7, atol=1e-3)
+        for rows in (DATES[:, None], [[date] for date in DATES]):
+            self.assertIn("days since", self.assert_learns(rows, 20 + 0.5 * DAYS).formula_)
+        for y in (stamps, stamps.dt.tz_localize("UTC")):
+            np.testing.assert_allclose(fit(DAYS[:, None], y).predict([[7]]), 7, atol=1e-3)
+
+    def test_a_spreadsheet_s_error_does_not_turn_numbers_into_text(self):
+        X = pd.DataFrame({"a": [*map(str, A[:-1]), "#DIV/0!"]})
+        self.assert_learns(X, 2 * np.append(A[:-1], np.median(A[:-1])))
 
     def test_ambiguous_dates_need_a_setting(self):
         X = pd.DataFrame({"date": [f"01/{month:02}/2023" for month in range(1, 13)]})
