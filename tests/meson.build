@@ -15,7 +15,7 @@ support = declare_dependency(
 
 # Every test_* file in a folder here is a test. ./dev looks again when a folder has changed.
 list = 'cd "$1" && for file in */test_*.$0; do echo "${file%.*}"; done'
-special = ['fuzz/test_cases', 'interpose/test_allocations']
+special = ['fuzz/test_cases', 'interpose/test_allocations', 'library/test_arguments']
 if host_machine.cpu_family() != 'x86_64'
   special += ['exec/test_encodings', 'exec/test_native']
 endif
@@ -34,6 +34,13 @@ endforeach
 foreach path : found['c']
   test(path, executable(path.underscorify(), path + '.c', dependencies: support), timeout: 600)
 endforeach
+
+test(
+  'library/test_arguments',
+  executable('library_test_arguments', 'library/test_arguments.c', 'library/variation.c', dependencies: support),
+  env: {'ASAN_OPTIONS': 'allocator_may_return_null=1'}, # as calloc does for a huge count
+  timeout: 600,
+)
 
 readers = declare_dependency(
   sources: 'fuzz/readers.c', compile_args: fixtures, link_with: command_library, dependencies: tools,
