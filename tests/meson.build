@@ -54,7 +54,7 @@ endif
 interposers = []
 if not sanitized
   counter = shared_module('count_allocations', 'interpose/count_allocations.c')
-  foreach name : ['fake_counters', 'faults', 'guard_code_memory', 'refuse_binding']
+  foreach name : ['clocks', 'fake_counters', 'faults', 'guard_code_memory', 'refuse_binding']
     interposers += shared_module(name, 'interpose' / name + '.c', dependencies: cc.find_library('dl', required: false))
   endforeach
   test(
