@@ -159,12 +159,12 @@ static lineal_estimate halved(const lineal_phase *phase) {
     return phase->curve[HALF_SPEED];
 }
 
-/* The part of the limiting phase, or of any if there is none, that saves most besides `other`. */
+/* The part that saves most within the limiting phase, if there is one; or of all besides `other`. */
 static const lineal_phase *leading_part(const lineal_study *study, const lineal_phase *other) {
     const lineal_phase *limit = study->profile.limiting_phase, *leader = NULL;
     for (const lineal_phase *part = study->phases + PHASE_COUNT;
          part < study->phases + PHASE_AND_PART_COUNT; part++)
-        if (part != other && (!limit || part->parent == limit) && part->cpu_share > 0 &&
+        if (part != other && (!limit || other || part->parent == limit) && part->cpu_share > 0 &&
             (!leader || halved(part).value > halved(leader).value))
             leader = part;
     return leader;
@@ -191,7 +191,7 @@ static void read_curves(lineal_study *study) {
     const int limit = causal_study_limit(study->samples);
     profile->limiting_phase = limit < 0 ? NULL : &study->phases[limit];
     const lineal_phase *part = leading_part(study, NULL), *next = leading_part(study, part);
-    const bool tied = next && halved(next).high >= halved(part).low;
+    const bool tied = part && next && halved(next).high >= halved(part).low;
     /* Among wide intervals a tie only means that the time was too short. */
     const bool named =
         part && halved(part).high >= saving_outside_parts(study, part->parent) &&

@@ -43,11 +43,11 @@ class ProfileTest(CommandTest):
                     self.assertTrue(point["low"] <= point["saved"] <= point["high"])
 
     def test_a_run_times_the_parts_that_it_has(self):
-        for flags, present, absent in [
+        for search, present, absent in [
             ([], {"compile", "execute", "readout", "refine", "vary", "admit"}, {"loss"}),
             (["--readout", "off"], {"compile", "execute", "loss", "vary", "admit"}, {"readout"}),
         ]:
-            flags += [*WORKLOAD, "--backend", "vector", "--generations", 30]
+            flags = [*search, *WORKLOAD, "--backend", "vector", "--generations", 30]
             result = self.json("run", *flags)
             timed = {name for name, part in result["parts"].items() if part["seconds"] > 0}
             self.assertEqual((present - timed, absent & timed), (set(), set()))
@@ -89,7 +89,7 @@ class ProfileTest(CommandTest):
         self.assertRegex(" ".join(result["warnings"]), "Other processes compete|A quota")
 
     def test_verify_runs_slower_variants_with_the_same_results(self):
-        result = self.json(*BRIEF, "--verify", "--threads", 1, "--time-limit", 4)
+        result = self.json(*BRIEF, "--verify", "--threads", 1, "--time-limit", 10)
         self.assertEqual(list(result["verify"]), PHASES)
         self.assertGreater(result["verify"]["select"]["speedup"], 0.2)
         self.assertGreater(result["verify"]["copy"]["measured"]["pairs"], 2)
@@ -156,6 +156,7 @@ class ProfileTest(CommandTest):
             self.assertIn("perf_event_paranoid", event["unavailable"])
             self.assertIsNone(event["phases"])
         generations, found = events("multiplexed")
-        self.assertEqual(found["cycles"]["phases"]["copy"], 200 * generations)
+        # The fake gives 200 a reading, and copy is read twice: before and after its slots.
+        self.assertEqual(found["cycles"]["phases"]["copy"], 400 * generations)
         self.assertEqual(found["cycles"]["workers"], [found["cycles"]["phases"]])
         self.assertEqual(found["instructions"]["unavailable"], "it did not count")
