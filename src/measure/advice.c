@@ -86,11 +86,11 @@ static void propose_defaults(Advising *advising) {
         propose(advising, SCORING, "skip-introns", "on");
     if (!given->memo)
         propose(advising, SCORING, "memo", "on");
-    if (given->cache != AUTO)
+    if (given->cache == OFF || (given->cache != AUTO && !resolved->readout))
         propose(advising, SCORING | BREEDING, "cache", "auto");
     if (given->cache_memory != AUTO)
         propose(advising, SCORING, "cache-memory", "auto");
-    if (given->tile != AUTO && !resolved->readout && backend_table[resolved->backend].tiled)
+    if (given->tile != AUTO && backend_table[resolved->backend].tiled)
         propose(advising, RUNNING, "tile", "auto");
 }
 
@@ -137,7 +137,7 @@ static void propose_less_machinery(Advising *advising) {
     if (backend_table[resolved->backend].compiles)
         propose(advising, BIT(PART_COMPILE), "backend",
                 backend_table[backend_table[resolved->backend].interpreter].name);
-    if (resolved->cache != OFF)
+    if (resolved->cache != OFF && !resolved->readout)
         propose(advising, BIT(PART_COMPILE) | BIT(PART_ADMIT), "cache", "off");
     if (resolved->memo)
         propose(advising, BIT(PART_ADMIT), "memo", "off");
@@ -218,7 +218,7 @@ static void conclude(Advising *advising) {
         if (!isnan(advice->saving.value))
             study->advice_list[study->profile.advice_count++] = advice;
     }
-    qsort((void *)study->advice_list, study->profile.advice_count, sizeof *study->advice_list,
+    qsort((void *)study->advice_list, study->profile.advice_count, sizeof(const lineal_advice *),
           by_saving);
 }
 

@@ -159,7 +159,8 @@ static lineal_estimate halved(const lineal_phase *phase) {
     return phase->curve[HALF_SPEED];
 }
 
-/* The part that saves most within the limiting phase, if there is one; or of all besides `other`. */
+/* The part that saves most within the limiting phase, if there is one; or of all besides `other`.
+ */
 static const lineal_phase *leading_part(const lineal_study *study, const lineal_phase *other) {
     const lineal_phase *limit = study->profile.limiting_phase, *leader = NULL;
     for (const lineal_phase *part = study->phases + PHASE_COUNT;

@@ -122,7 +122,10 @@ static lineal_status search_grid(Search *search, lineal_error *error) {
     } while (threads && given->threads == AUTO);
     char caches[][16] = {"auto", "off", "1", "2", "4", "8"};
     lineal_settings_get(given, "cache", caches[0], sizeof caches[0]);
-    tuning->columns = given->cache == AUTO ? COUNT_OF(caches) : 1;
+    /* A readout keeps terms or does not, and has no cache points. */
+    tuning->columns = given->cache != AUTO              ? 1
+                      : search->study->resolved.readout ? 2
+                                                        : COUNT_OF(caches);
 
     const double others_seconds = seconds_left(search) * (1 - grid_share);
     lineal_status status = LINEAL_OK;
@@ -149,7 +152,7 @@ static lineal_status try_changes(Search *search, const char *const changes[][2],
     return replicas->count > 2 ? play_round(search, 2, 1, error) : LINEAL_OK;
 }
 
-/* The back end goes first, because the best tile depends on it. A readout fixes the tile. */
+/* The back end goes first, because the best tile depends on it. */
 static lineal_status search_others(Search *search, lineal_error *error) {
     const size_t rows = search->study->table->rows;
     lineal_settings best = best_settings(search);
@@ -164,7 +167,7 @@ static lineal_status search_others(Search *search, lineal_error *error) {
         {rows > 128 ? "tile" : NULL, "128"},   {rows > 128 ? "tile" : NULL, "256"},
         {rows > 256 ? "tile" : NULL, "512"},   {rows > 512 ? "tile" : NULL, "1024"},
         {rows > 1024 ? "tile" : NULL, "2048"}, {rows > 2048 ? "tile" : NULL, "4096"}};
-    if (!status && best.backend != BACKEND_SCALAR && !search->study->resolved.readout)
+    if (!status && best.backend != BACKEND_SCALAR)
         status = try_changes(search, tiles, COUNT_OF(tiles), tile_share, error);
     const char *const rest[][2] = {
         {best.ops & operators_with(OPERATOR_GUARDS) ? "speculate" : NULL, "on"},

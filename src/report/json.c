@@ -106,7 +106,7 @@ static json_t *json_of_parts(const lineal_work *work) {
 #define COUNT(object, field) json_object_set_new(object, #field, json_count(work->field))
 
 json_t *json_of_work(const lineal_work *work) {
-    json_t *instructions = json_object(), *cache = json_object();
+    json_t *instructions = json_object(), *cache = json_object(), *readout = json_object();
     COUNT(instructions, nominal);
     COUNT(instructions, executed);
     COUNT(instructions, saved_by_introns);
@@ -128,13 +128,17 @@ json_t *json_of_work(const lineal_work *work) {
     COUNT(cache, snapshot_bytes_saved);
     COUNT(cache, snapshot_bytes_restored);
     COUNT(cache, arena_bytes);
+    COUNT(readout, screened);
+    COUNT(readout, fitted);
+    COUNT(readout, products_computed);
+    COUNT(readout, products_inherited);
     json_t *phases = json_object();
     for (int account = 0; account < accounts_shown(work); account++)
         json_object_set_new(phases, account_names[account],
                             json_real(account_seconds(work, account)));
-    return json_pack("{so so so so s{so so} so so sf}", "instructions", instructions, "phases",
-                     phases, "parts", json_of_parts(work), "cache", cache, "speculation", "tiles",
-                     json_count(work->speculated_tiles), "misses",
+    return json_pack("{so so so so so s{so so} so so sf}", "instructions", instructions, "phases",
+                     phases, "parts", json_of_parts(work), "cache", cache, "readout", readout,
+                     "speculation", "tiles", json_count(work->speculated_tiles), "misses",
                      json_count(work->speculation_misses), "steals", json_count(work->steals),
                      "trials", json_count(work->trials), "serial_seconds", work->serial);
 }

@@ -20,7 +20,7 @@ json_t *json_of_score(const lineal_score *score);
 /* The settings of these lineal_setting_group bits, with '_' for '-' in their names. */
 json_t *json_of_settings(const lineal_settings *settings, unsigned groups);
 
-/* An object with "instructions", "phases", "parts" and "cache". */
+/* An object with "instructions", "phases", "parts", "cache" and "readout". */
 json_t *json_of_work(const lineal_work *work);
 
 json_t *json_of_stages(const lineal_run *run);

@@ -2,6 +2,7 @@
 #include "report/terminal.h"
 
 #include "base/common.h"
+#include "settings/settings.h"
 #include <inttypes.h>
 #include <math.h>
 
@@ -117,9 +118,14 @@ void write_accounts(Document *document, const lineal_work *work) {
 }
 
 static void print_instructions(FILE *stream, const lineal_work *work, double seconds) {
-    const char *const names[] = {"nominal",         "executed",           "introns skipped",
-                                 "memo hits",       "resumed from trace", "shared values",
-                                 "speculated away", "rolled back"};
+    const char *const names[] = {"nominal",
+                                 "executed",
+                                 "introns skipped",
+                                 "memo hits",
+                                 work->fitted ? "inherited terms" : "resumed from trace",
+                                 "shared values",
+                                 "speculated away",
+                                 work->fitted ? "refitted parents" : "rolled back"};
     const uint64_t counts[] = {work->nominal,
                                work->executed,
                                work->saved_by_introns,
@@ -140,11 +146,24 @@ static void print_instructions(FILE *stream, const lineal_work *work, double sec
     }
 }
 
+static void print_readout(FILE *stream, const lineal_work *work, double seconds) {
+    const double products = (double)(work->products_computed + work->products_inherited);
+    fprintf(stream, "\nReadout\n  %-18s%10s%18s a second\n", "terms screened",
+            phrase_count((double)work->screened).text,
+            phrase_count((double)work->screened / MAX(seconds, 1e-9)).text);
+    fprintf(stream, "  %-18s%10s\n", "programs fitted", phrase_count((double)work->fitted).text);
+    print_share(stream, "inner products", phrase_count(products),
+                (double)work->products_inherited / MAX(products, 1));
+    fputs(" inherited\n", stream);
+}
+
 void print_work(FILE *stream, const lineal_work *work, double seconds) {
     fputs("Time, summed over workers\n", stream);
     write_accounts(&(Document){stream}, work);
     fputc('\n', stream);
     print_instructions(stream, work, seconds);
+    if (work->fitted)
+        print_readout(stream, work, seconds);
     if (work->memo_bytes || work->arena_bytes || work->snapshots_declined)
         fputs("\nCaches\n", stream);
     if (work->memo_bytes)
@@ -154,7 +173,12 @@ void print_work(FILE *stream, const lineal_work *work, double seconds) {
                 work->memo_evictions);
     if (work->arena_bytes)
         fprintf(stream, "  arenas  %s at most\n", phrase_bytes((double)work->arena_bytes).text);
-    if (work->snapshots_stored || work->snapshots_declined)
+    if (work->fitted && (work->snapshots_stored || work->snapshots_declined))
+        fprintf(stream,
+                "  terms   %" PRIu64 " terms and fits stored, %" PRIu64 " evicted, %" PRIu64
+                " declined\n",
+                work->snapshots_stored, work->snapshots_evicted, work->snapshots_declined);
+    else if (work->snapshots_stored || work->snapshots_declined)
         fprintf(stream,
                 "  traces  %" PRIu64 " hits; %" PRIu64 " snapshots stored, %" PRIu64
                 " evicted, %" PRIu64 " declined; %s saved, %s restored\n",
@@ -169,9 +193,12 @@ void print_work(FILE *stream, const lineal_work *work, double seconds) {
 void print_stages(FILE *stream, const lineal_run *run) {
     fputs("Versions\n     from  back end             threads  tile  cache     because\n", stream);
     const lineal_stage *stage;
+    const lineal_settings *settings = lineal_run_settings(run);
+    const bool keeps_terms = settings->readout && settings->cache != OFF;
     size_t index = 0;
     for (; index < MOST_STAGES_SHOWN && (stage = lineal_run_stage(run, index)); index++) {
-        const Phrase cache = PHRASE(stage->sharing        ? "sharing"
+        const Phrase cache = PHRASE(keeps_terms           ? "terms"
+                                    : stage->sharing      ? "sharing"
                                     : stage->cache_points ? "%u points"
                                                           : "off",
                                     stage->cache_points);

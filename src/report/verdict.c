@@ -83,8 +83,8 @@ Phrase describe_verdict(const Finding *finding) {
         PHRASE("The %s part of %s (%s) limits this run: %s.", part->name, part->parent->name,
                meaning_of(profile, part), describe_halving(part).text);
     if (rival)
-        phrase_add(&said, " Halving %s would save %.0f%%, which may be as much or more.", rival->name,
-                   100 * rival->curve[HALF].value);
+        phrase_add(&said, " Halving %s would save %.0f%%, which may be as much or more.",
+                   rival->name, 100 * rival->curve[HALF].value);
     return *phrase_add(&said, " %s", describe_phases(profile).text);
 }
 

@@ -44,7 +44,7 @@ class ProfileTest(CommandTest):
 
     def test_a_run_times_the_parts_that_it_has(self):
         for search, present, absent in [
-            ([], {"compile", "execute", "readout", "refine", "vary", "admit"}, {"loss"}),
+            ([], {"compile", "execute", "readout", "breed", "vary", "admit"}, {"loss"}),
             (["--readout", "off"], {"compile", "execute", "loss", "vary", "admit"}, {"readout"}),
         ]:
             flags = [*search, *WORKLOAD, "--backend", "vector", "--generations", 30]
@@ -57,6 +57,8 @@ class ProfileTest(CommandTest):
                     sum(part["seconds"] for part in within), result["phases"][phase] + 1e-9
                 )
             text = self.lineal("run", *flags).stdout
+            for screened in (result["readout"]["screened"] > 0, "terms screened" in text):
+                self.assertEqual(screened, "readout" in present)
             self.assertEqual(set(re.findall(r"(?m)^    (\w+) .*%$", text)), timed)
 
     def test_a_time_limit_alone_measures_as_far_as_it_gets(self):
