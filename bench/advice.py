@@ -48,9 +48,9 @@ def objects_by_function() -> dict[str, str]:
 
 
 def part_of(stack: list[str], objects: dict[str, str]) -> str | None:
-    """Refinement runs programs and fits readouts of its own. None is work outside the search."""
+    """Refinement runs and fits programs itself. None is work outside the generations."""
     files = [objects.get(function, "") for function in stack]
-    if not any(file.startswith("pool_") for file in files):
+    if not any(file.startswith("search_generation") for file in files):
         return None
     if any(file.startswith("fit_fitter") for file in files):
         return "refine"

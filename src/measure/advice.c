@@ -17,8 +17,9 @@ static const double chunk_seconds = 0.01;
 static const double least_saving = 0.02, clear_half_width = 0.01;
 
 /* A change is dropped only after this share of the time, since programs grow in the first
- * generations. The time then goes to the few best, so that they see more of the run. */
-static const double screening_share = 0.2;
+ * generations. The time then goes to the few best, so that they see more of the run, and after the
+ * second share to the very best. */
+static const double screening_share = 0.2, final_share = 0.4;
 
 #define BIT(phase) (1U << (phase))
 enum {
@@ -183,18 +184,23 @@ static void estimate(Advising *advising) {
     }
 }
 
-/* Drops what is no help, or surely not among the best. Returns whether any needs more time. */
-static bool review(Advising *advising) {
+/* Drops what is no help, or surely not among the best. If it is `late` and the end of the run has
+ * not been seen, only the leader goes on. Returns whether any needs more time. */
+static bool review(Advising *advising, bool late) {
     Replicas *replicas = advising->replicas;
     const bool covered =
         advising->whole_chunks || advising->study->resolved.generations == UNLIMITED;
     bool open = false;
     estimate(advising);
     for (Replica *replica = replicas->at + 1; replica < replicas->at + replicas->count; replica++) {
-        size_t better = 0;
-        for (size_t other = 1; other < replicas->count; other++)
+        size_t better = 0, ahead = 0;
+        for (size_t other = 1; other < replicas->count; other++) {
             better += replicas->at[other].saving.low > replica->saving.high;
-        if (replica->saving.high < least_saving || better >= FINALISTS)
+            ahead += !replicas->at[other].dropped &&
+                     replicas->at[other].saving.value > replica->saving.value;
+        }
+        if (replica->saving.high < least_saving || better >= FINALISTS ||
+            (late && !covered && ahead))
             replica_drop(replica);
         open |= !replica->dropped &&
                 !(covered && replica->saving.high - replica->saving.value <= clear_half_width);
@@ -253,7 +259,7 @@ lineal_status lineal_study_advise(lineal_study *study, double seconds, lineal_er
         if (!due && advising->whole_chunks != advising->chunks)
             continue;
         next_review = advising->chunks + advising->chunks / 4;
-        if (!review(advising))
+        if (!review(advising, seconds_since(study->began_at) > final_share * seconds))
             break;
     }
     conclude(advising);

@@ -193,11 +193,10 @@ static void read_curves(lineal_study *study) {
     profile->limiting_phase = limit < 0 ? NULL : &study->phases[limit];
     const lineal_phase *part = leading_part(study, NULL), *next = leading_part(study, part);
     const bool tied = part && next && halved(next).high >= halved(part).low;
-    /* Among wide intervals a tie only means that the time was too short. */
-    const bool named =
-        part && halved(part).high >= saving_outside_parts(study, part->parent) &&
-        halved(part).low > least_limit &&
-        ((limit >= 0 && !tied) || halved(part).high - halved(part).value <= loose_half_width);
+    /* Among wide intervals a tie of the phases only means that the time was too short. */
+    const bool named = part && halved(part).high >= saving_outside_parts(study, part->parent) &&
+                       halved(part).low > least_limit &&
+                       (limit >= 0 || halved(part).high - halved(part).value <= loose_half_width);
     profile->limiting_part = named ? part : NULL;
     profile->rival_part = named && tied ? next : NULL;
 }

@@ -63,8 +63,7 @@ static void write_advice(Document *document, const Finding *finding) {
             timed = advice->last_generation;
             document_heading(
                 document,
-                PHRASE("Changes that helped, timed against this run up to generation %" PRId64,
-                       timed)
+                PHRASE("Changes that helped; the first was timed up to generation %" PRId64, timed)
                     .text);
             table_open(document, widths, "flags\ttime saved (%)\tresult");
         }

@@ -122,9 +122,9 @@ class ProfileTest(CommandTest):
             re.MULTILINE,
         )
         periods = {(phase, speedup): int(ns) / int(delta) for phase, speedup, ns, delta in records}
-        ran = [name for name, part in result["parts"].items() if part["cpu_share"]]
-        self.assertIn("execute", ran)
-        self.assertEqual(len(periods), 10 * (len(PHASES) + len(ran)))
+        names = {name for name, _ in periods}
+        self.assertLessEqual({*PHASES, "execute", "readout"}, names)
+        self.assertEqual(len(periods), 10 * len(names))
         saved = 1 - periods["copy", "0.50"] / periods["copy", "0.00"]
         self.assertAlmostEqual(saved, result["curves"]["copy"][5]["saved"], places=3)
 
