@@ -1,4 +1,4 @@
-/* What the caches gain, lose and hold: cache [scalar|vector|sweep|memory] */
+/* What the caches gain, lose and hold: cache [scalar|vector|reuse|sweep|memory] */
 #include "harness.h"
 
 #include "report/terminal.h"
@@ -33,14 +33,17 @@ static void vector(void) {
             print_race(
                 bench_race(4096, settings, 3, (const char *[]){"cache off", "cache auto", NULL}));
         }
-    puts("Other uses of the arena, and no reuse at all (seed 1, 2 threads)");
-    const Replicas *race =
-        bench_race(4096, THESIS "backend vector registers 4 threads 2", 3,
-                   (const char *[]){"cache off", "cache off tile 1024", "cache 1", "cache 3",
-                                    "cache auto", "cache off memo off skip-introns off", NULL});
-    print_race(race);
-    lineal_estimate gain = replica_speedup(race, 5, 4);
-    printf("  all reuse on is %.2fx [%.2f, %.2f] all reuse off\n", gain.value, gain.low, gain.high);
+    puts("Other uses of the arena (seed 1, 2 threads)");
+    print_race(bench_race(4096, THESIS "backend vector registers 4 threads 2", 3,
+                          (const char *[]){"cache off", "cache off tile 1024", "cache 1", "cache 3",
+                                           "cache auto", NULL}));
+}
+
+static void reuse(void) {
+    puts("Each kind of reuse in turn: vector, thesis preset, length 200, 4 registers, 4,096 rows");
+    print_race(bench_race(4096, THESIS "backend vector registers 4 threads 2", 3,
+                          (const char *[]){"cache off memo off skip-introns off",
+                                           "cache off memo off", "cache off", "cache auto", NULL}));
 }
 
 /* Each cell's population and generations are cut to keep a run near a fifth of a second. */
@@ -108,7 +111,10 @@ static void memory(void) {
 }
 
 int main(int argc, char **argv) {
-    const Part parts[] = {
-        {"scalar", scalar}, {"vector", vector}, {"sweep", sweep}, {"memory", memory}};
+    const Part parts[] = {{"scalar", scalar},
+                          {"vector", vector},
+                          {"reuse", reuse},
+                          {"sweep", sweep},
+                          {"memory", memory}};
     return run_parts(parts, COUNT_OF(parts), argc, argv);
 }

@@ -92,8 +92,12 @@ def lineal_population(trees: list[Tree]) -> lineal.Population:
     return lineal.Population.parse(["\n".join(lines) for lines in programs])
 
 
-def lineal_arm(trees: list[Tree], X: Any, y: Any, threads: int) -> tuple[Any, dict[str, Timed]]:
-    evaluator = lineal.Evaluator(X, y, threads=threads, cache=False, memo=False, skip_introns=False)
+def lineal_arm(
+    trees: list[Tree], X: Any, y: Any, threads: int, backend: str
+) -> tuple[Any, dict[str, Timed]]:
+    evaluator = lineal.Evaluator(
+        X, y, threads=threads, backend=backend, cache=False, memo=False, skip_introns=False
+    )
     population = lineal_population(trees)
     return evaluator.outputs(population), {"losses": partial(evaluator.losses, population)}
 
@@ -172,7 +176,7 @@ def seconds_of(timed: Timed) -> float:
     return (time.perf_counter() - start) / calls
 
 
-def compare(language: str, rows: int, threads: int, repeats: int) -> None:
+def compare(language: str, rows: int, threads: int, repeats: int, backend: str) -> None:
     draw = random.Random(1)
     trees = [
         grow(draw, LANGUAGES[language], OPERATORS) for _ in range(min(1000, 2_000_000 // rows))
@@ -180,7 +184,7 @@ def compare(language: str, rows: int, threads: int, repeats: int) -> None:
     data = np.random.default_rng(1).uniform(0.5, 1.5, (rows, FEATURES + 1)).astype(np.float32)
     arms = [
         arm(trees, data[:, :-1], data[:, -1], threads)
-        for arm in (lineal_arm, operon_arm, gplearn_arm)
+        for arm in (partial(lineal_arm, backend=backend), operon_arm, gplearn_arm)
     ]
     agreements = [agreement(outputs, arms[0][0]) for outputs, _ in arms[1:]]
     if min(agreements) < 0.85:
@@ -207,6 +211,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[100, 1000, 10_000, 100_000])
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--backend", default="auto", help="of Lineal; vector is its interpreter")
     options = parser.parse_args()
     jit = [name for name in dir(pyoperon) if "jit" in name.lower()]
     print(pyoperon.Version().splitlines()[0], f"\nJIT exposed: {jit or 'none'}")
@@ -217,7 +222,7 @@ def main() -> None:
         for language in LANGUAGES:
             for rows in options.rows:
                 for threads in options.threads:
-                    compare(language, rows, threads, options.repeats)
+                    compare(language, rows, threads, options.repeats, options.backend)
 
 
 if __name__ == "__main__":

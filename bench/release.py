@@ -1,4 +1,8 @@
-"""This build against another, such as the last release, in many short alternating runs."""
+"""This build against another, such as the last release, in many short alternating runs.
+
+Plain LGP must give the same digests. The default search may differ between releases, and its times
+then compare different work: default_run.py is for that.
+"""
 
 import argparse
 import json
@@ -59,6 +63,7 @@ def main() -> int:
     parser.add_argument("--pairs", type=int, default=30, help="of runs, for each row")
     parser.add_argument("--generations", default="20", help="of a run on a given table")
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--only", default="", help="the workloads whose names start so")
     options = parser.parse_args()
     if options.pairs < 6:
         parser.error("an interval needs 6 pairs or more")
@@ -71,6 +76,8 @@ def main() -> int:
     print(f"{'':36}{'threads':9}{'time over the other':24}digests")
     everything, all_same = [], True
     for name, arguments in workloads.items():
+        if not name.startswith(options.only):
+            continue
         for threads in options.threads:
             ratios, same = compare(
                 options.lineal.resolve(),
@@ -80,7 +87,7 @@ def main() -> int:
             )
             print(f"{name:36}{threads:<9}{summary(ratios):24}{'same' if same else 'DIFFER'}")
             everything += ratios
-            all_same = all_same and same
+            all_same = all_same and (same or name.startswith("default"))
     print(f"{'all':45}{summary(everything)}")
     return 0 if all_same else 1
 

@@ -81,7 +81,7 @@ static inline const Algebra *algebra_for(const lineal_settings *resolved) {
         [ISA_AVX512] = &algebra_avx512,
 #endif
     };
-    return resolved->backend == BACKEND_SCALAR ? &algebra_scalar : by_isa[resolved->isa];
+    return backend_table[resolved->backend].tiled ? by_isa[resolved->isa] : &algebra_scalar;
 }
 
 /* With zeros for the padding. `weights` is NULL for equal ones. */

@@ -13,8 +13,8 @@ Fitter fitter_open(const lineal_settings *resolved, const Scoring *scoring, FitP
                  outputs = MAX(scoring->classes, 1);
     const uint32_t length = limits.longest + EXTRA_TERMS * limits.longest_term,
                    terms = scoring->width + EXTRA_TERMS;
-    const Backend *interpreter = backend_for(
-        resolved, resolved->backend == BACKEND_SCALAR ? BACKEND_SCALAR : BACKEND_VECTOR);
+    const Backend *interpreter =
+        backend_for(resolved, backend_table[resolved->backend].interpreter);
     return (Fitter){scoring,
                     limits,
                     probe_open(interpreter, &resolved->own, length, limits.registers + EXTRA_TERMS,

@@ -21,7 +21,7 @@ Language language_for(const lineal_settings *resolved, size_t features, uint32_t
 
 unsigned draw_operator(const Language *language, Random *random) {
     unsigned op = language->operators[random_below(random, language->operator_count)];
-    return is_condition(op) ? op + random_below(random, 2) : op;
+    return is_condition(op) && random_below(random, 2) ? LINEAL_IF_GREATER : op;
 }
 
 void nudge(Random *random, float *constant) {

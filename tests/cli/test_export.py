@@ -175,9 +175,7 @@ class ExportTest(CommandTest):
         self.lineal("run", "data.csv", "--generations", 20, "--model", "model.json")
         for form in ("text", "program", "c", "python", "sympy", "latex", "dot"):
             self.assertIn("days since 2024-02-03", self.export(form), form)
-        self.assert_close(
-            self.predictions("model.json", self.write("a", "day */\n01/03/2024")), 35
-        )
+        self.assert_close(self.predictions("model.json", self.write("a", "day */\n01/03/2024")), 35)
         self.assert_close(self.by_python([["01/03/2024"], [np.datetime64("2024-03-01")]]), 35)
         self.assert_close(self.by_c([[27]], classes=False), 35)
         self.assert_close(self.by_sympy(["day */"], [[27]]), 35)

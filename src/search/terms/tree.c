@@ -48,7 +48,7 @@ static bool write_node(Writer *writer, TreeNodeId id, uint32_t into);
 static bool write_operand(Writer *writer, TreeNodeId id, uint32_t *next,
                           lineal_instruction *instruction, int which) {
     const TreeNode *node = &writer->tree->nodes[id];
-    if (node->op >= OPERATOR_COUNT) {
+    if (!tree_arity(node->op)) {
         instruction->kinds[which] = node->op == TREE_FEATURE ? LINEAL_FEATURE : LINEAL_CONSTANT;
         instruction->operands[which] = node->leaf;
         return true;
@@ -101,7 +101,7 @@ uint32_t tree_write(const Tree *tree, TreeNodeId root, const Language *language,
 
 float tree_value(const Tree *tree, TreeNodeId root, const Language *language, size_t row) {
     const TreeNode *node = &tree->nodes[root];
-    if (node->op >= OPERATOR_COUNT)
+    if (!tree_arity(node->op))
         return node->op == TREE_CONSTANT ? node->leaf.constant
                                          : language->table->columns[node->leaf.index][row];
     float a = tree_value(tree, node->children[0], language, row);

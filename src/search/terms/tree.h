@@ -22,7 +22,7 @@ typedef struct {
 } Tree;
 
 static inline int tree_arity(unsigned op) {
-    return op >= OPERATOR_COUNT ? 0 : is_condition(op) ? 4 : operator_table[op].operands;
+    return is_condition(op) ? 4 : operator_table[op].operands;
 }
 
 static inline TreeNodeId tree_add(Tree *tree, TreeNode node) {

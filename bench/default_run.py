@@ -1,0 +1,97 @@
+"""The run with no flags, against another build's: how soon it reaches that one's test score, how
+it uses more workers, and whether its memory stays flat."""
+
+import argparse
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from datasets import DATASETS
+from models import run, test_score
+from release import summary
+
+SPEEDUPS = [20, 10, 5, 4]
+
+
+def tried_a_second(result: Any) -> float:
+    """Programs that were rated in any way: candidates, where a build screens them."""
+    work = result["work"]
+    tried = work.get("readout", {}).get("screened") or work["cache"]["programs"]
+    return float(tried / result["seconds"])
+
+
+def race(options: argparse.Namespace) -> None:
+    """Each seed runs on the other build and then on this one, so both meet the same noise."""
+    print(f"Median test scores of {options.seeds} seeds, and programs tried a second")
+    shares = "".join(f"{f'in 1/{speedup}':>10}" for speedup in SPEEDUPS)
+    print(f"{'table':12}{f'other, {options.seconds:g} s':>12}{shares}{'other':>10}{'this':>10}")
+    for dataset in DATASETS:
+        if dataset.name not in options.only.split(","):
+            continue
+        with tempfile.TemporaryDirectory() as folder:
+            train, test = dataset.split(options.tables, Path(folder))
+            common = [train, "--test", test, "--task", dataset.task]
+            arms = [(options.other, 1), *((options.lineal, speedup) for speedup in SPEEDUPS)]
+            by_seed = [
+                [
+                    run(lineal, *common, "--seed", seed, "--time-limit", options.seconds / speedup)
+                    for lineal, speedup in arms
+                ]
+                for seed in range(1, options.seeds + 1)
+            ]
+        by_arm = list(zip(*by_seed, strict=True))
+        bar, *scores = (median(map(test_score, results)) for results in by_arm)
+        cells = "".join(f"{score:9.4f}{'*' if score >= bar else ' '}" for score in scores)
+        rates = "".join(f"{median(map(tried_a_second, by_arm[arm])):10,.0f}" for arm in (0, -1))
+        print(f"{dataset.name:12}{bar:12.4f}{cells}{rates}", flush=True)
+    print("* reaches the other's score")
+
+
+def workers(options: argparse.Namespace) -> None:
+    table = options.tables / "Concrete.csv"
+    pairs = [
+        {threads: run(options.lineal, table, "--threads", threads) for threads in order}
+        for order in [(1, 2), (2, 1)] * 4
+    ]
+    ratios = [pair[1]["seconds"] / pair[2]["seconds"] for pair in pairs]
+    print(f"Concrete, two threads over one: {summary(ratios)}")
+    results = [pairs[0][1], run(options.lineal, table, "--threads", 16)]
+    if results[0]["digest"] != results[1]["digest"]:
+        raise SystemExit("the digests differ")
+    counts = [result["work"]["instructions"] for result in results]
+    one, many = (count["executed"] + count["rolled_back"] for count in counts)
+    print(f"Instructions run by 16 workers over one, refitted parents included: {many / one:.3f}")
+
+
+def memory(options: argparse.Namespace) -> None:
+    for generations in (100, 1000, 10_000):
+        command = [options.lineal, "run", options.tables / "yacht_hydrodynamics.data", "--quiet"]
+        with subprocess.Popen(
+            [*command, "--generations", str(generations)], stdout=subprocess.DEVNULL
+        ) as child:
+            _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            raise SystemExit("the run failed")
+        print(f"Yacht, {generations:,} generations: {usage.ru_maxrss / 1024:.1f} MiB at most")
+
+
+def main() -> None:
+    parts = {"race": race, "workers": workers, "memory": memory}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("other", help="the other build's lineal")
+    parser.add_argument("tables", type=Path, help="a folder of those that datasets.py names")
+    parser.add_argument("--lineal", default=Path(__file__).parents[1] / "build" / "lineal")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--only", default="concrete,airfoil,cpu_act,digits", help="tables to race")
+    parser.add_argument("--seconds", type=float, default=8)
+    parser.add_argument("--seeds", type=int, default=5)
+    options = parser.parse_args()
+    for part in options.parts:
+        parts[part](options)
+
+
+if __name__ == "__main__":
+    main()
