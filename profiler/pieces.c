@@ -79,7 +79,7 @@ void causal_advance(causal_thread *thread, uint64_t amount) {
     Pieces *pieces = thread ? thread->profiler->pieces : NULL;
     if (!pieces)
         return;
-    uint64_t done = pieces->done += amount;
+    uint64_t done = atomic_fetch_add(&pieces->done, amount) + amount;
     if (!cut_is_due(pieces, done))
         return;
     causal_settle(thread);
