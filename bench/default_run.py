@@ -18,8 +18,7 @@ SPEEDUPS = [20, 10, 5, 4]
 
 def tried_a_second(result: Any) -> float:
     """Programs that were rated in any way: candidates, where a build screens them."""
-    work = result["work"]
-    tried = work.get("readout", {}).get("screened") or work["cache"]["programs"]
+    tried = result.get("readout", {}).get("screened") or result["cache"]["programs"]
     return float(tried / result["seconds"])
 
 
@@ -61,7 +60,7 @@ def workers(options: argparse.Namespace) -> None:
     results = [pairs[0][1], run(options.lineal, table, "--threads", 16)]
     if results[0]["digest"] != results[1]["digest"]:
         raise SystemExit("the digests differ")
-    counts = [result["work"]["instructions"] for result in results]
+    counts = [result["instructions"] for result in results]
     one, many = (count["executed"] + count["rolled_back"] for count in counts)
     print(f"Instructions run by 16 workers over one, refitted parents included: {many / one:.3f}")
 

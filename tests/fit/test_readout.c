@@ -168,7 +168,7 @@ TEST(inherited_products_have_the_bits_of_fresh_ones) {
 TEST(the_screen_foretells_each_addition_swap_and_deletion) {
     FitProblem problem = problem_of(0);
     problem.count = TERMS - 1;
-    double losses[TERMS][SCREEN_WIDTH], wide[TERMS][SCREEN_WIDTH], before = 0;
+    double losses[TERMS][SCREEN_WIDTH] = {0}, wide[TERMS][SCREEN_WIDTH], before = 0;
     for (int64_t isa = widest_isa(); isa >= ISA_BASELINE - 1; isa--) {
         const Gram *parent =
             gram_on(isa < 0 ? BACKEND_SCALAR : BACKEND_VECTOR, MAX(isa, 0), &problem, LOSS_SQUARED);

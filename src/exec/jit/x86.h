@@ -101,6 +101,7 @@ ALWAYS_INLINE void x86_note_changes(const Assembler *assembler, unsigned to, uns
 }
 
 ALWAYS_INLINE void x86_open_repeat(Assembler *assembler) {
+    assert(assembler->at);
     assembler->start = assembler->at;
 }
 

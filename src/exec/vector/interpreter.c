@@ -68,6 +68,7 @@ static void run_tile(const Plan *plan, const Batch *batch, size_t first, size_t 
             FORM_CASE(STEP_SELECT, 0, UNROLL, SELECTED)
             FORM_CASE(STEP_SELECT, CONSTANT_B, UNROLL, SELECTED)
         case STEP_EXPECT *FORMS + CONSTANT_B:
+            assert(batch->alarms);
             expect(a, place_constant(b_place), vectors, &batch->alarms[step->job]);
             break;
         case STEP_CALL *FORMS:
