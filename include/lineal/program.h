@@ -29,7 +29,8 @@ typedef enum lineal_operator {
     LINEAL_POW,       /* |a| to the b, or 1 if a is 0 and b is negative */
     LINEAL_COPY,      /* a */
     LINEAL_IF_LESS,   /* unless a < b, skip the next assignment */
-    LINEAL_IF_GREATER /* unless a > b, skip the next assignment */
+    LINEAL_IF_GREATER, /* unless a > b, skip the next assignment */
+    LINEAL_ASIN /* arcsine of a, which is first brought within -1 to 1 */
 } lineal_operator;
 
 typedef enum lineal_operand_kind {

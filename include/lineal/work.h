@@ -43,6 +43,8 @@ typedef struct lineal_work {
     uint64_t fitted;             /* programs that got the full score */
     uint64_t products_computed;  /* inner products for those, each over all rows */
     uint64_t products_inherited; /* likewise, but taken from the parent */
+
+    double formulas; /* seconds within `interpret`, in walks over whole formulas */
 } lineal_work;
 
 /* A stretch of generations, or of calls to an evaluator, under one choice of the automatic

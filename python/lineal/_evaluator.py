@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 from . import _tables
 from ._library import C, Handle, Programs, call, create, make_settings, notices, warn
 
-#: Names by code. The last two are the conditions `if a < b` and `if a > b`.
+#: Names by code. `if_less` and `if_greater` are the conditions `if a < b` and `if a > b`.
 OPERATORS = (
     *("add", "sub", "mul", "div", "aq", "min", "max", "abs", "neg", "square", "sqrt", "exp"),
-    *("log", "sin", "cos", "tanh", "pow", "copy", "if_less", "if_greater"),
+    *("log", "sin", "cos", "tanh", "pow", "copy", "if_less", "if_greater", "asin"),
 )
 
 #: A kind is 0 for a register, 1 for a feature and 2 for a constant. `indices` counts from 0, and

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <float.h>
 #include <locale.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,4 +65,38 @@ NumberText number_format_real(double value) {
 
 double number_round(double value, int digits) {
     return strtod_l(format_digits(value, digits).text, NULL, plain());
+}
+
+enum { MOST_PI_POWER = 2, MOST_BELOW = 12, MOST_ABOVE = 32, MOST_BELOW_PI = 8 };
+
+/* A fraction's complexity is above times below, and this for each pi. Those up to a complexity C
+ * come within a share d of a number with odds of about C times d. */
+static const double pi_complexity = 4, most_chance = 0.06;
+
+double fraction_value(Fraction fraction) {
+    static const double powers[] = {M_1_PI * M_1_PI, M_1_PI, 1, M_PI, M_PI * M_PI};
+    return fraction.above / fraction.below * powers[fraction.pi_power + MOST_PI_POWER];
+}
+
+bool number_near_fraction(double value, double tolerance, Fraction *fraction) {
+    const double most = most_chance / tolerance;
+    double least = most;
+    for (int power = -MOST_PI_POWER; power <= MOST_PI_POWER; power++) {
+        const double rest = value / fraction_value((Fraction){1, 1, power}),
+                     weight = !power ? 1 : pi_complexity * (abs(power) > 1 ? pi_complexity : 1);
+        for (int below = 1; below <= (power ? MOST_BELOW_PI : MOST_BELOW); below++) {
+            const double above = rint(rest * below), complexity = fabs(above) * below * weight;
+            if (above != 0 && fabs(above) <= MOST_ABOVE &&
+                complexity < least && fabs(above - rest * below) <= tolerance * fabs(above)) {
+                least = complexity;
+                *fraction = (Fraction){above, below, power};
+            }
+        }
+    }
+    return least < most;
+}
+
+bool number_as_fraction(double value, Fraction *fraction) {
+    return number_near_fraction(value, FLT_EPSILON, fraction) &&
+           (fraction->pi_power || fmod(1000, fraction->below) != 0);
 }

@@ -21,3 +21,18 @@ NumberText number_format_real(double value);
 
 /* To so many significant decimal digits. */
 double number_round(double value, int digits);
+
+/* above / below times pi to a power. */
+typedef struct {
+    double above, below;
+    int pi_power;
+} Fraction;
+
+double fraction_value(Fraction fraction);
+
+/* The simplest fraction within `tolerance`, a share of the value. It finds only those that are too
+ * simple to lie so near by chance. */
+bool number_near_fraction(double value, double tolerance, Fraction *fraction);
+
+/* Whether it is, as far as float32 tells, a simple fraction whose decimal digits never end. */
+bool number_as_fraction(double value, Fraction *fraction);

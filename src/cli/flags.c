@@ -116,7 +116,10 @@ static void list_options(OptionList *list, const Command *command) {
 static void take_setting(Invocation *invocation, const char *name, const char *value,
                          struct argp_state *state) {
     lineal_error error;
-    if (lineal_settings_set(invocation->settings, name, value, &error))
+    char guesses[2 * SETTING_TEXT_SIZE];
+    const bool adds = !strcmp(name, "guess") && *invocation->settings->guess;
+    snprintf(guesses, sizeof guesses, "%s; %s", invocation->settings->guess, value);
+    if (lineal_settings_set(invocation->settings, name, adds ? guesses : value, &error))
         argp_error(state, "%s", error.message);
     invocation->given[invocation->given_count++] = (GivenFlag){name, value};
 }

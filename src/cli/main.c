@@ -36,7 +36,7 @@ static int exit_status(lineal_status status, lineal_error *error) {
     if (fflush(stdout) || ferror(stdout))
         status = FAIL(error, LINEAL_SYSTEM, "cannot write the output: %s", strerror(errno));
     if (status)
-        print_error(error);
+        print_failure(error);
     if (any_output_failed())
         return EXIT_FAILURE;
     if (!status)

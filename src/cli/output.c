@@ -11,14 +11,14 @@
 static Replacement outputs[FLAG_COUNT];
 static bool failed;
 
-void print_error(const lineal_error *error) {
+void print_failure(const lineal_error *error) {
     fputs("lineal: ", stderr);
     print_text(stderr, error->message);
     fputc('\n', stderr);
 }
 
 void output_failed(const lineal_error *error) {
-    print_error(error);
+    print_failure(error);
     failed = true;
 }
 

@@ -30,4 +30,4 @@ lineal_status write_report(const Invocation *invocation, int64_t generations,
 lineal_status print_json(const Invocation *invocation, int64_t generations, json_t *body,
                          lineal_error *error);
 
-void print_error(const lineal_error *error);
+void print_failure(const lineal_error *error);

@@ -1,6 +1,7 @@
 library_sources += files(
-  'emit.c', 'export/c.c', 'export/dot.c', 'export/export.c', 'export/latex.c', 'export/printer.c',
+  'emit.c', 'export/c.c', 'export/dot.c', 'export/export.c', 'export/latex.c', 'export/notation.c',
+  'export/printer.c',
   'export/program.c', 'export/python.c', 'export/python_input.c', 'export/rounding.c',
-  'export/sympy.c', 'export/text.c', 'file.c', 'formula.c', 'model.c',
-  'predict.c', 'scorer.c', 'translate.c',
+  'export/sympy.c', 'export/text.c', 'file.c', 'formula.c', 'interval.c', 'model.c',
+  'predict.c', 'scorer.c', 'translate.c', 'writer.c',
 )

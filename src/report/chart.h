@@ -3,7 +3,7 @@
 
 #include "report/axis.h"
 
-enum { MOST_SERIES = 8, MOST_POINTS = 512 };
+enum { MOST_SERIES = 9, MOST_POINTS = 512 };
 
 typedef enum { LINE, DASHES, DOTS, RING } SeriesStyle;
 

@@ -15,6 +15,7 @@ static const char *const meanings[PHASE_AND_PART_COUNT] = {
     [PART_LOSS] = "turning outputs into losses",
     [PART_REFINE] = "fitting constants",
     [PART_BREED] = "making candidate terms and choosing among them",
+    [PART_FORMULAS] = "searching whole formulas and fitting their constants",
     [PART_VARY] = "copying, mutating and crossing programs",
     [PART_ADMIT] = "finding introns and looking programs up"};
 

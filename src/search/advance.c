@@ -14,6 +14,7 @@ static void share_with_ranks(lineal_run *run) {
     run->work = ranks_share(&run->islands, &run->parents,
                             islands_account(&run->islands, *engine_work(run->search.engine)));
     run_note_fronts(run);
+    run->progress.finished |= run_has_converged(run);
 }
 
 /* Every decision here rests on agreed numbers, so all ranks make the same. */
@@ -23,7 +24,11 @@ static lineal_status advance_with_ranks(lineal_run *run, uint64_t generations, d
     ChunkEnd agreed;
     do {
         const double before = progress->seconds;
-        const uint64_t chunk = MIN(MAX(run->loop.chunk, 1), generations);
+        const uint64_t period = run->settings->migration,
+                       to_check = run->settings->stop_at == STOP_NEVER
+                                      ? UINT64_MAX
+                                      : period - (progress->generation + period) % period;
+        const uint64_t chunk = MIN(MAX(run->loop.chunk, 1), MIN(generations, to_check));
         run_generations(run, chunk, INFINITY);
         agreed =
             ranks_agree(&run->islands, (ChunkEnd){progress->seconds - before,
@@ -35,6 +40,8 @@ static lineal_status advance_with_ranks(lineal_run *run, uint64_t generations, d
         run->loop.chunk =
             (uint64_t)fmax(fmin(wanted / fmax(agreed.seconds, 1e-9), 8) * (double)chunk, 1);
         generations -= chunk;
+        if (chunk == to_check)
+            share_with_ranks(run);
     } while (generations && !progress->finished && agreed.stop == 0 &&
              !(seconds > 0 && progress->seconds - began >= seconds));
     share_with_ranks(run);
@@ -94,4 +101,5 @@ void run_restore(lineal_run *run) {
     engine_restart_accounts(run->search.engine, (uint64_t)run->progress.generation);
     if (has_ranks(&run->islands))
         share_with_ranks(run);
+    run->progress.finished |= run_has_converged(run);
 }

@@ -15,6 +15,13 @@ typedef struct {
     void *state; /* the representation's own */
 } Search;
 
+/* The members of the front that callers are shown, smallest model first. */
+typedef struct {
+    lineal_candidate candidates[SIZE_BANDS];
+    uint32_t members[SIZE_BANDS]; /* where each is in the front */
+    uint32_t count, chosen;
+} Listing;
+
 typedef enum { BY_COPY, BY_CROSSOVER, BY_MUTATION, BY_REFINEMENT, BY_MIGRATION } Breeding;
 
 /* What one offspring is to be made from. */
@@ -60,8 +67,11 @@ typedef struct {
     uint32_t (*size)(const Language *language, Program program);
     /* Rewrites a program as it joins the front. */
     void (*compact)(const Language *language, FrontEntry *entry);
-    /* Validates the front's members, and returns the one to keep. Without it, that is the first. */
-    size_t (*choose)(const Search *search, const Front *front, lineal_candidate *candidates);
+    /* Takes a listing of the whole front. It validates the members, gives them their models' sizes,
+     * leaves out those that then have no merit, and chooses one. Without it, that is the first. */
+    void (*choose)(const Search *search, const Front *front, Listing *listing);
+    /* Writes what a slot of generation 0 starts with, and returns its length; 0 leaves it to chance. */
+    uint32_t (*start)(const Search *search, uint32_t place, lineal_instruction *child);
 } Representation;
 
 extern const Representation plain_lgp, sum_of_terms;

@@ -27,16 +27,20 @@ const lineal_front *lineal_run_front(lineal_run *run) {
     const Front *front = &run->islands.front;
     if (run->front.candidates)
         return &run->front;
+    Listing *listing = &run->listing;
+    listing->count = front->count;
+    listing->chosen = 0;
     for (uint32_t index = 0; index < front->count; index++) {
         const FrontEntry *entry = front_member(front, index);
-        run->candidates[index] = (lineal_candidate){
+        listing->candidates[index] = (lineal_candidate){
             entry->size, entry->generation, loss_for_user(search, entry->loss), {0, NAN, NAN}};
-        run->candidate_list[index] = &run->candidates[index];
+        listing->members[index] = index;
+        run->candidate_list[index] = &listing->candidates[index];
     }
-    run->front = (lineal_front){front->count, run->candidate_list, 0,
+    if (run->representation->choose && front->count)
+        run->representation->choose(search, front, listing);
+    run->front = (lineal_front){listing->count, run->candidate_list, listing->chosen,
                                 engine_columns(search->engine, 0)->rows, search->validation_rows};
-    if (run->representation->choose)
-        run->front.chosen = run->representation->choose(search, front, run->candidates);
     return &run->front;
 }
 
@@ -46,16 +50,17 @@ lineal_status lineal_run_model(lineal_run *run, size_t candidate, lineal_model *
     *model = NULL;
     REQUIRE(run, error);
     TRY(pool_check(run_pool(run), error));
-    const Front *front = &run->islands.front;
-    if (candidate == LINEAL_CHOSEN)
-        candidate = lineal_run_front(run)->chosen;
+    const lineal_front *front = lineal_run_front(run);
+    candidate = candidate == LINEAL_CHOSEN ? front->chosen : candidate;
     if (candidate >= front->count)
         return FAIL(error, LINEAL_BAD_SETTING,
-                    "the front has %u candidates, so there is no number %zu", front->count,
+                    "the front has %zu candidates, so there is no number %zu", front->count,
                     candidate + 1);
-    const FrontEntry *entry = front_member(front, (uint32_t)candidate);
-    return run->representation->model(&run->search, (Program){entry->code, entry->length}, model,
-                                      error);
+    const FrontEntry *entry = front_member(&run->islands.front, run->listing.members[candidate]);
+    TRY(run->representation->model(&run->search, (Program){entry->code, entry->length}, model,
+                                   error));
+    run->listing.candidates[candidate].size = lineal_model_size(*model);
+    return LINEAL_OK;
 }
 
 const lineal_milestone *lineal_run_milestone(const lineal_run *run, size_t index) {

@@ -62,7 +62,7 @@ struct lineal_run {
     lineal_progress progress;
     lineal_work work;
     char digest[33];
-    lineal_candidate candidates[SIZE_BANDS];
+    Listing listing;
     const lineal_candidate *candidate_list[SIZE_BANDS];
     lineal_front front; /* without candidates once it is out of date */
 };
@@ -126,3 +126,7 @@ void keep_partial_generation(lineal_run *run);
 
 /* Brings the run's front, and its progress, into line with the islands' fronts. */
 void run_note_fronts(lineal_run *run);
+
+/* Whether the run's front has reached --stop-at. Islands are asked only when they exchange migrants,
+ * which is when ranks can agree on it. */
+bool run_has_converged(const lineal_run *run);

@@ -59,8 +59,109 @@ static const double class_size_cost = 0.3;
 /* Multiplications for a logistic fit: a whole front, or one model, takes a fraction of a second. */
 static const double validation_effort = 1e8, model_effort = 1.5e9;
 
-/* The share by which rounding a model's constants may raise its loss. */
-static const double tidying_tolerance = 1e-3;
+/* The share by which rounding a model's constants may raise its loss, or on few rows so many rows'
+ * worth. */
+static const double tidying_tolerance = 1e-3, tidying_rows = 0.25;
+
+/* Of the floor on losses, what rounding may add to an exact fit. */
+static const double rounding_floor_share = 0.01;
+
+/* On rows that hold only noise, the best of very many candidates still gains up to so many rows' worth
+ * of the loss for each instruction, and as much as so many more instructions at once. */
+static const double lucky_rows = 2, lucky_start = 9;
+
+/* All constants of a model are fitted together if it has no more terms and factors than this. A
+ * larger one is no law, and has been fitted to the search's rows enough. */
+enum { MOST_POLISHED_ITEMS = 64, POLISH_ITERATIONS = 30 };
+
+/* The search's sizes may pass --max-size by the weight and the intercept that a law does without. */
+enum { SIZE_SLACK = 2 };
+
+/* Generations that an exact program must stay the smallest, for each unit of its size squared. An
+ * approximation only just gets below the floor, so for one that is not far below it is the cube. */
+static const double exact_patience = 0.12, doubtless_share = 0.01;
+
+/* Starts from which a guess is fitted, and steps from each. */
+enum { GUESS_STARTS = 200, GUESS_ITERATIONS = 50 };
+
+/* ---- Walks over formulas: when ---- */
+
+/* A table may follow a law if the front leaves less than this share of the variance. Many features
+ * can fit well without one, so beyond so many the share shrinks. The front's offspring then walk in
+ * one generation of each period. */
+static const double lawful_share = 0.03, lawful_features = 8;
+enum { WALK_PERIOD = 8, FULL_WALK_GENERATION = 64 };
+
+/* Some milliseconds: a few dozen fits, enough to nest two or three functions. */
+static const double walk_work = 4e7, least_step_work = 1000;
+
+enum {
+    WALK_FROM_FRONT_ODDS = 60, /* the others start afresh, which leaves a wrong track behind */
+    LARGEST_LAW = 32 /* the size of a parent, or of a candidate that starts a plateau */,
+    MOST_WALK_FEATURES = 10, /* each adds an unknown to every term */
+    FURTHER_WALK_FEATURES = 3,
+    MOST_WALK_ROWS = 1024, /* on which a walk's results are compared with the front */
+};
+
+/* A result is scored if its loss is within this factor of the front's, since snapping may shrink it. */
+static const double hopeful_ratio = 1.05;
+
+/* ---- Walks over formulas: fitting ---- */
+
+enum {
+    FORMULA_ITERATIONS = 24,
+    RAISED_TARGET_ODDS = 40, /* a walk fits the square or a reciprocal of the target */
+    SIMPLER_PARENT_ODDS = 50,
+    HELD_EXPONENT_ODDS = 20, /* simple exponents stay as they are */
+    ABSENT_FEATURE_ODDS = 80, /* or else every term may take up any positive feature */
+};
+
+/* A smaller gain is no reason to go on fitting, or to keep a formula. */
+static const double least_formula_gain = 0.02;
+
+/* A relative error that six digits in the data account for. */
+static const double exact_formula_error = 2e-6;
+
+/* A simple value may cost so many rows' worth of the loss: the true one costs more once in 200. */
+static const double snapping_rows = 8;
+
+/* The size below which errors stop counting in proportion to the target, over its mean magnitude. */
+static const double least_knee = 0.1, most_knee = 3;
+
+/* ---- Walks over formulas: proposals ---- */
+
+enum {
+    /* A new piece is a product of features, or else an argument, mostly under a function. */
+    PRODUCT_PIECE_ODDS = 50,
+    FURTHER_FEATURE_ODDS = 40,
+    FUNCTION_PIECE_ODDS = 75,
+    LONGER_FUNCTION_ODDS = 30, /* times a product */
+    SQUARED_ARGUMENT_ODDS = 15,
+    LONGER_ARGUMENT_ODDS = 15,    /* times a product */
+    SUM_FOR_DIFFERENCE_ODDS = 15, /* laws subtract like quantities more often than they add them */
+    PLAIN_ANGLE_ODDS = 65,
+    PHASE_ODDS = 50,
+
+    ROOT_TERM_ODDS = 15, /* on top of its share among the sums */
+    CONSTANT_TERM_ODDS = 5,
+
+    /* A new factor is an argument itself, or a function, or a power or bracket of one. */
+    BARE_ARGUMENT_ODDS = 20,
+    BARE_FUNCTION_ODDS = 65,
+    BRACKETED_FUNCTION_ODDS = 35,
+
+    GATHERED_ODDS = 30, /* a new factor goes on several terms at once */
+    MATCHED_ODDS = 70, /* a changed term gets new exponents to make up for the change */
+};
+
+/* A new term starts at this share of its sum. */
+static const double faint_share = 0.03;
+
+/* Standard deviations of an angle, in radians: from a gentle bend to a few dozen turns. */
+static const double least_angle_spread = 0.2, most_angle_spread = 40;
+
+/* A match that moves an exponent further has found a coincidence. */
+static const double most_exponent_shift = 12;
 
 /* ---- Sums of terms: variation ---- */
 

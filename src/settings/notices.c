@@ -46,7 +46,7 @@ static const char *why_not_for_run(const lineal_setting_info *setting, bool over
     const lineal_settings *resolved = run->resolved;
     if (among(setting, " migration migrants "))
         return why_not_for_islands(setting, resolved);
-    if (among(setting, " validation sample parsimony refinement ") && overruled &&
+    if (among(setting, " validation sample parsimony refinement formulas guess stop-at ") && overruled &&
         !resolved->readout)
         return "it needs a readout, and this run is plain LGP";
     if (among(setting, " validation ") && resolved->validation > 0 && !run->validation_rows)
@@ -54,6 +54,8 @@ static const char *why_not_for_run(const lineal_setting_info *setting, bool over
                "aside";
     if (among(setting, " refinement ") && overruled)
         return "constants are refined only for regression";
+    if (among(setting, " formulas stop-at ") && overruled)
+        return "whole formulas and exact fits are only for regression";
     if (resolved->readout &&
         (among(setting, " skip-introns ") || (among(setting, " speculate ") && overruled)))
         return "a readout's terms are run one by one, whole; --readout off is plain LGP";

@@ -20,6 +20,7 @@ enum { DELIMITER_TAB, DELIMITER_SEMICOLON, DELIMITER_COMMA, DELIMITER_BAR, DELIM
 enum { DECIMAL_POINT, DECIMAL_COMMA };
 enum { DATES_DAY_FIRST, DATES_MONTH_FIRST, DATES_OFF };
 enum { LOSS_SQUARED, LOSS_ABSOLUTE, LOSS_ERROR_RATE, LOSS_BALANCED, LOSS_LOG, LOSS_OWN };
+enum { STOP_AT_EXACT = -2, STOP_NEVER = -3 };
 enum { PRESET_NONE, PRESET_THESIS };
 enum { PLACEMENT_SPREAD, PLACEMENT_COMPACT };
 enum { BACKEND_SCALAR, BACKEND_VECTOR, BACKEND_NATIVE, BACKEND_COUNT };
@@ -46,7 +47,10 @@ struct lineal_settings {
     uint32_t ops; /* a bit for each operator */
     double elitism, crossover, mutation;
     int64_t readout, sample, islands, migration, migrants;
-    double validation, parsimony, refinement;
+    double validation, parsimony, refinement, formulas;
+    int64_t max_size;
+    char guess[SETTING_TEXT_SIZE];
+    double stop_at; /* a loss, AUTO, or one of the two below */
     double time_limit; /* seconds; 0 for none */
 
     int64_t threads, placement, pin, backend, isa, tile, skip_introns, memo, speculate;

@@ -5,6 +5,7 @@
 #include "settings/table.h"
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -95,10 +96,16 @@ static lineal_status parse_operators(const char *text, uint32_t *value, lineal_e
     return LINEAL_OK;
 }
 
+/* Words count down from AUTO, below all the numbers. */
 static bool parse_real(const SettingRow *row, const char *text, double *value) {
+    int64_t word;
+    if (find_word(row, text, &word)) {
+        *value = (double)(-2 - word);
+        return true;
+    }
     double real;
     if (!number_parse_real(text, &real) ||
-        !(real >= (double)row->least && real <= (double)row->most))
+        !(real >= (double)row->least && (real <= (double)row->most || (row->most == INT64_MAX && real < INFINITY))))
         return false;
     *value = real;
     return true;
@@ -106,7 +113,9 @@ static bool parse_real(const SettingRow *row, const char *text, double *value) {
 
 static lineal_status refuse(const SettingRow *row, const char *text, lineal_error *error) {
     char range[96] = "";
-    if (row->most)
+    if (row->kind == KIND_REAL && row->most == INT64_MAX)
+        snprintf(range, sizeof range, ", a number from %" PRId64, row->least);
+    else if (row->most)
         snprintf(range, sizeof range, ", %s from %" PRId64 " to %" PRId64,
                  row->kind == KIND_REAL ? "a number" : "in whole numbers", row->least, row->most);
     return FAIL(error, LINEAL_BAD_SETTING, "--%s: cannot use '%.80s'; it takes %s%s%s",
@@ -150,14 +159,15 @@ int setting_format(const SettingRow *row, const void *field, char *text, size_t 
         return snprintf(text, size, "%s", (const char *)field);
     if (row->kind == KIND_OPERATORS)
         return operators_format(*(const uint32_t *)field, text, size);
-    if (row->kind == KIND_REAL)
-        return snprintf(text, size, "%s", number_format_real(*(const double *)field).text);
+    const double *real = row->kind == KIND_REAL ? field : NULL;
+    if (real && *real >= 0)
+        return snprintf(text, size, "%s", number_format_real(*real).text);
 
     const LengthRange *range = field;
     if (row->kind == KIND_LENGTH && range->least != AUTO && range->least != range->most)
         return snprintf(text, size, "%" PRId64 ":%" PRId64, range->least, range->most);
 
-    int64_t value = *(const int64_t *)field;
+    int64_t value = real ? -2 - (int64_t)*real : *(const int64_t *)field;
     const char *word = find_word(row, NULL, &value);
     if (word)
         return snprintf(text, size, "%.*s", (int)strcspn(word, "|"), word);

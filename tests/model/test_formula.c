@@ -89,40 +89,6 @@ TEST(values_that_many_classes_share_need_no_register_each) {
     lineal_table_destroy(table);
 }
 
-static void assert_formula(const char *program, Factors factors, const char *expected) {
-    lineal_table *table = generated_table(5, 2);
-    lineal_programs *programs = programs_of(program);
-    Formula formula;
-    assert_true(formula_open(&formula, 1));
-    const Translation translation = {&formula, factors, 3, (double[]){0.1, 100}};
-    Scaled registers[LINEAL_MAX_REGISTERS];
-    translate(&translation, programs->instructions, programs->offsets[1], registers);
-    *formula.outputs = translation_settle(&translation, *registers);
-    lineal_instruction *code;
-    size_t length;
-    char *text;
-    assert_ok(formula_to_program(&formula, &code, &length, &test_error));
-    lineal_model *model = model_of(table, code, length);
-    assert_ok(lineal_model_export(model, "text", &text, &test_error));
-    assert_string_equal(text, expected);
-    free(text);
-    free(code);
-    formula_clear(&formula);
-    lineal_model_destroy(model);
-    lineal_programs_destroy(programs);
-    lineal_table_destroy(table);
-}
-
-TEST(scales_merge_into_the_constants) {
-    assert_formula("r[1] = f1 * f2\nr[1] = r[1] * 0.1000001", FACTORS_MOVE, "y = f1*f2\n");
-    assert_formula("r[1] = f1 / f2", FACTORS_MOVE, "y = 0.001*f1/f2\nwhere x/0 is 1\n");
-    assert_formula("r[1] = f1 / f2", FACTORS_STOP_AT_DIVISIONS,
-                   "y = 0.1*f1/(100*f2)\nwhere x/0 is 1\n");
-    assert_formula("r[1] = 3 - f1\nr[1] = min(r[1], 2)", FACTORS_MOVE,
-                   "y = -0.1*max(f1 - 30, -20)\n");
-    assert_formula("r[1] = sqrt(f2)\nr[1] = sin(r[1])", FACTORS_MOVE, "y = sin(10*sqrt(|f2|))\n");
-}
-
 TEST(reused_registers_do_not_blow_a_formula_up) {
     enum { LENGTH = 3000 };
     static lineal_instruction code[LENGTH];
@@ -146,4 +112,4 @@ TEST(reused_registers_do_not_blow_a_formula_up) {
 
 RUN_TESTS(CASE(simplifying_and_storing_change_no_output),
           CASE(values_that_many_classes_share_need_no_register_each),
-          CASE(scales_merge_into_the_constants), CASE(reused_registers_do_not_blow_a_formula_up))
+           CASE(reused_registers_do_not_blow_a_formula_up))

@@ -30,5 +30,6 @@ UNARY(log,      a == 0 ? 0 : one_log_u35(fabsf(a)))
 UNARY(sin,      one_sin_u35(a))
 UNARY(cos,      one_cos_u35(a))
 UNARY(tanh,     one_tanh_u35(a))
+UNARY(asin,     one_asin_u35(a > 1 ? 1 : a < -1 ? -1 : a))
 UNARY(copy,     a)
 /* clang-format on */

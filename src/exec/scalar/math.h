@@ -7,11 +7,15 @@
 #include <sleef.h>
 #define FOUR_TIMES _mm_set1_ps
 #define OF_FOUR(name, accuracy) Sleef_cinz_##name##f4_##accuracy##sse2
+#define TWO_TIMES _mm_set1_pd
+#define OF_TWO(name, accuracy) Sleef_cinz_##name##d2_##accuracy##sse2
 #else
 #include <arm_neon.h>
 #include <sleef.h>
 #define FOUR_TIMES vdupq_n_f32
 #define OF_FOUR(name, accuracy) Sleef_cinz_##name##f4_##accuracy##advsimdnofma
+#define TWO_TIMES vdupq_n_f64
+#define OF_TWO(name, accuracy) Sleef_cinz_##name##d2_##accuracy##advsimdnofma
 #endif
 
 #define SCALAR_FUNCTION(name, accuracy)                                                            \
@@ -24,7 +28,21 @@ SCALAR_FUNCTION(log, u35)
 SCALAR_FUNCTION(sin, u35)
 SCALAR_FUNCTION(cos, u35)
 SCALAR_FUNCTION(tanh, u35)
+SCALAR_FUNCTION(asin, u35)
 
 static inline float one_pow_u10(float a, float b) {
     return OF_FOUR(pow, u10)(FOUR_TIMES(a), FOUR_TIMES(b))[0];
+}
+
+/* In double precision, for fitting constants. */
+static inline double precise_exp(double a) {
+    return OF_TWO(exp, u10)(TWO_TIMES(a))[0];
+}
+
+static inline double precise_log(double a) {
+    return OF_TWO(log, u35)(TWO_TIMES(a))[0];
+}
+
+static inline double precise_pow(double a, double b) {
+    return a == 1 || b == 1 ? a : OF_TWO(pow, u10)(TWO_TIMES(a), TWO_TIMES(b))[0];
 }

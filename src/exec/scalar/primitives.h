@@ -9,4 +9,6 @@ typedef float Vector;
 #define equal(a, b) ((a) == (b))
 #define pick(mask, a, b) ((mask) ? (a) : (b))
 #define MATH(name, accuracy) one_##name##_##accuracy
+typedef double Wide;
+#define WIDE_MATH(name, accuracy, a) OF_TWO(name, accuracy)(TWO_TIMES(a))[0]
 #define FOR_ISA(name) name##_scalar

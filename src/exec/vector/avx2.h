@@ -17,4 +17,5 @@ typedef __m256 Mask;
 #define but_not(a, b) _mm256_andnot_ps(b, a)
 #define pick(mask, a, b) _mm256_blendv_ps(b, a, mask)
 #define MATH(name, accuracy) Sleef_cinz_##name##f8_##accuracy##avx
+#define WIDE_MATH(name, accuracy, a) Sleef_cinz_##name##d4_##accuracy##avx(a)
 #define FOR_ISA(name) name##_avx2

@@ -17,4 +17,5 @@ typedef __mmask16 Mask;
 #define but_not(a, b) _mm512_kandn(b, a)
 #define pick(mask, a, b) _mm512_mask_blend_ps(mask, b, a)
 #define MATH(name, accuracy) Sleef_cinz_##name##f16_##accuracy##avx512fnofma
+#define WIDE_MATH(name, accuracy, a) Sleef_cinz_##name##d8_##accuracy##avx512fnofma(a)
 #define FOR_ISA(name) name##_avx512

@@ -5,6 +5,7 @@
  *   less, equal            false for a NaN
  *   either, but_not, pick  a | b, a & ~b, and mask ? a : b
  *   MATH(name, accuracy)   a function of SLEEF's cinz_ family
+ *   WIDE_MATH(name, accuracy, a)   the same, of a Wide
  *   FOR_ISA(name)          the name with this instruction set's suffix
  */
 #include PRIMITIVES

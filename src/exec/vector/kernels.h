@@ -19,6 +19,10 @@ ALWAYS_INLINE Vector protected_power(Vector a, Vector b) {
     return pick(equal(a, splat(0)), pick(less(b, splat(0)), splat(1), power), power);
 }
 
+ALWAYS_INLINE Vector within_one(Vector a) {
+    return pick(less(splat(1), a), splat(1), pick(less(a, splat(-1)), splat(-1), a));
+}
+
 /* clang-format off */
 BINARY(add,     a + b)
 BINARY(sub,     a - b)
@@ -39,5 +43,6 @@ UNARY(log,      pick(equal(a, splat(0)), splat(0), MATH(log, u35)(magnitude(a)))
 UNARY(sin,      MATH(sin, u35)(a))
 UNARY(cos,      MATH(cos, u35)(a))
 UNARY(tanh,     MATH(tanh, u35)(a))
+UNARY(asin,     MATH(asin, u35)(within_one(a)))
 UNARY(copy,     a)
 /* clang-format on */

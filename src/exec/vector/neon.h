@@ -17,4 +17,5 @@ typedef uint32x4_t Mask;
 #define but_not vbicq_u32
 #define pick vbslq_f32
 #define MATH(name, accuracy) Sleef_cinz_##name##f4_##accuracy##advsimdnofma
+#define WIDE_MATH(name, accuracy, a) Sleef_cinz_##name##d2_##accuracy##advsimdnofma(a)
 #define FOR_ISA(name) name##_baseline

@@ -16,6 +16,7 @@ typedef __m128 Mask;
 #define either _mm_or_ps
 #define but_not(a, b) _mm_andnot_ps(b, a)
 #define MATH(name, accuracy) Sleef_cinz_##name##f4_##accuracy##sse2
+#define WIDE_MATH(name, accuracy, a) Sleef_cinz_##name##d2_##accuracy##sse2(a)
 #define FOR_ISA(name) name##_baseline
 
 static inline Vector pick(Mask mask, Vector a, Vector b) {

@@ -26,6 +26,7 @@ const Dialect c_dialect = {
      [LINEAL_POW] = BINARY("power", "a == 0 && b < 0 ? 1 : powf(fabsf(a), b)"),
      [LINEAL_SQUARE] = UNARY("square", "a * a"),
      [LINEAL_LOG] = UNARY("logarithm", "a == 0 ? 0 : logf(fabsf(a))"),
+     [LINEAL_ASIN] = UNARY("arcsine", "asinf(a > 1 ? 1 : a < -1 ? -1 : a)"),
      [LINEAL_ABS] = {"fabsf(@a0)", LEVEL_ATOM},
      [LINEAL_SQRT] = {"sqrtf(@A0)", LEVEL_ATOM},
      [NODE_SELECT] = {"@a0 ? @b1 : @c1", LEVEL_ANY}},

@@ -60,6 +60,20 @@ static void print_part(const Printer *printer, uint32_t number) {
     fprintf(printer->stream, "t_{%u}", number);
 }
 
+static void print_fraction(FILE *stream, Fraction fraction) {
+    static const char *const pi_forms[] = {" ", "\\pi", "\\pi^{2}"};
+    const bool divides = fraction.below != 1 || fraction.pi_power < 0;
+    fprintf(stream, "%s%s", fraction.above < 0 ? "-" : "", divides ? "\\frac{" : "");
+    print_fraction_side(stream, fabs(fraction.above), fraction.pi_power, pi_forms);
+    if (!divides)
+        return;
+    fputs("}{", stream);
+    print_fraction_side(stream, fraction.below, -fraction.pi_power, pi_forms);
+    fputc('}', stream);
+}
+
+static const Notation notation = {"{@c4}^{%u}", "\\frac{@a2 \\cdot @c2}{@b0}", print_fraction};
+
 /* clang-format off */
 const Dialect latex_dialect = {
     {COMMON_FORMS("\\", "\\left(@a0\\right)", LEVEL_POWER),
@@ -71,11 +85,13 @@ const Dialect latex_dialect = {
      [LINEAL_POW] = {"{@A4}^{@b0}", LEVEL_POWER, "0^{-x} = 1"},
      [LINEAL_LOG] = {"\\log\\left(@A0\\right)", LEVEL_POWER, "\\log 0 = 0"},
      [LINEAL_SQUARE] = {"{@a4}^{2}", LEVEL_POWER},
+     [LINEAL_ASIN] = {"\\arcsin\\left(@a0\\right)", LEVEL_POWER,
+                      "\\arcsin \\text{ stops at } \\pm 1"},
      [LINEAL_ABS] = {"\\left|@a0\\right|", LEVEL_ATOM},
      [LINEAL_SQRT] = {"\\sqrt{@A0}", LEVEL_POWER},
      [NODE_SELECT] = {"\\begin{cases}{@b0} & \\text{if } @a0 \\\\ {@c0} & \\text{otherwise}\\end{cases}", LEVEL_ANY}},
     "\\left(", "\\right)", 8, true, print_constant, print_name, print_part,
-    {"\\operatorname{", "}\\left(", "\\right)"}};
+    {"\\operatorname{", "}\\left(", "\\right)"}, .notation = &notation};
 /* clang-format on */
 
 void export_latex(const Printer *printer) {

@@ -6,6 +6,7 @@
 #include "model/translate.h"
 #include <ctype.h>
 #include <jansson.h>
+#include <math.h>
 #include <string.h>
 
 /* Parsers limit how deeply brackets nest. */
@@ -47,21 +48,31 @@ static int sign_of(const Printer *printer, const Node *node) {
     }
 }
 
-/* For a division, a logarithm or a power: whether its guard can matter. */
+/* For a division, a logarithm, a power or an arcsine: whether its guard can matter. */
 static bool may_meet_zero(const Printer *printer, const Node *node) {
     NodeId guarded = node->operands[node->op == LINEAL_DIV];
-    return printer->facts[guarded].sign != POSITIVE &&
+    const Node *exponent = &printer->formula.nodes[node->operands[1]];
+    if (node->op == LINEAL_POW && exponent->op == NODE_CONSTANT && exponent->leaf.constant > 0)
+        return false;
+    const Facts *facts = &printer->facts[guarded];
+    const Interval range = printer->dialect->notation ? facts->range : EVERY_NUMBER;
+    if (node->op == LINEAL_ASIN)
+        return range.least < -1 || range.most > 1;
+    return facts->sign != POSITIVE && !(range.most < 0) &&
            (!guarded || printer->formula.nodes[guarded].op != NODE_CONSTANT);
 }
 
 static Form form_of(const Printer *printer, const Node *node) {
     if (is_own(node->op))
         return (Form){printer->own_forms[node->op - FIRST_OWN_UNARY], LEVEL_ATOM};
+    const Facts *facts = &printer->facts[node - printer->formula.nodes];
+    if (*facts->form)
+        return (Form){facts->form, facts->level};
     const Form *form = &printer->dialect->forms[node->op];
     assert(form->text);
     if (!form->by_cases || !may_meet_zero(printer, node))
         return (Form){form->text, form->level};
-    return printer->facts[node - printer->formula.nodes].in_condition
+    return facts->in_condition
                ? (Form){form->without_cases, LEVEL_ATOM}
                : (Form){form->by_cases, LEVEL_ATOM, .by_cases = form->by_cases};
 }
@@ -155,8 +166,11 @@ bool printer_open(Printer *printer, const lineal_model *model, const Dialect *di
         snprintf(printer->own_forms[i], sizeof *printer->own_forms, "%s%s%s%s%s", call[0],
                  model->own.operators[i].name, call[1], i < OWN_PER_ARITY ? "@a0" : "@a0, @b0",
                  call[2]);
-    for (NodeId id = 0; id < printer->formula.count; id++)
+    for (NodeId id = 0; id < printer->formula.count; id++) {
         printer->facts[id].sign = sign_of(printer, &printer->formula.nodes[id]);
+        if (dialect->notation)
+            printer_apply_notation(printer, id);
+    }
     count_uses(printer);
     name_parts(printer);
     return true;
@@ -172,6 +186,10 @@ void printer_clear(Printer *printer) {
 
 static int level_of(const Printer *printer, NodeId id) {
     const Node *node = &printer->formula.nodes[id];
+    Fraction fraction;
+    if (node->op == NODE_CONSTANT && printer_has_fraction(printer, node->leaf.constant, &fraction))
+        return fraction.above != 1 || fraction.below != 1 || fraction.pi_power < 0 ? LEVEL_PRODUCT
+ : fraction.pi_power == 1 ? LEVEL_ATOM : LEVEL_POWER;
     if (node->op == NODE_CONSTANT)
         return node->leaf.constant < 0 || strchr(number_format_float(node->leaf.constant).text, 'e')
                    ? LEVEL_PRODUCT
@@ -225,7 +243,10 @@ static void print_feature(const Printer *printer, size_t feature) {
 
 static void print_definition(const Printer *printer, NodeId id) {
     const Node *node = &printer->formula.nodes[id];
-    if (node->op == NODE_CONSTANT)
+    Fraction fraction;
+    if (node->op == NODE_CONSTANT && printer_has_fraction(printer, node->leaf.constant, &fraction))
+        printer->dialect->notation->fraction(printer->stream, fraction);
+    else if (node->op == NODE_CONSTANT)
         printer->dialect->constant(printer, number_format_float(node->leaf.constant).text);
     else if (node->op == NODE_FEATURE)
         print_feature(printer, node->leaf.index);

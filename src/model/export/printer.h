@@ -2,7 +2,9 @@
  * as the program does. */
 #pragma once
 
+#include "base/number.h"
 #include "model/formula.h"
+#include "model/interval.h"
 #include "model/model.h"
 
 /* How tightly an expression binds. */
@@ -21,6 +23,13 @@ typedef struct {
 
 typedef struct Printer Printer;
 
+/* How people shorten a formula. Such a dialect also trusts a feature to keep its range. */
+typedef struct {
+    const char *whole_power; /* a format for a Form, with the base as @c and the exponent as %u */
+    const char *product_over; /* @a times @c, over @b */
+    void (*fraction)(FILE *stream, Fraction fraction);
+} Notation;
+
 typedef struct {
     Form forms[NODE_SELECT + 1];
     const char *open, *close; /* brackets */
@@ -33,6 +42,7 @@ typedef struct {
     void (*part)(const Printer *printer, uint32_t number);
     const char *own_call[3]; /* around an own operator's name and operands; NULL for name(a, b) */
     bool substitutes;        /* parts are put in afterwards, so those that use others come first */
+    const Notation *notation; /* NULL unless it is only for people */
 } Dialect;
 
 typedef struct {
@@ -40,6 +50,10 @@ typedef struct {
     uint32_t name; /* from 1; 0 if it is written in place */
     bool in_condition;
     enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE } sign;
+    Interval range;  /* on the training rows, under a notation */
+    uint32_t power;  /* it is operand c to this power, if that is more than 1 */
+    char form[32];   /* from the notation, or empty */
+    int level;
 } Facts;
 
 enum { PREFIX_SIZE = 256 };
@@ -55,6 +69,12 @@ struct Printer {
     char own_forms[2 * OWN_PER_ARITY][96];
     char prefix[PREFIX_SIZE]; /* for parts: no column's name starts with it and a digit */
 };
+
+/* Fills in the facts that follow from the dialect's notation (notation.c). */
+void printer_apply_notation(Printer *printer, NodeId id);
+
+/* Whether a constant is written as a fraction. */
+bool printer_has_fraction(const Printer *printer, float constant, Fraction *fraction);
 
 /* False without memory. Call printer_clear in either case. */
 bool printer_open(Printer *printer, const lineal_model *model, const Dialect *dialect,
@@ -84,6 +104,10 @@ void print_guards(const Printer *printer, const char *lead, const char *end);
  * `between`, its unit and origin, and `after`. */
 void print_times(const Printer *printer, const char *before, void (*name)(FILE *, const char *),
                  const char *between, const char *after);
+
+/* A whole number times pi to a power, if that is positive. `pi_forms` has the sign for times, pi,
+ * and pi squared. */
+void print_fraction_side(FILE *stream, double whole, int pi_power, const char *const *pi_forms);
 
 void print_plain_constant(const Printer *printer, const char *digits);
 void print_plain_feature(const Printer *printer, size_t feature);

@@ -25,6 +25,7 @@ const Dialect python_dialect = {
      [LINEAL_LOG] = {"_log(@a0)", LEVEL_ATOM,
                      HELPER("_log", "a", "np.where(a == 0, F(0), np.log(np.abs(a)))")},
      [LINEAL_SQUARE] = {"np.square(@a0)", LEVEL_ATOM},
+     [LINEAL_ASIN] = {"np.arcsin(np.clip(@a0, F(-1), F(1)))", LEVEL_ATOM},
      [LINEAL_ABS] = {"np.abs(@a0)", LEVEL_ATOM},
      [LINEAL_SQRT] = {"np.sqrt(@A0)", LEVEL_ATOM},
      [NODE_SELECT] = {"np.where(@a0, @b0, @c0)", LEVEL_ATOM}},

@@ -48,7 +48,7 @@ static float draw_feature(const lineal_table *columns, size_t feature, Random ro
 
 static bool is_library_function(unsigned op) {
     return op == LINEAL_EXP || op == LINEAL_LOG || op == LINEAL_SIN || op == LINEAL_COS ||
-           op == LINEAL_TANH || op == LINEAL_POW;
+           op == LINEAL_TANH || op == LINEAL_ASIN || op == LINEAL_POW;
 }
 
 static float round_otherwise(float value, unsigned op, Rounding rounding, Random *random) {

@@ -31,6 +31,7 @@ const Dialect sympy_dialect = {
                      "Piecewise((0, Eq(@a0, 0)), (log(@A0), True))",
                      "log(@A1 + " IS_ZERO("@a0") ")"},
      [LINEAL_SQUARE] = {"@a4**2", LEVEL_POWER},
+     [LINEAL_ASIN] = {"asin(Max(-1, Min(1, @a0)))", LEVEL_ATOM},
      [LINEAL_ABS] = {"Abs(@a0)", LEVEL_ATOM},
      [LINEAL_SQRT] = {"sqrt(@A0)", LEVEL_ATOM},
      [NODE_SELECT] = {"Piecewise((@b0, @a0), (@c0, True))", LEVEL_ATOM}},

@@ -18,6 +18,20 @@ static void print_name(const Printer *printer, size_t column) {
     print_bracketed(printer->stream, printer->names[column]);
 }
 
+static void print_fraction(FILE *stream, Fraction fraction) {
+    static const char *const pi_forms[] = {"*", "pi", "pi^2"};
+    const bool bracketed = fraction.below != 1 && fraction.pi_power < 0;
+    fputs(fraction.above < 0 ? "-" : "", stream);
+    print_fraction_side(stream, fabs(fraction.above), fraction.pi_power, pi_forms);
+    if (fraction.below == 1 && fraction.pi_power >= 0)
+        return;
+    fputs(bracketed ? "/(" : "/", stream);
+    print_fraction_side(stream, fraction.below, -fraction.pi_power, pi_forms);
+    fputs(bracketed ? ")" : "", stream);
+}
+
+static const Notation notation = {"@c4^%u", "@a2*@c2/@b3", print_fraction};
+
 /* clang-format off */
 const Dialect text_dialect = {
     {COMMON_FORMS("", "(@a0)", LEVEL_ATOM),
@@ -29,10 +43,11 @@ const Dialect text_dialect = {
      [LINEAL_POW] = {"@A4^@b4", LEVEL_POWER, "0^-x is 1"},
      [LINEAL_LOG] = {"log(@A0)", LEVEL_ATOM, "log(0) is 0"},
      [LINEAL_SQUARE] = {"@a4^2", LEVEL_POWER},
+     [LINEAL_ASIN] = {"asin(@a0)", LEVEL_ATOM, "asin stops at -1 and 1"},
      [LINEAL_ABS] = {"|@a0|", LEVEL_ATOM},
      [LINEAL_SQRT] = {"sqrt(@A0)", LEVEL_ATOM},
      [NODE_SELECT] = {"@b1 if @a0 else @c1", LEVEL_ANY}},
-    "(", ")", 8, true, print_plain_constant, print_name, print_plain_part};
+    "(", ")", 8, true, print_plain_constant, print_name, print_plain_part, .notation = &notation};
 /* clang-format on */
 
 void export_text(const Printer *printer) {

@@ -6,7 +6,7 @@
 #include "settings/table.h"
 
 static bool is_limit(const char *name) {
-    return !strcmp(name, "generations") || !strcmp(name, "time-limit");
+    return !strcmp(name, "generations") || !strcmp(name, "time-limit") || !strcmp(name, "stop-at");
 }
 
 /* Table settings need not agree: the table's fingerprint shows whether they read the same rows. */
@@ -37,7 +37,7 @@ lineal_status lineal_checkpoint_settings(const lineal_checkpoint *checkpoint,
     json_t *stored = json_object_get(checkpoint->header, "settings"), *value;
     const char *name;
     json_object_foreach(stored, name, value) {
-        lineal_status status = new_limits && is_limit(name)
+        lineal_status status = is_limit(name) && (new_limits || setting_given(settings, name))
                                    ? LINEAL_OK
                                    : take_setting(&merged, name, json_string_value(value), error);
         if (status) {

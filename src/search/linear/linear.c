@@ -22,10 +22,15 @@ static lineal_status resolve(lineal_settings *settings, const lineal_table *tabl
     const int64_t classes = (int64_t)table->classes;
     const bool thesis = settings->preset == PRESET_THESIS;
     settings->readout = OFF;
-    settings->validation = settings->parsimony = settings->refinement = 0;
+    settings->validation = settings->parsimony = settings->refinement = settings->formulas = 0;
+    *settings->guess = 0;
+    settings->stop_at = settings->stop_at < 0 ? STOP_NEVER : settings->stop_at;
     settings->sample = UNLIMITED;
     if (settings->length.least == AUTO)
         settings->length = (LengthRange){8, 100};
+    if (settings->max_size != UNLIMITED)
+        settings->length = (LengthRange){MIN(settings->length.least, settings->max_size),
+                                         MIN(settings->length.most, settings->max_size)};
     if (settings->registers == AUTO)
         settings->registers = thesis
                                   ? MAX(THESIS_REGISTERS, classes)
@@ -39,7 +44,7 @@ static lineal_status open_search(Search *search, const lineal_settings *resolved
     search->target_scale = 1;
     TRY(engine_create(search->table, resolved, 0, (FitPolicy){0}, &search->engine, error));
     search->language = language_for(engine_settings(search->engine), search->table->features,
-                                    MAX(search->table->classes, 1));
+                                    MAX(search->table->classes, 1), 0);
     return LINEAL_OK;
 }
 

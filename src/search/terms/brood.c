@@ -44,7 +44,8 @@ static void consider(Brood *brood, Program block, double (*losses)[SCREEN_WIDTH]
         if (!(fitness < brood->rating * bar))
             continue;
         const uint32_t length = terms->length - terms->blocks[term].length + block.length;
-        if (!length || length > language->longest || same_term(block, terms->blocks[term]))
+        const uint32_t count = terms->count - (terms->blocks[term].length > 0) + (block.length > 0);
+        if (!length || length > language->longest || !is_small_enough(language, size, count) || same_term(block, terms->blocks[term]))
             continue;
         brood->rating = fitness / bar;
         brood->term = term;

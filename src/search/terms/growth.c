@@ -100,7 +100,7 @@ TreeNodeId grow_operation(TreeBuilder *builder, TreeNodeId base) {
     unsigned op = allows(builder, LINEAL_MUL) && chance(builder, PRODUCT_ODDS)
                       ? LINEAL_MUL
                       : draw_operator(builder->language, builder->random);
-    if (tree_arity(op) == 1)
+    if (expression_arity(op) == 1)
         return pair(builder, op, argument_for(builder, op, base), 0);
     if (!is_condition(op))
         return join(builder, op, base, partner_for(builder, op, base));
@@ -125,9 +125,9 @@ TreeNodeId grow_expression(TreeBuilder *builder) {
 TreeNodeId grow_join(TreeBuilder *builder, TreeNodeId base, TreeNodeId other) {
     unsigned op = draw_operator(builder->language, builder->random);
     if (allows(builder, LINEAL_MUL) &&
-        (tree_arity(op) != 2 || chance(builder, JOINED_PRODUCT_ODDS)))
+        (expression_arity(op) != 2 || chance(builder, JOINED_PRODUCT_ODDS)))
         op = LINEAL_MUL;
-    return tree_arity(op) == 2 ? join(builder, op, base, other) : other;
+    return expression_arity(op) == 2 ? join(builder, op, base, other) : other;
 }
 
 static void change(TreeBuilder *builder, TreeNode *node) {
@@ -139,14 +139,14 @@ static void change(TreeBuilder *builder, TreeNode *node) {
     } else {
         for (unsigned tries = 0, old = node->op; tries < 8 && node->op == old; tries++) {
             unsigned op = draw_operator(builder->language, builder->random);
-            node->op = tree_arity(op) == tree_arity(old) ? op : old;
+            node->op = expression_arity(op) == expression_arity(old) ? op : old;
         }
     }
 }
 
 void grow_mutate(TreeBuilder *builder, uint32_t count) {
     TreeNode *nodes = builder->tree.nodes, *node = &nodes[random_below(builder->random, count)];
-    const uint32_t draw = random_below(builder->random, 100), arity = tree_arity(node->op);
+    const uint32_t draw = random_below(builder->random, 100), arity = expression_arity(node->op);
     if (draw < (node->op == TREE_CONSTANT ? NUDGE_ODDS : CHANGE_ODDS))
         change(builder, node);
     else if (draw < CHANGE_ODDS + HOIST_ODDS && arity)

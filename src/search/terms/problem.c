@@ -103,8 +103,9 @@ lineal_status problem_prepare(Problem *problem, const lineal_table *table,
     const size_t count = plan(table->rows, settings, &share);
     KeyedRow *keyed = calloc(count, sizeof *keyed);
     *problem = (Problem){table_new(table->features), calloc(count, sizeof(size_t)),
-                         .scales = calloc(table->features + 1, sizeof(double))};
-    if (!keyed || !problem->scaled || !problem->rows || !problem->scales ||
+                         .scales = calloc(table->features + 1, sizeof(double)),
+ .not_negative = calloc(table->features, sizeof(bool))};
+    if (!keyed || !problem->scaled || !problem->rows || !problem->scales || !problem->not_negative ||
         !table_reserve(problem->scaled, count)) {
         free(keyed);
         return OUT_OF_MEMORY(error);
@@ -120,6 +121,10 @@ lineal_status problem_prepare(Problem *problem, const lineal_table *table,
     for (size_t column = 0; column <= table->features; column++)
         problem->scales[column] =
             scale_column(table, column, problem->rows, count, problem->scaled->columns[column]);
+    for (size_t feature = 0; feature < table->features; feature++) {
+        const ColumnInfo *info = &table->info[feature];
+        problem->not_negative[feature] = info->category || info->least >= info->offset;
+    }
     if (table->weights && !(problem->scaled->weights = calloc(count, sizeof(float))))
         return OUT_OF_MEMORY(error);
     for (size_t i = 0; table->weights && i < count; i++)
@@ -132,4 +137,5 @@ void problem_clear(Problem *problem) {
     lineal_table_destroy(problem->scaled);
     free(problem->rows);
     free(problem->scales);
+    free(problem->not_negative);
 }

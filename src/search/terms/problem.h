@@ -9,6 +9,7 @@ typedef struct {
     size_t *rows;         /* where each is in the user's table */
     size_t search_rows, validation_rows;
     double *scales;  /* by column: a scaled value is (value - offset) * scale, a power of ten */
+    bool *not_negative; /* by feature, less its offset, on all rows of the table */
     double variance; /* of the scaled target */
 } Problem;
 

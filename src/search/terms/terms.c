@@ -41,7 +41,16 @@ static lineal_status resolve(lineal_settings *settings, const lineal_table *tabl
     if (classes && settings->loss == AUTO)
         settings->loss = LOSS_LOG;
     if (classes)
-        settings->refinement = 0;
+        settings->refinement = settings->formulas = 0;
+    if (settings->stop_at == AUTO)
+        settings->stop_at =
+            setting_given(settings, "generations") || settings->time_limit > 0 ? STOP_NEVER
+                                                                               : STOP_AT_EXACT;
+    if (classes && settings->stop_at == STOP_AT_EXACT)
+        settings->stop_at = STOP_NEVER;
+    if (settings->max_size != UNLIMITED && settings->max_size < (int64_t)classes)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--max-size: a model of %zu classes has an instruction for each at least", classes);
     return LINEAL_OK;
 }
 
@@ -71,16 +80,37 @@ static lineal_status set_up_fitting(const Search *search, lineal_error *error) {
         MIN(language->registers, language->outputs + MOST_WORKING_REGISTERS), language->registers,
         language->longest, LONGEST_TERM, fitted};
     state->fitters = region_take(region, ANY_NODE, pool_size(pool), sizeof *state->fitters);
-    for (uint32_t index = 0; !region->failed && index < pool_size(pool); index++)
+    state->tools = region_take(region, ANY_NODE, pool_size(pool), sizeof *state->tools);
+    for (uint32_t index = 0; !region->failed && index < pool_size(pool); index++) {
+        const int node = pool_worker(pool, index)->node;
         state->fitters[index] =
             fitter_open(engine_settings(search->engine), engine_scoring(search->engine),
-                        SEARCH_FIT_POLICY, limits, region, pool_worker(pool, index)->node);
+                        SEARCH_FIT_POLICY, limits, region, node);
+        state->tools[index] = formula_tools_open(search, region, node);
+    }
     lineal_status status = region->failed
                                ? OUT_OF_MEMORY(error)
                                : copy_rows(state, pool, 0, fitted, &state->fitting_columns, error);
     return status ? status
                   : copy_rows(state, pool, problem->search_rows, problem->validation_rows,
                               &state->validation_columns, error);
+}
+
+/* Powers and arcsines are slow, and seldom fit by chance. Unless the operators were picked out, they
+ * are left to the walks over formulas. A model can be a little smaller than its program's size, which
+ * counts a weight and an intercept that may not be needed. */
+static Language language_of_terms(const lineal_settings *settings, const Problem *problem) {
+    const uint32_t usual = settings_or_defaults(NULL).ops, classes = problem->scaled->classes;
+    Language language =
+        language_for(settings, problem->scaled->features, settings->readout,
+                     usual & ~settings->ops ? 0 : 1U << LINEAL_POW | 1U << LINEAL_ASIN);
+    language.table = problem->scaled;
+    language.rows = (uint32_t)MIN(problem->search_rows, UINT32_MAX);
+    language.most_size = settings->max_size == UNLIMITED ? UINT32_MAX
+                         : classes ? settings->max_size - 1
+                                   : settings->max_size + SIZE_SLACK;
+    language.term_size = classes > 2 ? 2 * (classes - 2) : 0;
+    return language;
 }
 
 static lineal_status open_search(Search *search, const lineal_settings *resolved,
@@ -99,9 +129,7 @@ static lineal_status open_search(Search *search, const lineal_settings *resolved
     if (status)
         return status;
     const lineal_settings *settings = engine_settings(search->engine);
-    search->language = language_for(settings, table->features, settings->readout);
-    search->language.table = problem->scaled;
-    search->language.rows = (uint32_t)MIN(problem->search_rows, UINT32_MAX);
+    search->language = language_of_terms(settings, problem);
     search->target_scale = problem->scales[table->features];
     search->validation_rows = problem->validation_rows;
     const double worth = table->classes
@@ -113,7 +141,8 @@ static lineal_status open_search(Search *search, const lineal_settings *resolved
                          : settings->loss == LOSS_SQUARED
                              ? exact_error * exact_error * problem->variance + 1e-30
                              : exact_error * sqrt(problem->variance) + 1e-30;
-    return set_up_fitting(search, error);
+    TRY(set_up_fitting(search, error));
+    return terms_read_guesses(search, error);
 }
 
 static void close_search(Search *search) {
@@ -151,6 +180,13 @@ static void refine(const Search *search, const Worker *worker, Random *random,
 /* Candidates come SCREEN_WIDTH at a time, so while there are few, many slots get none. */
 static uint32_t vary(const Search *search, const Worker *worker, Mating *mating,
                      lineal_instruction *child) {
+    const double work = walk_budget(search, mating);
+    if (work > 0 && !engine_must_stop(search->engine)) {
+        causal_phase(worker->clock, PART_FORMULAS);
+        const uint32_t length = terms_by_walk(search, worker, mating, work, child);
+        causal_phase(worker->clock, PART_BREED);
+        return length;
+    }
     const double first = fmax(
         first_candidates, least_candidates / (double)engine_settings(search->engine)->population);
     const double candidates =
@@ -171,6 +207,20 @@ static uint32_t vary(const Search *search, const Worker *worker, Mating *mating,
     return mating->parent.length;
 }
 
+/* Guesses fill generation 0. Under --max-size the last slot is the constant, which always fits. */
+static uint32_t start(const Search *search, uint32_t place, lineal_instruction *child) {
+    const TermSearch *state = search->state;
+    const lineal_settings *settings = engine_settings(search->engine);
+    if (settings->max_size != UNLIMITED && place + 1 == settings->population &&
+        place >= state->guess_count)
+        return terms_join(&search->language, &(Terms){0}, child);
+    if (!state->guess_count)
+        return 0;
+    const Program guess = state->guesses[place % state->guess_count];
+    memcpy(child, guess.code, guess.length * sizeof *child);
+    return guess.length;
+}
+
 static uint32_t size_of(const Language *language, Program program) {
     return terms_size(language->outputs, program);
 }
@@ -185,4 +235,4 @@ const Representation sum_of_terms = {resolve,
                                      .scored_share = SCORED_SHARE,
                                      .close = close_search,
                                      .size = size_of,
-                                     .choose = terms_choose};
+                                     .choose = terms_choose, .start = start};

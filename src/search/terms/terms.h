@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fit/fitter.h"
+#include "search/terms/formulas.h"
 #include "search/terms/problem.h"
 #include "search/terms/variation.h"
 #include "search/tunables.h"
@@ -9,17 +10,27 @@
 /* A model's readout is fitted to this many rows at most. */
 enum { MOST_FITTED_ROWS = 65536 };
 
+enum { MOST_GUESSES = 32 };
+
 typedef struct {
     Problem problem;
     Region region;
     Fitter *fitters;                               /* by worker */
     Columns *validation_columns, *fitting_columns; /* likewise */
+    FormulaTools *tools; /* likewise */
+    Program guesses[MOST_GUESSES];
+    uint32_t guess_count;
 } TermSearch;
 
 /* A Variation that screens so many rounds of SCREEN_WIDTH candidates. */
 uint32_t terms_by_brood(const Search *search, const Worker *worker, Mating *mating, uint32_t rounds,
                         lineal_instruction *child);
 
-size_t terms_choose(const Search *search, const Front *front, lineal_candidate *candidates);
+void terms_choose(const Search *search, const Front *front, Listing *listing);
+
+/* With a worker's means. Unless it is `final`, its constants keep all their digits, and for classes
+ * it takes the readout that the worker's fitter has. */
+lineal_status terms_write_model(const Search *search, uint32_t worker, Program program, bool final,
+                                lineal_model **model, lineal_error *error);
 lineal_status terms_model(const Search *search, Program program, lineal_model **model,
                           lineal_error *error);

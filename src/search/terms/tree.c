@@ -48,7 +48,7 @@ static bool write_node(Writer *writer, TreeNodeId id, uint32_t into);
 static bool write_operand(Writer *writer, TreeNodeId id, uint32_t *next,
                           lineal_instruction *instruction, int which) {
     const TreeNode *node = &writer->tree->nodes[id];
-    if (!tree_arity(node->op)) {
+    if (!expression_arity(node->op)) {
         instruction->kinds[which] = node->op == TREE_FEATURE ? LINEAL_FEATURE : LINEAL_CONSTANT;
         instruction->operands[which] = node->leaf;
         return true;
@@ -67,7 +67,7 @@ static bool append(Writer *writer, lineal_instruction instruction) {
 
 static bool write_node(Writer *writer, TreeNodeId id, uint32_t into) {
     const TreeNode *node = &writer->tree->nodes[id];
-    const int arity = tree_arity(node->op);
+    const int arity = expression_arity(node->op);
     lineal_instruction own = {
         arity ? node->op : LINEAL_COPY, into, {LINEAL_CONSTANT, LINEAL_CONSTANT}};
     uint32_t next = into;
@@ -101,11 +101,11 @@ uint32_t tree_write(const Tree *tree, TreeNodeId root, const Language *language,
 
 float tree_value(const Tree *tree, TreeNodeId root, const Language *language, size_t row) {
     const TreeNode *node = &tree->nodes[root];
-    if (!tree_arity(node->op))
+    if (!expression_arity(node->op))
         return node->op == TREE_CONSTANT ? node->leaf.constant
                                          : language->table->columns[node->leaf.index][row];
     float a = tree_value(tree, node->children[0], language, row);
-    float b = tree_arity(node->op) > 1 ? tree_value(tree, node->children[1], language, row) : 0;
+    float b = expression_arity(node->op) > 1 ? tree_value(tree, node->children[1], language, row) : 0;
     float value = scalar_operate(language->own, node->op, a, b);
     return is_condition(node->op)
                ? tree_value(tree, node->children[value != 0 ? 2 : 3], language, row)

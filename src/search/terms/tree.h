@@ -1,6 +1,7 @@
 /* One term of a program as an expression tree, which is easier to vary. */
 #pragma once
 
+#include "expression/expression.h"
 #include "fit/terms.h"
 #include "search/language.h"
 
@@ -20,10 +21,6 @@ typedef struct {
     uint32_t count;
     TreeNode nodes[256];
 } Tree;
-
-static inline int tree_arity(unsigned op) {
-    return is_condition(op) ? 4 : operator_table[op].operands;
-}
 
 static inline TreeNodeId tree_add(Tree *tree, TreeNode node) {
     assert(tree->count < COUNT_OF(tree->nodes));

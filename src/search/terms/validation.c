@@ -7,7 +7,7 @@
 typedef struct {
     const Search *search;
     const Front *front;
-    lineal_candidate *candidates;
+    lineal_candidate *candidates; /* by member of the front */
     double criteria[SIZE_BANDS]; /* what the search minimises, on the validation rows */
 } Validation;
 
@@ -33,6 +33,8 @@ static double validate(const Validation *validation, const Worker *worker, uint3
     Columns searched = *engine_columns(validation->search->engine, worker->index);
     searched.rows = MIN(searched.rows, MOST_FITTED_ROWS);
     fitter_fit(fitter, &searched, (Job){entry->code, entry->length}, validation_effort);
+    if (!columns->rows)
+        return entry->loss;
     fitter_apply(fitter, columns, (Job){entry->code, entry->length});
     lineal_score *score = &validation->candidates[index].validation;
     *score = score_outputs(fitter, columns, scoring->loss, scoring->classes);
@@ -44,38 +46,89 @@ static double validate(const Validation *validation, const Worker *worker, uint3
     return criterion;
 }
 
+/* A member that makes no model keeps the search's size, and fails again if it is asked for. */
 static void validate_share(Worker *worker, void *context) {
     Validation *validation = context;
     for (uint32_t index = worker->index; index < validation->front->count;
-         index += pool_active(worker->pool))
+         index += pool_active(worker->pool)) {
+        const FrontEntry *entry = front_member(validation->front, index);
+        lineal_model *model;
         validation->criteria[index] = validate(validation, worker, index);
+        if (!terms_write_model(validation->search, worker->index,
+                               (Program){entry->code, entry->length}, false, &model, NULL))
+            validation->candidates[index].size = lineal_model_size(model);
+        lineal_model_destroy(model);
+    }
 }
 
-size_t terms_choose(const Search *search, const Front *front, lineal_candidate *candidates) {
-    Validation validation = {search, front, candidates};
-    for (uint32_t index = 0; index < front->count; index++)
-        validation.criteria[index] = front_member(front, index)->loss;
-    if (search->validation_rows) { /* outside the accounts, which are those of the generations */
-        Pool *pool = engine_pool(search->engine);
-        causal_profiler *profiler = pool_profiler(pool);
-        pool_use_profiler(pool, NULL);
-        pool_run(pool, validate_share, &validation);
-        pool_use_profiler(pool, profiler);
-    }
+/* Later members have lower losses, so each is listed if its model is smaller than all of theirs. */
+static void list_by_size(const Search *search, Listing *listing) {
+    const uint32_t end = listing->count;
+    size_t most = (size_t)engine_settings(search->engine)->max_size;
+    uint32_t first = end;
+    for (uint32_t index = end; index--;)
+        if (listing->candidates[index].size <= most || (!index && first == end)) {
+            most = listing->candidates[index].size - 1;
+            listing->candidates[--first] = listing->candidates[index];
+            listing->members[first] = index;
+        }
+    listing->count = end - first;
+    memmove(listing->candidates, listing->candidates + first,
+            listing->count * sizeof *listing->candidates);
+    memmove(listing->members, listing->members + first, listing->count * sizeof *listing->members);
+}
+
+/* A few validation rows alone would choose by luck, so the search's loss counts as much. */
+static uint32_t fittest(const Validation *validation, const Listing *listing) {
+    const Search *search = validation->search;
     const double size_cost = search->table->classes
                                  ? class_size_cost * engine_settings(search->engine)->parsimony /
                                        (double)engine_columns(search->engine, 0)->rows
                                  : 0;
-    /* A few validation rows alone would choose by luck, so the search's loss counts as much. */
-    size_t chosen = 0;
+    uint32_t chosen = 0;
     double best = INFINITY;
-    for (uint32_t index = 0; index < front->count; index++) {
-        const FrontEntry *entry = front_member(front, index);
-        const double fitness = (validation.criteria[index] + entry->loss + search->loss_floor) *
+    for (uint32_t index = 0; index < listing->count; index++) {
+        const uint32_t member = listing->members[index];
+        const FrontEntry *entry = front_member(validation->front, member);
+        const double fitness = (validation->criteria[member] + entry->loss + search->loss_floor) *
                                    size_penalty(search, entry->size) +
                                size_cost * entry->size;
         chosen = fitness < best ? index : chosen;
         best = fmin(best, fitness);
     }
     return chosen;
+}
+
+/* A law leaves only noise, so the front is flat beyond it but for what luck gains. Returns the
+ * smallest candidate that is so, or one that is exact, if it comes before `chosen`. */
+static uint32_t start_of_plateau(const Validation *validation, const Listing *listing,
+                                 uint32_t chosen) {
+    const Search *search = validation->search;
+    const double rows = (double)engine_columns(search->engine, 0)->rows;
+    const double luck = lucky_rows * engine_settings(search->engine)->parsimony / rows;
+    for (uint32_t index = 0; index < chosen && listing->candidates[index].size <= LARGEST_LAW; index++) {
+        const double loss = front_member(validation->front, listing->members[index])->loss;
+        bool flat = true;
+        for (uint32_t later = index + 1; later < listing->count; later++) {
+            const double added = (double)(listing->candidates[later].size - listing->candidates[index].size);
+            flat &= loss <= search->loss_floor + front_member(validation->front, listing->members[later])->loss *
+                                (1 + luck * (lucky_start + added));
+        }
+        if (flat)
+            return index;
+    }
+    return chosen;
+}
+
+void terms_choose(const Search *search, const Front *front, Listing *listing) {
+    Validation validation = {search, front, listing->candidates};
+    Pool *pool = engine_pool(search->engine);
+    causal_profiler *profiler = pool_profiler(pool);
+    pool_use_profiler(pool, NULL); /* the accounts are those of the generations */
+    pool_run(pool, validate_share, &validation);
+    pool_use_profiler(pool, profiler);
+    list_by_size(search, listing);
+    listing->chosen = fittest(&validation, listing);
+    if (!search->table->classes)
+        listing->chosen = start_of_plateau(&validation, listing, listing->chosen);
 }

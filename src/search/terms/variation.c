@@ -36,14 +36,18 @@ uint32_t terms_randomly(const Language *language, Random *random, lineal_instruc
     const uint32_t first = random_below(random, language->features);
     const uint32_t count = linear ? MIN(language->outputs, language->features)
                                   : random_between(random, 1, language->outputs);
-    uint32_t length = 0;
+    uint32_t length = 0, size = 0, kept = 0;
     for (uint32_t term = 0; term < count; term++) {
         builder.tree.count = 0;
         const TreeNode feature = {TREE_FEATURE, .leaf.index = (first + term) % language->features};
         const TreeNodeId root =
             linear ? tree_add(&builder.tree, feature) : grow_expression(&builder);
         uint32_t added = tree_write(&builder.tree, root, language, term, block);
-        added = length + added <= language->longest ? added : 0;
+        const uint32_t grown = size + terms_size(language->outputs, (Program){block, added});
+        if (!added || length + added > language->longest || !is_small_enough(language, grown, kept + 1))
+            continue;
+        size = grown;
+        kept++;
         memcpy(child + length, block, added * sizeof *child);
         length += added;
     }
@@ -101,6 +105,8 @@ uint32_t term_by_variation(const Language *language, Random *random, const Terms
         const TreeNodeId root = mate && mate->count && parent->count ? cross(&builder, parent, mate)
                                                                      : mutate(&builder, parent);
         length = tree_write(&builder.tree, root, language, 0, code);
+        for (uint32_t at = 0; at < length; at++) /* nor are such operators copied about */
+            length = !is_own(code[at].op) && language->undrawn >> code[at].op & 1 ? 0 : length;
     }
     return length;
 }

@@ -1,0 +1,146 @@
+"""Recovery of known formulas from their tables, by the run with no flags on one thread.
+
+LAWS is a CSV file with the columns name, formula and ranges. A range is name:low:high, uniform, or
+with :log uniform in the logarithm. Flags that this does not know go to `lineal run`."""
+
+import argparse
+import ast
+import csv
+import json
+import subprocess
+import tempfile
+import time
+import warnings
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+FUNCTIONS = {name: getattr(np, name) for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "tanh")}
+FUNCTIONS |= {"asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "abs": np.abs, "pi": np.pi}
+
+
+@dataclass
+class Law:
+    name: str
+    formula: str
+    ranges: str
+
+    def names(self) -> list[str]:
+        return [each.split(":")[0] for each in self.ranges.split()]
+
+    def largest_size(self) -> int:
+        nodes = ast.walk(ast.parse(self.formula))
+        return 2 * sum(isinstance(node, ast.BinOp | ast.UnaryOp | ast.Call) for node in nodes) + 4
+
+    def rows(self, count: int, wide: bool, random: np.random.Generator) -> tuple[Any, Any]:
+        """Wide ranges go on upwards to twice the width. Rows where it is not finite are left out."""
+        columns = []
+        for each in self.ranges.split():
+            low, high = map(float, each.split(":")[1:3])
+            if each.endswith(":log"):
+                ends = np.log([low, 2 * high if wide else high])
+                columns.append(np.exp(random.uniform(*ends, count)))
+            else:
+                columns.append(random.uniform(low, 2 * high - low if wide else high, count))
+        values = dict(zip(self.names(), columns, strict=True))
+        y = eval(self.formula, {"__builtins__": {}}, FUNCTIONS | values)
+        finite = np.isfinite(y)
+        return np.column_stack(columns)[finite], y[finite]
+
+
+@dataclass
+class Found:
+    predictions: Any
+    size: int
+    formula: str
+
+
+def by_lineal(options: argparse.Namespace, law: Law, X: Any, y: Any, test: Any) -> Found:
+    with tempfile.TemporaryDirectory() as folder:
+
+        def lineal(*arguments: object) -> str:
+            command = [options.lineal, *map(str, arguments), "--quiet"]
+            return subprocess.run(
+                command, cwd=folder, capture_output=True, text=True, check=True
+            ).stdout
+
+        for name, rows, header in [
+            ("train.csv", np.column_stack([X, y]), [*law.names(), "target"]),
+            ("test.csv", test, law.names()),
+        ]:
+            np.savetxt(Path(folder, name), rows, "%.9g", ",", header=",".join(header), comments="")
+        flags = ["--threads", 1, "--pin", "off", "--seed", options.seed, *options.flags]
+        best = json.loads(lineal("run", "train.csv", "--json", "--model", "m.json", *flags))["best"]
+        predictions = np.array(lineal("predict", "m.json", "test.csv").split()[1:], float)
+    return Found(predictions, best["length"], best["formula"].strip().replace("\n", "; "))
+
+
+def by_operon(options: argparse.Namespace, law: Law, X: Any, y: Any, test: Any) -> Found:
+    """Its size leaves out the weights on its variables, and the scaling of its result."""
+    from searches import operon_search
+
+    model = operon_search(np.asfortranarray(X), y, options.seconds, 1, options.seed)
+    size = sum(max(node.Arity - 1, 1) for node in model.model_.Nodes if not node.IsLeaf) - 2
+    formula = model.get_model_string(model.model_, 4, law.names())
+    return Found(model.predict(np.asfortranarray(test)), size, formula)
+
+
+def attempt(options: argparse.Namespace, law: Law) -> tuple[bool, bool, float, Found]:
+    random = np.random.default_rng([options.seed, zlib.crc32(law.name.encode())])
+    with np.errstate(all="ignore"):
+        X, y = law.rows(options.rows, False, random)
+        test, truth = law.rows(2000, True, random)
+    y = y + options.noise * np.sqrt(np.mean(y**2)) * random.standard_normal(len(y))
+    start = time.perf_counter()
+    found = (by_operon if options.operon else by_lineal)(options, law, X, y, test)
+    seconds = time.perf_counter() - start
+    errors = abs(found.predictions - truth) / (abs(truth) + 0.01 * np.median(abs(truth)))
+    accurate = bool(np.mean(errors < (0.02 if options.noise else 1e-4)) >= 0.9)
+    return accurate and found.size <= law.largest_size(), accurate, seconds, found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("laws", type=Path, nargs="+")
+    parser.add_argument("--lineal", default=Path(__file__).resolve().parents[1] / "build/lineal")
+    parser.add_argument("--noise", type=float, default=0, help="over the target's root mean square")
+    parser.add_argument("--rows", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only", help="names of laws, with commas between")
+    parser.add_argument("--jobs", type=int, default=1, help="laws at a time")
+    parser.add_argument("--all", action="store_true", help="print what was recovered too")
+    parser.add_argument("--operon", action="store_true", help="run it in place of Lineal")
+    parser.add_argument("--seconds", type=int, default=10, help="for Operon")
+    options, flags = parser.parse_known_args()
+    options.flags = flags
+    warnings.simplefilter("ignore")
+    for path in options.laws:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            laws = [Law(row["name"], row["formula"], row["ranges"]) for row in csv.DictReader(file)]
+        laws = [law for law in laws if not options.only or law.name in options.only.split(",")]
+        results = []
+        with ThreadPoolExecutor(options.jobs) as pool:
+            attempts = pool.map(lambda law: attempt(options, law), laws)
+            for law, result in zip(laws, attempts, strict=True):
+                results.append(result)
+                recovered, accurate, seconds, found = result
+                verdict = "recovered" if recovered else "too large" if accurate else "missed"
+                if options.all or not recovered:
+                    print(f"{law.name}: {verdict}, size {found.size}, {seconds:.1f} s")
+                    print(f"  law    {law.formula}\n  found  {found.formula}", flush=True)
+        if results:
+            recoveries, accurate_ones, times, _ = zip(*results, strict=True)
+            print(
+                f"{path.name}, noise {options.noise:g}: {sum(recoveries)} of {len(laws)} recovered, "
+                f"{sum(accurate_ones)} at any size; median {median(times):.2f} s, "
+                f"longest {max(times):.1f} s"
+            )
+
+
+if __name__ == "__main__":
+    main()
