@@ -130,7 +130,7 @@ static void follow(void) {
     lineal_evaluator *evaluators[FOLLOWERS];
     lineal_settings settings =
         bench_settings(ARITHMETIC "registers 4 length 2048 memo off skip-introns off");
-    Language language = language_for(&settings, BENCH_FEATURES, 1);
+    Language language = language_for(&settings, BENCH_FEATURES, 1, 0);
     for (size_t p = 0; p < GROWING_PROGRAMS; p++)
         vary_randomly(&language, &(Random){p}, code + p * GROWN_LENGTH);
     for (size_t i = 0; i < FOLLOWERS; i++) {

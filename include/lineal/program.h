@@ -10,27 +10,27 @@ enum { LINEAL_MAX_REGISTERS = 256, LINEAL_MAX_LENGTH = 100000 };
 
 /* All in float32, with denormals flushed to zero. */
 typedef enum lineal_operator {
-    LINEAL_ADD,       /* a + b */
-    LINEAL_SUB,       /* a - b */
-    LINEAL_MUL,       /* a * b */
-    LINEAL_DIV,       /* a / b, or 1 if b is 0 */
-    LINEAL_AQ,        /* a / sqrt(1 + b * b) */
-    LINEAL_MIN,       /* a < b ? a : b */
-    LINEAL_MAX,       /* a > b ? a : b */
-    LINEAL_ABS,       /* |a| */
-    LINEAL_NEG,       /* -a */
-    LINEAL_SQUARE,    /* a * a */
-    LINEAL_SQRT,      /* sqrt |a| */
-    LINEAL_EXP,       /* e to the a */
-    LINEAL_LOG,       /* log |a|, or 0 if a is 0 */
-    LINEAL_SIN,       /* sin a */
-    LINEAL_COS,       /* cos a */
-    LINEAL_TANH,      /* tanh a */
-    LINEAL_POW,       /* |a| to the b, or 1 if a is 0 and b is negative */
-    LINEAL_COPY,      /* a */
-    LINEAL_IF_LESS,   /* unless a < b, skip the next assignment */
+    LINEAL_ADD,        /* a + b */
+    LINEAL_SUB,        /* a - b */
+    LINEAL_MUL,        /* a * b */
+    LINEAL_DIV,        /* a / b, or 1 if b is 0 */
+    LINEAL_AQ,         /* a / sqrt(1 + b * b) */
+    LINEAL_MIN,        /* a < b ? a : b */
+    LINEAL_MAX,        /* a > b ? a : b */
+    LINEAL_ABS,        /* |a| */
+    LINEAL_NEG,        /* -a */
+    LINEAL_SQUARE,     /* a * a */
+    LINEAL_SQRT,       /* sqrt |a| */
+    LINEAL_EXP,        /* e to the a */
+    LINEAL_LOG,        /* log |a|, or 0 if a is 0 */
+    LINEAL_SIN,        /* sin a */
+    LINEAL_COS,        /* cos a */
+    LINEAL_TANH,       /* tanh a */
+    LINEAL_POW,        /* |a| to the b, or 1 if a is 0 and b is negative */
+    LINEAL_COPY,       /* a */
+    LINEAL_IF_LESS,    /* unless a < b, skip the next assignment */
     LINEAL_IF_GREATER, /* unless a > b, skip the next assignment */
-    LINEAL_ASIN /* arcsine of a, which is first brought within -1 to 1 */
+    LINEAL_ASIN        /* arcsine of a, which is first brought within -1 to 1 */
 } lineal_operator;
 
 typedef enum lineal_operand_kind {

@@ -8,10 +8,16 @@
 /* Each try copies the whole expression, and nobody reads a larger one as a law. */
 enum { MOST_ARRANGED = 128, MOST_MOVES = 16 };
 
-/* One more operation is worth it if it makes a number round or clears a fraction. The rest only break
- * ties. */
+/* One more operation is worth it if it makes a number round or clears a fraction. The rest only
+ * break ties. */
 enum { OPERATION_COST = 16, LONG_NUMBER_COST = 22, RECIPROCAL_COST = 17 };
-enum { BRACKET_COST = 5, NUMBER_COST = 3, INNER_DIVISOR_COST = 3, FEATURE_COST = 2, MINUS_COST = 1 };
+enum {
+    BRACKET_COST = 5,
+    NUMBER_COST = 3,
+    INNER_DIVISOR_COST = 3,
+    FEATURE_COST = 2,
+    MINUS_COST = 1
+};
 
 static bool has_few_digits(double number) {
     double digits = fabs(number);
@@ -30,7 +36,7 @@ static uint32_t cost_of_number(double number) {
 }
 
 static bool is_reciprocal(const Expression *expression, ItemId term) {
-    EACH_CHILD(factor, expression, term)
+    EACH_CHILD (factor, expression, term)
         if (expression->items[factor].number > 0)
             return false;
     return expression->items[term].child;
@@ -45,9 +51,10 @@ static uint32_t blemishes(const Expression *expression, ItemId id, uint32_t dept
                 : depth               ? MINUS_COST
                                       : 4 * MINUS_COST;
     const bool bracket = depth && item->op == LINEAL_COPY;
-    EACH_CHILD(child, expression, id)
-        cost += blemishes(expression, child, depth + (item->op == ITEM_TERM)) +
-                (bracket && item->number < 0 && is_reciprocal(expression, child) ? RECIPROCAL_COST : 0);
+    EACH_CHILD (child, expression, id)
+        cost +=
+            blemishes(expression, child, depth + (item->op == ITEM_TERM)) +
+            (bracket && item->number < 0 && is_reciprocal(expression, child) ? RECIPROCAL_COST : 0);
     return cost + (bracket ? BRACKET_COST : 0);
 }
 
@@ -59,7 +66,7 @@ static uint32_t cost_of(const Expression *expression) {
 
 /* The exponent that a term has of this factor's base. */
 static double exponent_in(const Expression *expression, ItemId term, ItemId factor) {
-    EACH_CHILD(own, expression, term)
+    EACH_CHILD (own, expression, term)
         if (!expression_compare(expression, own, factor))
             return expression->items[own].number;
     return 0;
@@ -70,17 +77,17 @@ static double exponent_in(const Expression *expression, ItemId term, ItemId fact
 static void move_out(Expression *expression, ItemId holder, ItemId sum, ItemId divisor) {
     Item *items = expression->items;
     const double exponent = items[sum].number, coefficient = items[divisor].number;
-    EACH_CHILD(term, expression, sum)
+    EACH_CHILD (term, expression, sum)
         items[term].number /= coefficient;
     term_multiply(expression, holder,
                   sum_power(expression, sum_of_constant(expression, coefficient), exponent));
     if (fabs(fabs(items[holder].number) - 1) < 1e-12)
         items[holder].number = rint(items[holder].number);
-    EACH_CHILD(factor, expression, divisor) {
+    EACH_CHILD (factor, expression, divisor) {
         const double own = items[factor].number;
         if (!expression_keeps_sign(expression, factor) && !(is_whole(own) && is_whole(exponent)))
             continue;
-        EACH_CHILD(term, expression, sum) {
+        EACH_CHILD (term, expression, sum) {
             items[factor].number = -own;
             term_take_factor(expression, term, expression_clone(expression, expression, factor));
         }
@@ -127,7 +134,7 @@ static void try_move(Arranging *arranging, ItemId holder, ItemId sum, double coe
 }
 
 static bool is_in_all(const Expression *expression, ItemId sum, ItemId factor) {
-    EACH_CHILD(term, expression, sum)
+    EACH_CHILD (term, expression, sum)
         if (exponent_in(expression, term, factor) != expression->items[factor].number)
             return false;
     return true;
@@ -142,20 +149,21 @@ static void try_moves(Arranging *arranging, ItemId holder, ItemId sum) {
     if (holder)
         try_move(arranging, holder, sum,
                  precise_pow(fabs(items[holder].number), -1 / items[sum].number), 0);
-    EACH_CHILD(term, start, sum) {
+    EACH_CHILD (term, start, sum) {
         const double coefficient = fabs(items[term].number);
         try_move(arranging, holder, sum, coefficient, 0);
         try_move(arranging, holder, sum, sign_kept * coefficient, 0);
-        EACH_CHILD(other, start, sum)
+        EACH_CHILD (other, start, sum)
             if (holder && items[other].child)
                 try_move(arranging, holder, sum, coefficient, other);
-        EACH_CHILD(factor, start, term)
+        EACH_CHILD (factor, start, term)
             if (holder || is_in_all(start, sum, factor))
                 try_move(arranging, holder, sum, 1, factor);
     }
 }
 
-/* The sign of a sine's operand, or of a logarithm's exponents, can move to the term that holds it. */
+/* The sign of a sine's operand, or of a logarithm's exponents, can move to the term that holds it.
+ */
 static void try_other_sign(Arranging *arranging, ItemId holder, ItemId factor) {
     Expression trial;
     expression_copy(&trial, arranging->start);
@@ -178,7 +186,7 @@ static void try_all(Arranging *arranging, ItemId parent, ItemId id) {
         try_moves(arranging, bracket ? parent : 0, id);
     if (parent && item->op != ITEM_TERM && item->child)
         try_other_sign(arranging, parent, id);
-    EACH_CHILD(child, start, id)
+    EACH_CHILD (child, start, id)
         try_all(arranging, id, child);
 }
 

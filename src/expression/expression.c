@@ -37,7 +37,7 @@ void expression_unlink(Expression *expression, ItemId parent, ItemId child) {
 
 uint32_t expression_children(const Expression *expression, ItemId parent) {
     uint32_t count = 0;
-    EACH_CHILD(child, expression, parent)
+    EACH_CHILD (child, expression, parent)
         count++;
     return count;
 }
@@ -46,7 +46,7 @@ ItemId expression_clone(Expression *to, const Expression *from, ItemId id) {
     Item item = from->items[id];
     item.child = item.next = 0;
     const ItemId copy = expression_add(to, item);
-    EACH_CHILD(child, from, id)
+    EACH_CHILD (child, from, id)
         expression_append(to, copy, expression_clone(to, from, child));
     return copy;
 }
@@ -82,7 +82,7 @@ int expression_compare(const Expression *expression, ItemId a, ItemId b) {
 }
 
 static bool term_keeps_sign(const Expression *expression, ItemId term) {
-    EACH_CHILD(factor, expression, term)
+    EACH_CHILD (factor, expression, term)
         if (is_odd(expression->items[factor].number) && !expression_keeps_sign(expression, factor))
             return false;
     return expression->items[term].number >= 0;
@@ -94,7 +94,7 @@ bool expression_keeps_sign(const Expression *expression, ItemId factor) {
         return expression->not_negative[item->feature];
     if (item->op != LINEAL_COPY && item->op != LINEAL_TANH)
         return item->op == LINEAL_EXP || item->op == LINEAL_ABS;
-    EACH_CHILD(term, expression, factor)
+    EACH_CHILD (term, expression, factor)
         if (!term_keeps_sign(expression, term))
             return false;
     return true;

@@ -1,5 +1,5 @@
-/* Algebra on expressions, which keeps them in one normal form: terms and factors in order, like ones
- * collected, and no constant factor inside a bracket that could stand outside it. */
+/* Algebra on expressions, which keeps them in one normal form: terms and factors in order, like
+ * ones collected, and no constant factor inside a bracket that could stand outside it. */
 #include "expression/expression.h"
 
 #include "exec/scalar/math.h"
@@ -29,7 +29,7 @@ static ItemId only_call(const Expression *expression, ItemId term, unsigned op) 
 }
 
 static ItemId constant_term(const Expression *expression, ItemId sum) {
-    EACH_CHILD(term, expression, sum)
+    EACH_CHILD (term, expression, sum)
         if (!expression->items[term].child)
             return term;
     return 0;
@@ -112,14 +112,14 @@ ItemId sum_of_feature(Expression *expression, uint32_t feature) {
 ItemId sum_times(Expression *expression, ItemId sum, double factor) {
     if (factor == 0)
         expression->items[sum].child = 0;
-    EACH_CHILD(term, expression, sum)
+    EACH_CHILD (term, expression, sum)
         expression->items[term].number *= factor;
     return sum;
 }
 
 /* Divides, so that a number over itself is exactly 1. Returns the divisor. */
 static double divide_out(Expression *expression, ItemId sum, double divisor) {
-    EACH_CHILD(term, expression, sum)
+    EACH_CHILD (term, expression, sum)
         expression->items[term].number /= divisor;
     return divisor;
 }
@@ -136,7 +136,7 @@ void term_take_factor(Expression *expression, ItemId term, ItemId factor) {
     if (items[factor].op == LINEAL_EXP) {
         sum_times(expression, factor, items[factor].number);
         items[factor].number = 1;
-        EACH_CHILD(other, expression, term)
+        EACH_CHILD (other, expression, term)
             if (items[other].op == LINEAL_EXP && items[other].number == 1) {
                 expression_unlink(expression, term, other);
                 add(expression, factor, other);
@@ -343,7 +343,8 @@ ItemId sum_call(Expression *expression, unsigned op, const ItemId *operands) {
                                                     : call(expression, fabs(lead), op, a);
     case LINEAL_AQ:
         if (is_constant(expression, b))
-            return sum_times(expression, a, 1 / sqrt(1 + lead_of(expression, b) * lead_of(expression, b)));
+            return sum_times(expression, a,
+                             1 / sqrt(1 + lead_of(expression, b) * lead_of(expression, b)));
         return call_with(expression, lead == 0 ? 0 : divide_out(expression, a, lead), op, operands);
     default:
         return arity == 1 ? call(expression, 1, op, a) : call_with(expression, 1, op, operands);
@@ -367,7 +368,7 @@ static void rebuild_factor(Expression *to, ItemId term, const Expression *from, 
     if (expression_arity(item->op) == 1)
         *operands = rebuild_sum(to, from, factor);
     else
-        EACH_CHILD(operand, from, factor)
+        EACH_CHILD (operand, from, factor)
             operands[count++] = rebuild_sum(to, from, operand);
     const ItemId base = sum_call(to, item->op, operands);
     term_multiply(to, term, item->number == 1 ? base : sum_power(to, base, item->number));
@@ -375,9 +376,9 @@ static void rebuild_factor(Expression *to, ItemId term, const Expression *from, 
 
 static ItemId rebuild_sum(Expression *to, const Expression *from, ItemId sum) {
     const ItemId result = new_sum(to);
-    EACH_CHILD(old, from, sum) {
+    EACH_CHILD (old, from, sum) {
         const ItemId term = expression_add(to, (Item){from->items[old].number, .op = ITEM_TERM});
-        EACH_CHILD(factor, from, old)
+        EACH_CHILD (factor, from, old)
             if (from->items[factor].number != 0)
                 rebuild_factor(to, term, from, factor);
         take_term(to, result, term);

@@ -39,18 +39,18 @@ static uint32_t write_base(const Expression *expression, ItemId factor, Expressi
     if (item->op == ITEM_FEATURE)
         return writer->feature(writer, item->feature);
     if (item->op == LINEAL_EXP && !items[item->child].next)
-        EACH_CHILD(inner, expression, item->child)
+        EACH_CHILD (inner, expression, item->child)
             if (items[inner].op == LINEAL_LOG && items[inner].number == 1) {
                 const uint32_t base = write_sum(expression, inner, writer);
-                return apply(writer, LINEAL_POW, base,
-                             write_term(expression, item->child, items[item->child].number, inner,
-                                        writer));
+                return apply(
+                    writer, LINEAL_POW, base,
+                    write_term(expression, item->child, items[item->child].number, inner, writer));
             }
     uint32_t operands[4] = {0}, count = 0;
     if (expression_arity(item->op) == 1)
         *operands = write_sum(expression, factor, writer);
     else
-        EACH_CHILD(operand, expression, factor)
+        EACH_CHILD (operand, expression, factor)
             operands[count++] = write_sum(expression, operand, writer);
     return item->op == LINEAL_COPY ? *operands : writer->apply(writer, item->op, operands);
 }
@@ -79,8 +79,9 @@ static uint32_t write_power(const Expression *expression, ItemId first, bool *be
             *side = product(writer, *side, write_base(expression, factor, writer));
         }
     *below = bases[0] == ABSENT;
-    const uint32_t base =
-        *below || bases[1] == ABSENT ? bases[*below] : apply(writer, LINEAL_DIV, bases[0], bases[1]);
+    const uint32_t base = *below || bases[1] == ABSENT
+                              ? bases[*below]
+                              : apply(writer, LINEAL_DIV, bases[0], bases[1]);
     return power(writer, base, fabs(items[first].number));
 }
 
@@ -88,7 +89,7 @@ static uint32_t write_power(const Expression *expression, ItemId first, bool *be
 static uint32_t write_term(const Expression *expression, ItemId term, double coefficient,
                            ItemId left_out, ExpressionWriter *writer) {
     bool has_numerator = false;
-    EACH_CHILD(factor, expression, term)
+    EACH_CHILD (factor, expression, term)
         has_numerator |= factor != left_out && expression->items[factor].number > 0;
     uint32_t numerator = ABSENT, denominator = ABSENT, later = ABSENT, factors_above = 0;
     Fraction fraction;
@@ -99,14 +100,14 @@ static uint32_t write_term(const Expression *expression, ItemId term, double coe
     }
     if (coefficient != 1 || !has_numerator)
         numerator = writer->constant(writer, coefficient);
-    EACH_CHILD(factor, expression, term) {
+    EACH_CHILD (factor, expression, term) {
         if (factor == left_out || !is_first_with_power(expression, term, factor))
             continue;
         bool below;
         const uint32_t value = write_power(expression, factor, &below, writer);
-        uint32_t *side = below                                     ? &denominator
+        uint32_t *side = below                                      ? &denominator
                          : writer->divides_early && factors_above++ ? &later
-                                                                   : &numerator;
+                                                                    : &numerator;
         *side = product(writer, *side, value);
     }
     return product(writer,
@@ -123,13 +124,13 @@ static int rank_of(const Item *term) {
 static uint32_t write_sum(const Expression *expression, ItemId sum, ExpressionWriter *writer) {
     const Item *items = expression->items;
     ItemId first = items[sum].child;
-    EACH_CHILD(term, expression, sum)
+    EACH_CHILD (term, expression, sum)
         first = rank_of(&items[term]) > rank_of(&items[first]) ? term : first;
     if (!first)
         return writer->constant(writer, 0);
     uint32_t value = write_term(expression, first, items[first].number, 0, writer);
     for (int constants = 0; constants < 2; constants++)
-        EACH_CHILD(term, expression, sum)
+        EACH_CHILD (term, expression, sum)
             if (term != first && (items[term].child == 0) == constants)
                 value = apply(writer, items[term].number < 0 ? LINEAL_SUB : LINEAL_ADD, value,
                               write_term(expression, term, fabs(items[term].number), 0, writer));

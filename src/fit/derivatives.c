@@ -105,7 +105,7 @@ static void evaluate_term(Solver *solver, ItemId term, size_t first, size_t rows
     bool has_logs = false;
     EACH_ROW to[row] = 1;
     EACH_ROW sum[row] = 0;
-    EACH_CHILD(factor, solver->expression, term) {
+    EACH_CHILD (factor, solver->expression, term) {
         const Item *item = &solver->expression->items[factor];
         const double *base = evaluate_base(solver, factor, first, rows), exponent = item->number;
         if (!needs_log(item)) {
@@ -129,7 +129,7 @@ static void evaluate_term(Solver *solver, ItemId term, size_t first, size_t rows
 static void evaluate_sum(Solver *solver, ItemId sum, size_t first, size_t rows) {
     double *to = solver->operands[sum];
     EACH_ROW to[row] = 0;
-    EACH_CHILD(term, solver->expression, sum) {
+    EACH_CHILD (term, solver->expression, sum) {
         const double coefficient = solver->expression->items[term].number,
                      *values = solver->values[term];
         evaluate_term(solver, term, first, rows);
@@ -222,14 +222,14 @@ static void derive_factor(Solver *solver, ItemId factor, const double *by_log, s
 
 static void derive_sum(Solver *solver, ItemId sum, const double *slopes, size_t first,
                        size_t rows) {
-    EACH_CHILD(term, solver->expression, sum) {
+    EACH_CHILD (term, solver->expression, sum) {
         const Item *item = &solver->expression->items[term];
         const double *values = solver->values[term], coefficient = item->number;
         double *by_log = solver->logs[term];
         double *column = item->free ? solver->columns[solver->places[term]] : by_log;
         EACH_ROW column[row] = slopes[row] * values[row];
         EACH_ROW by_log[row] = column[row] * coefficient;
-        EACH_CHILD(factor, solver->expression, term)
+        EACH_CHILD (factor, solver->expression, term)
             derive_factor(solver, factor, by_log, first, rows);
     }
 }
@@ -244,8 +244,8 @@ ALWAYS_INLINE void dots(const double *a, const RowBlock *columns, size_t count, 
     for (size_t row = 0; row < rows; row += SAMPLE_GRAIN)
         for (size_t i = 0; i < count; i++)
             for (size_t part = 0; part < PARTS; part++)
-                sums[i][part] += ((const Wide *)(a + row))[part] *
-                                 ((const Wide *)(columns[i] + row))[part];
+                sums[i][part] +=
+                    ((const Wide *)(a + row))[part] * ((const Wide *)(columns[i] + row))[part];
     for (size_t i = 0; i < count; i++) {
         double lanes[SAMPLE_GRAIN];
         memcpy(lanes, sums[i], sizeof lanes);

@@ -1,6 +1,6 @@
-/* Snapping fitted numbers to simple values. The curvature of the loss says what each move would cost
- * once the other numbers have made up for it, as in the Optimal Brain Surgeon of Hassibi and Stork.
- * The cheapest moves are made together, and a fit then checks them. */
+/* Snapping fitted numbers to simple values. The curvature of the loss says what each move would
+ * cost once the other numbers have made up for it, as in the Optimal Brain Surgeon of Hassibi and
+ * Stork. The cheapest moves are made together, and a fit then checks them. */
 #include "fit/solver_state.h"
 
 #include "base/number.h"
@@ -24,11 +24,11 @@ typedef struct {
     Expression *expression;
     Snapping snapping;
     Tier tier;
-    double allowance;                 /* the rise in the loss that one move may cost */
-    bool refused[MOST_SOLVED_ITEMS];  /* by item, in this tier */
-    double steps[MOST_UNKNOWNS];      /* so far */
-    double targets[MOST_UNKNOWNS];    /* NaN unless it has been moved */
-    Matrix inverse;                   /* of the curvature, with moved unknowns held */
+    double allowance;                /* the rise in the loss that one move may cost */
+    bool refused[MOST_SOLVED_ITEMS]; /* by item, in this tier */
+    double steps[MOST_UNKNOWNS];     /* so far */
+    double targets[MOST_UNKNOWNS];   /* NaN unless it has been moved */
+    Matrix inverse;                  /* of the curvature, with moved unknowns held */
 } Snapper;
 
 /* NaN if the tier has none for this number. `reach` is how far the allowance lets it move. */
@@ -126,7 +126,7 @@ static uint32_t make_moves(Snapper *snapper, uint32_t most, ItemId *first) {
 }
 
 static void drop_zeros(Expression *expression, ItemId parent) {
-    EACH_CHILD(child, expression, parent)
+    EACH_CHILD (child, expression, parent)
         if (expression->items[child].number == 0 && !expression->items[child].free)
             expression_unlink(expression, parent, child);
         else
@@ -153,9 +153,9 @@ static double snap_tier(Snapper *snapper, const Sample *sample, double loss, boo
             break;
         drop_zeros(expression, expression->root);
         const double bar = loss + moves * snapper->allowance;
-        const double after = solver_fit(snapper->solver, sample, expression,
-                                        (Stopping){CHECKING_ITERATIONS, snapping.tolerance / 4,
-                                                   snapping.floor, bar});
+        const double after = solver_fit(
+            snapper->solver, sample, expression,
+            (Stopping){CHECKING_ITERATIONS, snapping.tolerance / 4, snapping.floor, bar});
         if (after <= bar) {
             loss = after;
             continue;
@@ -175,8 +175,8 @@ double solver_snap(Solver *solver, const Sample *sample, Expression *expression,
     snapper.expression = expression;
     snapper.snapping = snapping;
     bool inverted = false;
-    for (Tier tier = 0; loss < INFINITY && tier < (snapping.fractions ? TIER_COUNT : SIMPLE_FRACTION);
-         tier++) {
+    for (Tier tier = 0;
+         loss < INFINITY && tier < (snapping.fractions ? TIER_COUNT : SIMPLE_FRACTION); tier++) {
         snapper.tier = tier;
         inverted = inverted && tier != UNIT_COEFFICIENT;
         loss = snap_tier(&snapper, sample, loss, &inverted);

@@ -68,7 +68,7 @@ static bool bind_item(Solver *solver, ItemId id, ItemId parent, bool centred) {
     const bool has_logs = item->op == ITEM_TERM && items[item->child].free;
     const bool is_function = operator_has(item->op, OPERATOR_ASSIGNS) && item->op != LINEAL_COPY;
     solver->row_work += source ? 2 : has_logs || is_function ? function_work : term_work;
-    EACH_CHILD(child, solver->expression, id)
+    EACH_CHILD (child, solver->expression, id)
         if (!bind_item(solver, child, id, centred))
             return false;
     return true;
@@ -132,7 +132,8 @@ void solver_factor(Solver *solver, double damping, double caution) {
         const bool is_exponent =
             caution > 0 && solver->expression->items[solver->unknowns[i].item].op != ITEM_TERM;
         memcpy(row, solver->normal[i], (i + 1) * sizeof *row);
-        row[i] = row[i] * (1 + damping) + (is_exponent ? caution * solver->normal[count][count] : 0);
+        row[i] =
+            row[i] * (1 + damping) + (is_exponent ? caution * solver->normal[count][count] : 0);
     }
     for (uint32_t j = 0; j < count; j++) {
         const double pivot = solver->factor[j][j];
@@ -257,7 +258,7 @@ bool is_simple_exponent(double exponent) {
 static void free_absent_features(Expression *expression, const Sample *sample, ItemId term) {
     for (uint32_t i = 0; i < sample->count; i++) {
         bool absent = sample->columns[i].positive;
-        EACH_CHILD(factor, expression, term)
+        EACH_CHILD (factor, expression, term)
             absent &= expression->items[factor].op != ITEM_FEATURE ||
                       expression->items[factor].feature != sample->columns[i].feature;
         const Item item = {0, sample->columns[i].feature, .op = ITEM_FEATURE};
@@ -271,13 +272,13 @@ static void free_absent_features(Expression *expression, const Sample *sample, I
 static void relax_sum(Expression *expression, const Sample *sample, ItemId sum, bool bracket,
                       Freedom freedom) {
     Item *items = expression->items;
-    EACH_CHILD(term, expression, sum) {
+    EACH_CHILD (term, expression, sum) {
         const bool first = term == items[sum].child, held = bracket && first;
         const bool under_log = items[sum].op == LINEAL_LOG && first && !items[term].next;
         if (freedom == FREE_ABSENT_FEATURES && !held && items[term].child)
             free_absent_features(expression, sample, term);
         items[term].free = !held;
-        EACH_CHILD(factor, expression, term) {
+        EACH_CHILD (factor, expression, term) {
             Item *item = &items[factor];
             const bool repeats = held || (under_log && factor == items[term].child);
             item->free = !is_simple_exponent(item->number) ||
@@ -286,7 +287,7 @@ static void relax_sum(Expression *expression, const Sample *sample, ItemId sum, 
             if (expression_arity(item->op) == 1)
                 relax_sum(expression, sample, factor, item->op == LINEAL_COPY, freedom);
             else
-                EACH_CHILD(operand, expression, factor)
+                EACH_CHILD (operand, expression, factor)
                     relax_sum(expression, sample, operand, false, freedom);
         }
     }

@@ -35,10 +35,9 @@ static Interval sine(Interval a) {
 }
 
 static Interval power(Interval a, Interval b) {
-    return a.least == 0 && b.least < 0
-               ? (Interval){0, INFINITY}
-               : join(between(pow(a.least, b.least), pow(a.least, b.most)),
-                      between(pow(a.most, b.least), pow(a.most, b.most)));
+    return a.least == 0 && b.least < 0 ? (Interval){0, INFINITY}
+                                       : join(between(pow(a.least, b.least), pow(a.least, b.most)),
+                                              between(pow(a.most, b.least), pow(a.most, b.most)));
 }
 
 Interval interval_apply(unsigned op, Interval a, Interval b) {

@@ -39,8 +39,9 @@ void translate(const Translation *translation, const lineal_instruction *code, s
             continue;
         NodeId value = execute(translation, &code[i], registers);
         for (size_t guard = i; guard-- && is_condition(code[guard].op);)
-            value = formula_select(translation->formula, execute(translation, &code[guard], registers),
-                                   value, registers[code[i].destination]);
+            value =
+                formula_select(translation->formula, execute(translation, &code[guard], registers),
+                               value, registers[code[i].destination]);
         registers[code[i].destination] = value;
     }
 }

@@ -21,7 +21,8 @@ static uint32_t write_feature(ExpressionWriter *writer, uint32_t feature) {
 static uint32_t write_operation(ExpressionWriter *writer, unsigned op, const uint32_t *operands) {
     Formula *formula = &((ModelWriter *)writer)->formula;
     const Node second = formula->nodes[operands[1]];
-    if (op == LINEAL_MUL && second.op == LINEAL_AQ && node_is(&formula->nodes[second.operands[0]], 1))
+    if (op == LINEAL_MUL && second.op == LINEAL_AQ &&
+        node_is(&formula->nodes[second.operands[0]], 1))
         return formula_apply(formula, LINEAL_AQ, operands[0], second.operands[1]);
     const NodeId node = formula_apply(formula, op, operands[0], operands[1]);
     return is_condition(op) ? formula_select(formula, node, operands[2], operands[3]) : node;

@@ -19,7 +19,7 @@
     X(PART_LOSS, loss, PHASE_INTERPRET)                                                            \
     X(PART_REFINE, refine, PHASE_INTERPRET)                                                        \
     X(PART_BREED, breed, PHASE_INTERPRET)                                                          \
-    X(PART_FORMULAS, formulas, PHASE_INTERPRET) \
+    X(PART_FORMULAS, formulas, PHASE_INTERPRET)                                                    \
     X(PART_VARY, vary, PHASE_COPY)                                                                 \
     X(PART_ADMIT, admit, PHASE_COPY)
 

@@ -36,7 +36,7 @@ enum {
     X(LINEAL_SIN, sin, 1, 0, OPERATOR_BENDS)                                                       \
     X(LINEAL_COS, cos, 1, 0, OPERATOR_BENDS)                                                       \
     X(LINEAL_TANH, tanh, 1, 0, OPERATOR_BENDS)                                                     \
-    X(LINEAL_ASIN, asin, 1, 0, 0) \
+    X(LINEAL_ASIN, asin, 1, 0, 0)                                                                  \
     X(LINEAL_POW, pow, 2, 0, 0)                                                                    \
     X(LINEAL_COPY, copy, 1, 0, OPERATOR_LIGHT)
 

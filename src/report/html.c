@@ -74,8 +74,8 @@ void html_close(FILE *page, const Provenance *provenance) {
 
 const char *html_colour(size_t index) {
     /* The palette of Okabe and Ito, with its yellow darkened to show on white. */
-    static const char *const colours[] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
-                                          "#d55e00", "#56b4e9", "#000000", "#8c8c00", "#7a4fb5"};
+    static const char *const colours[] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00",
+                                          "#56b4e9", "#000000", "#8c8c00", "#7a4fb5"};
     return colours[index % COUNT_OF(colours)];
 }
 

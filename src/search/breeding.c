@@ -124,7 +124,8 @@ static void fill_slot(lineal_run *run, const Worker *worker, const Piece *piece,
         Random random = random_branch(
             generation_stream(run->settings->seed, run->islands.first + piece->island, 0), place);
         *length = run->representation->start ? run->representation->start(search, place, child) : 0;
-        *length = *length ? *length : run->representation->create(&search->language, &random, child);
+        *length =
+            *length ? *length : run->representation->create(&search->language, &random, child);
     }
     if (run->representation->size) {
         offspring->sizes[slot] =

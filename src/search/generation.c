@@ -26,8 +26,9 @@ static void end_generation(Worker *worker, void *context) {
     run->parents = finished;
     run->offspring.generation = finished.generation + 1;
     run->progress.generation = finished.generation;
-    run->progress.finished = (uint64_t)finished.generation >= (uint64_t)run->settings->generations ||
- (!has_ranks(&run->islands) && run_has_converged(run));
+    run->progress.finished =
+        (uint64_t)finished.generation >= (uint64_t)run->settings->generations ||
+        (!has_ranks(&run->islands) && run_has_converged(run));
     loop->ended_at = monotonic_now();
     loop->going = !run->progress.finished && --loop->generations_left &&
                   !(loop->pause_at && loop->ended_at >= loop->pause_at);

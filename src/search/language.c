@@ -1,7 +1,8 @@
 /* What programs may be made of. */
 #include "search/language.h"
 
-Language language_for(const lineal_settings *resolved, size_t features, uint32_t outputs, uint32_t undrawn) {
+Language language_for(const lineal_settings *resolved, size_t features, uint32_t outputs,
+                      uint32_t undrawn) {
     Language language = {.registers = resolved->registers,
                          .outputs = outputs,
                          .features = features,
@@ -9,7 +10,8 @@ Language language_for(const lineal_settings *resolved, size_t features, uint32_t
                          .shortest = resolved->length.least,
                          .longest = resolved->length.most,
                          .allowed = resolved->ops,
-                         .undrawn = undrawn, .own = &resolved->own};
+                         .undrawn = undrawn,
+                         .own = &resolved->own};
     for (unsigned op = 0; op < BUILT_IN_OPERATORS; op++)
         if ((resolved->ops & ~undrawn) >> op & 1 && op != LINEAL_IF_GREATER)
             language.operators[language.operator_count++] = op;

@@ -12,7 +12,7 @@ typedef struct {
     uint32_t operator_count;
     uint8_t operators[OPERATOR_COUNT]; /* to draw; LINEAL_IF_LESS is both conditions */
     uint32_t allowed;                  /* all that programs may have, a bit each */
-    uint32_t undrawn; /* those of them that are never drawn at random */
+    uint32_t undrawn;                  /* those of them that are never drawn at random */
     const Extensions *own;
 
     /* With a readout, the rows that constants are drawn from; otherwise NULL. */
@@ -29,7 +29,7 @@ static inline bool is_small_enough(const Language *language, uint32_t size, uint
 
 /* `resolved` must outlive the language. */
 Language language_for(const lineal_settings *resolved, size_t features, uint32_t outputs,
- uint32_t undrawn);
+                      uint32_t undrawn);
 
 unsigned draw_operator(const Language *language, Random *random);
 

@@ -70,7 +70,8 @@ typedef struct {
     /* Takes a listing of the whole front. It validates the members, gives them their models' sizes,
      * leaves out those that then have no merit, and chooses one. Without it, that is the first. */
     void (*choose)(const Search *search, const Front *front, Listing *listing);
-    /* Writes what a slot of generation 0 starts with, and returns its length; 0 leaves it to chance. */
+    /* Writes what a slot of generation 0 starts with, and returns its length; 0 leaves it to
+     * chance. */
     uint32_t (*start)(const Search *search, uint32_t place, lineal_instruction *child);
 } Representation;
 

@@ -127,6 +127,6 @@ void keep_partial_generation(lineal_run *run);
 /* Brings the run's front, and its progress, into line with the islands' fronts. */
 void run_note_fronts(lineal_run *run);
 
-/* Whether the run's front has reached --stop-at. Islands are asked only when they exchange migrants,
- * which is when ranks can agree on it. */
+/* Whether the run's front has reached --stop-at. Islands are asked only when they exchange
+ * migrants, which is when ranks can agree on it. */
 bool run_has_converged(const lineal_run *run);

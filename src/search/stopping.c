@@ -3,8 +3,8 @@
 
 #include "search/tunables.h"
 
-/* A long program can be exact on the rows and still only an approximation, so the smallest exact one
- * must have stood for a while, and the longer the larger it is. */
+/* A long program can be exact on the rows and still only an approximation, so the smallest exact
+ * one must have stood for a while, and the longer the larger it is. */
 static bool is_exact(const lineal_run *run) {
     const Front *front = &run->islands.front;
     for (uint32_t index = 0; index < front->count; index++) {

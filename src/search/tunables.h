@@ -66,15 +66,16 @@ static const double tidying_tolerance = 1e-3, tidying_rows = 0.25;
 /* Of the floor on losses, what rounding may add to an exact fit. */
 static const double rounding_floor_share = 0.01;
 
-/* On rows that hold only noise, the best of very many candidates still gains up to so many rows' worth
- * of the loss for each instruction, and as much as so many more instructions at once. */
+/* On rows that hold only noise, the best of very many candidates still gains up to so many rows'
+ * worth of the loss for each instruction, and as much as so many more instructions at once. */
 static const double lucky_rows = 2, lucky_start = 9;
 
 /* All constants of a model are fitted together if it has no more terms and factors than this. A
  * larger one is no law, and has been fitted to the search's rows enough. */
 enum { MOST_POLISHED_ITEMS = 64, POLISH_ITERATIONS = 30 };
 
-/* The search's sizes may pass --max-size by the weight and the intercept that a law does without. */
+/* The search's sizes may pass --max-size by the weight and the intercept that a law does without.
+ */
 enum { SIZE_SLACK = 2 };
 
 /* Generations that an exact program must stay the smallest, for each unit of its size squared. An
@@ -103,7 +104,8 @@ enum {
     MOST_WALK_ROWS = 1024, /* on which a walk's results are compared with the front */
 };
 
-/* A result is scored if its loss is within this factor of the front's, since snapping may shrink it. */
+/* A result is scored if its loss is within this factor of the front's, since snapping may shrink
+ * it. */
 static const double hopeful_ratio = 1.05;
 
 /* ---- Walks over formulas: fitting ---- */
@@ -112,7 +114,7 @@ enum {
     FORMULA_ITERATIONS = 24,
     RAISED_TARGET_ODDS = 40, /* a walk fits the square or a reciprocal of the target */
     SIMPLER_PARENT_ODDS = 50,
-    HELD_EXPONENT_ODDS = 20, /* simple exponents stay as they are */
+    HELD_EXPONENT_ODDS = 20,  /* simple exponents stay as they are */
     ABSENT_FEATURE_ODDS = 80, /* or else every term may take up any positive feature */
 };
 
@@ -125,7 +127,8 @@ static const double exact_formula_error = 2e-6;
 /* A simple value may cost so many rows' worth of the loss: the true one costs more once in 200. */
 static const double snapping_rows = 8;
 
-/* The size below which errors stop counting in proportion to the target, over its mean magnitude. */
+/* The size below which errors stop counting in proportion to the target, over its mean magnitude.
+ */
 static const double least_knee = 0.1, most_knee = 3;
 
 /* ---- Walks over formulas: proposals ---- */
@@ -151,7 +154,7 @@ enum {
     BRACKETED_FUNCTION_ODDS = 35,
 
     GATHERED_ODDS = 30, /* a new factor goes on several terms at once */
-    MATCHED_ODDS = 70, /* a changed term gets new exponents to make up for the change */
+    MATCHED_ODDS = 70,  /* a changed term gets new exponents to make up for the change */
 };
 
 /* A new term starts at this share of its sum. */

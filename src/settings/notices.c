@@ -46,8 +46,8 @@ static const char *why_not_for_run(const lineal_setting_info *setting, bool over
     const lineal_settings *resolved = run->resolved;
     if (among(setting, " migration migrants "))
         return why_not_for_islands(setting, resolved);
-    if (among(setting, " validation sample parsimony refinement formulas guess stop-at ") && overruled &&
-        !resolved->readout)
+    if (among(setting, " validation sample parsimony refinement formulas guess stop-at ") &&
+        overruled && !resolved->readout)
         return "it needs a readout, and this run is plain LGP";
     if (among(setting, " validation ") && resolved->validation > 0 && !run->validation_rows)
         return "that share of this table is too few rows to choose a model by, so none are set "

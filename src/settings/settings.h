@@ -50,7 +50,7 @@ struct lineal_settings {
     double validation, parsimony, refinement, formulas;
     int64_t max_size;
     char guess[SETTING_TEXT_SIZE];
-    double stop_at; /* a loss, AUTO, or one of the two below */
+    double stop_at;    /* a loss, AUTO, or one of the two below */
     double time_limit; /* seconds; 0 for none */
 
     int64_t threads, placement, pin, backend, isa, tile, skip_introns, memo, speculate;

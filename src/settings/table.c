@@ -46,7 +46,8 @@ static const SettingRow rows[] = {
     ROW(SEARCH, time_limit, "time-limit", REAL, "SECONDS", "0", 0, INT32_MAX,
         "Stop after this long, 0 being never; alone, it lifts the generation limit"),
     ROW(SEARCH, stop_at, "stop-at", REAL, "auto|exact|never|LOSS", "auto", 0, INT64_MAX,
-        "Stop once the search loss is this low; auto is exact for a regression with no other limit"),
+        "Stop once the search loss is this low; auto is exact for a regression with no other "
+        "limit"),
     ROW(SEARCH, max_size, "max-size", COUNT, "unlimited|N", "unlimited", 1, LINEAL_MAX_LENGTH,
         "The most instructions that the model may have, which is the size that reports print"),
     ROW(SEARCH, guess, "guess", TEXT, "FORMULA", "", 0, 0,

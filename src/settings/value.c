@@ -105,7 +105,8 @@ static bool parse_real(const SettingRow *row, const char *text, double *value) {
     }
     double real;
     if (!number_parse_real(text, &real) ||
-        !(real >= (double)row->least && (real <= (double)row->most || (row->most == INT64_MAX && real < INFINITY))))
+        !(real >= (double)row->least &&
+          (real <= (double)row->most || (row->most == INT64_MAX && real < INFINITY))))
         return false;
     *value = real;
     return true;

@@ -91,9 +91,10 @@ static TreeNodeId random_tree(Tree *tree, Random *random, int depth) {
     static const float constants[] = {1, -1, 2, -2, 0.5F, 3, -0.3F, 1.7F};
     if (!depth || !random_below(random, 5))
         return tree_add(
-            tree, random_below(random, 3)
-                      ? (TreeNode){TREE_FEATURE, .leaf.index = random_below(random, 3)}
-                      : (TreeNode){TREE_CONSTANT, .leaf.constant = constants[random_below(random, 8)]});
+            tree,
+            random_below(random, 3)
+                ? (TreeNode){TREE_FEATURE, .leaf.index = random_below(random, 3)}
+                : (TreeNode){TREE_CONSTANT, .leaf.constant = constants[random_below(random, 8)]});
     TreeNode node = {random_below(random, random_below(random, 2) ? 4 : BUILT_IN_OPERATORS)};
     for (int i = 0; i < expression_arity(node.op); i++)
         node.children[i] = random_tree(tree, random, is_condition(node.op) ? depth / 2 : depth - 1);
@@ -132,7 +133,8 @@ TEST(simplifying_and_arranging_keep_the_values) {
         int wrong = 0;
         for (size_t row = 0; row < table->rows; row++) {
             const double value = tree_value(&tree, root, &language, row);
-            wrong += fabs(value) < 1e6 && !(fabs(predictions[row] - value) <= 1e-3 * (fabs(value) + 1));
+            wrong +=
+                fabs(value) < 1e6 && !(fabs(predictions[row] - value) <= 1e-3 * (fabs(value) + 1));
         }
         unlike += wrong > 3;
         lineal_model_destroy(model);
@@ -154,21 +156,23 @@ TEST(a_formula_that_cannot_be_read_names_the_place) {
     const Vocabulary vocabulary = {names, (double[3]){0}, 3};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         expression_open(&expression, not_negative);
-        assert_refused(
-            expression_parse(&expression, cases[i][0], strlen(cases[i][0]), &vocabulary, &test_error),
-            LINEAL_BAD_SETTING, cases[i][1]);
+        assert_refused(expression_parse(&expression, cases[i][0], strlen(cases[i][0]), &vocabulary,
+                                        &test_error),
+                       LINEAL_BAD_SETTING, cases[i][1]);
     }
     static char long_text[4000];
     for (size_t at = 0; at + 8 < sizeof long_text; at += 7)
         memcpy(long_text + at, "sin(x)+", 8);
     expression_open(&expression, not_negative);
-    assert_refused(expression_parse(&expression, long_text, strlen(long_text), &vocabulary, &test_error),
-                   LINEAL_BAD_SETTING, "too long");
+    assert_refused(
+        expression_parse(&expression, long_text, strlen(long_text), &vocabulary, &test_error),
+        LINEAL_BAD_SETTING, "too long");
     memset(long_text, '(', 1000);
     expression_open(&expression, not_negative);
     assert_refused(expression_parse(&expression, long_text, 1000, &vocabulary, &test_error),
                    LINEAL_BAD_SETTING, "less nesting");
 }
 
-RUN_TESTS(CASE(simplifying_and_arranging_keep_the_values), CASE(formulas_are_written_as_a_person_would),
+RUN_TESTS(CASE(simplifying_and_arranging_keep_the_values),
+          CASE(formulas_are_written_as_a_person_would),
           CASE(a_formula_that_cannot_be_read_names_the_place))

@@ -112,4 +112,4 @@ TEST(reused_registers_do_not_blow_a_formula_up) {
 
 RUN_TESTS(CASE(simplifying_and_storing_change_no_output),
           CASE(values_that_many_classes_share_need_no_register_each),
-           CASE(reused_registers_do_not_blow_a_formula_up))
+          CASE(reused_registers_do_not_blow_a_formula_up))

@@ -40,7 +40,7 @@ TEST(variation_stays_in_bounds_and_if_plain_starts_uniformly) {
     const char *const lengths[] = {"40 preset thesis", "30:40 preset thesis", "40", "1:40"};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         Language language =
-            language_for(settings_of("registers 2 ops add,sin,if length %s", lengths[i]), 3, 1);
+            language_for(settings_of("registers 2 ops add,sin,if length %s", lengths[i]), 3, 1, 0);
         Random random = {i};
         lineal_instruction parent[LONGEST], mate[LONGEST], child[LONGEST], canonical[LONGEST];
         double mean_start = 0;

@@ -29,7 +29,8 @@ static void find_power(Printer *printer, Node *node, Facts *facts) {
     node->operands[2] = base;
     facts->power = node->op == LINEAL_SQUARE ? 2 * inner : inner + 1;
     facts->level = LEVEL_POWER;
-    snprintf(facts->form, sizeof facts->form, printer->dialect->notation->whole_power, facts->power);
+    snprintf(facts->form, sizeof facts->form, printer->dialect->notation->whole_power,
+             facts->power);
 }
 
 /* A division may have been put early to keep within float32. */
@@ -55,7 +56,8 @@ void printer_apply_notation(Printer *printer, NodeId id) {
 bool printer_has_fraction(const Printer *printer, float constant, Fraction *fraction) {
     if (!printer->dialect->notation || !number_as_fraction(constant, fraction))
         return false;
-    for (size_t column = 0; fraction->pi_power && column <= printer->model->columns->features; column++)
+    for (size_t column = 0; fraction->pi_power && column <= printer->model->columns->features;
+         column++)
         if (!strcmp(printer->names[column], "pi"))
             return false;
     return true;

@@ -72,9 +72,8 @@ static Form form_of(const Printer *printer, const Node *node) {
     assert(form->text);
     if (!form->by_cases || !may_meet_zero(printer, node))
         return (Form){form->text, form->level};
-    return facts->in_condition
-               ? (Form){form->without_cases, LEVEL_ATOM}
-               : (Form){form->by_cases, LEVEL_ATOM, .by_cases = form->by_cases};
+    return facts->in_condition ? (Form){form->without_cases, LEVEL_ATOM}
+                               : (Form){form->by_cases, LEVEL_ATOM, .by_cases = form->by_cases};
 }
 
 static int operand_at(const char *marker) {
@@ -189,7 +188,8 @@ static int level_of(const Printer *printer, NodeId id) {
     Fraction fraction;
     if (node->op == NODE_CONSTANT && printer_has_fraction(printer, node->leaf.constant, &fraction))
         return fraction.above != 1 || fraction.below != 1 || fraction.pi_power < 0 ? LEVEL_PRODUCT
- : fraction.pi_power == 1 ? LEVEL_ATOM : LEVEL_POWER;
+               : fraction.pi_power == 1                                            ? LEVEL_ATOM
+                                                                                   : LEVEL_POWER;
     if (node->op == NODE_CONSTANT)
         return node->leaf.constant < 0 || strchr(number_format_float(node->leaf.constant).text, 'e')
                    ? LEVEL_PRODUCT

@@ -25,7 +25,7 @@ typedef struct Printer Printer;
 
 /* How people shorten a formula. Such a dialect also trusts a feature to keep its range. */
 typedef struct {
-    const char *whole_power; /* a format for a Form, with the base as @c and the exponent as %u */
+    const char *whole_power;  /* a format for a Form, with the base as @c and the exponent as %u */
     const char *product_over; /* @a times @c, over @b */
     void (*fraction)(FILE *stream, Fraction fraction);
 } Notation;
@@ -40,8 +40,8 @@ typedef struct {
     void (*constant)(const Printer *printer, const char *digits);
     void (*feature)(const Printer *printer, size_t feature);
     void (*part)(const Printer *printer, uint32_t number);
-    const char *own_call[3]; /* around an own operator's name and operands; NULL for name(a, b) */
-    bool substitutes;        /* parts are put in afterwards, so those that use others come first */
+    const char *own_call[3];  /* around an own operator's name and operands; NULL for name(a, b) */
+    bool substitutes;         /* parts are put in afterwards, so those that use others come first */
     const Notation *notation; /* NULL unless it is only for people */
 } Dialect;
 
@@ -50,9 +50,9 @@ typedef struct {
     uint32_t name; /* from 1; 0 if it is written in place */
     bool in_condition;
     enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE } sign;
-    Interval range;  /* on the training rows, under a notation */
-    uint32_t power;  /* it is operand c to this power, if that is more than 1 */
-    char form[32];   /* from the notation, or empty */
+    Interval range; /* on the training rows, under a notation */
+    uint32_t power; /* it is operand c to this power, if that is more than 1 */
+    char form[32];  /* from the notation, or empty */
     int level;
 } Facts;
 

@@ -23,7 +23,7 @@ static void visit(const Walk *walk, const Expression *formula, Site site, Wanted
                   wanted) &&
         !random_below(walk->random, ++*seen))
         *drawn = site;
-    EACH_CHILD(child, formula, site.id)
+    EACH_CHILD (child, formula, site.id)
         visit(walk, formula, (Site){child, site.id}, wanted, seen, drawn);
 }
 

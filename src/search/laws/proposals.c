@@ -12,7 +12,7 @@ static double draw_exponent(const Walk *walk) {
 }
 
 static bool has_odd_sign(const Expression *formula, ItemId term) {
-    EACH_CHILD(factor, formula, term)
+    EACH_CHILD (factor, formula, term)
         if (is_odd(formula->items[factor].number) && !expression_keeps_sign(formula, factor))
             return true;
     return false;
@@ -84,7 +84,7 @@ static bool begin_change(Walk *walk, const Expression *formula, ItemId term, Cha
     change->term = term;
     if (!term || !solver_values(walk->solver, &walk->sample, formula, term, change->wanted))
         return false;
-    EACH_CHILD(outer, formula, formula->root)
+    EACH_CHILD (outer, formula, formula->root)
         if (outer == term &&
             solver_values(walk->solver, &walk->sample, formula, formula->root, whole))
             for (size_t row = 0; row < walk->sample.rows; row++)
@@ -107,10 +107,10 @@ static bool scale_to(const Walk *walk, Expression *formula, ItemId piece, double
 static bool add_term(Walk *walk, Expression *formula) {
     const ItemId sum =
         chance(walk, ROOT_TERM_ODDS) ? formula->root : draw_site(walk, formula, ANY_SUM).id;
-    ItemId piece = chance(walk, CONSTANT_TERM_ODDS) ? sum_of_constant(formula, 1)
-                                                    : draw_piece(walk, formula);
+    ItemId piece =
+        chance(walk, CONSTANT_TERM_ODDS) ? sum_of_constant(formula, 1) : draw_piece(walk, formula);
     uint32_t sibling = random_below(walk->random, 2 * expression_children(formula, sum));
-    EACH_CHILD(term, formula, sum)
+    EACH_CHILD (term, formula, sum)
         if (!sibling--)
             piece = sum_apply(formula, LINEAL_MUL, piece, copy_of_term(formula, term));
     const double size = typical_size(walk, formula, sum);
@@ -131,7 +131,8 @@ static ItemId term_to_multiply(const Walk *walk, Expression *formula) {
     const bool leaves_one = count > 2 && chance(walk, 40);
     if (leaves_one)
         expression_unlink(formula, site.parent, site.id);
-    const ItemId bracket = expression_add(formula, (Item){1, .child = formula->items[site.parent].child, .op = LINEAL_COPY});
+    const ItemId bracket = expression_add(
+        formula, (Item){1, .child = formula->items[site.parent].child, .op = LINEAL_COPY});
     const ItemId term = expression_add(formula, (Item){1, .op = ITEM_TERM});
     formula->items[site.parent].child = 0;
     term_multiply(formula, term, bracket);
@@ -161,8 +162,8 @@ static bool add_bracket(Walk *walk, Expression *formula) {
 /* A function of the argument, or its square, its reciprocal, or a power of 1 more or less. */
 static ItemId shape_of(const Walk *walk, Expression *formula, ItemId argument, bool scaled) {
     const unsigned op = draw_function(walk);
-    const ItemId call = scaled ? sum_apply(formula, op, argument, 0)
-                               : scaled_call(walk, formula, op, argument);
+    const ItemId call =
+        scaled ? sum_apply(formula, op, argument, 0) : scaled_call(walk, formula, op, argument);
     if (chance(walk, BARE_FUNCTION_ODDS))
         return call;
     const double sign = either_sign(walk, 1);
@@ -203,8 +204,9 @@ static bool change_function(Walk *walk, Expression *formula) {
     }
     const bool scaled = chance(walk, 30);
     term_multiply(formula, site.parent,
-                  chance(walk, 10) ? argument : chance(walk, 25) ? one_plus(formula, argument, draw_exponent(walk))
-                                   : shape_of(walk, formula, argument, scaled));
+                  chance(walk, 10)   ? argument
+                  : chance(walk, 25) ? one_plus(formula, argument, draw_exponent(walk))
+                                     : shape_of(walk, formula, argument, scaled));
     return end_change(walk, formula, &change);
 }
 
@@ -249,11 +251,12 @@ static bool round_exponents(Walk *walk, Expression *formula) {
     for (ItemId term = formula->count; --term;) {
         Change change;
         bool rounds = false;
-        EACH_CHILD(factor, formula, term)
-            rounds |= formula->items[term].op == ITEM_TERM && !is_whole(2 * formula->items[factor].number);
+        EACH_CHILD (factor, formula, term)
+            rounds |= formula->items[term].op == ITEM_TERM &&
+                      !is_whole(2 * formula->items[factor].number);
         if (!rounds || (!all && chance(walk, 50)) || !begin_change(walk, formula, term, &change))
             continue;
-        EACH_CHILD(factor, formula, term) {
+        EACH_CHILD (factor, formula, term) {
             double *exponent = &formula->items[factor].number;
             if (!is_whole(2 * *exponent))
                 *exponent = halves ? rint(2 * *exponent) / 2 : rint(*exponent);
@@ -280,12 +283,12 @@ static bool drop_function(Walk *walk, Expression *formula) {
 
 bool expand_term(Expression *formula, ItemId sum, ItemId holder) {
     Item *items = formula->items;
-    EACH_CHILD(bracket, formula, holder) {
+    EACH_CHILD (bracket, formula, holder) {
         if (items[bracket].op != LINEAL_COPY || items[bracket].number != 1)
             continue;
         expression_unlink(formula, sum, holder);
         expression_unlink(formula, holder, bracket);
-        EACH_CHILD(inner, formula, bracket) {
+        EACH_CHILD (inner, formula, bracket) {
             const ItemId term = expression_clone(formula, formula, inner);
             term_multiply(formula, term, copy_of_term(formula, holder));
             expression_append(formula, sum, term);
@@ -302,10 +305,16 @@ static bool expand_bracket(Walk *walk, Expression *formula) {
 }
 
 /* Those that bring in something new have many ways to do so, of which few are any good. */
-static const Proposal proposals[] = {
-    {add_term, 26, 8},       {add_bracket, 19, 4}, {add_function, 18, 8},
-    {change_function, 12, 3}, {wrap_sum, 4, 2},     {change_exponent, 5, 1},
-    {round_exponents, 6, 1, true}, {drop_term, 4, 1},       {drop_function, 3, 1}, {expand_bracket, 3, 1}};
+static const Proposal proposals[] = {{add_term, 26, 8},
+                                     {add_bracket, 19, 4},
+                                     {add_function, 18, 8},
+                                     {change_function, 12, 3},
+                                     {wrap_sum, 4, 2},
+                                     {change_exponent, 5, 1},
+                                     {round_exponents, 6, 1, true},
+                                     {drop_term, 4, 1},
+                                     {drop_function, 3, 1},
+                                     {expand_bracket, 3, 1}};
 
 const Proposal *draw_proposal(Random *random) {
     uint32_t draw = random_below(random, 100);

@@ -1,5 +1,5 @@
-/* A walk over formulas: change one from the archive, fit it, and if it beats all that are as simple,
- * snap its numbers and keep it. */
+/* A walk over formulas: change one from the archive, fit it, and if it beats all that are as
+ * simple, snap its numbers and keep it. */
 #include "search/laws/walk.h"
 
 #include "exec/scalar/math.h"
@@ -68,7 +68,7 @@ static double choose_power(const Walk *walk, const Expression *start) {
     if (!chance(walk, RAISED_TARGET_ODDS))
         return 1;
     if (start)
-        EACH_CHILD(factor, start, start->items[start->root].child) {
+        EACH_CHILD (factor, start, start->items[start->root].child) {
             const double inverse = 1 / start->items[factor].number;
             if (start->items[factor].op == LINEAL_COPY && (fabs(inverse) == 2 || inverse == -1))
                 power = inverse;
@@ -85,14 +85,14 @@ static uint32_t level_of(const Expression *formula, ItemId id) {
     const Item *item = &formula->items[id];
     uint32_t level =
         item->op == ITEM_TERM ? 1 + (item->child != 0) : item->op != LINEAL_COPY && item->child;
-    EACH_CHILD(child, formula, id)
+    EACH_CHILD (child, formula, id)
         level += level_of(formula, child);
     return level;
 }
 
 static uint32_t unknowns_of(const Expression *formula, ItemId id) {
     uint32_t count = formula->items[id].free;
-    EACH_CHILD(child, formula, id)
+    EACH_CHILD (child, formula, id)
         count += unknowns_of(formula, child);
     return count;
 }
@@ -118,8 +118,8 @@ static void fit_and_offer(Walk *walk, Expression *formula) {
     if (!(fair_loss(walk, formula, loss) < bar))
         return;
     const double tolerance = snapping_rows / (walk->rows - unknowns_of(formula, formula->root));
-    loss = solver_snap(walk->solver, &walk->sample, formula, loss,
-                       (Snapping){tolerance, walk->floor});
+    loss =
+        solver_snap(walk->solver, &walk->sample, formula, loss, (Snapping){tolerance, walk->floor});
     loss = fair_loss(walk, formula, loss);
     expression_simplify(&archive->trial, formula);
     const uint32_t level = level_of(&archive->trial, archive->trial.root);
@@ -156,7 +156,8 @@ static void relax(const Walk *walk, Expression *formula, Freedom freedom) {
     for (ItemId id = 1; id < formula->count; id++)
         terms += formula->items[id].op == ITEM_TERM && formula->items[id].child;
     const bool roomy = terms * (walk->sample.count + 1) <= fmin(walk->rows, 1.5 * MOST_UNKNOWNS);
-    expression_relax(formula, &walk->sample, roomy || freedom == FREE_CONSTANTS ? freedom : FREE_EXPONENTS);
+    expression_relax(formula, &walk->sample,
+                     roomy || freedom == FREE_CONSTANTS ? freedom : FREE_EXPONENTS);
 }
 
 static void step_from(Walk *walk, uint32_t level) {
@@ -178,7 +179,8 @@ static void step_from(Walk *walk, uint32_t level) {
         return;
     relax(walk, &archive->best_trial,
           proposal->holds_exponents || chance(walk, HELD_EXPONENT_ODDS) ? FREE_CONSTANTS
-          : chance(walk, ABSENT_FEATURE_ODDS) ? FREE_ABSENT_FEATURES : FREE_EXPONENTS);
+          : chance(walk, ABSENT_FEATURE_ODDS)                           ? FREE_ABSENT_FEATURES
+                                                                        : FREE_EXPONENTS);
     fit_and_offer(walk, &archive->best_trial);
 }
 
@@ -187,7 +189,7 @@ static void start_from(Walk *walk, const Expression *start, double power) {
     Expression *formula = &walk->archive->best_trial;
     expression_copy(formula, start);
     if (power != 1) {
-        EACH_CHILD(term, formula, formula->root)
+        EACH_CHILD (term, formula, formula->root)
             if (!formula->items[term].child)
                 expression_unlink(formula, formula->root, term);
         raise_formula(formula, power, 1);
@@ -212,9 +214,9 @@ void walk_formulas(Walk *walk, const Sample *sample, const Expression *start, do
         raise_targets(walk, power);
     if (draw_parent(walk) == FORMULA_LEVELS)
         start_from_powers(walk);
-    for (uint32_t steps = 0, level; solver_work(walk->solver) + steps * least_step_work < end &&
-                                    (level = draw_parent(walk)) < FORMULA_LEVELS &&
-                                    !engine_must_stop(walk->engine);
+    for (uint32_t steps = 0, level;
+         solver_work(walk->solver) + steps * least_step_work < end &&
+         (level = draw_parent(walk)) < FORMULA_LEVELS && !engine_must_stop(walk->engine);
          steps++)
         step_from(walk, level);
     for (uint32_t level = 0; power != 1 && level < FORMULA_LEVELS; level++)

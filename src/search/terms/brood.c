@@ -45,7 +45,8 @@ static void consider(Brood *brood, Program block, double (*losses)[SCREEN_WIDTH]
             continue;
         const uint32_t length = terms->length - terms->blocks[term].length + block.length;
         const uint32_t count = terms->count - (terms->blocks[term].length > 0) + (block.length > 0);
-        if (!length || length > language->longest || !is_small_enough(language, size, count) || same_term(block, terms->blocks[term]))
+        if (!length || length > language->longest || !is_small_enough(language, size, count) ||
+            same_term(block, terms->blocks[term]))
             continue;
         brood->rating = fitness / bar;
         brood->term = term;

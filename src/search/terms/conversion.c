@@ -50,7 +50,7 @@ void formula_of_terms(const Search *search, Program program, const double *weigh
 }
 
 static void scale_features(Expression *formula, ItemId id, const double *scales) {
-    EACH_CHILD(child, formula, id) {
+    EACH_CHILD (child, formula, id) {
         const Item *item = &formula->items[child];
         if (item->op == ITEM_FEATURE)
             formula->items[id].number /= precise_pow(scales[item->feature], item->number);
@@ -73,7 +73,8 @@ static uint32_t add_node(ExpressionWriter *writer, TreeNode node) {
 
 static uint32_t write_constant(ExpressionWriter *writer, double value) {
     ((TreeWriter *)writer)->failed |= !isfinite((float)value);
-    return add_node(writer, (TreeNode){TREE_CONSTANT, .leaf.constant = flush_denormal((float)value)});
+    return add_node(writer,
+                    (TreeNode){TREE_CONSTANT, .leaf.constant = flush_denormal((float)value)});
 }
 
 static uint32_t write_feature(ExpressionWriter *writer, uint32_t feature) {
@@ -93,7 +94,7 @@ static uint32_t write_operation(ExpressionWriter *writer, unsigned op, const uin
 static void drop_weights(Expression *formula, uint32_t width) {
     Item *items = formula->items;
     const ItemId root = formula->root;
-    EACH_CHILD(term, formula, root)
+    EACH_CHILD (term, formula, root)
         if (!items[term].child)
             expression_unlink(formula, root, term);
     expression_arrange(formula);
@@ -106,7 +107,7 @@ static void drop_weights(Expression *formula, uint32_t width) {
         sum_times(formula, bracket, 1 / items[rest].number);
         items[last] = (Item){1, .child = bracket, .op = ITEM_TERM};
     }
-    EACH_CHILD(term, formula, formula->root)
+    EACH_CHILD (term, formula, formula->root)
         items[term].number = 1;
 }
 
@@ -124,7 +125,7 @@ uint32_t terms_of_formula(const Search *search, const Expression *formula, bool 
     lineal_instruction code[MOST_TERMS][LONGEST_TERM];
     TreeWriter writer = {{write_constant, write_feature, write_operation},
                          .allowed = language->allowed};
-    EACH_CHILD(term, &plain, plain.root) {
+    EACH_CHILD (term, &plain, plain.root) {
         writer.tree.count = 0;
         const TreeNodeId root = expression_write(&plain, term, &writer.writer);
         const uint32_t length = writer.failed ? 0

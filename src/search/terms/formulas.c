@@ -49,7 +49,7 @@ static bool choose_features(const Search *search, Random *random, const Expressi
 }
 
 static bool fit_weights_of(Solver *solver, const Sample *sample, Expression *formula) {
-    EACH_CHILD(term, formula, formula->root) {
+    EACH_CHILD (term, formula, formula->root) {
         formula->items[term].number = 0;
         formula->items[term].free = true;
     }
@@ -90,7 +90,8 @@ static Expression *best_of_archive(const Search *search, const Walk *walk, const
 }
 
 /* Few rows can hide a feature's weak part in a term, so its exponents are fitted again on all. */
-static void finish(const Search *search, Solver *solver, const Sample *sample, Expression *formula) {
+static void finish(const Search *search, Solver *solver, const Sample *sample,
+                   Expression *formula) {
     Expression freed;
     expression_copy(&freed, formula);
     expression_relax(&freed, sample, FREE_EXPONENTS);
@@ -120,8 +121,9 @@ uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *matin
     const bool inherits = whole && random_below(random, 100) < WALK_FROM_FRONT_ODDS &&
                           fit_weights_of(tools->solver, &sample, &parent);
 
-    Walk walk = {tools->solver,  random,         search->language.allowed,
-                 state->problem.not_negative, tools->archive, search->engine};
+    Walk walk = {
+        tools->solver,  random,        search->language.allowed, state->problem.not_negative,
+        tools->archive, search->engine};
     walk_formulas(&walk, &sample, inherits ? &parent : NULL, work);
     Expression *best =
         engine_must_stop(search->engine) ? NULL : best_of_archive(search, &walk, &sample, front);

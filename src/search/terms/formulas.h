@@ -62,4 +62,5 @@ lineal_status terms_read_guesses(const Search *search, lineal_error *error);
 
 /* Fits, snaps and arranges a short formula on the search's and the validation rows. Returns its
  * loss, or infinity if it is not one for this or the fit does not reach `bar`. */
-double formula_polish(const Search *search, const FormulaTools *tools, Expression *formula, double bar);
+double formula_polish(const Search *search, const FormulaTools *tools, Expression *formula,
+                      double bar);

@@ -43,7 +43,8 @@ static void fit_from_many_starts(const Search *search, Expression *formula) {
         expression_copy(&trial, &written);
         for (Item *item = trial.items + 1; start && item < trial.items + trial.count; item++)
             if (item->free && item->op == ITEM_TERM && chance(&walk, 50))
-                item->number *= chance(&walk, 80) ? draw_between(&walk, 1 / reach, reach) : -draw_between(&walk, 1 / reach, reach);
+                item->number *= chance(&walk, 80) ? draw_between(&walk, 1 / reach, reach)
+                                                  : -draw_between(&walk, 1 / reach, reach);
         const double loss = floor + solver_fit(state->tools->solver, &sample, &trial,
                                                (Stopping){GUESS_ITERATIONS, 1e-4, floor});
         if (loss < best * (1 - least_formula_gain)) {
@@ -66,7 +67,8 @@ static lineal_status read_guess(const Search *search, const Vocabulary *vocabula
     expression_copy(&formula, &read);
     if (!search->table->classes)
         fit_from_many_starts(search, &formula);
-    lineal_instruction *code = region_take(&state->region, ANY_NODE, language->longest, sizeof *code);
+    lineal_instruction *code =
+        region_take(&state->region, ANY_NODE, language->longest, sizeof *code);
     if (!code)
         return OUT_OF_MEMORY(error);
     state->guesses[state->guess_count] =

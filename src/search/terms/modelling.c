@@ -33,7 +33,7 @@ static WrittenTerm write_term(const Draft *draft, Program block, ModelWriter *wr
     expression_open(&sum, draft->state->problem.not_negative);
     sum.root = sum_of_block(draft->search, &sum, block);
     WrittenTerm term = {0};
-    EACH_CHILD(own, &sum, sum.root)
+    EACH_CHILD (own, &sum, sum.root)
         if (!sum.items[own].child) {
             term.offset = sum.items[own].number;
             expression_unlink(&sum, sum.root, own);
@@ -41,7 +41,7 @@ static WrittenTerm write_term(const Draft *draft, Program block, ModelWriter *wr
     if (!sum.items[sum.root].child || sum.full)
         return term;
     term.factor = sum.items[sum.items[sum.root].child].number;
-    EACH_CHILD(own, &sum, sum.root)
+    EACH_CHILD (own, &sum, sum.root)
         sum.items[own].number /= term.factor;
     term.node = expression_write(&sum, sum.root, &writer->writer);
     return term;
@@ -67,11 +67,13 @@ static NodeId weighted_sum(const Draft *draft, const WrittenTerm *terms, uint32_
         if (own == 0 || weight == 0)
             continue;
         const bool subtracts = sum && weight < 0;
-        const NodeId factor = writer->writer.constant(&writer->writer, subtracts ? -weight : weight);
+        const NodeId factor =
+            writer->writer.constant(&writer->writer, subtracts ? -weight : weight);
         sum = formula_apply(formula, subtracts ? LINEAL_SUB : LINEAL_ADD, sum,
                             formula_apply(formula, LINEAL_MUL, factor, terms[term].node));
     }
-    return formula_apply(formula, LINEAL_ADD, sum, writer->writer.constant(&writer->writer, intercept));
+    return formula_apply(formula, LINEAL_ADD, sum,
+                         writer->writer.constant(&writer->writer, intercept));
 }
 
 /* Returns what it leaves for the target's offset to add: a target that has one gets no second
@@ -81,9 +83,10 @@ static double write_formula(const Draft *draft, ModelWriter *writer) {
     Expression formula;
     expression_copy(&formula, &draft->formula);
     double constant = 0;
-    EACH_CHILD(term, &formula, formula.root)
+    EACH_CHILD (term, &formula, formula.root)
         if (!formula.items[term].child && table->info[table->features].offset != 0) {
-            constant = number_round(formula.items[term].number, writer->digits ? writer->digits : FLT_DECIMAL_DIG);
+            constant = number_round(formula.items[term].number,
+                                    writer->digits ? writer->digits : FLT_DECIMAL_DIG);
             expression_unlink(&formula, formula.root, term);
         }
     writer->writer.divides_early = draft->manner == DIVIDING_EARLY;
@@ -160,7 +163,8 @@ static lineal_status improve(const Draft *draft, int digits, double bound, Attem
 
 static lineal_status write_as_one(Draft *draft, double bound, Attempt *best, bool *improved,
                                   lineal_error *error) {
-    for (Manner manner = AS_ONE_FORMULA; !*improved && !draft->formula.full && manner <= DIVIDING_EARLY; manner++) {
+    for (Manner manner = AS_ONE_FORMULA;
+         !*improved && !draft->formula.full && manner <= DIVIDING_EARLY; manner++) {
         draft->manner = manner;
         TRY(improve(draft, 0, bound, best, improved, error));
     }
@@ -174,7 +178,8 @@ static lineal_status tidy(Draft *draft, const FormulaTools *tools, bool rounds, 
     const bool classes = search->table->classes;
     const double floor =
         loss_for_user(search, search->loss_floor) * (classes ? tidying_tolerance : 1);
-    const double tolerance = fmax(tidying_tolerance, tidying_rows / (double)draft->state->problem.scaled->rows);
+    const double tolerance =
+        fmax(tidying_tolerance, tidying_rows / (double)draft->state->problem.scaled->rows);
     const double bound = best->loss * (1 + tolerance) + floor;
     bool improved = false;
     if (!classes) {

@@ -19,11 +19,12 @@ static void orient_sums(Solver *solver, const Sample *sample, Expression *formul
             signs += copysign(1, values[row]);
     if (signs < 0 && expression_children(formula, id) > 1)
         sum_times(formula, id, -1);
-    EACH_CHILD(child, formula, id)
+    EACH_CHILD (child, formula, id)
         orient_sums(solver, sample, formula, child);
 }
 
-double formula_polish(const Search *search, const FormulaTools *tools, Expression *formula, double bar) {
+double formula_polish(const Search *search, const FormulaTools *tools, Expression *formula,
+                      double bar) {
     const TermSearch *state = search->state;
     const size_t rows = MIN(state->problem.scaled->rows, MOST_SAMPLE_ROWS);
     Sample sample = {0};

@@ -104,9 +104,9 @@ lineal_status problem_prepare(Problem *problem, const lineal_table *table,
     KeyedRow *keyed = calloc(count, sizeof *keyed);
     *problem = (Problem){table_new(table->features), calloc(count, sizeof(size_t)),
                          .scales = calloc(table->features + 1, sizeof(double)),
- .not_negative = calloc(table->features, sizeof(bool))};
-    if (!keyed || !problem->scaled || !problem->rows || !problem->scales || !problem->not_negative ||
-        !table_reserve(problem->scaled, count)) {
+                         .not_negative = calloc(table->features, sizeof(bool))};
+    if (!keyed || !problem->scaled || !problem->rows || !problem->scales ||
+        !problem->not_negative || !table_reserve(problem->scaled, count)) {
         free(keyed);
         return OUT_OF_MEMORY(error);
     }

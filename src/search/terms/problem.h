@@ -8,9 +8,9 @@ typedef struct {
     lineal_table *scaled; /* the search's rows, then the validation rows; it has no names */
     size_t *rows;         /* where each is in the user's table */
     size_t search_rows, validation_rows;
-    double *scales;  /* by column: a scaled value is (value - offset) * scale, a power of ten */
+    double *scales;     /* by column: a scaled value is (value - offset) * scale, a power of ten */
     bool *not_negative; /* by feature, less its offset, on all rows of the table */
-    double variance; /* of the scaled target */
+    double variance;    /* of the scaled target */
 } Problem;
 
 /* Call problem_clear after a failure too. Which rows go where does not depend on their order,

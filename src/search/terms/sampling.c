@@ -20,7 +20,7 @@ bool sample_features_of(Sample *sample, const Expression *formula, ItemId id, ui
             return false;
         sample->columns[sample->count++].feature = item->feature;
     }
-    EACH_CHILD(child, formula, id)
+    EACH_CHILD (child, formula, id)
         if (!sample_features_of(sample, formula, child, most))
             return false;
     return true;

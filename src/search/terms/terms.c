@@ -43,14 +43,15 @@ static lineal_status resolve(lineal_settings *settings, const lineal_table *tabl
     if (classes)
         settings->refinement = settings->formulas = 0;
     if (settings->stop_at == AUTO)
-        settings->stop_at =
-            setting_given(settings, "generations") || settings->time_limit > 0 ? STOP_NEVER
-                                                                               : STOP_AT_EXACT;
+        settings->stop_at = setting_given(settings, "generations") || settings->time_limit > 0
+                                ? STOP_NEVER
+                                : STOP_AT_EXACT;
     if (classes && settings->stop_at == STOP_AT_EXACT)
         settings->stop_at = STOP_NEVER;
     if (settings->max_size != UNLIMITED && settings->max_size < (int64_t)classes)
         return FAIL(error, LINEAL_BAD_SETTING,
-                    "--max-size: a model of %zu classes has an instruction for each at least", classes);
+                    "--max-size: a model of %zu classes has an instruction for each at least",
+                    classes);
     return LINEAL_OK;
 }
 
@@ -96,9 +97,9 @@ static lineal_status set_up_fitting(const Search *search, lineal_error *error) {
                               &state->validation_columns, error);
 }
 
-/* Powers and arcsines are slow, and seldom fit by chance. Unless the operators were picked out, they
- * are left to the walks over formulas. A model can be a little smaller than its program's size, which
- * counts a weight and an intercept that may not be needed. */
+/* Powers and arcsines are slow, and seldom fit by chance. Unless the operators were picked out,
+ * they are left to the walks over formulas. A model can be a little smaller than its program's
+ * size, which counts a weight and an intercept that may not be needed. */
 static Language language_of_terms(const lineal_settings *settings, const Problem *problem) {
     const uint32_t usual = settings_or_defaults(NULL).ops, classes = problem->scaled->classes;
     Language language =
@@ -107,8 +108,8 @@ static Language language_of_terms(const lineal_settings *settings, const Problem
     language.table = problem->scaled;
     language.rows = (uint32_t)MIN(problem->search_rows, UINT32_MAX);
     language.most_size = settings->max_size == UNLIMITED ? UINT32_MAX
-                         : classes ? settings->max_size - 1
-                                   : settings->max_size + SIZE_SLACK;
+                         : classes                       ? settings->max_size - 1
+                                                         : settings->max_size + SIZE_SLACK;
     language.term_size = classes > 2 ? 2 * (classes - 2) : 0;
     return language;
 }
@@ -235,4 +236,5 @@ const Representation sum_of_terms = {resolve,
                                      .scored_share = SCORED_SHARE,
                                      .close = close_search,
                                      .size = size_of,
-                                     .choose = terms_choose, .start = start};
+                                     .choose = terms_choose,
+                                     .start = start};

@@ -17,7 +17,7 @@ typedef struct {
     Region region;
     Fitter *fitters;                               /* by worker */
     Columns *validation_columns, *fitting_columns; /* likewise */
-    FormulaTools *tools; /* likewise */
+    FormulaTools *tools;                           /* likewise */
     Program guesses[MOST_GUESSES];
     uint32_t guess_count;
 } TermSearch;

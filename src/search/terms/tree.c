@@ -105,7 +105,8 @@ float tree_value(const Tree *tree, TreeNodeId root, const Language *language, si
         return node->op == TREE_CONSTANT ? node->leaf.constant
                                          : language->table->columns[node->leaf.index][row];
     float a = tree_value(tree, node->children[0], language, row);
-    float b = expression_arity(node->op) > 1 ? tree_value(tree, node->children[1], language, row) : 0;
+    float b =
+        expression_arity(node->op) > 1 ? tree_value(tree, node->children[1], language, row) : 0;
     float value = scalar_operate(language->own, node->op, a, b);
     return is_condition(node->op)
                ? tree_value(tree, node->children[value != 0 ? 2 : 3], language, row)

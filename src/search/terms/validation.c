@@ -8,7 +8,7 @@ typedef struct {
     const Search *search;
     const Front *front;
     lineal_candidate *candidates; /* by member of the front */
-    double criteria[SIZE_BANDS]; /* what the search minimises, on the validation rows */
+    double criteria[SIZE_BANDS];  /* what the search minimises, on the validation rows */
 } Validation;
 
 static lineal_score score_outputs(const Fitter *fitter, const Columns *columns, int64_t loss,
@@ -106,13 +106,16 @@ static uint32_t start_of_plateau(const Validation *validation, const Listing *li
     const Search *search = validation->search;
     const double rows = (double)engine_columns(search->engine, 0)->rows;
     const double luck = lucky_rows * engine_settings(search->engine)->parsimony / rows;
-    for (uint32_t index = 0; index < chosen && listing->candidates[index].size <= LARGEST_LAW; index++) {
+    for (uint32_t index = 0; index < chosen && listing->candidates[index].size <= LARGEST_LAW;
+         index++) {
         const double loss = front_member(validation->front, listing->members[index])->loss;
         bool flat = true;
         for (uint32_t later = index + 1; later < listing->count; later++) {
-            const double added = (double)(listing->candidates[later].size - listing->candidates[index].size);
-            flat &= loss <= search->loss_floor + front_member(validation->front, listing->members[later])->loss *
-                                (1 + luck * (lucky_start + added));
+            const double added =
+                (double)(listing->candidates[later].size - listing->candidates[index].size);
+            flat &= loss <= search->loss_floor +
+                                front_member(validation->front, listing->members[later])->loss *
+                                    (1 + luck * (lucky_start + added));
         }
         if (flat)
             return index;

@@ -44,7 +44,8 @@ uint32_t terms_randomly(const Language *language, Random *random, lineal_instruc
             linear ? tree_add(&builder.tree, feature) : grow_expression(&builder);
         uint32_t added = tree_write(&builder.tree, root, language, term, block);
         const uint32_t grown = size + terms_size(language->outputs, (Program){block, added});
-        if (!added || length + added > language->longest || !is_small_enough(language, grown, kept + 1))
+        if (!added || length + added > language->longest ||
+            !is_small_enough(language, grown, kept + 1))
             continue;
         size = grown;
         kept++;
