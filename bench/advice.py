@@ -48,10 +48,12 @@ def objects_by_function() -> dict[str, str]:
 
 
 def part_of(stack: list[str], objects: dict[str, str]) -> str | None:
-    """Refinement runs and fits programs itself. None is work outside the generations."""
+    """Walks and refinement run and fit programs themselves. None is work outside the generations."""
     files = [objects.get(function, "") for function in stack]
     if not any(file.startswith("search_generation") for file in files):
         return None
+    if any(re.match("search_(laws|terms_formulas)", file) for file in files):
+        return "formulas"
     if any(file.startswith("fit_fitter") for file in files):
         return "refine"
     parts = (part for file in files for start, part in PARTS_BY_OBJECT if re.match(start, file))

@@ -108,15 +108,21 @@ typedef struct {
     Program terms[MOST_TERMS];
     float *columns[MOST_TERMS];
     uint8_t registers[MOST_TERMS];
-    uint32_t count, length;
-    bool stored; /* the arena had room for all */
+    uint32_t count, length, whole_length; /* the last is that of all the program's terms */
+    bool stored;                          /* the arena had room for all */
 } NewTerms;
+
+/* The instructions in a program's terms, and those of them that had to run. */
+typedef struct {
+    uint32_t needed, run;
+} InstructionCounts;
 
 static void find_new_terms(const Engine *engine, WorkerState *local, Program program,
                            const Readout *relative, Readout *readout, NewTerms *new) {
     ReadoutWorker *own = local->readouts;
     Terms terms;
     terms_split(&terms, readout->width, program);
+    new->whole_length = terms.length;
     for (uint32_t term = 0; term < readout->width; term++) {
         const Program block = terms.blocks[term];
         StoredTerm *stored = &readout->terms[term];
@@ -140,10 +146,9 @@ static void find_new_terms(const Engine *engine, WorkerState *local, Program pro
 }
 
 /* Fits a program, taking what it can from a stored relative, which may be NULL. Unless the result
- * has a place, it lasts only until the worker's next call. NULL if the generation is abandoned.
- * `*run` receives the number of instructions that had to be. */
+ * has a place, it lasts only until the worker's next call. NULL if the generation is abandoned. */
 static Readout *fit_program(Engine *engine, const Worker *worker, Program program, MemoKey key,
-                            const Readout *relative, uint32_t *run) {
+                            const Readout *relative, InstructionCounts *counts) {
     WorkerState *local = &engine->locals[worker->index];
     ReadoutWorker *own = local->readouts;
     causal_part(own->clock, PART_READOUT);
@@ -156,7 +161,7 @@ static Readout *fit_program(Engine *engine, const Worker *worker, Program progra
     new.count = new.length = 0;
     new.stored = place;
     find_new_terms(engine, local, program, relative, readout, &new);
-    *run = new.length;
+    *counts = (InstructionCounts){new.whole_length, new.length};
     Spread spreads[MOST_TERMS];
     if (!run_terms(engine, worker, new.terms, new.columns, new.count, spreads))
         return NULL;
@@ -180,14 +185,16 @@ static void score_program(Engine *engine, const Worker *worker, uint32_t slot) {
     Entry *entry = &engine->current.entries[slot];
     local->readouts->clock = causal_sample(worker->clock, PHASE_INTERPRET);
     const Program program = {entry->code, entry->length};
-    uint32_t run;
+    InstructionCounts counts;
     Readout *readout = fit_program(engine, worker, program, memo_key(entry->code, entry->length),
-                                   entry->readout, &run);
+                                   entry->readout, &counts);
     if (!readout)
         return;
     entry->readout = readout->place ? readout : NULL;
-    local->work.executed += run * engine->columns->rows;
-    local->work.saved_by_traces += (entry->effective_length - run) * engine->columns->rows;
+    local->work.executed += counts.run * engine->columns->rows;
+    local->work.saved_by_traces += (counts.needed - counts.run) * engine->columns->rows;
+    local->work.saved_by_introns +=
+        (entry->effective_length - counts.needed) * engine->columns->rows;
     engine_record_loss(engine, local, slot, ((const Gram *)readout_fit(readout))->loss);
 }
 
@@ -210,10 +217,10 @@ const Readout *engine_readout(Engine *engine, const Worker *worker, Program prog
         return NULL;
     if (readout && memo_keys_equal(readout->key, key))
         return readout;
-    uint32_t run;
-    readout = fit_program(engine, worker, program, key, readout, &run);
+    InstructionCounts counts;
+    readout = fit_program(engine, worker, program, key, readout, &counts);
     causal_part(local->readouts->clock, PART_BREED);
-    local->work.rolled_back += run * engine->columns->rows;
+    local->work.rolled_back += counts.run * engine->columns->rows;
     if (readout && readout->place)
         *home = readout;
     return readout;

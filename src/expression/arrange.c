@@ -42,6 +42,13 @@ static bool is_reciprocal(const Expression *expression, ItemId term) {
     return expression->items[term].child;
 }
 
+static bool is_all_negative(const Expression *expression, ItemId sum) {
+    EACH_CHILD (term, expression, sum)
+        if (expression->items[term].number > 0)
+            return false;
+    return true;
+}
+
 /* `depth` counts the terms above the item. */
 static uint32_t blemishes(const Expression *expression, ItemId id, uint32_t depth) {
     const Item *item = &expression->items[id];
@@ -51,6 +58,8 @@ static uint32_t blemishes(const Expression *expression, ItemId id, uint32_t dept
                 : depth               ? MINUS_COST
                                       : 4 * MINUS_COST;
     const bool bracket = depth && item->op == LINEAL_COPY;
+    if (depth && item->op != ITEM_TERM && item->child && is_all_negative(expression, id))
+        cost += 4 * MINUS_COST;
     EACH_CHILD (child, expression, id)
         cost +=
             blemishes(expression, child, depth + (item->op == ITEM_TERM)) +

@@ -110,6 +110,10 @@ static void propose_smaller_search(Advising *advising) {
         propose_count(advising, BIT(PART_READOUT), "readout", settings.readout * 3 / 4);
     if (settings.refinement > 0)
         propose(advising, BIT(PART_REFINE), "refinement", "0");
+    if (settings.formulas > 0) {
+        propose(advising, BIT(PART_FORMULAS), "formulas", PHRASE("%g", settings.formulas / 2).text);
+        propose(advising, BIT(PART_FORMULAS), "formulas", "0");
+    }
     const LengthRange length = settings.length;
     if (!settings.readout && length.most > 1)
         propose(advising, BIT(PART_EXECUTE) | BIT(PART_COMPILE) | BREEDING, "length",

@@ -134,4 +134,4 @@ class ModelsTest(CommandTest):
         page = self.browse("run.html")
         self.assertIn("Confusion matrix, on the test rows", page.text_of("h2"))
         self.assertEqual(page.text_of("th").count(name), 2)
-        self.assertEqual(sum(map(int, filter(str.isdigit, page.text_of("td"))), 60)
+        self.assertEqual(sum(map(int, filter(str.isdigit, page.text_of("td")))), 60)

@@ -12,7 +12,7 @@ from harness import LINEAL, CommandTest
 PHASES = ["interpret", "copy", "select"]
 WORKLOAD = ["--random", "128x3", "--population", "40", "--length", "10", "--generations", "6"]
 PARTS = dict.fromkeys(["compile", "execute", "readout", "loss", "refine", "breed"], "interpret")
-PARTS |= {"vary": "copy", "admit": "copy"}
+PARTS |= {"formulas": "interpret", "vary": "copy", "admit": "copy"}
 BRIEF = ["profile", *WORKLOAD, "--time-limit", "1.5"]
 
 

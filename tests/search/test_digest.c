@@ -2,7 +2,7 @@
 #include "support.h"
 
 #define EVERY_OPERATOR                                                                             \
-    "ops add,sub,mul,div,aq,min,max,abs,neg,square,sqrt,exp,log,sin,cos,tanh,pow,if "
+    "ops add,sub,mul,div,aq,min,max,abs,neg,square,sqrt,exp,log,sin,cos,tanh,pow,if,asin "
 #define REFERENCE "backend scalar threads 1 cache off memo off skip-introns off"
 
 static const char *const speeds[] = {
@@ -47,7 +47,9 @@ static char *model_text(lineal_run *run) {
 
 static void assert_one_digest(lineal_table *table, const char *workload) {
     lineal_run *reference = finished_run(table, settings_of("%s " REFERENCE, workload));
-    assert_int_equal(lineal_run_work(reference)->executed, lineal_run_work(reference)->nominal);
+    const lineal_work *work = lineal_run_work(reference);
+    const uint64_t padding = lineal_run_settings(reference)->readout ? work->saved_by_introns : 0;
+    assert_int_equal(work->executed + padding, work->nominal);
     char *expected = model_text(reference);
     for (size_t i = 0; i < COUNT_OF(speeds); i++) {
         const lineal_settings *settings = settings_of("%s %s", workload, speeds[i]);
