@@ -5,6 +5,7 @@
 
 #include "program.h"
 #include "table.h"
+#include <stdbool.h>
 
 typedef struct lineal_model lineal_model;
 
@@ -14,6 +15,34 @@ typedef struct lineal_score {
     double score;      /* accuracy or R squared; for a constant target, 1 if it is met and else 0 */
     size_t not_finite; /* rows on which an output is not finite */
 } lineal_score;
+
+typedef enum lineal_origin {
+    LINEAL_SEARCHED,
+    LINEAL_BASELINE,       /* a constant, or the commonest class */
+    LINEAL_LINEAR,         /* ridge or logistic regression on all features */
+    LINEAL_EXTENDED_LINEAR /* the same, with the terms that the search found as further features */
+} lineal_origin;
+
+/* A model that has a lower search loss than all smaller ones, or that was chosen. */
+typedef struct lineal_candidate {
+    size_t size; /* as lineal_model_size */
+    int64_t generation;
+    double search_loss;
+    lineal_score validation; /* of a fit without those rows; 0 rows if there are none to spare */
+    lineal_score train;      /* on the rows that it was fitted to; 0 rows in plain LGP */
+    lineal_origin origin;
+    bool regular; /* shown to have no pole or overflow among the rows; plain LGP is not checked */
+} lineal_candidate;
+
+typedef struct lineal_front {
+    size_t count;
+    const lineal_candidate *const *candidates; /* smallest first; plain LGP has only its best */
+    size_t chosen;
+    size_t search_rows, validation_rows;
+    const char *notes; /* on the choice, a line each; "Warning: " starts the weightier ones */
+} lineal_front;
+
+#define LINEAL_CHOSEN SIZE_MAX
 
 LINEAL_API void lineal_model_destroy(lineal_model *model);
 
@@ -35,6 +64,15 @@ LINEAL_API const lineal_table *lineal_model_columns(const lineal_model *model);
 
 /* Instructions in its program. */
 LINEAL_API size_t lineal_model_size(const lineal_model *model);
+
+/* The front of the run that made it, without notes once it has been saved. It is empty in a model
+ * file that has none. */
+LINEAL_API const lineal_front *lineal_model_front(const lineal_model *model);
+
+/* Makes a model of another candidate in that front, counted from 0, or of LINEAL_CHOSEN. Fails with
+ * LINEAL_BAD_SETTING if there is no such candidate. */
+LINEAL_API lineal_status lineal_model_pick(const lineal_model *model, size_t candidate,
+                                           lineal_model **picked, lineal_error *error);
 
 /* Reads rows to predict, as lineal_table_read does. Every row is kept, and the file needs neither
  * the target nor the columns that the model does not use. */
@@ -60,8 +98,26 @@ LINEAL_API lineal_status lineal_model_predict(const lineal_model *model, const l
                                               double *predictions, float *outputs,
                                               lineal_score *score, lineal_error *error);
 
-/* `form` is "program", "c", "python", "sympy", "latex", "dot", "text" or "json". The caller frees
- * the text with free. Fails with LINEAL_BAD_SETTING for another form. */
+/* The rows on which a feature that the model reads lies outside its range in training. */
+LINEAL_API size_t lineal_model_rows_outside(const lineal_model *model, const lineal_table *table);
+
+typedef struct lineal_constant {
+    double value;          /* as the formula shows it; one that is subtracted is positive */
+    double standard_error; /* NaN if other constants can make up for it, or no row is left over */
+} lineal_constant;
+
+enum { LINEAL_MAX_CONSTANTS = 64 };
+
+/* Writes up to LINEAL_MAX_CONSTANTS, with the errors that least squares on the training table gives
+ * if the formula's shape is right. There are none for classes, or for a formula that has more.
+ * Fails as lineal_model_predict does. */
+LINEAL_API lineal_status lineal_model_constants(const lineal_model *model,
+                                                const lineal_table *table,
+                                                lineal_constant *constants, size_t *count,
+                                                lineal_error *error);
+
+/* `form` is "program", "c", "python", "sympy", "latex", "mathml", "dot", "text", "line" or "json".
+ * The caller frees the text with free. Fails with LINEAL_BAD_SETTING for another form. */
 LINEAL_API lineal_status lineal_model_export(const lineal_model *model, const char *form,
                                              char **text, lineal_error *error);
 

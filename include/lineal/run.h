@@ -10,30 +10,15 @@ typedef struct lineal_run lineal_run;
 
 typedef struct lineal_progress {
     int64_t generation; /* the last one finished; -1 before the first */
-    bool finished;      /* the generation limit or the time limit is reached */
+    bool finished;      /* a limit is reached, or the loss to stop at */
     double seconds;     /* wall time of the generations alone */
 
     /* The lowest loss in the search so far. With a readout, each row is scored by a fit without it.
      */
     double best_loss;
-    size_t best_size;
+    size_t best_size; /* as the search counts it: operations, and two more for each term */
     int64_t best_generation;
 } lineal_progress;
-
-/* A program that has a lower loss than all smaller ones of any generation. */
-typedef struct lineal_candidate {
-    size_t size; /* instructions that compute something, and two more for each term */
-    int64_t generation;
-    double search_loss;
-    lineal_score validation; /* of a fit to the search's rows; 0 rows if there are none to spare */
-} lineal_candidate;
-
-typedef struct lineal_front {
-    size_t count;
-    const lineal_candidate *const *candidates; /* smallest first; plain LGP has only its best */
-    size_t chosen;
-    size_t search_rows, validation_rows;
-} lineal_front;
 
 /* A generation in which the lowest loss fell. Of late ones close together, only the last is kept.
  */
@@ -71,18 +56,20 @@ LINEAL_API const lineal_settings *lineal_run_settings(const lineal_run *run);
 /* 32 hex digits over the last finished population and its losses; valid until the next call. */
 LINEAL_API const char *lineal_run_digest(lineal_run *run);
 
-/* Scores the front on the validation rows, and chooses from it. It is empty until the run has been
- * advanced. If generation 0 was cut short, it holds the best that had been scored. Valid until the
- * next call on the run. */
+/* Makes models of the front and chooses from them. It is empty until the run has been advanced, and
+ * if memory runs out. If generation 0 was cut short, it holds the best that had been scored. Valid
+ * until the next call on the run. */
 LINEAL_API const lineal_front *lineal_run_front(lineal_run *run);
 
-#define LINEAL_CHOSEN SIZE_MAX
-
-/* Makes a model of a candidate in the front, or of LINEAL_CHOSEN. Its readout is fitted to the
- * search and validation rows together. Fails with LINEAL_BAD_SETTING if there is no such candidate.
- */
+/* Gives a candidate in the front, or LINEAL_CHOSEN, as lineal_model_pick does. Its readout is
+ * fitted to the search and validation rows together. */
 LINEAL_API lineal_status lineal_run_model(lineal_run *run, size_t candidate, lineal_model **model,
                                           lineal_error *error);
+
+/* A model of the program that leads the search, without a front. It is quick enough to show a run's
+ * progress by. Fails with LINEAL_BAD_SETTING until the run has been advanced. */
+LINEAL_API lineal_status lineal_run_leader(lineal_run *run, lineal_model **model,
+                                           lineal_error *error);
 
 /* NULL past the last. */
 LINEAL_API const lineal_milestone *lineal_run_milestone(const lineal_run *run, size_t index);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/input.h"
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 lineal_status json_parse(const char *text, const char *name, json_t **value, lineal_error *error) {
@@ -38,4 +39,8 @@ lineal_status stored_check(const json_t *object, const char *kind, int newest, c
         return FAIL(error, LINEAL_BAD_DATA,
                     "it has version %" JSON_INTEGER_FORMAT ", which needs a later Lineal", version);
     return LINEAL_OK;
+}
+
+json_t *json_finite(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
 }

@@ -14,3 +14,6 @@ lineal_status json_read(const char *path, json_t **value, lineal_error *error);
  * "version" is from 1 to `newest`. `maker` is the command that writes one. */
 lineal_status stored_check(const json_t *object, const char *kind, int newest, const char *maker,
                            lineal_error *error);
+
+/* null if it is not finite. */
+json_t *json_finite(double value);

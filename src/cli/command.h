@@ -28,6 +28,8 @@ typedef enum {
     FLAG_PICK,
     FLAG_CHECKPOINT,
     FLAG_TO,
+    FLAG_PROBABILITIES,
+    FLAG_VERBOSE,
     FLAG_JSON,
     FLAG_QUIET,
     FLAG_COUNT

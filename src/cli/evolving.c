@@ -1,11 +1,13 @@
 /* Driving a run from the command line. */
 #include "cli/evolving.h"
 
+#include "base/clock.h"
 #include "base/common.h"
 #include "base/error.h"
 #include "base/number.h"
 #include "cli/notices.h"
 #include "cli/warnings.h"
+#include "report/run.h"
 #include "report/terminal.h"
 #include <inttypes.h>
 #include <math.h>
@@ -13,6 +15,8 @@
 /* Seconds between checkpoints: a twentieth of the run so far, within these bounds. They go by the
  * run's clock, which all ranks share. */
 enum { LEAST_INTERVAL = 1, MOST_INTERVAL = 60 };
+
+enum { LONGEST_LEADER = 128, SKETCH_PAUSES = 50 };
 
 static lineal_run *_Atomic running;
 static atomic_bool signalled;
@@ -76,6 +80,20 @@ static void save_if_due(Evolving *evolving) {
     evolving->checkpoint_at = now + fmin(fmax(now / 20, LEAST_INTERVAL), MOST_INTERVAL);
 }
 
+/* It takes a small share of the time at most, however large the model. */
+static void sketch_leader(Evolving *evolving, lineal_run *run) {
+    const uint64_t start = monotonic_now();
+    lineal_model *model = NULL;
+    char *line = NULL;
+    if (start < evolving->next_sketch)
+        return;
+    if (!lineal_run_leader(run, &model, NULL) && !lineal_model_export(model, "line", &line, NULL))
+        evolving->leader = phrase_start(line, LONGEST_LEADER);
+    free(line);
+    lineal_model_destroy(model);
+    evolving->next_sketch = start + SKETCH_PAUSES * (monotonic_now() - start);
+}
+
 /* Evolves through generation `last`, which may be infinite. */
 static lineal_status evolve_to(Evolving *evolving, lineal_run *run, double last) {
     const lineal_progress *progress = lineal_run_progress(run);
@@ -89,10 +107,13 @@ static lineal_status evolve_to(Evolving *evolving, lineal_run *run, double last)
         if (progress->generation > before)
             history_add(&evolving->history, progress);
         double done = MAX((double)progress->generation / generations, progress->seconds / seconds);
-        progress_show(
-            &evolving->bar, ((double)evolving->timings.repeats + done) / (double)evolving->repeats,
-            evolving->earlier_seconds + progress->seconds, "generation %" PRId64 ", best loss %.6g",
-            progress->generation, progress->best_loss);
+        const double spent = evolving->earlier_seconds + progress->seconds;
+        if (!progress->finished && progress_is_due(&evolving->bar, spent))
+            sketch_leader(evolving, run);
+        progress_show(&evolving->bar,
+                      ((double)evolving->timings.repeats + done) / (double)evolving->repeats, spent,
+                      "generation %" PRId64 ", loss %.4g: %s", progress->generation,
+                      progress->best_loss, evolving->leader.text);
         if (!status && !progress->finished)
             save_if_due(evolving);
     }

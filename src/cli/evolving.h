@@ -1,6 +1,7 @@
 /* Driving a run from the command line: its repeats, progress, history, checkpoints and signals. */
 #pragma once
 
+#include "base/phrase.h"
 #include "cli/history.h"
 #include "cli/progress.h"
 #include "cli/workload.h"
@@ -18,6 +19,8 @@ typedef struct {
     History history;
     double earlier_seconds;
     double checkpoint_at; /* in the run's seconds: when the next is due */
+    Phrase leader;        /* the formula that the progress shows */
+    uint64_t next_sketch;
 } Evolving;
 
 /* Makes the first run, checks --repeats, and warns of settings that cannot apply. */

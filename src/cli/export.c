@@ -1,4 +1,5 @@
 /* lineal export: a model as source code, a formula or a graph. */
+#include "cli/model.h"
 #include "cli/output.h"
 #include "cli/warnings.h"
 
@@ -6,7 +7,7 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     const char *form = invocation->flags[FLAG_TO] ? invocation->flags[FLAG_TO] : "text";
     lineal_model *model;
     char *text = NULL, *warning = NULL;
-    lineal_status status = lineal_model_read(invocation->arguments[0], NULL, &model, error);
+    lineal_status status = model_load(invocation, &model, error);
     if (!status)
         status = lineal_model_export(model, form, &text, error);
     if (!status)
@@ -32,5 +33,5 @@ const Command export_command = {.name = "export",
                                     "  lineal export model.json --to dot | dot -Tsvg > model.svg",
                                 .least_arguments = 1,
                                 .most_arguments = 1,
-                                .flags = TAKES(FLAG_TO),
+                                .flags = TAKES(FLAG_TO) | TAKES(FLAG_PICK),
                                 .run = command};

@@ -56,7 +56,11 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
     OPTION(FLAG_CHECKPOINT, "checkpoint", "FILE", SECTION_OUTPUT,
            "Save the run now and then and at its end, for --resume"),
     OPTION(FLAG_TO, "to", "FORM", SECTION_OUTPUT,
-           "program, c, python, sympy, latex, dot, text or json (default text)"),
+           "program, c, python, sympy, latex, mathml, dot, text, line or json (default text)"),
+    OPTION(FLAG_PROBABILITIES, "probabilities", NULL, SECTION_OUTPUT,
+           "Give a column for each class, with its probability"),
+    OPTION(FLAG_VERBOSE, "verbose", NULL, SECTION_OUTPUT,
+           "Also print the whole front, the program, and where the time went"),
     OPTION(FLAG_JSON, "json", NULL, SECTION_OUTPUT, "Print one JSON object"),
     OPTION(FLAG_QUIET, "quiet", NULL, SECTION_OUTPUT, "Show no progress"),
 };

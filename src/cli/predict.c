@@ -2,12 +2,14 @@
 #include "base/error.h"
 #include "base/input.h"
 #include "base/number.h"
+#include "cli/model.h"
 #include "cli/output.h"
 #include "cli/warnings.h"
 #include "data/table.h"
 #include "report/run.h"
 #include "report/terminal.h"
 
+#include <float.h>
 #include <math.h>
 
 /* Only a target with an offset has more digits than float32. */
@@ -16,57 +18,117 @@ static NumberText format_prediction(double value) {
                                  : number_format_real(number_round(value, EXACT_DIGITS));
 }
 
-static void print_predictions(const lineal_table *table, const double *predictions) {
-    write_cell(stdout, lineal_table_target_name(table));
-    for (size_t row = 0; row < lineal_table_rows(table); row++) {
+typedef struct {
+    const lineal_table *table;
+    double *predictions;
+    float *probabilities; /* by row and then class; NULL unless they are asked for */
+    lineal_score score;
+    size_t outside; /* rows beyond the training ranges */
+} Predicted;
+
+/* In place. An output that is not a number has no chance, unless all are so. */
+static void softmax(float *outputs, size_t classes) {
+    double odds[LINEAL_MAX_REGISTERS], best = -INFINITY, sum = 0;
+    for (size_t k = 0; k < classes; k++)
+        best = fmax(best, odds[k] = fmin(fmax(outputs[k], -FLT_MAX), FLT_MAX));
+    for (size_t k = 0; k < classes; k++)
+        sum += odds[k] = exp(odds[k] - best);
+    for (size_t k = 0; k < classes; k++)
+        outputs[k] = flush_denormal((float)(odds[k] / sum));
+}
+
+static void print_predictions(const Predicted *made) {
+    const lineal_table *table = made->table;
+    const size_t columns = made->probabilities ? table->classes : 0;
+    if (!columns)
+        write_cell(stdout, lineal_table_target_name(table));
+    for (size_t k = 0; k < columns; k++) {
+        fputs(k ? "," : "", stdout);
+        write_cell(stdout, table->labels[k]);
+    }
+    for (size_t row = 0; row < table->rows; row++) {
         putchar('\n');
-        write_cell(stdout, lineal_table_classes(table)
-                               ? lineal_table_label(table, (size_t)predictions[row])
-                               : format_prediction(predictions[row]).text);
+        if (!columns)
+            write_cell(stdout, table->classes ? table->labels[(size_t)made->predictions[row]]
+                                              : format_prediction(made->predictions[row]).text);
+        for (size_t k = 0; k < columns; k++)
+            printf("%s%s", k ? "," : "",
+                   number_format_float(made->probabilities[row * columns + k]).text);
     }
     putchar('\n');
 }
 
-static json_t *json_of_predictions(const lineal_table *table, const double *predictions,
-                                   const lineal_score *score) {
-    const size_t rows = lineal_table_rows(table);
-    json_t *list = lineal_table_classes(table) ? json_array() : json_series(predictions, rows);
-    for (size_t row = 0; lineal_table_classes(table) && row < rows; row++)
-        json_array_append_new(list,
-                              json_string(lineal_table_label(table, (size_t)predictions[row])));
-    json_t *body = json_of_score(score);
+static json_t *json_of_probabilities(const Predicted *made) {
+    const size_t classes = made->table->classes;
+    json_t *list = json_array();
+    double values[LINEAL_MAX_REGISTERS];
+    for (size_t row = 0; row < made->table->rows; row++) {
+        for (size_t k = 0; k < classes; k++)
+            values[k] = made->probabilities[row * classes + k];
+        json_array_append_new(list, json_series(values, classes));
+    }
+    return list;
+}
+
+static json_t *json_of_predictions(const Predicted *made) {
+    const lineal_table *table = made->table;
+    json_t *list = table->classes ? json_array() : json_series(made->predictions, table->rows);
+    for (size_t row = 0; table->classes && row < table->rows; row++)
+        json_array_append_new(list, json_string(table->labels[(size_t)made->predictions[row]]));
+    json_t *body = json_of_score(&made->score);
     json_object_set_new(body, "data", json_of_table(table));
+    json_object_set_new(body, "outside_range", json_integer((json_int_t)made->outside));
     json_object_set_new(body, "predictions", list);
+    if (made->probabilities)
+        json_object_set_new(body, "probabilities", json_of_probabilities(made));
     return body;
+}
+
+static lineal_status report(const Invocation *invocation, const Predicted *made,
+                            lineal_error *error) {
+    const lineal_table *table = made->table;
+    if (made->score.not_finite)
+        warn("%zu of %zu predictions are not finite", made->score.not_finite, table->rows);
+    if (made->outside)
+        warn("%zu of %zu rows lie outside the range of the training rows, where the formula is "
+             "untested",
+             made->outside, table->rows);
+    if (invocation->flags[FLAG_JSON])
+        return print_json(invocation, -1, json_of_predictions(made), error);
+    print_predictions(made);
+    if (!invocation->flags[FLAG_QUIET])
+        print_table(stderr, input_name(invocation->arguments[1]), table);
+    if (!invocation->flags[FLAG_QUIET] && made->score.rows)
+        print_score(stderr, "score", &made->score, table->classes, "rows that have a target");
+    return LINEAL_OK;
 }
 
 static lineal_status predict(const Invocation *invocation, const lineal_model *model,
                              const lineal_table *table, lineal_error *error) {
-    double *predictions = calloc(lineal_table_rows(table), sizeof *predictions);
-    lineal_score score;
-    lineal_status status =
-        predictions ? lineal_model_predict(model, table, predictions, NULL, &score, error)
-                    : OUT_OF_MEMORY(error);
-    if (!status && score.not_finite)
-        warn("%zu of %zu predictions are not finite", score.not_finite, lineal_table_rows(table));
-    if (!status && invocation->flags[FLAG_JSON]) {
-        status = print_json(invocation, -1, json_of_predictions(table, predictions, &score), error);
-    } else if (!status) {
-        print_predictions(table, predictions);
-        if (!invocation->flags[FLAG_QUIET])
-            print_table(stderr, input_name(invocation->arguments[1]), table);
-        if (!invocation->flags[FLAG_QUIET] && score.rows)
-            print_score(stderr, "score", &score, lineal_table_classes(table),
-                        "rows that have a target");
-    }
-    free(predictions);
+    const bool chances = invocation->flags[FLAG_PROBABILITIES];
+    if (chances && !table->classes)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--probabilities: this model predicts a number, not a class");
+    Predicted made = {table, calloc(table->rows, sizeof(double)),
+                      chances ? calloc(table->rows, table->classes * sizeof(float)) : NULL,
+                      .outside = lineal_model_rows_outside(model, table)};
+    lineal_status status = made.predictions && (made.probabilities || !chances)
+                               ? lineal_model_predict(model, table, made.predictions,
+                                                      made.probabilities, &made.score, error)
+                               : OUT_OF_MEMORY(error);
+    for (size_t row = 0; !status && chances && row < table->rows; row++)
+        softmax(made.probabilities + row * table->classes, table->classes);
+    if (!status)
+        status = report(invocation, &made, error);
+    free(made.predictions);
+    free(made.probabilities);
     return status;
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     lineal_model *model;
     lineal_table *table = NULL;
-    lineal_status status = lineal_model_read(invocation->arguments[0], NULL, &model, error);
+    lineal_status status = model_load(invocation, &model, error);
     if (!status)
         status = lineal_model_read_table(model, invocation->arguments[1], invocation->settings,
                                          &table, error);
@@ -87,4 +149,5 @@ const Command predict_command = {
     .most_arguments = 2,
     .groups = LINEAL_GROUP_TABLE,
     .settings = (const char *const[]){"delimiter", "header", "decimal", "dates", NULL},
+    .flags = TAKES(FLAG_PICK) | TAKES(FLAG_PROBABILITIES),
     .run = command};

@@ -2,31 +2,45 @@
 #include "cli/progress.h"
 
 #include "base/common.h"
+#include "report/run.h"
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 20 };
+enum { BAR_WIDTH = 10, LEAST_COLUMNS = 80 };
 static const double seconds_between_bars = 0.05, seconds_between_lines = 5;
 
 ProgressBar progress_open(const Invocation *invocation) {
     return (ProgressBar){.quiet = invocation->flags[FLAG_QUIET], .live = isatty(STDERR_FILENO)};
 }
 
+bool progress_is_due(const ProgressBar *bar, double seconds) {
+    return !bar->quiet &&
+           seconds - bar->shown_at >= (bar->live ? seconds_between_bars : seconds_between_lines);
+}
+
 void progress_show(ProgressBar *bar, double done, double seconds, const char *format, ...) {
-    if (bar->quiet ||
-        seconds - bar->shown_at < (bar->live ? seconds_between_bars : seconds_between_lines))
+    if (!progress_is_due(bar, seconds))
         return;
-    char note[52]; /* the whole bar fits 80 columns */
+    char whole[sizeof(Phrase)];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(note, sizeof note, format, arguments);
+    vsnprintf(whole, sizeof whole, format, arguments);
     va_end(arguments);
+    struct winsize window = {.ws_col = 2 * LEAST_COLUMNS};
+    if (bar->live && ioctl(STDERR_FILENO, TIOCGWINSZ, &window))
+        window.ws_col = 0;
+    const Phrase start = phrase_start(
+        whole, (window.ws_col ? MIN(MAX(window.ws_col, LEAST_COLUMNS / 2), 2 * LEAST_COLUMNS)
+                              : LEAST_COLUMNS) -
+                   BAR_WIDTH - 9);
+    const char *note = start.text;
     done = MIN(done, 1);
     if (bar->live)
         fprintf(stderr, "\r[%-*.*s] %3.0f%% %s\033[K", BAR_WIDTH, (int)(done * BAR_WIDTH),
-                "####################", 100 * done, note);
+                "##########", 100 * done, note);
     else
         fprintf(stderr, "%3.0f%% %s\n", 100 * done, note);
     bar->drawn = bar->live;

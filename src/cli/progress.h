@@ -14,6 +14,8 @@ ProgressBar progress_open(const Invocation *invocation);
 /* `done` is from 0 to 1, and `seconds` is the time since the start. */
 void progress_show(ProgressBar *bar, double done, double seconds, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+/* Whether progress_show would draw anything now. */
+bool progress_is_due(const ProgressBar *bar, double seconds);
 void progress_close(ProgressBar *bar);
 
 /* Calls `handler` on SIGINT, SIGTERM, SIGHUP and SIGXCPU. A second SIGINT or SIGTERM ends the

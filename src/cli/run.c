@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "cli/evolving.h"
+#include "cli/model.h"
 #include "cli/output.h"
 #include "cli/warnings.h"
 
@@ -11,22 +12,16 @@
 
 /* `pick` counts from 1, and 0 leaves the choice to the run. */
 static lineal_status make_model(RunResult *result, size_t pick, lineal_error *error) {
-    result->front = lineal_run_front(result->run);
-    result->candidate = pick ? MIN(pick, result->front->count) - 1 : result->front->chosen;
-    if (pick > result->front->count)
+    const lineal_front *front = lineal_run_front(result->run);
+    result->candidate = pick && front->count ? MIN(pick, front->count) - 1 : front->chosen;
+    TRY(lineal_run_model(result->run, result->candidate, &result->model, error));
+    front = lineal_model_front(result->model);
+    if (pick > front->count)
         warn("--pick: the front has fewer candidates; taking its last");
-    return lineal_run_model(result->run, result->candidate, &result->model, error);
-}
-
-static lineal_status score_model(RunResult *result, lineal_error *error) {
-    lineal_status status =
-        lineal_model_predict(result->model, result->table, NULL, NULL, &result->train, error);
-    if (!status && result->test_table)
-        status = lineal_model_predict(result->model, result->test_table, NULL, NULL, &result->test,
-                                      error);
-    if (!status)
-        status = lineal_model_export(result->model, "program", &result->program, error);
-    return status ? status : lineal_model_export(result->model, "text", &result->formula, error);
+    if (result->candidate == front->chosen)
+        warn_of_lines(front->notes, "Warning: ");
+    warn_if_irregular(front, result->candidate);
+    return LINEAL_OK;
 }
 
 static void write_page(FILE *page, const void *result, const Provenance *provenance) {
@@ -37,29 +32,29 @@ static lineal_status report(const Evolving *evolving, RunResult *result, lineal_
     const Invocation *invocation = evolving->invocation;
     const int64_t generation = MAX(lineal_run_progress(result->run)->generation, 0);
     lineal_status status =
-        invocation->flags[FLAG_REPORT] ? run_result_predict(result, error) : LINEAL_OK;
+        invocation->flags[FLAG_REPORT] ? run_result_illustrate(result, error) : LINEAL_OK;
     if (!status)
         status =
             write_report(invocation, generation, evolving->workload, write_page, result, error);
     if (!status && invocation->flags[FLAG_JSON])
         return print_json(invocation, generation, json_of_run(result), error);
     if (!status)
-        print_run(result);
+        print_run(result, invocation->flags[FLAG_VERBOSE]);
     return status;
 }
 
 static lineal_status conclude(const Evolving *evolving, size_t pick, lineal_error *error) {
     const Workload *workload = evolving->workload;
     const char *model_path = evolving->invocation->flags[FLAG_MODEL];
-    RunResult result = {workload->name, workload->train,   workload->test,
-                        evolving->run,  evolving->timings, .test = {0, NAN, NAN}};
+    RunResult result = {workload->name, workload->train, workload->test, evolving->run,
+                        evolving->timings};
     if (evolving_save(evolving, error))
         output_failed(error);
     lineal_status status = make_model(&result, pick, error);
     if (!status && model_path && lineal_model_save(result.model, model_path, error))
         output_failed(error);
     if (!status)
-        status = score_model(&result, error);
+        status = run_result_complete(&result, error);
     if (!status)
         status = report(evolving, &result, error);
     run_result_clear(&result);
@@ -108,5 +103,5 @@ const Command run_command = {
     .most_arguments = 1,
     .groups = ALL_GROUPS,
     .flags = WORKLOAD_FLAGS | TAKES(FLAG_HISTORY) | TAKES(FLAG_REPEATS) | TAKES(FLAG_MODEL) |
-             TAKES(FLAG_PICK) | TAKES(FLAG_CHECKPOINT) | TAKES(FLAG_REPORT),
+             TAKES(FLAG_PICK) | TAKES(FLAG_CHECKPOINT) | TAKES(FLAG_REPORT) | TAKES(FLAG_VERBOSE),
     .run = command};

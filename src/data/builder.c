@@ -57,7 +57,10 @@ lineal_status builder_reserve(Builder *builder, size_t rows, lineal_error *error
     lineal_status status = table_check_size(rows, builder->table->features, error);
     if (status)
         return status;
-    bool made = table_reserve(builder->table, rows);
+    lineal_table *table = builder->table;
+    if (builder->roles->weighing && !table->weights && !(table->weights = malloc(sizeof(float))))
+        return OUT_OF_MEMORY(error);
+    bool made = table_reserve(table, rows);
     for (size_t column = 0; made && column <= builder->roles->inputs; column++)
         if (builder->roles->list[column].holds == HOLDS_TIMES)
             made = times_reserve(&builder->seen[column].times, rows);

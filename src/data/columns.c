@@ -53,7 +53,8 @@ static bool fits_on_each_node(Pool *pool, double bytes) {
 
 lineal_status columns_copy(const lineal_table *table, const size_t *rows, size_t count, Pool *pool,
                            Region *region, Columns *by_worker, lineal_error *error) {
-    const Columns shape = {NULL, count, table->features, stride_for(count)};
+    const Columns shape = {NULL, count, table->features, stride_for(count),
+                           .threshold = huber_threshold(table)};
     size_t column_bytes = shape.stride * sizeof(float);
     size_t columns = shape.features + 1 + (table->classes > 0) + (table->weights != NULL);
     const double needed = (double)column_bytes * (double)columns +

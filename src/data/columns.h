@@ -15,6 +15,7 @@ typedef struct {
     size_t rows, features, stride;
     const float *weights; /* with a mean of 1; NULL for equal ones */
     const float *balance; /* for classes: weights under which each class counts the same */
+    float threshold;      /* of Huber's loss */
 } Columns;
 
 /* An odd number of grains, so that columns do not compete for the same cache sets. */

@@ -67,6 +67,8 @@ static lineal_status begin_table(Reading *reading, lineal_error *error) {
                                : roles_assign(&reading->roles, layout, &reading->settings, error);
     if (status)
         return status;
+    if (builder->like && builder->like->weights) /* a table to test on may do without */
+        roles_find_weights(&reading->roles, layout, &reading->settings, NULL);
     builder->decimal_mark = layout->decimal_mark;
     if (!builder_begin(builder))
         return OUT_OF_MEMORY(error);
@@ -105,6 +107,8 @@ static lineal_status read_rows(Reading *reading, lineal_error *error) {
     if (!table->rows && table->gaps.rows_without_target)
         return FAIL(error, LINEAL_BAD_DATA, "the target '%s' is missing on every row; see --target",
                     lineal_table_target_name(table));
+    if (!table->rows && reading->rows.weightless)
+        return FAIL(error, LINEAL_BAD_DATA, "--weights: every row has the weight 0");
     if (!table->rows)
         return FAIL(error, LINEAL_BAD_DATA, "%zu: there is no row below the header", reader.line);
     if (reading->settings.task == AUTO && reading->rows.task == TASK_CLASSIFY &&

@@ -98,12 +98,29 @@ static Role role_of(const Layout *layout, size_t column, bool categorical) {
     return role;
 }
 
+lineal_status roles_find_weights(Roles *roles, const Layout *layout,
+                                 const lineal_settings *settings, lineal_error *error) {
+    if (*settings->weights && *settings->sigma)
+        return FAIL(error, LINEAL_BAD_SETTING, "give either --weights or --sigma, not both");
+    const char *flag = *settings->sigma ? "--sigma" : "--weights",
+               *name = *settings->sigma ? settings->sigma : settings->weights;
+    if (!*name)
+        return LINEAL_OK;
+    TRY(find_column(layout, flag, name, &roles->weights, error));
+    roles->weighing = flag;
+    return LINEAL_OK;
+}
+
 static lineal_status assign(Roles *roles, const Layout *layout, const lineal_settings *settings,
                             bool *ignored, bool *categorical, lineal_error *error) {
     size_t width = layout->sample.width, target = width - 1;
     lineal_status status = mark_columns(layout, "--ignore", settings->ignore, ignored, error);
     if (!status)
         status = mark_columns(layout, "--categorical", settings->categorical, categorical, error);
+    if (!status)
+        status = roles_find_weights(roles, layout, settings, error);
+    if (roles->weighing)
+        ignored[roles->weights] = true;
     while (target > 0 && ignored[target])
         target--;
     if (!strcmp(settings->target, "none") && !count_named(layout, "none", &target))
@@ -113,7 +130,9 @@ static lineal_status assign(Roles *roles, const Layout *layout, const lineal_set
     if (status)
         return status;
     if (target != NO_COLUMN && *settings->target && ignored[target])
-        return FAIL(error, LINEAL_BAD_SETTING, "--ignore names the target, '%s'", settings->target);
+        return FAIL(error, LINEAL_BAD_SETTING, "%s names the target, '%s'",
+                    roles->weighing && roles->weights == target ? roles->weighing : "--ignore",
+                    settings->target);
     /* pandas and R write their row numbers under an empty name. */
     roles->skipped_index = layout->header && !*layout->header->cells[0] && !ignored[0] && target;
     for (size_t column = roles->skipped_index; column < width; column++)

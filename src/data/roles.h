@@ -15,9 +15,15 @@ typedef struct {
 
 typedef struct {
     size_t inputs;
-    Role *list;         /* the inputs, and then the target */
-    bool skipped_index; /* an unnamed first column was left out */
+    Role *list;           /* the inputs, and then the target */
+    const char *weighing; /* NULL, or the flag that names a column of weights or error bars */
+    size_t weights;       /* that column */
+    bool skipped_index;   /* an unnamed first column was left out */
 } Roles;
+
+/* Finds the column of --weights or --sigma, if one is given. */
+lineal_status roles_find_weights(Roles *roles, const Layout *layout,
+                                 const lineal_settings *settings, lineal_error *error);
 
 /* The caller frees roles->list, after a failure too. */
 lineal_status roles_assign(Roles *roles, const Layout *layout, const lineal_settings *settings,

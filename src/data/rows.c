@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "data/cell.h"
 #include "data/labels.h"
+#include <float.h>
 #include <lineal/program.h>
 #include <math.h>
 #include <string.h>
@@ -96,6 +97,26 @@ static lineal_status add_target(Rows *rows, const char *cell, lineal_error *erro
     return status;
 }
 
+/* Weights are kept in proportion to the first, so that any unit fits float32. */
+static lineal_status read_weight(Rows *rows, const Record *record, float *weight,
+                                 lineal_error *error) {
+    const Builder *builder = rows->builder;
+    const size_t column = builder->roles->weights;
+    const bool sigma = *builder->settings->sigma;
+    const char *cell = column < record->count ? record->cells[column] : "";
+    double value;
+    if (cell_read(cell, builder->decimal_mark, &value) != CELL_NUMBER || !isfinite(value) ||
+        value < 0 || (sigma && value == 0))
+        return FAIL(error, LINEAL_BAD_DATA, "%s: column %zu holds '%s', and needs a number %s 0",
+                    builder->roles->weighing, column + 1, excerpt_of(cell).text,
+                    sigma ? "above" : "of at least");
+    rows->first_weight = rows->first_weight > 0 ? rows->first_weight : value;
+    const double ratio = value / rows->first_weight;
+    *weight =
+        value == 0 ? 0 : (float)fmin(fmax(sigma ? 1 / ratio / ratio : ratio, FLT_MIN), FLT_MAX);
+    return LINEAL_OK;
+}
+
 static lineal_status add_row(Rows *rows, const Record *record, lineal_error *error) {
     Builder *builder = rows->builder;
     lineal_table *table = builder->table;
@@ -105,7 +126,12 @@ static lineal_status add_row(Rows *rows, const Record *record, lineal_error *err
         if (!builder->all_rows)
             return LINEAL_OK;
     }
-    lineal_status status = LINEAL_OK;
+    float weight = 1;
+    lineal_status status =
+        builder->roles->weighing ? read_weight(rows, record, &weight, error) : LINEAL_OK;
+    rows->weightless += weight == 0;
+    if (status || weight == 0)
+        return status;
     if (table->rows == builder->capacity)
         status = builder_reserve(
             builder, MIN(table->rows * 3 / 2 + 64, MAX(LINEAL_MAX_ROWS, table->rows + 1)), error);
@@ -114,6 +140,8 @@ static lineal_status add_row(Rows *rows, const Record *record, lineal_error *err
         status = builder_add_cell(builder, input, table->rows, cell_of(rows, record, input), error);
     if (!status)
         status = add_target(rows, target, error);
+    if (!status && table->weights)
+        table->weights[table->rows] = weight;
     table->rows += !status;
     return status;
 }
@@ -198,6 +226,13 @@ lineal_status rows_finish(Rows *rows, lineal_error *error) {
     if (rows->totals)
         used += snprintf(notes + used, sizeof notes - used, "Left out %zu row%s of totals.\n",
                          rows->totals, plural(rows->totals));
+    if (rows->weightless)
+        used += snprintf(notes + used, sizeof notes - used, "Left out %zu row%s of weight 0.\n",
+                         rows->weightless, plural(rows->weightless));
+    if (rows->builder->roles->weighing)
+        used +=
+            snprintf(notes + used, sizeof notes - used, "Rows are weighted by %s, column %zu.\n",
+                     rows->builder->roles->weighing, rows->builder->roles->weights + 1);
     if (rows->comments)
         used +=
             snprintf(notes + used, sizeof notes - used, "Skipped %zu comment%s among the rows.\n",

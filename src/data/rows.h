@@ -12,6 +12,8 @@ typedef struct {
     int64_t task; /* AUTO until rows_finish, for a target of numbers that could be classes */
     size_t totals, comments; /* lines of them among the rows, left out */
     size_t blank_lines;      /* since the last row */
+    size_t weightless;       /* rows left out for a weight of 0 */
+    double first_weight;     /* or error bar, as the file has it */
 } Rows;
 
 void rows_begin(Rows *rows);

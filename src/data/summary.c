@@ -54,6 +54,8 @@ static void summarise(lineal_table *table, size_t column, double *sorted) {
     info->least = present ? least : 0;
     info->most = present ? most : 0;
     info->offset = present && lie_far_out(least, most) ? offset_for(least, most) : 0;
+    info->spread = count ? sorted[count - 1 - count / 4] - sorted[count / 4] : 0;
+    info->spread = info->spread > 0 ? info->spread : info->most - info->least;
     info->fill = count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : 0;
     if (info->offset == 0)
         info->fill = flush_denormal((float)info->fill);

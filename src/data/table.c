@@ -41,6 +41,7 @@ lineal_table *table_new_like(const lineal_table *table, size_t features) {
                                           .time = info->time,
                                           .least = info->least,
                                           .most = info->most,
+                                          .spread = info->spread,
                                           .fill = info->fill,
                                           .offset = info->offset,
                                           .missing = info->missing,

@@ -17,6 +17,7 @@ typedef struct {
     char *category;  /* the feature is 1 where the cell is this text, else 0; NULL for a number */
     TimeScale time;  /* of kind TIME_NONE unless its cells were dates or times */
     double least, most; /* of the values; `most` is NaN in a model that does not say */
+    double spread;      /* the distance between the quartiles, or if that is 0 the ends */
     double fill;        /* stands in for a missing number */
     double offset;      /* near all values if they lie close together far from 0; otherwise 0 */
     float *residues;    /* what float32 lost of each value; NULL where that cannot matter */
@@ -65,6 +66,11 @@ static inline const float *table_targets(const lineal_table *table) {
 
 static inline float table_weight(const lineal_table *table, size_t row) {
     return table->weights ? table->weights[row] : 1;
+}
+
+/* Errors beyond this count less than their squares in Huber's loss. */
+static inline float huber_threshold(const lineal_table *table) {
+    return fmaxf((float)(table->info[table->features].spread / 10), 1e-18F);
 }
 
 /* As a program sees it. */

@@ -22,10 +22,12 @@ lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, uint32
         return FAIL(error, LINEAL_BAD_SETTING,
                     "--loss: 'own' is for a program that brings its own function");
     if (loss != LOSS_OWN && is_class_loss(loss) != (classes > 0))
-        return FAIL(error, LINEAL_BAD_SETTING, "--loss: the target holds %s; see --task",
-                    classes ? "classes, so the loss must be 'error', 'balanced' or 'log'"
-                            : "numbers, so the loss must be 'squared' or 'absolute'");
-    scoring->loss = loss;
+        return FAIL(
+            error, LINEAL_BAD_SETTING, "--loss: the target holds %s; see --task",
+            classes ? "classes, so the loss must be 'error', 'balanced' or 'log'"
+                    : "numbers, so the loss must be 'squared', 'absolute', 'relative' or 'huber'");
+    /* Under a readout, the rows come with weights that make the squared error a relative one. */
+    scoring->loss = terms && loss == LOSS_RELATIVE ? LOSS_SQUARED : loss;
     scoring->classes = classes;
     scoring->width = terms ? terms : MAX(classes, 1);
     for (uint32_t output = 0; output < scoring->width; output++)
@@ -64,7 +66,7 @@ lineal_status engine_create(const lineal_table *table, const lineal_settings *se
     TRY(pool_create(resolved, &engine->pool, error));
 
     engine->region.topology = pool_topology(engine->pool);
-    resolved->loss = engine->scoring.loss;
+    resolved->loss = resolved->loss == AUTO ? engine->scoring.loss : resolved->loss;
     resolved->threads = pool_size(engine->pool);
     resolved->pin = engine->region.topology->machine.pinned;
     engine->automatic_memory = resolved->cache_memory == AUTO;

@@ -26,12 +26,10 @@ static double log_loss(const float *outputs, uint32_t classes, float target) {
     return loss > MOST_LOG_LOSS ? MOST_LOG_LOSS : loss;
 }
 
-double row_loss(int64_t loss, const float *outputs, uint32_t width, float target) {
-    if (loss <= LOSS_ABSOLUTE)
-        return regression_loss(loss, outputs[0], target);
+double class_loss(int64_t loss, const float *outputs, uint32_t classes, float target) {
     if (loss == LOSS_LOG)
-        return log_loss(outputs, width, target);
-    return (float)lineal_winning_class(outputs, width, 1) != target;
+        return log_loss(outputs, classes, target);
+    return (float)lineal_winning_class(outputs, classes, 1) != target;
 }
 
 void rows_losses(const Batch *batch, const float *const *outputs, size_t first, size_t count,
@@ -48,6 +46,6 @@ void rows_losses(const Batch *batch, const float *const *outputs, size_t first, 
         votes[0] = outputs[0][row];
         for (uint32_t output = 1; output < scoring->width; output++)
             votes[output] = outputs[output][row];
-        losses[row] = row_loss(scoring->loss, votes, scoring->width, targets[row]);
+        losses[row] = row_loss(batch, votes, targets[row]);
     }
 }

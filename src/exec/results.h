@@ -9,9 +9,19 @@ static inline bool outvotes(float output, float best) {
     return output > best || (isnan(best) && !isnan(output));
 }
 
-static inline double regression_loss(int64_t loss, float output, float target) {
-    double difference = (double)output - (double)target;
-    return loss == LOSS_SQUARED ? difference * difference : fabs(difference);
+/* Huber's loss is the square up to `threshold`, and goes on from there in a straight line. A target
+ * of 0 has no relative error, and counts its plain one. */
+static inline double regression_loss(int64_t loss, double threshold, double output, double target) {
+    const double error = fabs(output - target);
+    if (loss == LOSS_HUBER && error > threshold)
+        return threshold * (2 * error - threshold);
+    const double unit = loss == LOSS_RELATIVE && target != 0 ? target * target : 1;
+    return loss == LOSS_ABSOLUTE ? error : error * error / unit;
+}
+
+/* Whether a loss goes as the square of the target's unit. */
+static inline bool is_quadratic(int64_t loss) {
+    return loss == LOSS_SQUARED || loss == LOSS_HUBER;
 }
 
 /* The log loss of a row stops here, at a probability of about 2^-52. */
@@ -21,8 +31,16 @@ static inline bool is_class_loss(int64_t loss) {
     return loss >= LOSS_ERROR_RATE && loss <= LOSS_LOG;
 }
 
-/* `outputs` holds `width` values. The balanced error still needs its row's weight. */
-double row_loss(int64_t loss, const float *outputs, uint32_t width, float target);
+/* The balanced error still needs its row's weight. */
+double class_loss(int64_t loss, const float *outputs, uint32_t classes, float target);
+
+/* Any loss but the caller's own. `outputs` holds scoring->width values. */
+static inline double row_loss(const Batch *batch, const float *outputs, float target) {
+    const Scoring *scoring = batch->scoring;
+    return scoring->classes
+               ? class_loss(scoring->loss, outputs, scoring->width, target)
+               : regression_loss(scoring->loss, batch->columns->threshold, *outputs, target);
+}
 
 /* NULL where all rows count the same. */
 static inline const float *row_weights(const Scoring *scoring, const Columns *columns) {

@@ -6,7 +6,7 @@
 #include "exec/scalar/scalar.h"
 
 /* A constant in an exponential becomes a factor, unless that would near the limits of float32. */
-static const double most_exponent_moved = 30;
+static const double most_exponent_moved = 50;
 
 /* A phase this near to a multiple of a right angle is that multiple. */
 static const double phase_tolerance = 1e-6;

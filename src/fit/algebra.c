@@ -89,9 +89,24 @@ static void dots(float *results, const float *x, Block block) {
         SUM(results[k], block.rows, AT(x, at) * AT(column, at));
 }
 
+ALWAYS_INLINE Vector magnitude(Vector value) {
+    return pick(less(value, splat(0)), -value, value);
+}
+
 static float absolute_dot(const float *x, const float *y, size_t rows) {
     float result;
-    SUM(result, rows, pick(less(AT(x, at), splat(0)), -AT(x, at), AT(x, at)) * AT(y, at));
+    SUM(result, rows, magnitude(AT(x, at)) * AT(y, at));
+    return result;
+}
+
+ALWAYS_INLINE Vector huber_loss(Vector error, Vector threshold) {
+    const Vector bounded = pick(less(error, threshold), error, threshold);
+    return bounded * (error + error - bounded);
+}
+
+static float huber(const float *errors, const float *roots, float threshold, size_t rows) {
+    float result;
+    SUM(result, rows, huber_loss(magnitude(AT(errors, at)), splat(threshold) * AT(roots, at)));
     return result;
 }
 
@@ -240,5 +255,5 @@ static void judge(float *to, Block scores, const float *biases, const float *tar
 }
 
 const Algebra FOR_ISA(algebra) = {
-    centre,  centre_class, dots,      absolute_dot, combine,         products,       multiply,
-    freedom, leave_out,    fragility, judge,        FOR_ISA(factor), FOR_ISA(screen)};
+    centre,   centre_class, dots,      absolute_dot, huber, combine,         products,
+    multiply, freedom,      leave_out, fragility,    judge, FOR_ISA(factor), FOR_ISA(screen)};

@@ -11,6 +11,10 @@ typedef struct {
     uint32_t count;
 } Block;
 
+static inline float *column_of(Block block, size_t index) {
+    return block.values + index * block.stride;
+}
+
 typedef struct {
     float mean, squares, peak; /* the sum of the squares, and the largest of them */
 } Moments;
@@ -46,6 +50,8 @@ typedef struct {
                             float total, size_t rows);
     void (*dots)(float *dots, const float *x, Block block);
     float (*absolute_dot)(const float *x, const float *y, size_t rows);
+    /* The sum of Huber's losses of errors that are multiplied by their roots. */
+    float (*huber)(const float *errors, const float *roots, float threshold, size_t rows);
     /* to = from + the sum of factor times column; `from` may be NULL or `to`. */
     void (*combine)(float *to, const float *from, Block block, const float *factors);
     /* Adds the inner product of a[i] and b[j] over `rows` to sums[i * b.count + j]. Its bits depend

@@ -2,8 +2,8 @@
 #include "fit/fit.h"
 
 #include "exec/results.h"
-#include "fit/algebra.h"
 #include "fit/discriminant.h"
+#include "fit/logistic.h"
 
 enum { COLUMNS = MOST_TERMS + EXTRA_TERMS };
 
@@ -57,10 +57,6 @@ Fit *fit_open(const lineal_settings *resolved, FitPolicy policy, uint32_t terms,
     fit->lookahead = fit->estimate ? fit->estimate + outputs * (COLUMNS + 1) : NULL;
     fit->mixing = region_take(region, node, outputs * outputs, sizeof(double));
     return region->failed ? NULL : fit;
-}
-
-static float *column_of(Block block, uint32_t index) {
-    return block.values + index * block.stride;
 }
 
 static float dot(const Fit *fit, const float *x, float *y) {
@@ -163,40 +159,35 @@ static void unwind(const Fit *fit, double *factors, double intercept, uint32_t t
 static void start_from_discriminant(Fit *fit) {
     const uint32_t classes = fit->targets.count;
     for (uint32_t i = 0; i < classes; i++) {
-        float *own = fit->estimate + i * (COLUMNS + 1);
+        float *own = fit->estimate + (size_t)i * (fit->basis.count + 1);
         for (uint32_t k = 0; k < fit->basis.count; k++) {
             double factor = 0;
             for (uint32_t j = 0; j < classes; j++)
                 factor -= fit->mixing[i * classes + j] * fit->projections[j * COLUMNS + k];
             own[k] = (float)factor;
         }
-        own[COLUMNS] = fit->biases[i];
+        own[fit->basis.count] = fit->biases[i];
     }
-    memcpy(fit->lookahead, fit->estimate, classes * (COLUMNS + 1) * sizeof(float));
 }
 
-/* One step of Nesterov's method on the log loss. The basis is orthogonal, which bounds the
- * curvature by 1/2 and so fixes the step. */
-static void descend(Fit *fit, const float *targets, float momentum) {
-    const Block scores = fit->residuals;
-    for (uint32_t i = 0; i < scores.count; i++) {
-        fit->algebra->combine(column_of(scores, i), NULL, fit->basis,
-                              fit->lookahead + i * (COLUMNS + 1));
-        fit->biases[i] = fit->lookahead[i * (COLUMNS + 1) + COLUMNS];
-    }
-    fit->algebra->judge(fit->scratch, scores, fit->biases, targets, fit->roots, loss_mix(LOSS_LOG));
-    for (uint32_t i = 0; i < scores.count; i++) {
-        float slopes[COLUMNS + 1] = {0}, *estimate = fit->estimate + i * (COLUMNS + 1),
-                               *ahead = fit->lookahead + i * (COLUMNS + 1);
-        fit->algebra->dots(slopes, column_of(scores, i), fit->basis);
-        for (uint32_t k = 0; k < fit->basis.count; k++)
-            slopes[k] = slopes[k] * fit->inverse_squares[k] + ahead[k] / (fit->total + 4);
-        slopes[COLUMNS] = dot(fit, column_of(scores, i), fit->roots) / fit->total;
-        for (uint32_t k = 0; k <= COLUMNS; k++) {
-            const float next = ahead[k] - 1.5F * slopes[k];
-            ahead[k] = next + momentum * (next - estimate[k]);
-            estimate[k] = next;
-        }
+static void descend(Fit *fit, const FitProblem *problem, double effort) {
+    float decays[COLUMNS], slopes[COLUMNS + 1];
+    for (uint32_t k = 0; k < fit->basis.count; k++)
+        decays[k] = 1 / (fit->total + 4);
+    const double work = (double)problem->rows * problem->classes * (fit->basis.count + 16);
+    logistic_descend(&(Logistic){fit->algebra, fit->basis, fit->residuals, problem->targets,
+                                 fit->roots, fit->total, fit->inverse_squares, decays,
+                                 fit->estimate, fit->lookahead, slopes, fit->scratch},
+                     (int)fmin(fmax(effort / work, LEAST_DESCENTS), MOST_DESCENTS));
+}
+
+void fit_freedom(const Fit *fit, float *freedom) {
+    for (size_t row = 0; row < fit->basis.rows; row++)
+        freedom[row] = 1 - fit->roots[row] * fit->roots[row] / fit->total;
+    for (uint32_t k = 0; k < fit->basis.count; k++) {
+        const float *column = column_of(fit->basis, k);
+        for (size_t row = 0; row < fit->basis.rows; row++)
+            freedom[row] -= column[row] * column[row] * fit->inverse_squares[k];
     }
 }
 
@@ -212,13 +203,12 @@ void fit_weights(Fit *fit, const FitProblem *problem, double effort, double *wei
         return;
     }
     start_from_discriminant(fit);
-    const double work = (double)problem->rows * problem->classes * (fit->basis.count + 16);
-    for (int step = 0; step < fmin(fmax(effort / work, LEAST_DESCENTS), MOST_DESCENTS); step++)
-        descend(fit, problem->targets, (float)step / (float)(step + 3));
+    descend(fit, problem, effort);
     for (uint32_t i = 0; i < problem->classes; i++) {
-        const float *own = fit->estimate + i * (COLUMNS + 1);
+        const float *own = fit->estimate + (size_t)i * (fit->basis.count + 1);
         for (uint32_t k = 0; k < fit->basis.count; k++)
             factors[k] = own[k];
-        unwind(fit, factors, own[COLUMNS], problem->count, weights + i * (problem->count + 1));
+        unwind(fit, factors, own[fit->basis.count], problem->count,
+               weights + i * (problem->count + 1));
     }
 }

@@ -40,6 +40,11 @@ Fit *fit_open(const lineal_settings *resolved, FitPolicy policy, uint32_t terms,
  * constant, not finite or nearly a sum of earlier ones take no part. */
 void fit_weights(Fit *fit, const FitProblem *problem, double effort, double *weights);
 
+/* After that, 1 less each row's leverage: what its residual is divided by to give that of a fit
+ * without it. Below LEAST_FREEDOM the row is as good as fitted alone. */
+void fit_freedom(const Fit *fit, float *freedom);
+#define LEAST_FREEDOM 1e-3F
+
 /* How much of each loss a classified row adds. */
 typedef struct {
     float log, error;

@@ -3,9 +3,14 @@
 
 #include "base/float_mode.h"
 #include "exec/results.h"
+#include <stdlib.h>
 
-/* Least absolute error is reached by iteratively reweighted least squares. */
-enum { REWEIGHTINGS = 20 };
+/* The absolute error and Huber's are reached by iteratively reweighted least squares. */
+enum { REWEIGHTINGS = 20, SORTED_ERRORS = 255 };
+
+/* Errors beyond so many times their median count less. For normal ones that is Huber's 1.345
+ * standard deviations, at which the fit is 95% as efficient as least squares. */
+static const float huber_medians = 2;
 
 Fitter fitter_open(const lineal_settings *resolved, const Scoring *scoring, FitPolicy policy,
                    FitterLimits limits, Region *region, int node) {
@@ -22,13 +27,13 @@ Fitter fitter_open(const lineal_settings *resolved, const Scoring *scoring, FitP
                     fit_open(resolved, policy, terms, scoring->classes, limits.rows, region, node),
                     region_take(region, node, limits.used_registers + EXTRA_TERMS, column),
                     region_take(region, node, 1, column),
+                    region_take(region, node, 1, column),
                     region_take(region, node, outputs, column),
                     region_take(region, node, length, sizeof(lineal_instruction)),
                     region_take(region, node, outputs * (terms + 1), sizeof(double))};
 }
 
-/* Runs a program, and points `terms` at the columns of its first `width` registers. */
-static void run(const Fitter *fitter, const Columns *columns, Job program, uint32_t width,
+void fitter_run(const Fitter *fitter, const Columns *columns, Job program, uint32_t width,
                 const float **terms) {
     assert(columns->rows <= fitter->limits.rows);
     const Columns padded = columns_part(columns, 0, columns->rows);
@@ -36,6 +41,18 @@ static void run(const Fitter *fitter, const Columns *columns, Job program, uint3
               fitter->values);
     for (uint32_t term = 0; term < width; term++)
         terms[term] = fitter->values + term * padded.rows;
+}
+
+static int by_size(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+/* The rows come in a random order. */
+static float median_of_first(const float *errors, size_t rows) {
+    float sorted[SORTED_ERRORS];
+    const size_t count = MIN(rows, SORTED_ERRORS);
+    qsort(memcpy(sorted, errors, count * sizeof *sorted), count, sizeof *sorted, by_size);
+    return sorted[count / 2];
 }
 
 static void reweight(const Fitter *fitter, const FitProblem *problem, const float *given) {
@@ -48,7 +65,9 @@ static void reweight(const Fitter *fitter, const FitProblem *problem, const floa
                 fitter->readout[term] != 0 ? fitter->readout[term] * problem->terms[term][row] : 0;
         sum += errors[row] = (float)fabs(error);
     }
-    const float least = (float)(sum / (double)problem->rows * 1e-3) + 1e-20F;
+    float least = (float)(sum / (double)problem->rows * 1e-3) + 1e-20F;
+    if (fitter->scoring->loss == LOSS_HUBER)
+        least = fmaxf(least, huber_medians * median_of_first(errors, problem->rows));
     for (size_t row = 0; row < problem->rows; row++)
         errors[row] = least / MAX(errors[row], least) * (given ? given[row] : 1);
 }
@@ -56,10 +75,11 @@ static void reweight(const Fitter *fitter, const FitProblem *problem, const floa
 void fitter_fit(const Fitter *fitter, const Columns *columns, Job program, double effort) {
     const Scoring *scoring = fitter->scoring;
     const float *terms[MOST_TERMS];
-    run(fitter, columns, program, scoring->width, terms);
+    fitter_run(fitter, columns, program, scoring->width, terms);
     FitProblem problem = readout_problem(scoring, columns, terms, 0, columns->rows);
     fit_weights(fitter->fit, &problem, effort, fitter->readout);
-    for (int round = 0; scoring->loss == LOSS_ABSOLUTE && round < REWEIGHTINGS; round++) {
+    fit_freedom(fitter->fit, fitter->freedom);
+    for (int round = 0; is_reweighted(scoring->loss) && round < REWEIGHTINGS; round++) {
         reweight(fitter, &problem, columns->weights);
         problem.weights = fitter->weights;
         fit_weights(fitter->fit, &problem, effort, fitter->readout);
@@ -69,7 +89,7 @@ void fitter_fit(const Fitter *fitter, const Columns *columns, Job program, doubl
 void fitter_apply(const Fitter *fitter, const Columns *columns, Job program) {
     const size_t count = fitter->scoring->width, rows = columns->rows;
     const float *terms[MOST_TERMS];
-    run(fitter, columns, program, count, terms);
+    fitter_run(fitter, columns, program, count, terms);
     for (uint32_t output = 0; output < MAX(fitter->scoring->classes, 1); output++) {
         const double *weights = fitter->readout + (size_t)output * (count + 1);
         float *to = fitter->outputs + output * rows;
@@ -106,7 +126,7 @@ void fitter_step_constants(const Fitter *fitter, const Columns *columns, lineal_
     const float *terms[LINEAL_MAX_REGISTERS] = {0};
     Columns part = *columns;
     part.rows = MIN(part.rows, SEGMENT_ROWS);
-    run(fitter, &part, (Job){fitter->code, length}, first_copy + count, terms);
+    fitter_run(fitter, &part, (Job){fitter->code, length}, first_copy + count, terms);
     for (uint32_t i = 0; i < count; i++) {
         float *change = fitter->values + (terms[first_copy + i] - fitter->values);
         for (size_t row = 0; row < part.rows; row++)

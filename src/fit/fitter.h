@@ -16,7 +16,8 @@ typedef struct {
     Probe probe;
     Fit *fit;
     float *values;            /* a column for each register, and for each of EXTRA_TERMS */
-    float *weights, *outputs; /* a column; and one for each output */
+    float *weights, *freedom; /* a column each: of the last reweighting, and as fit_freedom */
+    float *outputs;           /* a column for each output */
     lineal_instruction *code; /* a program, and EXTRA_TERMS terms */
     double *readout;          /* as fit_weights gives it */
 } Fitter;
@@ -24,6 +25,15 @@ typedef struct {
 /* `resolved` and `scoring` must outlive it. Test region->failed afterwards. */
 Fitter fitter_open(const lineal_settings *resolved, const Scoring *scoring, FitPolicy policy,
                    FitterLimits limits, Region *region, int node);
+
+/* Runs a program, and points `terms` at the columns of its first `width` registers. */
+void fitter_run(const Fitter *fitter, const Columns *columns, Job program, uint32_t width,
+                const float **terms);
+
+/* Whether fitter_fit reaches this loss by reweighting the rows. */
+static inline bool is_reweighted(int64_t loss) {
+    return loss == LOSS_ABSOLUTE || loss == LOSS_HUBER;
+}
 
 /* Fits fitter->readout to a program's terms, as fit_weights does. */
 void fitter_fit(const Fitter *fitter, const Columns *columns, Job program, double effort);

@@ -80,6 +80,8 @@ static void add_chunk(const GramFitter *fitter, ColumnList terms, const float *b
     } else {
         sum = fitter->scoring->loss == LOSS_ABSOLUTE
                   ? algebra->absolute_dot(residuals.values, roots, rows)
+              : fitter->scoring->loss == LOSS_HUBER
+                  ? algebra->huber(residuals.values, roots, fitter->columns->threshold, rows)
                   : squares_of(algebra, residuals);
     }
     totals->loss += sum;

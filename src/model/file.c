@@ -1,5 +1,5 @@
 /* Model files. A change to their form takes a new version, and the old ones must still open. */
-#include "model/model.h"
+#include "model/file.h"
 
 #include "base/error.h"
 #include "base/input.h"
@@ -10,14 +10,18 @@
 #include "program/instruction.h"
 #include <float.h>
 
-/* Version 2 adds dates and times, and compares texts in Unicode's normalisation form C. */
+/* Version 2 adds dates and times, asin, and the relative and Huber losses, and compares texts in
+ * Unicode's normalisation form C. */
 enum { FIRST_MODEL_VERSION = 1, MODEL_VERSION = 2 };
 
 static const char *const order_names[] = {"day-first", "month-first"};
 
 /* The oldest that can hold the model, so that as many releases as possible open it. */
-static int version_for(const lineal_table *columns) {
-    bool plain = true;
+static int version_for(const lineal_model *model) {
+    const lineal_table *columns = model->columns;
+    bool plain = model->loss != LOSS_RELATIVE && model->loss != LOSS_HUBER;
+    for (size_t i = 0; i < model->length; i++)
+        plain = plain && model->code[i].op != LINEAL_ASIN;
     for (const ColumnInfo *info = columns->info; info <= columns->info + columns->features; info++)
         plain = plain && !info->time.kind && (!info->category || text_is_ascii(info->category));
     for (size_t label = 0; label < columns->classes; label++)
@@ -48,26 +52,40 @@ static json_t *json_of_column(const ColumnInfo *info, bool numeric) {
     return failed ? NULL : column;
 }
 
+json_t *json_of_program(const lineal_instruction *code, size_t length, const Extensions *own) {
+    json_t *program = json_array();
+    char line[128];
+    for (size_t i = 0; i < length; i++) {
+        instruction_format(&code[i], own, line, sizeof line);
+        if (json_array_append_new(program, json_string(line))) {
+            json_decref(program);
+            return NULL;
+        }
+    }
+    return program;
+}
+
 bool model_write_json(const lineal_model *model, FILE *stream) {
     const lineal_table *columns = model->columns;
-    json_t *features = json_array(), *classes = json_array(), *program = json_array();
+    json_t *features = json_array(), *classes = json_array();
     int failed = 0;
-    char line[128];
+    char line[32];
     for (const ColumnInfo *info = columns->info; info < columns->info + columns->features; info++)
         failed |= json_array_append_new(features, json_of_column(info, !info->category));
     for (size_t label = 0; label < columns->classes; label++)
         failed |= json_array_append_new(classes, json_string(columns->labels[label]));
-    for (size_t i = 0; i < model->length; i++) {
-        instruction_format(&model->code[i], &model->own, line, sizeof line);
-        failed |= json_array_append_new(program, json_string(line));
-    }
     lineal_settings_get(&(lineal_settings){.loss = model->loss}, "loss", line, sizeof line);
-    json_t *whole =
-        json_pack("{ss si ss ss sb sI so so so so}", "format", "lineal-model", "version",
-                  version_for(columns), "release", lineal_version(), "loss", line, "header",
-                  columns->named, "columns", (json_int_t)columns->width, "target",
-                  json_of_column(&columns->info[columns->features], !columns->classes), "classes",
-                  classes, "features", features, "program", program);
+    json_t *whole = json_pack(
+        "{ss si ss ss sb sI so so so so}", "format", "lineal-model", "version", version_for(model),
+        "release", lineal_version(), "loss", line, "header", columns->named, "columns",
+        (json_int_t)columns->width, "target",
+        json_of_column(&columns->info[columns->features], !columns->classes), "classes", classes,
+        "features", features, "program", json_of_program(model->code, model->length, &model->own));
+    if (model->loss == LOSS_HUBER)
+        failed |= json_object_set_new(json_object_get(whole, "target"), "spread",
+                                      json_real(columns->info[columns->features].spread));
+    if (model->front.count)
+        failed |= json_object_set_new(whole, "front", json_of_model_front(model));
     failed = failed || json_dumpf(whole, stream, JSON_INDENT(2)) || fputc('\n', stream) == EOF;
     json_decref(whole);
     return !failed;
@@ -107,10 +125,10 @@ static lineal_status read_column(json_t *object, lineal_table *columns, size_t c
     info->least = -FLT_MAX;
     info->most = NAN;
     json_error_t fault;
-    if (json_unpack_ex(object, &fault, 0, "{ss sI s?s s?F s?F s?F s?F s?s s?s s?s}", "column",
+    if (json_unpack_ex(object, &fault, 0, "{ss sI s?s s?F s?F s?F s?F s?s s?s s?s s?F}", "column",
                        &source, "number", &number, "category", &category, "least", &info->least,
                        "fill", &info->fill, "offset", &info->offset, "most", &info->most, "unit",
-                       &unit, "origin", &origin, "order", &order))
+                       &unit, "origin", &origin, "order", &order, "spread", &info->spread))
         return FAIL(error, LINEAL_BAD_DATA, "%s", fault.text);
     if (number < (column < columns->features) || (size_t)number > columns->width)
         return FAIL(error, LINEAL_BAD_DATA, "its number is not from 1 to %zu", columns->width);
@@ -165,14 +183,17 @@ static lineal_status read_columns(lineal_table *columns, json_t *features, json_
                                                     : OUT_OF_MEMORY(error);
 }
 
-static lineal_status read_program(const json_t *program, const Extensions *own,
-                                  lineal_instruction *code, lineal_error *error) {
+lineal_status program_from_json(const json_t *program, const Extensions *own, Equation *equation,
+                                lineal_error *error) {
     if (json_array_size(program) > LINEAL_MAX_LENGTH)
         return FAIL(error, LINEAL_BAD_DATA, "a program may have at most %d instructions",
                     LINEAL_MAX_LENGTH);
-    for (size_t i = 0; i < json_array_size(program); i++) {
+    equation->length = json_array_size(program);
+    if (!(equation->code = calloc(equation->length + 1, sizeof *equation->code)))
+        return OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < equation->length; i++) {
         const char *line = json_string_value(json_array_get(program, i));
-        if (instruction_parse(line ? line : "", own, &code[i], error)) {
+        if (instruction_parse(line ? line : "", own, &equation->code[i], error)) {
             error_prefix(error, "instruction %zu: ", i + 1);
             return LINEAL_BAD_DATA;
         }
@@ -204,8 +225,8 @@ static lineal_status from_json(json_t *whole, const Extensions *own, lineal_mode
     if ((status = table_check_size(0, json_array_size(features), error)))
         return status;
     lineal_table *columns = table_new(json_array_size(features));
-    lineal_instruction *code = calloc(json_array_size(program) + 1, sizeof *code);
-    status = columns && code ? read_program(program, own, code, error) : OUT_OF_MEMORY(error);
+    Equation equation = {0};
+    status = columns ? program_from_json(program, own, &equation, error) : OUT_OF_MEMORY(error);
     if (!status) {
         columns->named = named;
         columns->verbatim =
@@ -217,9 +238,12 @@ static lineal_status from_json(json_t *whole, const Extensions *own, lineal_mode
         lineal_table_destroy(columns);
     else
         status =
-            model_create(columns, code, json_array_size(program), settings.loss, own, model, error);
-    free(code);
-    return status;
+            model_create(columns, equation.code, equation.length, settings.loss, own, model, error);
+    free(equation.code);
+    json_t *front = json_object_get(whole, "front");
+    if (!status && front && (status = front_from_json(front, *model, error)))
+        error_prefix(error, "front: ");
+    return KEEP_OR_DESTROY(status, model, lineal_model_destroy);
 }
 
 static lineal_status parse_named(const char *text, const char *name,

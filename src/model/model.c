@@ -7,6 +7,7 @@
 
 static void find_used(lineal_model *model) {
     lineal_table *columns = model->columns;
+    memset(model->used, 0, columns->features * sizeof *model->used);
     for (size_t i = 0; i < model->length; i++)
         for (int k = 0; k < 2; k++)
             if (model->code[i].kinds[k] == LINEAL_FEATURE)
@@ -18,6 +19,22 @@ static void find_used(lineal_model *model) {
             columns->info[table_input_of(columns, feature)].optional = false;
 }
 
+lineal_status model_set_equation(lineal_model *model, const Equation *equation,
+                                 lineal_error *error) {
+    lineal_table *columns = model->columns;
+    free(model->code);
+    model->length = 0;
+    if (!(model->code = calloc(equation->length + 1, sizeof *model->code)))
+        return OUT_OF_MEMORY(error);
+    model->registers = model_width(model);
+    TRY(program_import(equation->code, equation->length, columns->features, LINEAL_MAX_REGISTERS,
+                       &model->own, model->code, &model->registers, error));
+    model->length = equation->length;
+    columns->info[columns->features].offset = equation->offset;
+    find_used(model);
+    return LINEAL_OK;
+}
+
 lineal_status model_create(lineal_table *columns, const lineal_instruction *code, size_t length,
                            int64_t loss, const Extensions *own, lineal_model **result,
                            lineal_error *error) {
@@ -26,28 +43,14 @@ lineal_status model_create(lineal_table *columns, const lineal_instruction *code
         lineal_table_destroy(columns);
         return OUT_OF_MEMORY(error);
     }
-    *model = (lineal_model){columns,
-                            calloc(length + 1, sizeof *code),
-                            length,
-                            1,
-                            loss,
-                            calloc(columns->features, sizeof(bool)),
-                            own ? *own : (Extensions){.loss = NULL}};
+    *model = (lineal_model){columns, .loss = loss, .used = calloc(columns->features, sizeof(bool)),
+                            .own = own ? *own : (Extensions){.loss = NULL}, .front.notes = ""};
     if (loss == LOSS_OWN)
         model->loss = columns->classes ? LOSS_ERROR_RATE : LOSS_SQUARED;
-    model->registers = model_width(model);
-    lineal_status status =
-        model->code && model->used
-            ? program_import(code, length, columns->features, LINEAL_MAX_REGISTERS, own,
-                             model->code, &model->registers, error)
-            : OUT_OF_MEMORY(error);
-    if (status) {
-        lineal_model_destroy(model);
-        *result = NULL;
-        return status;
-    }
-    find_used(model);
-    return LINEAL_OK;
+    const Equation equation = {(lineal_instruction *)code, length, model_offset(model)};
+    const lineal_status status =
+        model->used ? model_set_equation(model, &equation, error) : OUT_OF_MEMORY(error);
+    return KEEP_OR_DESTROY(status, result, lineal_model_destroy);
 }
 
 bool model_has_times(const lineal_model *model) {
@@ -61,6 +64,10 @@ void lineal_model_destroy(lineal_model *model) {
     if (!model)
         return;
     lineal_table_destroy(model->columns);
+    for (size_t index = 0; index < model->front.count; index++)
+        free(model->members[index].equation.code);
+    free(model->members);
+    free((void *)model->front.candidates);
     free(model->code);
     free(model->used);
     free(model);

@@ -1,10 +1,25 @@
 /* A model's insides. */
 #pragma once
 
+#include "base/phrase.h"
+#include "base/stored.h"
 #include "data/table.h"
+#include "program/instruction.h"
 #include "settings/settings.h"
 #include <lineal/model.h>
 #include <stdio.h>
+
+/* All that tells one model of a table from another. */
+typedef struct {
+    lineal_instruction *code;
+    size_t length;
+    double offset; /* the target's */
+} Equation;
+
+typedef struct {
+    lineal_candidate candidate;
+    Equation equation;
+} Member;
 
 /* The program reads each feature less its offset, and the target's offset is added to its output.
  */
@@ -15,6 +30,9 @@ struct lineal_model {
     int64_t loss;
     bool *used; /* by feature */
     Extensions own;
+    lineal_front front;
+    Member *members; /* of the front */
+    Phrase notes;
 };
 
 static inline uint32_t model_width(const lineal_model *model) {
@@ -39,10 +57,37 @@ lineal_status model_create(lineal_table *columns, const lineal_instruction *code
                            int64_t loss, const Extensions *own, lineal_model **model,
                            lineal_error *error);
 
+/* For a model that is still being made. Both check and copy what they are given. */
+lineal_status model_set_equation(lineal_model *model, const Equation *equation,
+                                 lineal_error *error);
+lineal_status model_set_front(lineal_model *model, const Member *members, size_t count,
+                              size_t chosen, lineal_error *error);
+
+/* As lineal_model_export, for a member of its front. */
+lineal_status model_export_member(const lineal_model *model, size_t index, const char *form,
+                                  char **text, lineal_error *error);
+
+/* Fails unless the table has the model's features and, with `scored`, its classes. */
+lineal_status model_check_table(const lineal_model *model, const lineal_table *table, bool scored,
+                                lineal_error *error);
+
+/* Predicts `count` even steps across one feature's training range, with the others at their fill.
+ */
+lineal_status model_sweep(const lineal_model *model, size_t feature, size_t count, double *values,
+                          double *predictions, lineal_error *error);
+
+lineal_status model_predict_rows(const lineal_model *model, const lineal_table *table,
+                                 const size_t *rows, size_t count, double *predictions,
+                                 lineal_error *error);
+
 /* The loss and score on `count` chosen rows. */
 lineal_status model_score_rows(const lineal_model *model, const lineal_table *table,
                                const size_t *rows, size_t count, int64_t loss, lineal_score *score,
                                lineal_error *error);
+
+/* New references, or NULL without memory. */
+json_t *json_of_score(const lineal_score *score);
+json_t *json_of_candidate(const lineal_model *model, size_t index);
 
 /* False without memory. */
 bool model_write_json(const lineal_model *model, FILE *stream);

@@ -79,13 +79,73 @@ static lineal_status apply(const Request *request, lineal_error *error) {
     return failed ? OUT_OF_MEMORY(error) : LINEAL_OK;
 }
 
+lineal_status model_predict_rows(const lineal_model *model, const lineal_table *table,
+                                 const size_t *rows, size_t count, double *predictions,
+                                 lineal_error *error) {
+    return apply(&(Request){model, table, rows, count, predictions}, error);
+}
+
 lineal_status model_score_rows(const lineal_model *model, const lineal_table *table,
                                const size_t *rows, size_t count, int64_t loss, lineal_score *score,
                                lineal_error *error) {
-    Scorer scorer = {loss, model->columns->classes};
+    Scorer scorer = scorer_for(loss, model->columns);
     lineal_status status = apply(&(Request){model, table, rows, count, .scorer = &scorer}, error);
     *score = scorer_result(&scorer);
     return status;
+}
+
+lineal_status model_sweep(const lineal_model *model, size_t feature, size_t count, double *values,
+                          double *predictions, lineal_error *error) {
+    lineal_table *table = table_new_like(model->columns, model->columns->features);
+    const ColumnInfo *info = &model->columns->info[feature];
+    lineal_status status = table && (table->info[feature].residues = malloc(sizeof(float))) &&
+                                   table_reserve(table, count)
+                               ? LINEAL_OK
+                               : OUT_OF_MEMORY(error);
+    for (size_t row = 0; !status && row < count; row++) {
+        values[row] = info->least + (info->most - info->least) * (double)row / (double)(count - 1);
+        for (size_t column = 0; column <= table->features; column++)
+            table->columns[column][row] =
+                column == feature ? flush_denormal((float)values[row]) : NAN;
+        table->info[feature].residues[row] = residue_of(values[row]);
+    }
+    if (!status)
+        status = model_predict_rows(model, table, NULL, count, predictions, error);
+    lineal_table_destroy(table);
+    return status;
+}
+
+lineal_status model_check_table(const lineal_model *model, const lineal_table *table, bool scored,
+                                lineal_error *error) {
+    const lineal_table *columns = model->columns;
+    if (table->features != columns->features || (scored && table->classes != columns->classes))
+        return FAIL(error, LINEAL_BAD_DATA,
+                    "the table has %zu features and %zu classes, and the model %zu and %zu",
+                    table->features, table->classes, columns->features, columns->classes);
+    return LINEAL_OK;
+}
+
+static bool lies_outside(const lineal_model *model, const lineal_table *table, size_t feature,
+                         size_t row) {
+    const ColumnInfo *info = &model->columns->info[feature];
+    if (!model->used[feature] || info->category)
+        return false;
+    const double value = table_exact(table, feature, row), offset = info->offset;
+    return (float)(value - offset) < (float)(info->least - offset) ||
+           (float)(value - offset) > (float)(info->most - offset);
+}
+
+size_t lineal_model_rows_outside(const lineal_model *model, const lineal_table *table) {
+    if (!model || !table || model_check_table(model, table, false, NULL))
+        return 0;
+    size_t count = 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        size_t feature = 0;
+        while (feature < table->features && !lies_outside(model, table, feature, row))
+            feature++;
+        count += feature < table->features;
+    }
+    return count;
 }
 
 lineal_status lineal_model_predict(const lineal_model *model, const lineal_table *table,
@@ -93,12 +153,9 @@ lineal_status lineal_model_predict(const lineal_model *model, const lineal_table
                                    lineal_error *error) {
     REQUIRE(model, error);
     REQUIRE(table, error);
+    TRY(model_check_table(model, table, score, error));
     const lineal_table *columns = model->columns;
-    if (table->features != columns->features || (score && table->classes != columns->classes))
-        return FAIL(error, LINEAL_BAD_DATA,
-                    "the table has %zu features and %zu classes, and the model %zu and %zu",
-                    table->features, table->classes, columns->features, columns->classes);
-    Scorer scorer = {model->loss, columns->classes};
+    Scorer scorer = scorer_for(model->loss, columns);
     lineal_status status = apply(
         &(Request){model, table, NULL, table->rows, predictions, outputs, score ? &scorer : NULL},
         error);

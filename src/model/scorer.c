@@ -3,6 +3,11 @@
 
 #include "exec/results.h"
 
+Scorer scorer_for(int64_t loss, const lineal_table *columns) {
+    return (Scorer){loss, columns->classes, huber_threshold(columns),
+                    columns->info[columns->features].offset};
+}
+
 static void drain(Scorer *scorer) {
     double sum = 0;
     for (int lane = 0; lane < LOSS_LANES; lane++)
@@ -16,14 +21,15 @@ static double add_number(Scorer *scorer, float output, double target, double wei
     scorer->squared_errors += weight * error * error;
     scorer->mean += weight * step / scorer->total;
     scorer->spread += weight * step * (target - scorer->mean);
-    return scorer->loss == LOSS_SQUARED ? error * error : fabs(error);
+    const double offset = scorer->loss == LOSS_RELATIVE ? scorer->offset : 0;
+    return regression_loss(scorer->loss, scorer->threshold, output + offset, target + offset);
 }
 
 static double add_class(Scorer *scorer, const float *outputs, float target, double weight) {
     size_t label = (size_t)(target - NO_CLASS);
     scorer->members[label] += weight;
-    scorer->wrong[label] += weight * row_loss(LOSS_ERROR_RATE, outputs, scorer->classes, target);
-    return row_loss(scorer->loss, outputs, scorer->classes, target);
+    scorer->wrong[label] += weight * class_loss(LOSS_ERROR_RATE, outputs, scorer->classes, target);
+    return class_loss(scorer->loss, outputs, scorer->classes, target);
 }
 
 void scorer_add(Scorer *scorer, const float *outputs, double target, double weight) {

@@ -4,10 +4,10 @@
 #include "exec/backend.h"
 #include <lineal/model.h>
 
-/* Start from zero, with the first two fields set. */
 typedef struct {
     int64_t loss;
     uint32_t classes;
+    double threshold, offset; /* outputs and targets come without the offset */
 
     size_t rows, not_finite;
     double lanes[LOSS_LANES], sum;
@@ -15,6 +15,9 @@ typedef struct {
     double total; /* of the weights, as are the next two */
     double members[LINEAL_MAX_REGISTERS + 1], wrong[LINEAL_MAX_REGISTERS + 1]; /* NO_CLASS first */
 } Scorer;
+
+/* For the target that `columns` describes. */
+Scorer scorer_for(int64_t loss, const lineal_table *columns);
 
 /* A row whose target is NaN counts only if its outputs are not finite. */
 void scorer_add(Scorer *scorer, const float *outputs, double target, double weight);

@@ -111,18 +111,24 @@ static void write_line(const Canvas *canvas, const Series *series, const char *c
 }
 
 static void write_series(const Canvas *canvas, const Series *series, const char *colour) {
-    static const char *const markers[] = {[LINE] = "r='3'",
-                                          [DOTS] = "r='2.5' opacity='.5'",
-                                          [RING] = "r='8' fill-opacity='0' stroke-width='3'"};
-    if (series->style == LINE || series->style == DASHES)
+    static const char *const markers[RING + 1] = {[LINE] = "r='3'",
+                                                  [DOTS] = "r='2.5' opacity='.5'",
+                                                  [RING] =
+                                                      "r='8' fill-opacity='0' stroke-width='3'"};
+    if (series->style != DOTS && series->style != RING)
         write_line(canvas, series, colour);
     for (const ChartPoint *point = series->points;
-         series->style != DASHES && point < series->points + series->count; point++)
+         markers[series->style] && point < series->points + series->count; point++) {
+        if (point->number)
+            fprintf(canvas->page, "<text x='%.1f' y='%.1f' text-anchor='middle'>%zu</text>\n",
+                    across(canvas, point->x), fmax(down(canvas, point->y) - GAP - 2, TOP),
+                    point->number);
         fprintf(
             canvas->page,
             "<circle cx='%.1f' cy='%.1f' %s fill='%s' stroke='%s'><title>%.4g</title></circle>\n",
             across(canvas, point->x), down(canvas, point->y), markers[series->style], colour,
             series->style == RING ? colour : "none", point->y);
+    }
 }
 
 /* The y axis is named above the chart, where a long name can wrap. */

@@ -5,10 +5,11 @@
 
 enum { MOST_SERIES = 9, MOST_POINTS = 512 };
 
-typedef enum { LINE, DASHES, DOTS, RING } SeriesStyle;
+typedef enum { LINE, CURVE, DASHES, DOTS, RING } SeriesStyle;
 
 typedef struct {
     double x, y, low, high;
+    size_t number; /* written beside it, unless 0 */
 } ChartPoint;
 
 typedef struct {

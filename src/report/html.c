@@ -17,6 +17,8 @@ static const char style[] =
     ".wide{overflow-x:auto}.wide td{white-space:pre}.left{text-align:left}"
     ".axis{margin:.8em 0 0;color:#566070}.legend{margin:0 0 .8em;text-align:center}"
     "svg{width:100%;height:auto;font-size:13px}svg text{fill:#566070}"
+    ".formula{overflow-x:auto;font-size:1.3em}math{display:block "
+    "math;width:max-content;margin:.6em auto}"
     ".key{margin-right:1.2em;white-space:nowrap}"
     ".key i{display:inline-block;width:.8em;height:.8em;margin-right:.35em}"
     "pre{background:#f4f6f8;padding:.7em 1em;white-space:pre-wrap;overflow-wrap:anywhere}";

@@ -14,10 +14,6 @@ bool json_same_machine(const json_t *a, const json_t *b) {
     return true;
 }
 
-json_t *json_finite(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 json_t *json_series(const double *values, size_t count) {
     json_t *series = json_array();
     for (size_t i = 0; i < count; i++)
@@ -60,12 +56,6 @@ json_t *json_of_saving(lineal_estimate estimate) {
     return json_pack("{so so so sI}", "saved", json_finite(estimate.value), "low",
                      json_finite(estimate.low), "high", json_finite(estimate.high), "pairs",
                      (json_int_t)estimate.samples);
-}
-
-json_t *json_of_score(const lineal_score *score) {
-    return json_pack("{so so so so}", "rows", json_count(score->rows), "loss",
-                     json_finite(score->loss), "score", json_finite(score->score), "not_finite",
-                     json_count(score->not_finite));
 }
 
 static json_t *json_of_setting(const lineal_settings *settings, const lineal_setting_info *info) {

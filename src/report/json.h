@@ -1,21 +1,18 @@
 /* The parts of JSON output that commands share. A returned value is a new reference, or NULL. */
 #pragma once
 
-#include "base/stored.h"
+#include "model/model.h"
 #include <causal.h>
 #include <lineal/lineal.h>
 
 /* Whether two results of json_of_machine are alike in what matters for speed. */
 bool json_same_machine(const json_t *a, const json_t *b);
 
-/* null if it is not finite. */
-json_t *json_finite(double value);
 json_t *json_series(const double *values, size_t count);
 
 json_t *json_of_machine(const lineal_machine *machine);
 json_t *json_of_table(const lineal_table *table);
 json_t *json_of_saving(lineal_estimate estimate);
-json_t *json_of_score(const lineal_score *score);
 
 /* The settings of these lineal_setting_group bits, with '_' for '-' in their names. */
 json_t *json_of_settings(const lineal_settings *settings, unsigned groups);

@@ -10,18 +10,28 @@ typedef struct {
     const lineal_table *table, *test_table; /* the second may be NULL */
     lineal_run *run;                        /* the last repeat */
     Timings timings;
-    const lineal_front *front;
-    size_t candidate; /* that the model is made of */
-    lineal_score train, test;
+    lineal_model *model; /* the result's own */
+    size_t candidate;    /* that the model is made of */
 
-    /* These are the result's own. */
-    lineal_model *model;
+    /* The rest are filled in by run_result_complete. */
+    const lineal_front *front;
+    lineal_score train, test;
+    size_t commonest;                     /* class of the training rows */
+    double train_baseline, test_baseline; /* the accuracy of always naming that */
+    lineal_constant constants[LINEAL_MAX_CONSTANTS];
+    size_t constant_count;
     char *program, *formula;
-    double *predictions; /* on the test rows, or else the training rows */
+    char **lines; /* each candidate's formula in one line */
+
+    /* And these by run_result_illustrate, for the page. */
+    char *mathml;
+    double *predictions;               /* on the test rows, or else the training rows */
+    size_t only_feature, curve_points; /* a curve needs a regression on one number */
+    double *curve;                     /* values of that feature, and then the predictions there */
 } RunResult;
 
-/* Fills in the predictions, which only the HTML needs. */
-lineal_status run_result_predict(RunResult *result, lineal_error *error);
+lineal_status run_result_complete(RunResult *result, lineal_error *error);
+lineal_status run_result_illustrate(RunResult *result, lineal_error *error);
 void run_result_clear(RunResult *result);
 
 /* A score, and the rows that it was measured on. */
@@ -34,10 +44,22 @@ typedef struct {
 /* Fills in up to three, and returns how many. */
 size_t run_score_lines(const RunResult *result, ScoreLine *lines);
 
+/* For classes, a sentence on how well the commonest would do; otherwise empty. */
+Phrase run_baseline(const RunResult *result);
+
+/* "3.02 +- 0.11", with `sign` between. */
+Phrase phrase_constant(lineal_constant constant, const char *sign);
+
+/* Marks up to `most` candidates: the model, the ends, and those that gain most on the way. */
+void run_thin_front(const RunResult *result, size_t most, bool *shown);
+
+/* The first `most` characters of a line, and an ellipsis if it has more. */
+Phrase phrase_start(const char *line, size_t most);
+
 void print_score(FILE *stream, const char *name, const lineal_score *score, bool classes,
                  const char *rows);
 
-/* To standard output. */
-void print_run(const RunResult *result);
+/* To standard output. With `verbose` it adds the whole front, the program and the work. */
+void print_run(const RunResult *result, bool verbose);
 json_t *json_of_run(const RunResult *result);
 void html_of_run(FILE *page, const RunResult *result, const Provenance *provenance);

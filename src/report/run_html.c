@@ -5,7 +5,8 @@
 #include "data/table.h"
 #include "report/chart.h"
 #include "report/terminal.h"
-#include <inttypes.h>
+
+enum { MOST_TYPESET = 48, MOST_LABELS = 8, LISTED_FORMULA_WIDTH = 140 };
 
 static ChartPoint point(double x, double y) {
     return (ChartPoint){x, y, y, y};
@@ -20,6 +21,44 @@ static void write_scores(FILE *page, const RunResult *result) {
         fprintf(page, "<tr><td>%s<td>%zu<td>%.5g<td>%.5g", lines[i].name, lines[i].score->rows,
                 lines[i].score->loss, lines[i].score->score);
         html_element(page, "td class='note'", lines[i].rows.text);
+    }
+    fputs("</table>\n", page);
+    if (result->table->classes)
+        html_element(page, "p", run_baseline(result).text);
+}
+
+static void write_formula(FILE *page, const RunResult *result) {
+    const bool typeset = lineal_model_size(result->model) <= MOST_TYPESET;
+    if (typeset)
+        fprintf(page, "<div class='formula'>%s</div>\n<details><summary>As text</summary>",
+                result->mathml);
+    html_element(page, "pre style='max-height:16em;overflow-y:auto'", result->formula);
+    fputs(typeset ? "</details>\n" : "", page);
+    for (size_t i = 0; i < result->constant_count; i++)
+        fprintf(page, "%s %s%s", i ? "," : "<p class='note'>Constants, with their standard errors:",
+                phrase_constant(result->constants[i], "&plusmn;").text,
+                i + 1 < result->constant_count ? "" : ".</p>\n");
+    if (*result->front->notes && result->candidate == result->front->chosen)
+        html_element(page, "p class='warning' style='white-space:pre-line'", result->front->notes);
+}
+
+static void write_candidates(FILE *page, const RunResult *result) {
+    const lineal_front *front = result->front;
+    const char *score = result->table->classes ? "accuracy" : "R&sup2;";
+    fprintf(
+        page,
+        "<table><tr><th>--pick<th>size<th>train %s<th>validation %s<th class='note'>formula</tr>\n",
+        score, score);
+    for (size_t index = 0; index < front->count; index++) {
+        const lineal_candidate *candidate = front->candidates[index];
+        fprintf(page, "<tr%s><td>%zu<td>%zu<td>%.5f<td>%s",
+                index == result->candidate ? " style='font-weight:bold'" : "", index + 1,
+                candidate->size, candidate->train.score,
+                candidate->validation.rows ? PHRASE("%.5f", candidate->validation.score).text : "");
+        html_element(page, "td class='note'",
+                     PHRASE("%s%s", phrase_start(result->lines[index], LISTED_FORMULA_WIDTH).text,
+                            candidate->regular ? "" : " (pole?)")
+                         .text);
     }
     fputs("</table>\n", page);
 }
@@ -47,9 +86,13 @@ static void write_front(FILE *page, const RunResult *result) {
                            PHRASE("validation, %zu rows", front->validation_rows).text)
             : NULL;
     Series *model = chart_series(&chart, RING, "the model");
+    bool labelled[MOST_POINTS];
+    run_thin_front(result, MOST_LABELS, labelled);
     for (size_t index = 0; index < front->count; index++) {
         const lineal_candidate *candidate = front->candidates[index];
-        series_add(search, point((double)candidate->size, candidate->search_loss));
+        ChartPoint own = point((double)candidate->size, candidate->search_loss);
+        own.number = labelled[index] ? index + 1 : 0;
+        series_add(search, own);
         /* One that fails on unseen rows would flatten all the others. */
         if (validation && candidate->validation.loss < 10 * front->candidates[0]->search_loss)
             series_add(validation, point((double)candidate->size, candidate->validation.loss));
@@ -59,13 +102,42 @@ static void write_front(FILE *page, const RunResult *result) {
     }
     fputs("<h2>Front of size against loss</h2>\n", page);
     chart_write(page, &chart);
+    if (front->count > 1)
+        write_candidates(page, result);
+}
+
+static Series *series_of_rows(Chart *chart, size_t spacing) {
+    return chart_series(chart, DOTS, PHRASE(spacing > 1 ? "one row in %zu" : "rows", spacing).text);
+}
+
+static void write_curve(FILE *page, const lineal_table *table, const RunResult *result) {
+    Chart chart = {table->names[result->only_feature], lineal_table_target_name(table), SCALE_TIGHT,
+                   SCALE_TIGHT};
+    const size_t spacing = howmany(table->rows, MOST_POINTS);
+    Series *rows = series_of_rows(&chart, spacing),
+           *curve = chart_series(&chart, CURVE, "the formula");
+    for (size_t row = 0; row < table->rows; row += spacing)
+        series_add(rows, point(table_exact(table, result->only_feature, row),
+                               table_exact(table, table->features, row)));
+    for (size_t i = 0; i < result->curve_points; i++)
+        series_add(curve, point(result->curve[i], result->curve[result->curve_points + i]));
+    chart_write(page, &chart);
+}
+
+static void write_residuals(FILE *page, const lineal_table *table, const double *predictions) {
+    Chart chart = {"predicted", "actual less predicted", SCALE_TIGHT, SCALE_PLAIN};
+    const size_t spacing = howmany(table->rows, MOST_POINTS);
+    Series *rows = series_of_rows(&chart, spacing);
+    for (size_t row = 0; row < table->rows; row += spacing)
+        series_add(rows, point(predictions[row],
+                               table_exact(table, table->features, row) - predictions[row]));
+    chart_write(page, &chart);
 }
 
 static void write_scatter(FILE *page, const lineal_table *table, const double *predictions) {
     Chart chart = {"actual", "predicted", .x_scale = SCALE_TIGHT, .y_scale = SCALE_TIGHT};
     const size_t spacing = howmany(table->rows, MOST_POINTS);
-    Series *rows =
-        chart_series(&chart, DOTS, PHRASE(spacing > 1 ? "one row in %zu" : "rows", spacing).text);
+    Series *rows = series_of_rows(&chart, spacing);
     double least = INFINITY, most = -INFINITY;
     for (size_t row = 0; row < table->rows; row += spacing) {
         double actual = table_exact(table, table->features, row);
@@ -116,23 +188,28 @@ void html_of_run(FILE *page, const RunResult *result, const Provenance *provenan
     html_open(page, "Lineal run", provenance);
     fputs("<p class='verdict'>A model of ", page);
     html_text(page, lineal_table_target_name(shown));
-    fprintf(page,
-            " in %zu instruction%s, found in generation %" PRId64
-            ", reaches %s of %.4g on the %s rows.</p>\n",
-            size, plural(size), result->front->candidates[result->candidate]->generation,
-            shown->classes ? "an accuracy" : "an R&sup2;",
+    fprintf(page, " in %zu instruction%s reaches %s of %.4g on the %s rows.</p>\n", size,
+            plural(size), shown->classes ? "an accuracy" : "an R&sup2;",
             (result->test_table ? result->test : result->train).score,
             result->test_table ? "test" : "training");
-    html_element(page, "pre style='max-height:16em;overflow-y:auto'", result->formula);
+    write_formula(page, result);
     write_scores(page, result);
     html_element(page, "p class='note' style='white-space:pre-line'",
                  lineal_table_notes(result->table));
-    write_convergence(page, result);
+    const char *which = result->test_table ? "test" : "training";
+    if (result->curve_points) {
+        fprintf(page, "<h2>The formula over the %s rows</h2>\n", which);
+        write_curve(page, shown, result);
+    }
     write_front(page, result);
     fprintf(page, "<h2>%s, on the %s rows</h2>\n",
-            shown->classes ? "Confusion matrix" : "Predicted against actual",
-            result->test_table ? "test" : "training");
+            shown->classes ? "Confusion matrix" : "Predicted against actual", which);
     (shown->classes ? write_confusion : write_scatter)(page, shown, result->predictions);
+    if (!shown->classes) {
+        fprintf(page, "<h2>Residuals, on the %s rows</h2>\n", which);
+        write_residuals(page, shown, result->predictions);
+    }
+    write_convergence(page, result);
     write_time(page, lineal_run_work(result->run));
     fputs("<details><summary>Program</summary>", page);
     html_element(page, "pre", result->program);

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+enum { LARGEST_PARTS = 3 };
 enum { MOST_LABELS_SHOWN = 12, MOST_STAGES_SHOWN = 12, LINE_WIDTH = 80 };
 
 static Phrase scale(double value, double step, const char *const *units, size_t count) {
@@ -115,6 +116,23 @@ void write_accounts(Document *document, const lineal_work *work) {
     for (int account = PHASE_COUNT; account < accounts_shown(work); account++)
         write_time(document, account_names[account], account_seconds(work, account), work);
     table_close(document);
+}
+
+/* The select phase has no parts, and so stands for itself. */
+void print_largest_parts(FILE *stream, const lineal_work *work) {
+    bool shown[PHASE_AND_PART_COUNT] = {[PHASE_INTERPRET] = true, [PHASE_COPY] = true};
+    const double total = accounts_total(work);
+    for (int place = 0; total > 0 && place < LARGEST_PARTS; place++) {
+        int largest = -1;
+        for (int phase = 0; phase < PHASE_AND_PART_COUNT; phase++)
+            if (!shown[phase] &&
+                (largest < 0 || *phase_seconds(work, phase) > *phase_seconds(work, largest)))
+                largest = phase;
+        shown[largest] = true;
+        fprintf(stream, "%s %s %.0f%%%s", place ? "," : "Time went to", phase_names[largest],
+                100 * *phase_seconds(work, largest) / total,
+                place + 1 < LARGEST_PARTS ? "" : "; see --verbose, and 'lineal profile'\n");
+    }
 }
 
 static void print_instructions(FILE *stream, const lineal_work *work, double seconds) {

@@ -39,3 +39,6 @@ void write_accounts(Document *document, const lineal_work *work);
 
 /* Where the time went, and the work done and avoided in `seconds` of wall time. */
 void print_work(FILE *stream, const lineal_work *work, double seconds);
+
+/* One line on the parts that took the most time. */
+void print_largest_parts(FILE *stream, const lineal_work *work);

@@ -4,7 +4,8 @@ library_sources += files(
   'linear/variation.c', 'notices.c', 'parameters.c', 'results.c', 'select/elites.c',
   'select/front.c', 'select/tournament.c', 'selection.c', 'setup.c', 'terms/brood.c',
   'terms/growth.c', 'terms/modelling.c', 'terms/problem.c', 'terms/terms.c', 'terms/tree.c',
-  'terms/validation.c', 'terms/variation.c', 'terms/conversion.c', 'terms/formulas.c',
+  'terms/bounds.c', 'terms/choice.c', 'terms/contenders.c', 'terms/listing.c', 'terms/noise.c',
+  'terms/variation.c', 'terms/conversion.c', 'terms/formulas.c',
   'terms/guesses.c', 'terms/polish.c', 'terms/sampling.c', 'laws/pieces.c', 'laws/proposals.c',
   'laws/walk.c', 'stopping.c',
 )

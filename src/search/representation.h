@@ -11,16 +11,10 @@ typedef struct {
     Language language;
     double penalty_rate, loss_floor; /* as in Fitness; the rate is for each unit of size */
     double target_scale;             /* the engine's target over the user's */
+    double loss_scale;               /* likewise its loss */
     size_t validation_rows;
     void *state; /* the representation's own */
 } Search;
-
-/* The members of the front that callers are shown, smallest model first. */
-typedef struct {
-    lineal_candidate candidates[SIZE_BANDS];
-    uint32_t members[SIZE_BANDS]; /* where each is in the front */
-    uint32_t count, chosen;
-} Listing;
 
 typedef enum { BY_COPY, BY_CROSSOVER, BY_MUTATION, BY_REFINEMENT, BY_MIGRATION } Breeding;
 
@@ -53,8 +47,12 @@ typedef struct {
     lineal_status (*open)(Search *search, const lineal_settings *resolved, lineal_error *error);
     Creation *create;
     Variation *vary;
-    lineal_status (*model)(const Search *search, Program program, lineal_model **model,
-                           lineal_error *error);
+    /* A quick model of one member of the front. */
+    lineal_status (*sketch)(const Search *search, const FrontEntry *entry, lineal_model **model,
+                            lineal_error *error);
+    /* The model that a run returns, with a front of its own. */
+    lineal_status (*list)(const Search *search, const Front *front, lineal_model **model,
+                          lineal_error *error);
     double front_share; /* of the offspring, whose parent is a member of the front */
     bool refines;       /* some offspring are bred by refinement */
     /* If not 0, `vary` screens candidates, in a step of its own before the copy phase. Only this
@@ -67,9 +65,6 @@ typedef struct {
     uint32_t (*size)(const Language *language, Program program);
     /* Rewrites a program as it joins the front. */
     void (*compact)(const Language *language, FrontEntry *entry);
-    /* Takes a listing of the whole front. It validates the members, gives them their models' sizes,
-     * leaves out those that then have no merit, and chooses one. Without it, that is the first. */
-    void (*choose)(const Search *search, const Front *front, Listing *listing);
     /* Writes what a slot of generation 0 starts with, and returns its length; 0 leaves it to
      * chance. */
     uint32_t (*start)(const Search *search, uint32_t place, lineal_instruction *child);
@@ -89,7 +84,5 @@ static inline float size_penalty(const Search *search, uint32_t size) {
 
 /* From the engine's units to those of the user's target. */
 static inline double loss_for_user(const Search *search, double loss) {
-    const double scale = search->target_scale;
-    return engine_scoring(search->engine)->loss == LOSS_SQUARED ? loss / scale / scale
-                                                                : loss / scale;
+    return loss / search->loss_scale;
 }

@@ -2,11 +2,12 @@
 #include "search/run.h"
 
 #include "base/error.h"
+#include "model/model.h"
 
 void run_note_fronts(lineal_run *run) {
     Front *front = &run->islands.front;
     islands_merge_fronts(&run->islands);
-    run->front.candidates = NULL;
+    run->model_is_current = false;
     if (!front->count)
         return;
     const FrontEntry *best = front_member(front, front->count - 1);
@@ -20,28 +21,34 @@ void run_note_fronts(lineal_run *run) {
                             (lineal_milestone){best->generation, progress->best_loss, best->size});
 }
 
+static lineal_status check_advanced(lineal_run *run, lineal_error *error) {
+    TRY(pool_check(run_pool(run), error));
+    return run->islands.front.count
+               ? LINEAL_OK
+               : FAIL(error, LINEAL_BAD_SETTING,
+                      "the front has 0 candidates until the run has been advanced");
+}
+
+static lineal_status update_model(lineal_run *run, lineal_error *error) {
+    TRY(check_advanced(run, error));
+    if (run->model_is_current)
+        return LINEAL_OK;
+    lineal_model_destroy(run->model);
+    run->model = NULL;
+    TRY(run->representation->list(&run->search, &run->islands.front, &run->model, error));
+    run->model->front.search_rows = engine_columns(run->search.engine, 0)->rows;
+    run->model->front.validation_rows = run->search.validation_rows;
+    run->model_is_current = true;
+    return LINEAL_OK;
+}
+
 const lineal_front *lineal_run_front(lineal_run *run) {
     if (!run || pool_check(run_pool(run), NULL))
         return NULL;
-    const Search *search = &run->search;
-    const Front *front = &run->islands.front;
-    if (run->front.candidates)
-        return &run->front;
-    Listing *listing = &run->listing;
-    listing->count = front->count;
-    listing->chosen = 0;
-    for (uint32_t index = 0; index < front->count; index++) {
-        const FrontEntry *entry = front_member(front, index);
-        listing->candidates[index] = (lineal_candidate){
-            entry->size, entry->generation, loss_for_user(search, entry->loss), {0, NAN, NAN}};
-        listing->members[index] = index;
-        run->candidate_list[index] = &listing->candidates[index];
-    }
-    if (run->representation->choose && front->count)
-        run->representation->choose(search, front, listing);
-    run->front = (lineal_front){listing->count, run->candidate_list, listing->chosen,
-                                engine_columns(search->engine, 0)->rows, search->validation_rows};
-    return &run->front;
+    run->no_front = (lineal_front){.search_rows = engine_columns(run->search.engine, 0)->rows,
+                                   .validation_rows = run->search.validation_rows,
+                                   .notes = ""};
+    return update_model(run, NULL) ? &run->no_front : &run->model->front;
 }
 
 lineal_status lineal_run_model(lineal_run *run, size_t candidate, lineal_model **model,
@@ -49,18 +56,25 @@ lineal_status lineal_run_model(lineal_run *run, size_t candidate, lineal_model *
     REQUIRE(model, error);
     *model = NULL;
     REQUIRE(run, error);
-    TRY(pool_check(run_pool(run), error));
-    const lineal_front *front = lineal_run_front(run);
-    candidate = candidate == LINEAL_CHOSEN ? front->chosen : candidate;
-    if (candidate >= front->count)
-        return FAIL(error, LINEAL_BAD_SETTING,
-                    "the front has %zu candidates, so there is no number %zu", front->count,
-                    candidate + 1);
-    const FrontEntry *entry = front_member(&run->islands.front, run->listing.members[candidate]);
-    TRY(run->representation->model(&run->search, (Program){entry->code, entry->length}, model,
-                                   error));
-    run->listing.candidates[candidate].size = lineal_model_size(*model);
-    return LINEAL_OK;
+    TRY(update_model(run, error));
+    return lineal_model_pick(run->model, candidate, model, error);
+}
+
+lineal_status lineal_run_leader(lineal_run *run, lineal_model **model, lineal_error *error) {
+    REQUIRE(model, error);
+    *model = NULL;
+    REQUIRE(run, error);
+    TRY(check_advanced(run, error));
+    const Search *search = &run->search;
+    const Front *front = &run->islands.front;
+    const FrontEntry *leader = front_member(front, 0);
+    for (uint32_t index = 1; index < front->count; index++) {
+        const FrontEntry *entry = front_member(front, index);
+        if ((entry->loss + search->loss_floor) * size_penalty(search, entry->size) <
+            (leader->loss + search->loss_floor) * size_penalty(search, leader->size))
+            leader = entry;
+    }
+    return run->representation->sketch(search, leader, model, error);
 }
 
 const lineal_milestone *lineal_run_milestone(const lineal_run *run, size_t index) {

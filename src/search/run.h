@@ -62,9 +62,9 @@ struct lineal_run {
     lineal_progress progress;
     lineal_work work;
     char digest[33];
-    Listing listing;
-    const lineal_candidate *candidate_list[SIZE_BANDS];
-    lineal_front front; /* without candidates once it is out of date */
+    lineal_model *model; /* with the front; made when it is asked for */
+    bool model_is_current;
+    lineal_front no_front;
 };
 
 /* The part of a worker's share that lies on one island. */

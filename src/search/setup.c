@@ -110,6 +110,7 @@ void lineal_run_destroy(lineal_run *run) {
         return;
     if (run->representation && run->representation->close)
         run->representation->close(&run->search);
+    lineal_model_destroy(run->model);
     region_release(&run->region);
     engine_destroy(run->search.engine);
     free(run);

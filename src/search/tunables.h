@@ -36,6 +36,10 @@ static const double exact_error = 1e-5, class_floor_rows = 4;
  * that hangs on a few rows tends to explode between them, however well it fits. */
 #define SEARCH_FIT_POLICY ((FitPolicy){.ridge = 1, .caution = 5})
 
+/* A new term has no pole within the features' ranges, nor within this share of their widths beyond.
+ * The fewer the rows, the further out the next one may lie. */
+static const double least_margin = 0.02, margin_rows = 4;
+
 /* ---- Sums of terms: screening ---- */
 
 /* Candidates for each slot. A generation adds one term to a line at most, so while improvements are
@@ -52,12 +56,36 @@ enum { MOST_BORROWED = 4 };
 
 /* ---- Sums of terms: the model ---- */
 
-/* Added to the summed loss for each unit of size. Once classes are apart, larger programs only make
- * the discriminant surer. */
-static const double class_size_cost = 0.3;
+/* A unit of size costs so many nats, and more on few rows, where the search tries nearly all that
+ * can be told apart. These were set on 75 public tables of 20 to 2,000 rows and 31 with classes,
+ * and halving or doubling few_rows hardly matters. */
+static const double size_nats = 1.5, class_size_nats = 1, few_rows = 50, fewest_rows = 10;
 
-/* Multiplications for a logistic fit: a whole front, or one model, takes a fraction of a second. */
-static const double validation_effort = 1e8, model_effort = 1.5e9;
+/* Standard errors that are taken off a gain for classes; for numbers it is one. */
+static const double class_doubt = 0.7;
+
+/* On pure noise a linear model gains this much on the constant less than once in ten. */
+static const double linear_nats = 1.5;
+
+/* A simpler model is as good if it loses less than both this and this share of the variance. */
+static const double alike_nats = 5, negligible_share = 0.002;
+
+/* The default loss is the relative one if this share of the rows have small targets, and a smooth
+ * fit's relative errors are below the second on them and on the others. */
+static const double least_small_rows = 0.05, most_proportional_noise = 0.2;
+
+enum { ROWS_PER_CONSTANT = 2, MOST_TRUTH_FEATURES = 12 };
+
+/* A model that cannot be proved to stay within so many widths of the targets' range is limited to
+ * so many. */
+static const double proved_widths = 1.9, limit_widths = 0.25;
+enum { LIMIT_DIGITS = 3 };
+
+/* It warns if, of the targets below this share of the largest, that share are off by so much. */
+static const double small_target_share = 0.01, wrong_small_share = 0.1, gross_error = 0.5;
+
+/* Multiplications for one logistic fit, so that a whole front takes about a second at most. */
+static const double fitting_effort = 2e8;
 
 /* The share by which rounding a model's constants may raise its loss, or on few rows so many rows'
  * worth. */
@@ -65,10 +93,6 @@ static const double tidying_tolerance = 1e-3, tidying_rows = 0.25;
 
 /* Of the floor on losses, what rounding may add to an exact fit. */
 static const double rounding_floor_share = 0.01;
-
-/* On rows that hold only noise, the best of very many candidates still gains up to so many rows'
- * worth of the loss for each instruction, and as much as so many more instructions at once. */
-static const double lucky_rows = 2, lucky_start = 9;
 
 /* All constants of a model are fitted together if it has no more terms and factors than this. A
  * larger one is no law, and has been fitted to the search's rows enough. */
@@ -98,11 +122,14 @@ static const double walk_work = 4e7, least_step_work = 1000;
 
 enum {
     WALK_FROM_FRONT_ODDS = 60, /* the others start afresh, which leaves a wrong track behind */
-    LARGEST_LAW = 32 /* the size of a parent, or of a candidate that starts a plateau */,
+    LARGEST_LAW = 32, /* the size of a parent, or of a model that is trusted beyond the rows */
     MOST_WALK_FEATURES = 10, /* each adds an unknown to every term */
     FURTHER_WALK_FEATURES = 3,
     MOST_WALK_ROWS = 1024, /* on which a walk's results are compared with the front */
 };
+
+/* A term with a weight beyond this, or below 1 over its square, keeps it in its program. */
+static const double most_dropped_weight = 1e6;
 
 /* A result is scored if its loss is within this factor of the front's, since snapping may shrink
  * it. */

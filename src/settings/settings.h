@@ -19,7 +19,16 @@ enum { TASK_REGRESS, TASK_CLASSIFY };
 enum { DELIMITER_TAB, DELIMITER_SEMICOLON, DELIMITER_COMMA, DELIMITER_BAR, DELIMITER_SPACE };
 enum { DECIMAL_POINT, DECIMAL_COMMA };
 enum { DATES_DAY_FIRST, DATES_MONTH_FIRST, DATES_OFF };
-enum { LOSS_SQUARED, LOSS_ABSOLUTE, LOSS_ERROR_RATE, LOSS_BALANCED, LOSS_LOG, LOSS_OWN };
+enum {
+    LOSS_SQUARED,
+    LOSS_ABSOLUTE,
+    LOSS_ERROR_RATE,
+    LOSS_BALANCED,
+    LOSS_LOG,
+    LOSS_RELATIVE,
+    LOSS_HUBER,
+    LOSS_OWN
+};
 enum { STOP_AT_EXACT = -2, STOP_NEVER = -3 };
 enum { PRESET_NONE, PRESET_THESIS };
 enum { PLACEMENT_SPREAD, PLACEMENT_COMPACT };
@@ -38,6 +47,7 @@ typedef struct {
 
 struct lineal_settings {
     char target[SETTING_TEXT_SIZE], ignore[SETTING_TEXT_SIZE], categorical[SETTING_TEXT_SIZE];
+    char weights[SETTING_TEXT_SIZE], sigma[SETTING_TEXT_SIZE];
     int64_t task, delimiter, header, decimal, dates, table_rules;
 
     int64_t loss, registers;

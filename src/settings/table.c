@@ -20,6 +20,10 @@ static const SettingRow rows[] = {
         "Columns to leave out: names or numbers, with commas between"),
     ROW(TABLE, categorical, "categorical", TEXT, "COLS", "", 0, 0,
         "Columns whose numbers are only names of categories"),
+    ROW(TABLE, weights, "weights", TEXT, "COLUMN", "", 0, 0,
+        "Column that says how much each row counts; it is then no feature"),
+    ROW(TABLE, sigma, "sigma", TEXT, "COLUMN", "", 0, 0,
+        "Column of the target's error bars; a row then counts as 1 over its square"),
     ROW(TABLE, delimiter, "delimiter", CHOICE, "auto|tab|semicolon|comma|bar|space", "auto", 0, 0,
         "What separates columns"),
     ROW(TABLE, header, "header", CHOICE, "auto|off|on", "auto", 0, 0,
@@ -30,9 +34,10 @@ static const SettingRow rows[] = {
     ROW(TABLE, table_rules, "table-rules", COUNT, "N", "2", 1, 2,
         "Version of the rules for reading tables; a checkpoint brings its own"),
 
-    ROW(SCORING, loss, "loss", CHOICE, "auto|squared|absolute|error|balanced|log|own", "auto", 0, 0,
-        "Mean squared or absolute error; for classes the error rate, its mean over classes, or the "
-        "log loss"),
+    ROW(SCORING, loss, "loss", CHOICE,
+        "auto|squared|absolute|error|balanced|log|relative|huber|own", "auto", 0, 0,
+        "Mean squared, absolute, relative or Huber error; for classes the error rate, its mean "
+        "over classes, or the log loss"),
     ROW(SCORING, registers, "registers", COUNT, "auto|N", "auto", 1, LINEAL_MAX_REGISTERS,
         "Registers of a program"),
 

@@ -95,8 +95,7 @@ static void execute(const Decoded *code, const Job *job, const Extensions *own, 
 static double loss_of(const Batch *batch, const float *outputs, size_t row) {
     const Scoring *scoring = batch->scoring;
     if (scoring->loss != LOSS_OWN)
-        return row_loss(scoring->loss, outputs, scoring->width,
-                        column_targets(batch->columns)[row]);
+        return row_loss(batch, outputs, column_targets(batch->columns)[row]);
     const float *columns[LINEAL_MAX_REGISTERS];
     for (uint32_t output = 0; output < scoring->width; output++)
         columns[output] = outputs + output;

@@ -25,7 +25,7 @@ ALWAYS_INLINE void tally_regression(Tally *tally, int64_t loss, const float *out
         }
     memcpy(tally->lanes, sums, sizeof sums);
     for (; row < rows; row++)
-        tally->lanes[row % LOSS_LANES] += regression_loss(loss, outputs[row], targets[row]);
+        tally->lanes[row % LOSS_LANES] += regression_loss(loss, 0, outputs[row], targets[row]);
 }
 
 /* Counts are exact in any order. It counts the right answers, since padding never has one. */
@@ -88,7 +88,7 @@ static void deliver_tile(const Batch *batch, uint32_t job, const Place *outputs,
     float *errors = batch->errors + slot * all_rows + first;
     const int64_t loss = scoring->loss;
     for (size_t row = 0; loss <= LOSS_ABSOLUTE && row < rows; row++)
-        errors[row] = (float)finite_or_worst(regression_loss(loss, from[row], targets[row]));
+        errors[row] = (float)finite_or_worst(regression_loss(loss, 0, from[row], targets[row]));
     if (loss > LOSS_ABSOLUTE)
         tally_any(batch, outputs, first, rows, NULL, errors);
 }

@@ -24,8 +24,10 @@ static const ExportForm forms[] = {
     {"python", &python_dialect, export_python, ROUNDS_FUNCTIONS, {"# ", ""}},
     {"sympy", &sympy_dialect, export_sympy, ROUNDS_EVERYTHING},
     {"latex", &latex_dialect, export_latex},
+    {"mathml", &mathml_dialect, export_mathml},
     {"dot", &text_dialect, export_dot},
     {"text", &text_dialect, export_text},
+    {"line", &text_dialect, export_line},
     {"json"}};
 
 typedef lineal_status Writer(const lineal_model *model, const ExportForm *form, FILE *stream,
@@ -77,7 +79,7 @@ static lineal_status write_text(Writer *writer, const lineal_model *model, const
         if (++form == forms + COUNT_OF(forms))
             return FAIL(error, LINEAL_BAD_SETTING,
                         "there is no form '%.40s'; there are program, c, python, sympy, latex, "
-                        "dot, text and json",
+                        "mathml, dot, text, line and json",
                         name);
     size_t size;
     FILE *stream = open_memstream(text, &size);

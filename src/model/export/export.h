@@ -5,8 +5,10 @@
 
 typedef void Export(const Printer *printer);
 
-Export export_c, export_python, export_sympy, export_latex, export_text, export_dot;
-extern const Dialect c_dialect, python_dialect, sympy_dialect, latex_dialect, text_dialect;
+Export export_c, export_python, export_sympy, export_latex, export_mathml, export_text, export_line,
+    export_dot;
+extern const Dialect c_dialect, python_dialect, sympy_dialect, latex_dialect, mathml_dialect,
+    text_dialect;
 
 lineal_status export_program(const lineal_model *model, FILE *stream, lineal_error *error);
 

@@ -11,10 +11,7 @@ static Interval range_of(const Printer *printer, const Node *node) {
     if (node->op != NODE_FEATURE)
         return interval_apply(node->op, printer->facts[node->operands[0]].range,
                               printer->facts[node->operands[1]].range);
-    const ColumnInfo *info = &printer->model->columns->info[node->leaf.index];
-    return info->category ? (Interval){0, 1}
-                          : (Interval){isnan(info->least) ? -INFINITY : info->least - info->offset,
-                                       isnan(info->most) ? INFINITY : info->most - info->offset};
+    return interval_of_column(&printer->model->columns->info[node->leaf.index]);
 }
 
 enum { HIGHEST_POWER = 1000 };

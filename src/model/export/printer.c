@@ -160,11 +160,14 @@ bool printer_open(Printer *printer, const lineal_model *model, const Dialect *di
         !(printer->facts = calloc(printer->formula.count, sizeof *printer->facts)))
         return false;
     const char *const *call =
-        *dialect->own_call ? dialect->own_call : (const char *const[]){"", "(", ")"};
+        *dialect->own_call ? dialect->own_call : (const char *const[]){"", "(", ")", NULL};
     for (unsigned i = 0; i < 2 * OWN_PER_ARITY; i++)
-        snprintf(printer->own_forms[i], sizeof *printer->own_forms, "%s%s%s%s%s", call[0],
-                 model->own.operators[i].name, call[1], i < OWN_PER_ARITY ? "@a0" : "@a0, @b0",
-                 call[2]);
+        snprintf(printer->own_forms[i], sizeof *printer->own_forms, "%s%s%s@a0%s%s%s", call[0],
+                 model->own.operators[i].name, call[1],
+                 i < OWN_PER_ARITY ? ""
+                 : call[3]         ? call[3]
+                                   : ", ",
+                 i < OWN_PER_ARITY ? "" : "@b0", call[2]);
     for (NodeId id = 0; id < printer->formula.count; id++) {
         printer->facts[id].sign = sign_of(printer, &printer->formula.nodes[id]);
         if (dialect->notation)
@@ -226,7 +229,9 @@ static void print_form(const Printer *printer, const char *text, const NodeId *o
 }
 
 static void print_addend(const Printer *printer, double value) {
-    fputs(value < 0 ? " - " : " + ", printer->stream);
+    const char *form = printer->dialect->forms[value < 0 ? LINEAL_SUB : LINEAL_ADD].text;
+    const char *sign = form + strlen("@a1");
+    fprintf(printer->stream, "%.*s", (int)strcspn(sign, "@"), sign);
     printer->dialect->constant(printer, number_format_real(fabs(value)).text);
 }
 

@@ -40,7 +40,7 @@ typedef struct {
     void (*constant)(const Printer *printer, const char *digits);
     void (*feature)(const Printer *printer, size_t feature);
     void (*part)(const Printer *printer, uint32_t number);
-    const char *own_call[3];  /* around an own operator's name and operands; NULL for name(a, b) */
+    const char *own_call[4];  /* around an own operator's name and operands, and between them */
     bool substitutes;         /* parts are put in afterwards, so those that use others come first */
     const Notation *notation; /* NULL unless it is only for people */
 } Dialect;
@@ -52,7 +52,7 @@ typedef struct {
     enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE } sign;
     Interval range; /* on the training rows, under a notation */
     uint32_t power; /* it is operand c to this power, if that is more than 1 */
-    char form[32];  /* from the notation, or empty */
+    char form[80];  /* from the notation, or empty */
     int level;
 } Facts;
 
@@ -66,7 +66,7 @@ struct Printer {
     Facts *facts;   /* by node */
     uint32_t parts; /* that have names */
     char **names;   /* of the features, and then the target, all different */
-    char own_forms[2 * OWN_PER_ARITY][96];
+    char own_forms[2 * OWN_PER_ARITY][128];
     char prefix[PREFIX_SIZE]; /* for parts: no column's name starts with it and a digit */
 };
 

@@ -63,3 +63,22 @@ void export_text(const Printer *printer) {
     print_guards(printer, "where ", "\n");
     print_times(printer, "where ", print_bracketed, " is in ", "\n");
 }
+
+/* Without the remarks, and without the classes whose score is 0. */
+void export_line(const Printer *printer) {
+    const lineal_table *columns = printer->model->columns;
+    print_parts(printer, "", " = ", "; ");
+    if (!columns->classes)
+        print_output(printer, 0);
+    const char *joint = "";
+    for (uint32_t label = 0; label < columns->classes; label++) {
+        if (!printer->formula.outputs[label] && (*joint || label + 1 < columns->classes))
+            continue;
+        fputs(joint, printer->stream);
+        print_text(printer->stream, columns->labels[label]);
+        fputs(": ", printer->stream);
+        print_output(printer, label);
+        joint = "; ";
+    }
+    fputc('\n', printer->stream);
+}

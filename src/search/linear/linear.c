@@ -41,7 +41,7 @@ static lineal_status resolve(lineal_settings *settings, const lineal_table *tabl
 
 static lineal_status open_search(Search *search, const lineal_settings *resolved,
                                  lineal_error *error) {
-    search->target_scale = 1;
+    search->target_scale = search->loss_scale = 1;
     TRY(engine_create(search->table, resolved, 0, (FitPolicy){0}, &search->engine, error));
     search->language = language_for(engine_settings(search->engine), search->table->features,
                                     MAX(search->table->classes, 1), 0);
@@ -66,15 +66,25 @@ static void compact(const Language *language, FrontEntry *entry) {
     memmove(entry->code, end - entry->length, entry->length * sizeof *end);
 }
 
-static lineal_status plain_model(const Search *search, Program program, lineal_model **model,
-                                 lineal_error *error) {
+static lineal_status sketch(const Search *search, const FrontEntry *entry, lineal_model **model,
+                            lineal_error *error) {
     lineal_table *columns = table_new_like(search->table, search->table->features);
     for (size_t column = 0; columns && column <= columns->features; column++)
         columns->info[column].offset = 0;
-    return model_create(columns, program.code, program.length, engine_scoring(search->engine)->loss,
+    return model_create(columns, entry->code, entry->length, engine_scoring(search->engine)->loss,
                         search->language.own, model, error);
 }
 
+static lineal_status list(const Search *search, const Front *front, lineal_model **model,
+                          lineal_error *error) {
+    const FrontEntry *best = front_member(front, 0);
+    const Member member = {{0, best->generation, best->loss, {0, NAN, NAN}, {0, NAN, NAN}},
+                           {best->code, best->length}};
+    TRY(sketch(search, best, model, error));
+    const lineal_status status = model_set_front(*model, &member, 1, 0, error);
+    return KEEP_OR_DESTROY(status, model, lineal_model_destroy);
+}
+
 const Representation plain_lgp = {
-    resolve,           open_search, vary_randomly, vary, plain_model, .defaults = plain_defaults,
+    resolve,           open_search, vary_randomly, vary, sketch, list, .defaults = plain_defaults,
     .compact = compact};

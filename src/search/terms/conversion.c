@@ -90,8 +90,9 @@ static uint32_t write_operation(ExpressionWriter *writer, unsigned op, const uin
     return add_node(writer, node);
 }
 
-/* Leaves only what a readout cannot supply, in at most `width` terms. */
-static void drop_weights(Expression *formula, uint32_t width) {
+/* Leaves only what a readout cannot supply, in at most `width` terms. A term that needs a vast
+ * weight keeps it, or the squares of its values would pass float32. */
+static void drop_weights(Expression *formula, uint32_t width, double target_scale) {
     Item *items = formula->items;
     const ItemId root = formula->root;
     EACH_CHILD (term, formula, root)
@@ -107,8 +108,13 @@ static void drop_weights(Expression *formula, uint32_t width) {
         sum_times(formula, bracket, 1 / items[rest].number);
         items[last] = (Item){1, .child = bracket, .op = ITEM_TERM};
     }
-    EACH_CHILD (term, formula, formula->root)
-        items[term].number = 1;
+    EACH_CHILD (term, formula, formula->root) {
+        const double weight = fabs(items[term].number) * target_scale;
+        items[term].number =
+            weight > most_dropped_weight || weight < 1 / most_dropped_weight / most_dropped_weight
+                ? weight
+                : 1;
+    }
 }
 
 uint32_t terms_of_formula(const Search *search, const Expression *formula, bool strict,
@@ -118,7 +124,7 @@ uint32_t terms_of_formula(const Search *search, const Expression *formula, bool 
     expression_copy(&scaled, formula);
     scale_features(&scaled, scaled.root, scales_of(search));
     expression_simplify(&plain, &scaled);
-    drop_weights(&plain, language->outputs);
+    drop_weights(&plain, language->outputs, search->target_scale);
     if (plain.full)
         return 0;
     Terms terms = {0};

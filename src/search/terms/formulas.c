@@ -2,13 +2,13 @@
  * member of the front or from scratch, and what it finds joins the population as a program. */
 #include "search/terms/terms.h"
 
+#include "model/domain.h"
 #include <float.h>
 
-/* What is left of the target's variance, or for the absolute loss its square root squared. */
-static double unexplained(const Search *search, double loss) {
+double unexplained_share(const Search *search, double loss) {
     const TermSearch *state = search->state;
-    const bool squared = engine_scoring(search->engine)->loss == LOSS_SQUARED;
-    return (squared ? loss : loss * loss) / (state->problem.variance + DBL_MIN);
+    const bool absolute = engine_scoring(search->engine)->loss == LOSS_ABSOLUTE;
+    return (absolute ? loss * loss : loss) / (state->problem.variance + DBL_MIN);
 }
 
 double walk_budget(const Search *search, const Mating *mating) {
@@ -19,7 +19,8 @@ double walk_budget(const Search *search, const Mating *mating) {
     const double width = fmax(1, search->language.features / lawful_features);
     const Front *front = mating->front;
     const bool lawful =
-        unexplained(search, front_member(front, front->count - 1)->loss) * width < lawful_share;
+        unexplained_share(search, front_member(front, front->count - 1)->loss) * width <
+        lawful_share;
     if (lawful && generation % WALK_PERIOD == 1)
         return effort * walk_work;
     /* Otherwise only in generations 1, 4, 16 and so on, and briefly at first. */
@@ -61,7 +62,7 @@ static double bar_for(const Search *search, const Front *front, uint32_t size) {
     uint32_t index = 0;
     while (index + 1 < front->count && front->members[index + 1] <= band_of(size))
         index++;
-    return unexplained(search, front_member(front, index)->loss + search->loss_floor);
+    return unexplained_share(search, front_member(front, index)->loss + search->loss_floor);
 }
 
 /* The formula that most betters the front on all rows of the sample; NULL if none comes near. */
@@ -90,16 +91,27 @@ static Expression *best_of_archive(const Search *search, const Walk *walk, const
 }
 
 /* Few rows can hide a feature's weak part in a term, so its exponents are fitted again on all. */
-static void finish(const Search *search, Solver *solver, const Sample *sample,
-                   Expression *formula) {
+static double finish(const Search *search, Solver *solver, const Sample *sample,
+                     Expression *formula) {
     Expression freed;
     expression_copy(&freed, formula);
     expression_relax(&freed, sample, FREE_EXPONENTS);
     const double loss = solver_fit(solver, sample, &freed, (Stopping){FORMULA_ITERATIONS, 1e-3});
     if (isinf(loss))
-        return;
+        return loss;
     solver_snap(solver, sample, &freed, loss, snapping_for(search, loss, sample->rows));
     expression_copy(formula, &freed);
+    return loss;
+}
+
+/* A formula that may be a law needs no margin around the ranges, and may count on the rows. */
+static bool is_sound(const Search *search, const FormulaTools *tools, Program program,
+                     double loss) {
+    const Problem *problem = &((const TermSearch *)search->state)->problem;
+    const Domain domain = {program, problem->scaled, tools->intervals};
+    return terms_are_regular(&search->language, program) ||
+           (loss * search->target_scale * search->target_scale < lawful_share * problem->variance &&
+            domain_holds_near_rows(&domain, NULL, MIN(problem->search_rows, MOST_WALK_ROWS)));
 }
 
 uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *mating, double work,
@@ -127,9 +139,9 @@ uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *matin
     walk_formulas(&walk, &sample, inherits ? &parent : NULL, work);
     Expression *best =
         engine_must_stop(search->engine) ? NULL : best_of_archive(search, &walk, &sample, front);
-    if (best)
-        finish(search, tools->solver, &sample, best);
+    const double loss = best ? finish(search, tools->solver, &sample, best) : INFINITY;
     const uint32_t length = best ? terms_of_formula(search, best, true, child) : 0;
-    mating->estimate = length ? 0 : INFINITY;
+    mating->estimate =
+        length && is_sound(search, tools, (Program){child, length}, loss) ? 0 : INFINITY;
     return length;
 }

@@ -12,6 +12,7 @@ typedef struct {
     Solver *solver;
     double *storage; /* for a Sample */
     Archive *archive;
+    Interval *intervals; /* for a Domain */
 } FormulaTools;
 
 /* Test region->failed afterwards. */
@@ -46,6 +47,9 @@ Snapping snapping_for(const Search *search, double loss, size_t rows);
 
 /* ---- formulas.c ---- */
 
+/* What a loss of the engine's leaves of the target's variance. */
+double unexplained_share(const Search *search, double loss);
+
 /* The solver_work that an offspring of the front gets for a walk in this generation, if any. */
 double walk_budget(const Search *search, const Mating *mating);
 
@@ -60,7 +64,7 @@ lineal_status terms_read_guesses(const Search *search, lineal_error *error);
 
 /* ---- polish.c ---- */
 
-/* Fits, snaps and arranges a short formula on the search's and the validation rows. Returns its
- * loss, or infinity if it is not one for this or the fit does not reach `bar`. */
-double formula_polish(const Search *search, const FormulaTools *tools, Expression *formula,
-                      double bar);
+/* Fits, snaps and arranges a short formula on the search's and the validation rows, after the
+ * worker's fitter has fitted its program. Returns the factor by which simple values raised its
+ * loss, or infinity if it is not one for this. */
+double formula_polish(const Search *search, uint32_t worker, Expression *formula);

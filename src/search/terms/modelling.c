@@ -1,11 +1,10 @@
 /* From a member of the front to a model in the user's units. Of several ways to write it, the
  * tidiest wins that fits the rows in float32 as well as it should. */
-#include "search/terms/terms.h"
+#include "search/terms/contenders.h"
 
 #include "base/error.h"
-#include "base/float_mode.h"
 #include "base/number.h"
-#include "model/model.h"
+#include "fit/ridge.h"
 #include "model/translate.h"
 #include "model/writer.h"
 #include <float.h>
@@ -16,8 +15,10 @@ typedef enum { AS_ONE_FORMULA, DIVIDING_EARLY, TERM_BY_TERM, LITERALLY } Manner;
 typedef struct {
     const Search *search;
     const TermSearch *state;
+    const Modeller *modeller;
     Program program;
     const double *readout;
+    uint32_t weights; /* in the readout, for each output and without the intercept */
     Manner manner;
     Expression formula; /* for the first two */
 } Draft;
@@ -49,7 +50,7 @@ static WrittenTerm write_term(const Draft *draft, Program block, ModelWriter *wr
 
 /* Only differences between classes matter, so the first one's weights are taken from all. */
 static double weight_of(const Draft *draft, uint32_t output, uint32_t term) {
-    const uint32_t row = draft->search->language.outputs + 1;
+    const uint32_t row = draft->weights + 1;
     return (draft->readout[output * row + term] -
             (draft->search->table->classes ? draft->readout[term] : 0)) /
            draft->search->target_scale;
@@ -57,7 +58,7 @@ static double weight_of(const Draft *draft, uint32_t output, uint32_t term) {
 
 static NodeId weighted_sum(const Draft *draft, const WrittenTerm *terms, uint32_t output,
                            ModelWriter *writer) {
-    const uint32_t count = draft->search->language.outputs;
+    const uint32_t count = draft->weights;
     Formula *formula = &writer->formula;
     double intercept = weight_of(draft, output, count);
     NodeId sum = 0;
@@ -97,7 +98,7 @@ static double write_formula(const Draft *draft, ModelWriter *writer) {
 static void write_sums(const Draft *draft, ModelWriter *writer) {
     Formula *formula = &writer->formula;
     const uint32_t width = draft->search->language.outputs;
-    WrittenTerm written[MOST_TERMS] = {0};
+    WrittenTerm written[MOST_RIDGE_COLUMNS] = {0};
     NodeId registers[LINEAL_MAX_REGISTERS];
     Terms terms;
     terms_split(&terms, width, draft->program);
@@ -109,54 +110,65 @@ static void write_sums(const Draft *draft, ModelWriter *writer) {
             written[term] = draft->manner == LITERALLY
                                 ? (WrittenTerm){registers[term], 1}
                                 : write_term(draft, terms.blocks[term], writer);
+    for (uint32_t term = width; term < draft->weights; term++)
+        written[term] = (WrittenTerm){formula_feature(formula, term - width),
+                                      draft->state->problem.scales[term - width]};
     for (uint32_t output = 0; output < formula->width; output++)
         formula->outputs[output] = weighted_sum(draft, written, output, writer);
 }
 
-/* A model and its loss, which is infinite if that way of writing it needs too many registers. */
+/* The loss is infinite if that way of writing it needs too many registers. */
 typedef struct {
-    lineal_model *model;
+    Equation equation;
     double loss;
+    bool regular;
 } Attempt;
+
+static bool is_regular(const Modeller *modeller) {
+    const lineal_model *model = modeller->model;
+    const lineal_table *table = modeller->search->table;
+    const Domain domain = {
+        {model->code, model->length},
+        table,
+        ((const TermSearch *)modeller->search->state)->tools[modeller->worker].intervals};
+    return domain_is_within(&domain, EVERY_NUMBER);
+}
 
 /* For classes the loss is the log loss, since a count of errors would hide a change in outputs. */
 static lineal_status attempt(const Draft *draft, int digits, Attempt *made, lineal_error *error) {
-    const Search *search = draft->search;
-    const int64_t loss = engine_scoring(search->engine)->loss;
+    const lineal_table *table = draft->search->table;
+    lineal_model *model = draft->modeller->model;
     ModelWriter writer;
-    lineal_instruction *code = NULL;
-    size_t length = 0;
     lineal_score score = {.not_finite = 1};
-    *made = (Attempt){NULL};
-    const bool open = model_writer_open(&writer, MAX(search->table->classes, 1), digits),
+    *made = (Attempt){{.offset = table->info[table->features].offset}};
+    const bool open = model_writer_open(&writer, MAX(table->classes, 1), digits),
                as_one = draft->manner <= DIVIDING_EARLY;
-    const double constant = open && as_one ? write_formula(draft, &writer) : 0;
+    made->equation.offset += open && as_one ? write_formula(draft, &writer) : 0;
     if (open && !as_one)
         write_sums(draft, &writer);
-    lineal_status status = formula_to_program(&writer.formula, &code, &length, error);
+    lineal_status status =
+        formula_to_program(&writer.formula, &made->equation.code, &made->equation.length, error);
     const bool too_wide = status == LINEAL_BAD_DATA && draft->manner != LITERALLY;
     if (!status)
-        status = model_create(table_new_like(search->table, search->table->features), code, length,
-                              loss, search->language.own, &made->model, error);
+        status = model_set_equation(model, &made->equation, error);
     if (!status)
-        made->model->columns->info[search->table->features].offset += constant;
-    if (!status)
-        status = model_score_rows(made->model, search->table, draft->state->problem.rows,
+        status = model_score_rows(model, table, draft->state->problem.rows,
                                   MIN(draft->state->problem.scaled->rows, MOST_SAMPLE_ROWS),
-                                  search->table->classes ? LOSS_LOG : loss, &score, error);
+                                  table->classes ? LOSS_LOG : model->loss, &score, error);
     made->loss = score.not_finite ? INFINITY : score.loss;
-    free(code);
+    made->regular = !status && is_regular(draft->modeller);
     formula_clear(&writer.formula);
     return too_wide ? LINEAL_OK : status;
 }
 
-/* Replaces *best if the attempt's loss is within the bound. */
+/* Replaces *best if the attempt's loss is within the bound, and it has gained no pole. */
 static lineal_status improve(const Draft *draft, int digits, double bound, Attempt *best,
                              bool *improved, lineal_error *error) {
     Attempt made;
     const lineal_status status = attempt(draft, digits, &made, error);
-    *improved = !status && made.model && made.loss <= bound;
-    lineal_model_destroy(*improved ? best->model : made.model);
+    *improved =
+        !status && made.loss <= bound && made.loss < INFINITY && made.regular >= best->regular;
+    free(*improved ? best->equation.code : made.equation.code);
     *best = *improved ? made : *best;
     return status;
 }
@@ -171,24 +183,25 @@ static lineal_status write_as_one(Draft *draft, double bound, Attempt *best, boo
     return LINEAL_OK;
 }
 
-/* With `rounds` the constants get as few digits as will do, which seldom changes the size. */
-static lineal_status tidy(Draft *draft, const FormulaTools *tools, bool rounds, Attempt *best,
-                          lineal_error *error) {
+/* In the end the constants get as few digits as will do. */
+static lineal_status tidy(Draft *draft, Attempt *best, lineal_error *error) {
     const Search *search = draft->search;
-    const bool classes = search->table->classes;
+    const bool classes = search->table->classes,
+               one_formula = !classes && draft->weights == search->language.outputs;
     const double floor =
         loss_for_user(search, search->loss_floor) * (classes ? tidying_tolerance : 1);
     const double tolerance =
         fmax(tidying_tolerance, tidying_rows / (double)draft->state->problem.scaled->rows);
     const double bound = best->loss * (1 + tolerance) + floor;
     bool improved = false;
-    if (!classes) {
+    if (one_formula) {
         formula_of_terms(search, draft->program, draft->readout, &draft->formula);
-        const double claimed = formula_polish(search, tools, &draft->formula, bound);
-        if (claimed < INFINITY)
-            TRY(write_as_one(draft, claimed * (1 + tolerance) + floor, best, &improved, error));
+        const double price = formula_polish(search, draft->modeller->worker, &draft->formula);
+        if (price < INFINITY)
+            TRY(write_as_one(draft, best->loss * (1 + tolerance) * price + floor, best, &improved,
+                             error));
     }
-    if (!classes && !improved) {
+    if (one_formula && !improved) {
         formula_of_terms(search, draft->program, draft->readout, &draft->formula);
         expression_arrange(&draft->formula);
         TRY(write_as_one(draft, bound, best, &improved, error));
@@ -197,32 +210,35 @@ static lineal_status tidy(Draft *draft, const FormulaTools *tools, bool rounds, 
     if (!improved)
         TRY(improve(draft, 0, bound, best, &improved, error));
     draft->manner = improved ? draft->manner : LITERALLY;
-    const double rounded = best->loss * (1 + tolerance) + floor * rounding_floor_share;
-    improved = !rounds;
+    const double rounded =
+        best->loss * (1 + (classes ? tidying_tolerance : tolerance)) + floor * rounding_floor_share;
+    improved = false;
     for (int digits = 3; !improved && digits <= FLT_DIG; digits++)
         TRY(improve(draft, digits, rounded, best, &improved, error));
     return LINEAL_OK;
 }
 
-lineal_status terms_write_model(const Search *search, uint32_t worker, Program program, bool final,
-                                lineal_model **model, lineal_error *error) {
-    const TermSearch *state = search->state;
-    const Fitter *fitter = &state->fitters[worker];
-    Draft draft = {search, state, program, fitter->readout, LITERALLY};
-    FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
-    if (final || !search->table->classes)
-        fitter_fit(fitter, &state->fitting_columns[worker], (Job){program.code, program.length},
-                   model_effort);
+lineal_status modeller_open(Modeller *modeller, const Search *search, uint32_t worker,
+                            lineal_error *error) {
+    *modeller = (Modeller){search, worker};
+    return model_create(table_new_like(search->table, search->table->features), NULL, 0,
+                        engine_settings(search->engine)->loss, search->language.own,
+                        &modeller->model, error);
+}
+
+lineal_status modeller_write(const Modeller *modeller, const Contender *contender,
+                             const double *readout, lineal_error *error) {
+    const Search *search = modeller->search;
+    const uint32_t weights =
+        search->language.outputs + (is_linear(contender) ? search->language.features : 0);
+    Draft draft = {search,  search->state, modeller, contender->program,
+                   readout, weights,       LITERALLY};
     Attempt best;
     lineal_status status = attempt(&draft, 0, &best, error);
     if (!status)
-        status = tidy(&draft, &state->tools[worker], final, &best, error);
-    float_mode_swap(mode);
-    *model = best.model;
-    return KEEP_OR_DESTROY(status, model, lineal_model_destroy);
-}
-
-lineal_status terms_model(const Search *search, Program program, lineal_model **model,
-                          lineal_error *error) {
-    return terms_write_model(search, 0, program, true, model, error);
+        status = tidy(&draft, &best, error);
+    if (!status)
+        status = model_set_equation(modeller->model, &best.equation, error);
+    free(best.equation.code);
+    return status;
 }

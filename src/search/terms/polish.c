@@ -23,20 +23,31 @@ static void orient_sums(Solver *solver, const Sample *sample, Expression *formul
         orient_sums(solver, sample, formula, child);
 }
 
-double formula_polish(const Search *search, const FormulaTools *tools, Expression *formula,
-                      double bar) {
+/* For a loss that a reweighted fit reaches, rows keep the weights that it ended with. */
+static void reweigh(const Fitter *fitter, size_t rows, const Sample *sample) {
+    double total = 0;
+    for (size_t row = 0; row < rows; row++)
+        total += fitter->weights[row];
+    for (size_t row = 0; row < rows; row++)
+        sample->roots[row] = sqrt(fitter->weights[row] / total);
+}
+
+double formula_polish(const Search *search, uint32_t worker, Expression *formula) {
     const TermSearch *state = search->state;
+    const FormulaTools *tools = &state->tools[worker];
     const size_t rows = MIN(state->problem.scaled->rows, MOST_SAMPLE_ROWS);
     Sample sample = {0};
-    if (engine_scoring(search->engine)->loss != LOSS_SQUARED ||
-        formula->count > MOST_POLISHED_ITEMS ||
+    if (formula->count > MOST_POLISHED_ITEMS ||
         !sample_features_of(&sample, formula, formula->root, MOST_SOLVED_FEATURES))
         return INFINITY;
     sample_rows(search, tools, 0, rows, &sample);
+    if (is_reweighted(engine_scoring(search->engine)->loss))
+        reweigh(&state->fitters[worker], rows, &sample);
     expression_relax(formula, &sample, FREE_CONSTANTS);
     double loss = solver_fit(tools->solver, &sample, formula, (Stopping){POLISH_ITERATIONS, 1e-4});
-    if (!(loss <= bar))
+    if (isinf(loss))
         return INFINITY;
+    const double fitted = loss;
     Snapping snapping = snapping_for(search, loss, rows);
     loss = solver_snap(tools->solver, &sample, formula, loss, snapping);
 
@@ -47,5 +58,6 @@ double formula_polish(const Search *search, const FormulaTools *tools, Expressio
     expression_arrange(formula);
     free_written_numbers(formula);
     snapping.fractions = true;
-    return solver_snap(tools->solver, &sample, formula, loss, snapping);
+    loss = solver_snap(tools->solver, &sample, formula, loss, snapping);
+    return fmax((loss + snapping.floor) / (fitted + snapping.floor), 1);
 }

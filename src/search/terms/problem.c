@@ -5,6 +5,8 @@
 #include "base/float_mode.h"
 #include "base/random.h"
 #include "exec/backend.h"
+#include "search/tunables.h"
+#include <float.h>
 #include <stdlib.h>
 
 /* Fewer validation rows would choose by luck, and more would add nothing. */
@@ -77,13 +79,60 @@ static double scale_column(const lineal_table *table, size_t column, const size_
     return scale;
 }
 
-static double variance_of(const float *values, size_t count) {
-    double mean = 0, squares = 0;
-    for (size_t i = 0; i < count; i++)
-        mean += values[i] / (double)count;
-    for (size_t i = 0; i < count; i++)
-        squares += (values[i] - mean) * (values[i] - mean);
-    return squares / (double)count;
+static void describe_target(Problem *problem, const lineal_table *table) {
+    lineal_table *scaled = problem->scaled;
+    const float *values = table_targets(scaled);
+    double total = 0, sum = 0, squares = 0;
+    for (size_t row = 0; row < scaled->rows; row++) {
+        total += table_weight(scaled, row);
+        sum += (double)table_weight(scaled, row) * values[row];
+    }
+    problem->mean = sum / total;
+    for (size_t row = 0; row < scaled->rows; row++)
+        squares += table_weight(scaled, row) * (values[row] - problem->mean) *
+                   (values[row] - problem->mean);
+    problem->variance = squares / total;
+    scaled->info[scaled->features].spread =
+        table->info[table->features].spread * problem->scales[table->features];
+}
+
+static lineal_status weigh_rows(Problem *problem, const lineal_table *table, bool relative,
+                                lineal_error *error) {
+    lineal_table *scaled = problem->scaled;
+    if (!(scaled->weights = calloc(scaled->rows, sizeof(float))))
+        return OUT_OF_MEMORY(error);
+    double given = 0, total = 0;
+    for (size_t i = 0; i < scaled->rows; i++) {
+        const double weight = table_weight(table, problem->rows[i]),
+                     target = table_exact(table, table->features, problem->rows[i]) *
+                              problem->scales[table->features];
+        if (relative && target == 0)
+            return FAIL(error, LINEAL_BAD_SETTING,
+                        "--loss relative: a target is 0, so no error is in proportion to it");
+        scaled->weights[i] =
+            (float)(relative ? fmin(fmax(weight / target / target, FLT_MIN), FLT_MAX) : weight);
+        given += i < problem->search_rows ? weight : 0;
+        total += i < problem->search_rows ? scaled->weights[i] : 0;
+    }
+    problem->relative_unit = given / total;
+    return LINEAL_OK;
+}
+
+/* A feature that keeps one sign is taken to go on doing so. */
+static void describe_feature(Problem *problem, const lineal_table *table, size_t feature) {
+    const Interval range = interval_of_column(&table->info[feature]);
+    const float scale = (float)problem->scales[feature], least = range.least * scale,
+                most = range.most * scale;
+    const float margin =
+        table->info[feature].category
+            ? 0
+            : (most - least) * (float)(least_margin + margin_rows / (double)table->rows);
+    problem->scaled->info[feature].least = least;
+    problem->scaled->info[feature].most = most;
+    problem->not_negative[feature] = least >= 0;
+    problem->wide_ranges[feature] =
+        (Interval){least >= 0 ? fmaxf(least - margin, least / 2) : least - margin,
+                   most <= 0 ? fminf(most + margin, most / 2) : most + margin};
 }
 
 /* Returns how many rows to draw, and the share of them that validates. */
@@ -104,9 +153,10 @@ lineal_status problem_prepare(Problem *problem, const lineal_table *table,
     KeyedRow *keyed = calloc(count, sizeof *keyed);
     *problem = (Problem){table_new(table->features), calloc(count, sizeof(size_t)),
                          .scales = calloc(table->features + 1, sizeof(double)),
-                         .not_negative = calloc(table->features, sizeof(bool))};
+                         .not_negative = calloc(table->features, sizeof(bool)),
+                         .wide_ranges = calloc(table->features, sizeof(Interval))};
     if (!keyed || !problem->scaled || !problem->rows || !problem->scales ||
-        !problem->not_negative || !table_reserve(problem->scaled, count)) {
+        !problem->not_negative || !problem->wide_ranges || !table_reserve(problem->scaled, count)) {
         free(keyed);
         return OUT_OF_MEMORY(error);
     }
@@ -121,15 +171,11 @@ lineal_status problem_prepare(Problem *problem, const lineal_table *table,
     for (size_t column = 0; column <= table->features; column++)
         problem->scales[column] =
             scale_column(table, column, problem->rows, count, problem->scaled->columns[column]);
-    for (size_t feature = 0; feature < table->features; feature++) {
-        const ColumnInfo *info = &table->info[feature];
-        problem->not_negative[feature] = info->category || info->least >= info->offset;
-    }
-    if (table->weights && !(problem->scaled->weights = calloc(count, sizeof(float))))
-        return OUT_OF_MEMORY(error);
-    for (size_t i = 0; table->weights && i < count; i++)
-        problem->scaled->weights[i] = table->weights[problem->rows[i]];
-    problem->variance = variance_of(table_targets(problem->scaled), count);
+    for (size_t feature = 0; feature < table->features; feature++)
+        describe_feature(problem, table, feature);
+    if (table->weights || settings->loss == LOSS_RELATIVE)
+        TRY(weigh_rows(problem, table, settings->loss == LOSS_RELATIVE && !table->classes, error));
+    describe_target(problem, table);
     return LINEAL_OK;
 }
 
@@ -138,4 +184,5 @@ void problem_clear(Problem *problem) {
     free(problem->rows);
     free(problem->scales);
     free(problem->not_negative);
+    free(problem->wide_ranges);
 }

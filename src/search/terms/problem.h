@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/table.h"
+#include "model/interval.h"
 #include "settings/settings.h"
 
 typedef struct {
@@ -10,7 +11,11 @@ typedef struct {
     size_t search_rows, validation_rows;
     double *scales;     /* by column: a scaled value is (value - offset) * scale, a power of ten */
     bool *not_negative; /* by feature, less its offset, on all rows of the table */
-    double variance;    /* of the scaled target */
+    Interval *wide_ranges; /* by feature, scaled: with a margin for rows that are yet to come */
+    double mean, variance; /* of the scaled target, by its weights */
+    /* For the relative loss, rows also weigh 1 over the target's square. The weighted squared error
+     * on the search's rows is then this many times that loss. */
+    double relative_unit;
 } Problem;
 
 /* Call problem_clear after a failure too. Which rows go where does not depend on their order,
@@ -18,3 +23,8 @@ typedef struct {
 lineal_status problem_prepare(Problem *problem, const lineal_table *table,
                               const lineal_settings *settings, lineal_error *error);
 void problem_clear(Problem *problem);
+
+/* Whether the target keeps its sign and spans decades, and a smooth function of the features meets
+ * it closely in proportion, at the small end too (noise.c). */
+lineal_status has_proportional_noise(const lineal_table *table, bool *proportional,
+                                     lineal_error *error);

@@ -10,7 +10,9 @@ FormulaTools formula_tools_open(const Search *search, Region *region, int node) 
     return (FormulaTools){
         solver_open(engine_settings(search->engine), region, node),
         region_take(region, node, 2 * MOST_SOLVED_FEATURES + 2, most_rows(search) * sizeof(double)),
-        region_take(region, node, 1, sizeof(Archive))};
+        region_take(region, node, 1, sizeof(Archive)),
+        region_take(region, node, search->language.features + search->language.longest,
+                    sizeof(Interval))};
 }
 
 bool sample_features_of(Sample *sample, const Expression *formula, ItemId id, uint32_t most) {
@@ -63,5 +65,8 @@ Snapping snapping_for(const Search *search, double loss, size_t rows) {
     const TermSearch *state = search->state;
     const double floor = exact_error * exact_error * state->problem.variance /
                          (search->target_scale * search->target_scale);
-    return (Snapping){loss < floor ? 1 : fmin(snapping_rows / (double)rows, 1), floor * 1e-4};
+    const double variance = floor / (exact_error * exact_error),
+                 unnoticed = fmax(negligible_share * variance / loss, tidying_rows / (double)rows);
+    return (Snapping){loss < floor ? 1 : fmin(fmin(snapping_rows / (double)rows, unnoticed), 1),
+                      floor * 1e-4};
 }

@@ -2,6 +2,7 @@
 #include "search/terms/terms.h"
 
 #include "base/error.h"
+#include "exec/results.h"
 
 enum { INSTRUCTIONS_PER_TERM = 8 };
 
@@ -38,8 +39,11 @@ static lineal_status resolve(lineal_settings *settings, const lineal_table *tabl
                     "--validation: that share leaves no row to search on");
     if (settings->length.least == AUTO)
         settings->length = (LengthRange){1, INSTRUCTIONS_PER_TERM * settings->readout};
-    if (classes && settings->loss == AUTO)
-        settings->loss = LOSS_LOG;
+    bool proportional = false;
+    if (settings->loss == AUTO)
+        TRY(has_proportional_noise(table, &proportional, error));
+    if (settings->loss == AUTO)
+        settings->loss = classes ? LOSS_LOG : proportional ? LOSS_RELATIVE : LOSS_SQUARED;
     if (classes)
         settings->refinement = settings->formulas = 0;
     if (settings->stop_at == AUTO)
@@ -106,6 +110,7 @@ static Language language_of_terms(const lineal_settings *settings, const Problem
         language_for(settings, problem->scaled->features, settings->readout,
                      usual & ~settings->ops ? 0 : 1U << LINEAL_POW | 1U << LINEAL_ASIN);
     language.table = problem->scaled;
+    language.ranges = problem->wide_ranges;
     language.rows = (uint32_t)MIN(problem->search_rows, UINT32_MAX);
     language.most_size = settings->max_size == UNLIMITED ? UINT32_MAX
                          : classes                       ? settings->max_size - 1
@@ -132,6 +137,10 @@ static lineal_status open_search(Search *search, const lineal_settings *resolved
     const lineal_settings *settings = engine_settings(search->engine);
     search->language = language_of_terms(settings, problem);
     search->target_scale = problem->scales[table->features];
+    search->loss_scale = settings->loss == LOSS_RELATIVE ? problem->relative_unit
+                         : is_quadratic(settings->loss)
+                             ? search->target_scale * search->target_scale
+                             : search->target_scale;
     search->validation_rows = problem->validation_rows;
     const double worth = table->classes
                              ? penalty_rows
@@ -139,7 +148,7 @@ static lineal_status open_search(Search *search, const lineal_settings *resolved
     search->penalty_rate = settings->parsimony * fmax(worth / rows, least_penalty) *
                            (table->classes ? penalty_for_classes : 1);
     search->loss_floor = table->classes ? class_floor_rows / rows
-                         : settings->loss == LOSS_SQUARED
+                         : settings->loss != LOSS_ABSOLUTE
                              ? exact_error * exact_error * problem->variance + 1e-30
                              : exact_error * sqrt(problem->variance) + 1e-30;
     TRY(set_up_fitting(search, error));
@@ -205,6 +214,8 @@ static uint32_t vary(const Search *search, const Worker *worker, Mating *mating,
     memcpy(child, mating->parent.code, mating->parent.length * sizeof *child);
     refine(search, worker, &mating->random, child, mating->parent.length);
     causal_phase(worker->clock, PART_BREED);
+    if (!terms_are_regular(&search->language, (Program){child, mating->parent.length}))
+        mating->estimate = INFINITY;
     return mating->parent.length;
 }
 
@@ -230,11 +241,12 @@ const Representation sum_of_terms = {resolve,
                                      open_search,
                                      terms_randomly,
                                      vary,
-                                     terms_model,
+                                     terms_sketch,
+                                     terms_list,
                                      FRONT_SHARE,
                                      .refines = true,
                                      .scored_share = SCORED_SHARE,
                                      .close = close_search,
                                      .size = size_of,
-                                     .choose = terms_choose,
+
                                      .start = start};

@@ -26,11 +26,8 @@ typedef struct {
 uint32_t terms_by_brood(const Search *search, const Worker *worker, Mating *mating, uint32_t rounds,
                         lineal_instruction *child);
 
-void terms_choose(const Search *search, const Front *front, Listing *listing);
-
-/* With a worker's means. Unless it is `final`, its constants keep all their digits, and for classes
- * it takes the readout that the worker's fitter has. */
-lineal_status terms_write_model(const Search *search, uint32_t worker, Program program, bool final,
-                                lineal_model **model, lineal_error *error);
-lineal_status terms_model(const Search *search, Program program, lineal_model **model,
-                          lineal_error *error);
+/* The Representation's `list` and `sketch`. */
+lineal_status terms_list(const Search *search, const Front *front, lineal_model **model,
+                         lineal_error *error);
+lineal_status terms_sketch(const Search *search, const FrontEntry *entry, lineal_model **model,
+                           lineal_error *error);

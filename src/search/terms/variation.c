@@ -28,6 +28,12 @@ uint32_t terms_join(const Language *language, const Terms *terms, lineal_instruc
     return pad(language, child, length);
 }
 
+bool terms_are_regular(const Language *language, Program program) {
+    Interval registers[LINEAL_MAX_REGISTERS];
+    memset(registers, 0, language->registers * sizeof *registers);
+    return interval_run(program, language->ranges, registers, NULL);
+}
+
 /* Some programs are linear in a stretch of the features. */
 uint32_t terms_randomly(const Language *language, Random *random, lineal_instruction *child) {
     TreeBuilder builder = {language, random};
@@ -45,6 +51,7 @@ uint32_t terms_randomly(const Language *language, Random *random, lineal_instruc
         uint32_t added = tree_write(&builder.tree, root, language, term, block);
         const uint32_t grown = size + terms_size(language->outputs, (Program){block, added});
         if (!added || length + added > language->longest ||
+            !terms_are_regular(language, (Program){block, added}) ||
             !is_small_enough(language, grown, kept + 1))
             continue;
         size = grown;
@@ -108,6 +115,7 @@ uint32_t term_by_variation(const Language *language, Random *random, const Terms
         length = tree_write(&builder.tree, root, language, 0, code);
         for (uint32_t at = 0; at < length; at++) /* nor are such operators copied about */
             length = !is_own(code[at].op) && language->undrawn >> code[at].op & 1 ? 0 : length;
+        length = terms_are_regular(language, (Program){code, length}) ? length : 0;
     }
     return length;
 }

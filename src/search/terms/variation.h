@@ -15,5 +15,8 @@ uint32_t term_by_variation(const Language *language, Random *random, const Terms
 /* Writes the program that has these terms, and returns its length. */
 uint32_t terms_join(const Language *language, const Terms *terms, lineal_instruction *child);
 
+/* Whether a term or a whole program is free of poles and overflows in the language's ranges. */
+bool terms_are_regular(const Language *language, Program program);
+
 /* Whether two blocks compute the same, whatever their registers. */
 bool same_term(Program a, Program b);

@@ -1,0 +1,75 @@
+/* The front that a model carries, and taking another member of it. */
+#include "model/model.h"
+
+#include "base/error.h"
+#include <stdlib.h>
+#include <string.h>
+
+lineal_status model_set_front(lineal_model *model, const Member *members, size_t count,
+                              size_t chosen, lineal_error *error) {
+    assert(!model->members && chosen < count);
+    const lineal_candidate **list = (const lineal_candidate **)calloc(count, sizeof *list);
+    model->members = calloc(count, sizeof *members);
+    model->front = (lineal_front){0, list, chosen, .notes = model->notes.text};
+    if (!list || !model->members)
+        return OUT_OF_MEMORY(error);
+    for (size_t index = 0; index < count; index++) {
+        const Equation *given = &members[index].equation;
+        Member *own = &model->members[model->front.count++];
+        *own = members[index];
+        own->candidate.size = given->length;
+        list[index] = &own->candidate;
+        if (!(own->equation.code = calloc(given->length + 1, sizeof *given->code)))
+            return OUT_OF_MEMORY(error);
+        TRY(program_import(given->code, given->length, model->columns->features,
+                           LINEAL_MAX_REGISTERS, &model->own, own->equation.code, &(size_t){0},
+                           error));
+    }
+    return LINEAL_OK;
+}
+
+const lineal_front *lineal_model_front(const lineal_model *model) {
+    return model ? &model->front : NULL;
+}
+
+static lineal_status model_of_member(const lineal_model *model, size_t index, lineal_model **picked,
+                                     lineal_error *error) {
+    assert(index < model->front.count);
+    TRY(model_create(table_new_like(model->columns, model->columns->features), NULL, 0, model->loss,
+                     &model->own, picked, error));
+    const lineal_status status =
+        model_set_equation(*picked, &model->members[index].equation, error);
+    return KEEP_OR_DESTROY(status, picked, lineal_model_destroy);
+}
+
+lineal_status model_export_member(const lineal_model *model, size_t index, const char *form,
+                                  char **text, lineal_error *error) {
+    lineal_model *member;
+    TRY(model_of_member(model, index, &member, error));
+    const lineal_status status = lineal_model_export(member, form, text, error);
+    lineal_model_destroy(member);
+    return status;
+}
+
+lineal_status lineal_model_pick(const lineal_model *model, size_t candidate, lineal_model **picked,
+                                lineal_error *error) {
+    REQUIRE(picked, error);
+    *picked = NULL;
+    REQUIRE(model, error);
+    const lineal_front *front = &model->front;
+    if (!front->count)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "this model was saved without its front, so there is no other to pick");
+    candidate = candidate == LINEAL_CHOSEN ? front->chosen : candidate;
+    if (candidate >= front->count)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "the front has %zu candidates, so there is no number %zu", front->count,
+                    candidate + 1);
+    TRY(model_of_member(model, candidate, picked, error));
+    const lineal_status status =
+        model_set_front(*picked, model->members, front->count, front->chosen, error);
+    (*picked)->front.search_rows = front->search_rows;
+    (*picked)->front.validation_rows = front->validation_rows;
+    (*picked)->notes = model->notes;
+    return KEEP_OR_DESTROY(status, picked, lineal_model_destroy);
+}

@@ -1,0 +1,115 @@
+/* The front within a model file. Releases that know none pass over it. */
+#include "model/file.h"
+
+#include "base/common.h"
+#include "base/error.h"
+
+enum { MOST_MEMBERS = 1000 };
+
+static const char *const origin_names[] = {[LINEAL_SEARCHED] = "search",
+                                           [LINEAL_BASELINE] = "constant",
+                                           [LINEAL_LINEAR] = "linear",
+                                           [LINEAL_EXTENDED_LINEAR] = "extended-linear"};
+
+json_t *json_of_score(const lineal_score *score) {
+    return json_pack("{so so so so}", "rows", json_integer((json_int_t)score->rows), "loss",
+                     json_finite(score->loss), "score", json_finite(score->score), "not_finite",
+                     json_integer((json_int_t)score->not_finite));
+}
+
+json_t *json_of_candidate(const lineal_model *model, size_t index) {
+    const lineal_candidate *candidate = model->front.candidates[index];
+    char *formula;
+    if (model_export_member(model, index, "text", &formula, NULL))
+        return NULL;
+    json_t *object = json_pack(
+        "{sI sI so so so ss sb ss}", "size", (json_int_t)candidate->size, "generation",
+        (json_int_t)candidate->generation, "search_loss", json_finite(candidate->search_loss),
+        "validation", json_of_score(&candidate->validation), "train",
+        json_of_score(&candidate->train), "origin", origin_names[candidate->origin], "regular",
+        candidate->regular, "formula", formula);
+    free(formula);
+    return object;
+}
+
+json_t *json_of_model_front(const lineal_model *model) {
+    json_t *list = json_array();
+    int failed = 0;
+    for (size_t index = 0; index < model->front.count; index++) {
+        const Equation *equation = &model->members[index].equation;
+        json_t *member = json_of_candidate(model, index);
+        failed |=
+            json_object_set_new(member, "offset", json_real(equation->offset)) |
+            json_object_set_new(member, "program",
+                                json_of_program(equation->code, equation->length, &model->own));
+        failed |= json_array_append_new(list, member);
+    }
+    json_t *front =
+        json_pack("{sI sI sI so}", "chosen", (json_int_t)model->front.chosen + 1, "search_rows",
+                  (json_int_t)model->front.search_rows, "validation_rows",
+                  (json_int_t)model->front.validation_rows, "candidates", list);
+    if (failed)
+        json_decref(front);
+    return failed ? NULL : front;
+}
+
+static double number_or(const json_t *object, const char *key, double otherwise) {
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : otherwise;
+}
+
+static size_t count_of(const json_t *object, const char *key) {
+    return (size_t)MAX(json_integer_value(json_object_get(object, key)), 0);
+}
+
+static lineal_score score_from_json(const json_t *object) {
+    const size_t rows = count_of(object, "rows");
+    return (lineal_score){rows, number_or(object, "loss", rows ? INFINITY : NAN),
+                          number_or(object, "score", rows ? -INFINITY : NAN),
+                          count_of(object, "not_finite")};
+}
+
+static lineal_status member_from_json(json_t *object, const Extensions *own, Member *member,
+                                      lineal_error *error) {
+    json_t *program;
+    const char *origin;
+    json_error_t fault;
+    if (json_unpack_ex(object, &fault, 0, "{ss sF so}", "origin", &origin, "offset",
+                       &member->equation.offset, "program", &program))
+        return FAIL(error, LINEAL_BAD_DATA, "%s", fault.text);
+    if (!json_is_array(program) || !isfinite((float)member->equation.offset))
+        return FAIL(error, LINEAL_BAD_DATA, "it needs a list as its program, and a finite offset");
+    member->candidate =
+        (lineal_candidate){0,
+                           (int64_t)count_of(object, "generation"),
+                           number_or(object, "search_loss", INFINITY),
+                           score_from_json(json_object_get(object, "validation")),
+                           score_from_json(json_object_get(object, "train")),
+                           .regular = json_is_true(json_object_get(object, "regular"))};
+    for (size_t i = 0; i < COUNT_OF(origin_names); i++)
+        if (!strcmp(origin, origin_names[i]))
+            member->candidate.origin = i;
+    return program_from_json(program, own, &member->equation, error);
+}
+
+lineal_status front_from_json(json_t *front, lineal_model *model, lineal_error *error) {
+    const json_t *list = json_object_get(front, "candidates");
+    const size_t count = json_array_size(list), chosen = count_of(front, "chosen");
+    if (!chosen || chosen > count || count > MOST_MEMBERS)
+        return FAIL(error, LINEAL_BAD_DATA,
+                    "it needs up to %d candidates, and a chosen one of them", MOST_MEMBERS);
+    Member *members = calloc(count, sizeof *members);
+    lineal_status status = members ? LINEAL_OK : OUT_OF_MEMORY(error);
+    for (size_t index = 0; !status && index < count; index++)
+        if ((status = member_from_json(json_array_get(list, index), &model->own, &members[index],
+                                       error)))
+            error_prefix(error, "candidate %zu: ", index + 1);
+    if (!status)
+        status = model_set_front(model, members, count, chosen - 1, error);
+    model->front.search_rows = count_of(front, "search_rows");
+    model->front.validation_rows = count_of(front, "validation_rows");
+    for (size_t index = 0; members && index < count; index++)
+        free(members[index].equation.code);
+    free(members);
+    return status;
+}

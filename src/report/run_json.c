@@ -1,0 +1,53 @@
+/* The result of a run, as JSON. */
+#include "report/run.h"
+
+#include "base/common.h"
+
+static json_t *json_of_front(const lineal_model *model) {
+    json_t *list = json_array();
+    for (size_t index = 0; index < lineal_model_front(model)->count; index++)
+        json_array_append_new(list, json_of_candidate(model, index));
+    return list;
+}
+
+static json_t *json_of_constants(const RunResult *result) {
+    json_t *list = json_array();
+    for (const lineal_constant *at = result->constants;
+         at < result->constants + result->constant_count; at++)
+        json_array_append_new(list, json_pack("{so so}", "value", json_finite(at->value),
+                                              "standard_error", json_finite(at->standard_error)));
+    return list;
+}
+
+static json_t *json_of_baseline(const RunResult *result) {
+    return result->table->classes
+               ? json_pack("{ss so so}", "class", result->table->labels[result->commonest], "train",
+                           json_finite(result->train_baseline), "test",
+                           json_finite(result->test_baseline))
+               : json_null();
+}
+
+json_t *json_of_run(const RunResult *result) {
+    lineal_run *run = result->run;
+    const lineal_progress *progress = lineal_run_progress(run);
+    const lineal_candidate *candidate = result->front->candidates[result->candidate];
+    json_t *best =
+        json_pack("{ss ss sI sI sI so}", "program", result->program, "formula", result->formula,
+                  "length", (json_int_t)lineal_model_size(result->model), "generation",
+                  (json_int_t)candidate->generation, "candidate", (json_int_t)result->candidate + 1,
+                  "constants", json_of_constants(result));
+    json_t *body = json_pack(
+        "{ss sI sb so so so so so s{sI so} so so}", "digest", lineal_run_digest(run), "generations",
+        (json_int_t)MAX(progress->generation, 0), "partial", progress->generation < 0, "settings",
+        json_of_settings(lineal_run_settings(run), ~(unsigned)LINEAL_GROUP_TABLE), "data",
+        json_of_table(result->table), "train", json_of_score(&result->train), "validation",
+        json_of_score(&candidate->validation), "test", json_of_score(&result->test), "search",
+        "rows", (json_int_t)result->front->search_rows, "loss", json_finite(candidate->search_loss),
+        "best", best, "front", json_of_front(result->model));
+    json_object_update_new(body, json_of_timings(&result->timings));
+    json_object_update_new(body, json_of_work(lineal_run_work(run)));
+    json_object_set_new(body, "baseline", json_of_baseline(result));
+    json_object_set_new(body, "ranks", json_integer(MAX(lineal_run_settings(run)->ranks.count, 1)));
+    json_object_set_new(body, "stages", json_of_stages(run));
+    return body;
+}
