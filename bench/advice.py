@@ -48,7 +48,7 @@ def objects_by_function() -> dict[str, str]:
 
 
 def part_of(stack: list[str], objects: dict[str, str]) -> str | None:
-    """Walks and refinement run and fit programs themselves. None is work outside the generations."""
+    """Walks and refinement run and fit programs themselves. None is outside the generations."""
     files = [objects.get(function, "") for function in stack]
     if not any(file.startswith("search_generation") for file in files):
         return None

@@ -12,7 +12,7 @@ import tempfile
 import time
 import warnings
 import zlib
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -20,7 +20,9 @@ from typing import Any
 
 import numpy as np
 
-FUNCTIONS = {name: getattr(np, name) for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "tanh")}
+FUNCTIONS = {
+    name: getattr(np, name) for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "tanh")
+}
 FUNCTIONS |= {"asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "abs": np.abs, "pi": np.pi}
 
 
@@ -38,7 +40,7 @@ class Law:
         return 2 * sum(isinstance(node, ast.BinOp | ast.UnaryOp | ast.Call) for node in nodes) + 4
 
     def rows(self, count: int, wide: bool, random: np.random.Generator) -> tuple[Any, Any]:
-        """Wide ranges go on upwards to twice the width. Rows where it is not finite are left out."""
+        """Wide ranges go on upwards to twice the width. Rows that are not finite are left out."""
         columns = []
         for each in self.ranges.split():
             low, high = map(float, each.split(":")[1:3])
@@ -60,7 +62,7 @@ class Found:
     formula: str
 
 
-def by_lineal(options: argparse.Namespace, law: Law, X: Any, y: Any, test: Any) -> Found:
+def by_lineal(options: argparse.Namespace, law: Law, X: Any, y: Any, test: Any) -> list[Found]:
     with tempfile.TemporaryDirectory() as folder:
 
         def lineal(*arguments: object) -> str:
@@ -77,17 +79,23 @@ def by_lineal(options: argparse.Namespace, law: Law, X: Any, y: Any, test: Any) 
         flags = ["--threads", 1, "--pin", "off", "--seed", options.seed, *options.flags]
         best = json.loads(lineal("run", "train.csv", "--json", "--model", "m.json", *flags))["best"]
         predictions = np.array(lineal("predict", "m.json", "test.csv").split()[1:], float)
-    return Found(predictions, best["length"], best["formula"].strip().replace("\n", "; "))
+    return [Found(predictions, best["length"], best["formula"].strip().replace("\n", "; "))]
 
 
-def by_operon(options: argparse.Namespace, law: Law, X: Any, y: Any, test: Any) -> Found:
-    """Its size leaves out the weights on its variables, and the scaling of its result."""
-    from searches import operon_search
+def by_operon(options: argparse.Namespace, law: Law, X: Any, y: Any, test: Any) -> list[Found]:
+    """Any member of its front may meet the rule. A size leaves out the weights on its variables,
+    and the scaling of its result."""
+    from searches import SEARCHES
 
-    model = operon_search(np.asfortranarray(X), y, options.seconds, 1, options.seed)
-    size = sum(max(node.Arity - 1, 1) for node in model.model_.Nodes if not node.IsLeaf) - 2
-    formula = model.get_model_string(model.model_, 4, law.names())
-    return Found(model.predict(np.asfortranarray(test)), size, formula)
+    model = SEARCHES[options.peer](np.asfortranarray(X), y, options.seconds, 1, options.seed)
+    return [
+        Found(
+            model.evaluate_model(tree, np.asfortranarray(test)),
+            sum(max(node.Arity - 1, 1) for node in tree.Nodes if not node.IsLeaf) - 2,
+            model.get_model_string(tree, 4, law.names()),
+        )
+        for tree in [model.model_, *(member["tree"] for member in model.pareto_front_)]
+    ]
 
 
 def attempt(options: argparse.Namespace, law: Law) -> tuple[bool, bool, float, Found]:
@@ -97,11 +105,15 @@ def attempt(options: argparse.Namespace, law: Law) -> tuple[bool, bool, float, F
         test, truth = law.rows(2000, True, random)
     y = y + options.noise * np.sqrt(np.mean(y**2)) * random.standard_normal(len(y))
     start = time.perf_counter()
-    found = (by_operon if options.operon else by_lineal)(options, law, X, y, test)
+    models = (by_operon if options.peer else by_lineal)(options, law, X, y, test)
     seconds = time.perf_counter() - start
-    errors = abs(found.predictions - truth) / (abs(truth) + 0.01 * np.median(abs(truth)))
-    accurate = bool(np.mean(errors < (0.02 if options.noise else 1e-4)) >= 0.9)
-    return accurate and found.size <= law.largest_size(), accurate, seconds, found
+
+    def judge(found: Found) -> tuple[bool, bool, float, Found]:
+        errors = abs(found.predictions - truth) / (abs(truth) + 0.01 * np.median(abs(truth)))
+        accurate = bool(np.mean(errors < (0.02 if options.noise else 1e-4)) >= 0.9)
+        return accurate and found.size <= law.largest_size(), accurate, seconds, found
+
+    return max(map(judge, models), key=lambda verdict: verdict[:2])
 
 
 def main() -> None:
@@ -114,7 +126,7 @@ def main() -> None:
     parser.add_argument("--only", help="names of laws, with commas between")
     parser.add_argument("--jobs", type=int, default=1, help="laws at a time")
     parser.add_argument("--all", action="store_true", help="print what was recovered too")
-    parser.add_argument("--operon", action="store_true", help="run it in place of Lineal")
+    parser.add_argument("--peer", choices=["operon", "operon-50"], help="in place of Lineal")
     parser.add_argument("--seconds", type=int, default=10, help="for Operon")
     options, flags = parser.parse_known_args()
     options.flags = flags
@@ -124,8 +136,8 @@ def main() -> None:
             laws = [Law(row["name"], row["formula"], row["ranges"]) for row in csv.DictReader(file)]
         laws = [law for law in laws if not options.only or law.name in options.only.split(",")]
         results = []
-        with ThreadPoolExecutor(options.jobs) as pool:
-            attempts = pool.map(lambda law: attempt(options, law), laws)
+        with ProcessPoolExecutor(options.jobs) as pool:
+            attempts = pool.map(attempt, [options] * len(laws), laws)
             for law, result in zip(laws, attempts, strict=True):
                 results.append(result)
                 recovered, accurate, seconds, found = result
@@ -136,8 +148,8 @@ def main() -> None:
         if results:
             recoveries, accurate_ones, times, _ = zip(*results, strict=True)
             print(
-                f"{path.name}, noise {options.noise:g}: {sum(recoveries)} of {len(laws)} recovered, "
-                f"{sum(accurate_ones)} at any size; median {median(times):.2f} s, "
+                f"{path.name}, noise {options.noise:g}: {sum(recoveries)} of {len(laws)} "
+                f"recovered, {sum(accurate_ones)} at any size; median {median(times):.2f} s, "
                 f"longest {max(times):.1f} s"
             )
 

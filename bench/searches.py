@@ -33,14 +33,36 @@ Search = Callable[[Any, Any, int, int, int], Any]
 
 
 def by_lineal(X: Any, y: Any, seconds: int, threads: int, seed: int) -> Any:
-    return LinealRegressor(time_limit=seconds, n_jobs=threads, random_state=seed).fit(X, y)
+    limits = {"time_limit": seconds, "stop_at": "exact"}
+    return LinealRegressor(**limits, n_jobs=threads, random_state=seed).fit(X, y)
 
 
-def by_operon(**settings: Any) -> Search:
+# All that the laws use, and Lineal's other functions.
+OPERON_SYMBOLS = (
+    "add,sub,mul,div,aq,fmin,fmax,pow,square,sqrt,exp,log,sin,cos,tanh,asin,constant,variable"
+)
+
+# A model of 12 terms has up to 120 operators, and a tree has at most a leaf for each, and one more.
+OPERON_LENGTH = 241
+
+
+def by_operon(length: int) -> Search:
+    """Its constants are optimised, and it picks from its front by the Bayesian criterion."""
+
     def search(X: Any, y: Any, seconds: int, threads: int, seed: int) -> Any:
-        limits = {"max_time": seconds, "generations": 10**9, "max_evaluations": 10**15}
         return pyoperon.sklearn.SymbolicRegressor(
-            n_threads=threads, random_state=seed, **limits, **settings
+            allowed_symbols=OPERON_SYMBOLS,
+            optimizer_iterations=5,
+            objectives=["r2", "length"],
+            max_length=length,
+            max_depth=length,
+            model_selection_criterion="bayesian_information_criterion",
+            epsilon=1e-9,
+            max_time=seconds,
+            generations=10**9,
+            max_evaluations=10**15,
+            n_threads=threads,
+            random_state=seed,
         ).fit(X, y)
 
     return search
@@ -60,12 +82,8 @@ def by_gplearn(X: Any, y: Any, seconds: int, threads: int, seed: int) -> Any:
 
 SEARCHES: dict[str, Search] = {
     "lineal": by_lineal,
-    "operon": by_operon(),
-    # With Lineal's functions, and with least squares on its constants.
-    "operon+": by_operon(
-        allowed_symbols="add,sub,mul,div,aq,square,sqrt,exp,log,sin,cos,tanh,constant,variable",
-        optimizer_iterations=5,
-    ),
+    "operon": by_operon(OPERON_LENGTH),
+    "operon-50": by_operon(50),  # its own default length
     "gplearn": by_gplearn,
 }
 
@@ -128,7 +146,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=10)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--tools", nargs="+", choices=SEARCHES, default=[*SEARCHES])
+    parser.add_argument("--tools", nargs="+", choices=SEARCHES, default=[*SEARCHES][:3])
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     (real_tables if options.tables else nguyen)(options)

@@ -1,7 +1,7 @@
 """Test R² of the run with no flags on SRBench's real tables, beside ridge regression.
 
-Each table is split five times by scikit-learn's train_test_split, and counts by its median. Flags that
-this does not know go to `lineal run`."""
+Each table is split five times by scikit-learn's train_test_split, and counts by its median. Flags
+that this does not know go to `lineal run`."""
 
 import argparse
 import tempfile

@@ -1,20 +1,25 @@
 """Estimators for scikit-learn."""
 
-import json
 import numbers
+import operator
 import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils import (
+    check_array,
+    check_consistent_length,
+    check_random_state,
+    column_or_1d,
+    estimator_html_repr,
+)
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _tables
+from . import _models, _runs, _tables
 from ._library import CHOSEN, C, Handle, call, create, export, make_settings, notices, warn
 
 # Up to this many rows in all, a whole weight is that many copies of its row.
@@ -23,14 +28,21 @@ _MOST_COPIES = 100_000
 _Self = TypeVar("_Self", bound="_Estimator")
 
 
-def _advance(run: Handle) -> None:
-    """Evolves on another thread, so that this one can take Ctrl-C."""
-    with ThreadPoolExecutor(1) as executor:
-        try:
-            executor.submit(C.lineal_run_advance, run, 0, 0).result()
-        except BaseException:
-            C.lineal_run_interrupt(run)
-            raise
+class _Search(NamedTuple):
+    """What warm_start goes on from."""
+
+    checkpoint: bytes
+    seed: int
+    generations: int
+    first_limit: int | None
+
+    def goal(self, generations: int | None, time_limit: float | None) -> int | None:
+        """A limit that has been reached counts again from here."""
+        if generations is None and time_limit is None:
+            generations = self.first_limit
+        if generations is None or generations > self.generations:
+            return generations
+        return self.generations + generations
 
 
 def _rows_and_weights(weights: Any, count: int) -> tuple[Any, Any]:
@@ -61,6 +73,11 @@ class _Estimator(BaseEstimator):
         settings: dict[str, Any] | None = None,
         n_jobs: int | None = -1,
         random_state: int | np.random.RandomState | None = None,
+        max_size: int | None = None,
+        guess: str | Sequence[str] | None = None,
+        stop_at: float | str | None = None,
+        warm_start: bool = False,
+        verbose: bool = False,
     ) -> None:
         self.generations = generations
         self.time_limit = time_limit
@@ -72,6 +89,15 @@ class _Estimator(BaseEstimator):
         self.settings = settings
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.max_size = max_size
+        self.guess = guess
+        self.stop_at = stop_at
+        self.warm_start = warm_start
+        self.verbose = verbose
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from an earlier release lacks the later parameters."""
+        super().__setstate__(vars(_Estimator()) | state)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -84,9 +110,16 @@ class _Estimator(BaseEstimator):
             raise TypeError(f"settings must be a dict or None, and is {self.settings!r}")
         return dict(self.settings or {})
 
-    def _settings(self) -> Handle:
+    def _settings(self, earlier: _Search | None) -> Handle:
         values = self.get_params()
-        _, jobs, seed = (values.pop(x) for x in ("settings", "n_jobs", "random_state"))
+        jobs, seed = values.pop("n_jobs"), values.pop("random_state")
+        for name in ("settings", "warm_start", "verbose"):
+            del values[name]
+        if isinstance(self.guess, list | tuple):
+            values["guess"] = ";".join(map(str, self.guess))
+        if earlier:
+            seed = seed if isinstance(seed, numbers.Integral) else earlier.seed
+            values["generations"] = earlier.goal(self.generations, self.time_limit)
         if not isinstance(seed, numbers.Integral):
             seed = check_random_state(seed).randint(2**31)
         if jobs is not None and (not isinstance(jobs, numbers.Integral) or not jobs):
@@ -101,18 +134,12 @@ class _Estimator(BaseEstimator):
         """Gives a data frame or an array. Neither needs to hold numbers alone."""
         if _tables.is_frame(X) and not X.empty:
             return validate_data(self, X, reset=reset, skip_check_array=True)
-        if not reset and self._texts_in_training():
+        if not reset and _models.Columns.of(self.model_).texts:
             if not _tables.is_frame(X):
                 raise ValueError("X must be a data frame, since it had text columns in fit")
             raise ValueError("X has no rows or no columns")
         kind = None if _tables.holds_times(X) else np.float64
         return validate_data(self, X, reset=reset, dtype=kind, ensure_all_finite="allow-nan")
-
-    def _texts_in_training(self) -> set[int]:
-        """The places of those columns of X that became categories."""
-        model = json.loads(self.model_)
-        places = [feature["number"] - 1 for feature in model["features"] if "category" in feature]
-        return {place - (place >= model["target"]["number"]) for place in places}
 
     def _encode(self, y: Any) -> tuple[_tables.Typed, list[str]]:
         """The targets as numbers, and the labels of their classes."""
@@ -147,70 +174,153 @@ class _Estimator(BaseEstimator):
         """X may hold NaN, and as a data frame also text, booleans, dates and durations."""
         # A fit that fails must not leave an old model under the new columns' names.
         self.__dict__.pop("model_", None)
-        settings = self._settings()
-        run = create("run", "run_create", self._table(X, y, sample_weight, settings), settings)
+        self.__dict__.pop("_loaded", None)
+        earlier: _Search | None = self.__dict__.get("_search") if self.warm_start else None
+        settings = self._settings(earlier)
+        table = self._table(X, y, sample_weight, settings)
+        if earlier:
+            run = _runs.resume(table, settings, earlier.checkpoint)
+        else:
+            run = create("run", "run_create", table, settings)
         try:
             warn(notices("run", run, settings) + _tables.idle_settings(self._other_settings()))
-            _advance(run)
+            _runs.advance(run, verbose=bool(self.verbose))
             model = create("model", "run_model", run, CHOSEN)
             self.digest_: str = C.lineal_run_digest(run).decode()
             self.n_generations_: int = max(C.lineal_run_progress(run).contents.generation, 0)
+            self._keep_search(run, earlier)
         finally:
             run.close()
+        notes = C.lineal_model_front(model).contents.notes.splitlines(keepends=True)
+        warn(b"".join(line for line in notes if line.startswith(b"Warning: ")))
+        self._keep_model(model)
+        return self
+
+    def _keep_search(self, run: Handle, earlier: _Search | None) -> None:
+        self.__dict__.pop("_search", None)
+        if self.warm_start:
+            limit = _runs.setting_of(run, "generations")
+            self._search = _Search(
+                _runs.checkpoint_of(run),
+                int(_runs.setting_of(run, "seed")),
+                self.n_generations_,
+                earlier.first_limit if earlier else int(limit) if limit.isdigit() else None,
+            )
+
+    def _keep_model(self, model: Handle) -> None:
         self.model_: str = export(model, "json")
         self.formula_ = export(model, "text").rstrip()
         self.size_: int = C.lineal_model_size(model)
+
+    @property
+    def equations_(self) -> list[dict[str, Any]]:
+        """The front, smallest first. `index` elsewhere is a place in this list."""
+        check_is_fitted(self, "model_")
+        return _models.equations(self.model_, self.size_, self.formula_)
+
+    @classmethod
+    def load(cls: type[_Self], path: str | os.PathLike[str]) -> _Self:
+        """A fitted estimator from a file that `save` or `lineal run --model` wrote."""
+        self = cls()
+        self._keep_model(create("model", "model_read", os.fsencode(path), None))
+        labels = _models.classes(self.model_)
+        if bool(len(labels)) != isinstance(self, ClassifierMixin):
+            other = "LinealClassifier" if len(labels) else "LinealRegressor"
+            raise ValueError(f"{os.fspath(path)} holds a model for {other}")
+        columns = _models.Columns.of(self.model_)
+        self._loaded = True
+        self.n_features_in_ = len(columns.names)
+        if columns.named:
+            self.feature_names_in_ = np.array(list(columns.names.values()), object)
+        if len(labels):
+            self.classes_ = labels
         return self
 
-    def _model(self) -> Handle:
+    def _model(self, index: int | None = None) -> Handle:
         check_is_fitted(self, "model_")
-        return create("model", "model_parse", self.model_, None)
+        model = create("model", "model_parse", self.model_, None)
+        if index is None:
+            return model
+        count = C.lineal_model_front(model).contents.count
+        if not -max(count, 1) <= operator.index(index) < max(count, 1):
+            raise IndexError(f"index is {index}, and equations_ has {max(count, 1)} members")
+        return create("model", "model_pick", model, int(index) % count) if count else model
 
-    def _apply(self, X: Any, classes: int) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
-        model = self._model()
-        X = self._validate(X, reset=False)
-        if _tables.is_frame(X):
-            texts = self._texts_in_training()
-            columns = [
-                _tables.typed_series(series, place in texts)
-                for place, (_, series) in enumerate(X.items())
-            ]
-        else:
-            columns = [_tables.typed_array(values) for values in X.T]
+    def _only_features(self, X: Any, columns: _models.Columns) -> Any:
+        """A file knows only the columns that became features, and X may have the others too."""
+        names = list(columns.names.values())
+        if _tables.is_frame(X) and columns.named and X.columns.is_unique and set(names) <= set(X):
+            return X[names]
+        if np.shape(X)[1:] != (columns.count,):
+            return X
+        return (X.iloc if _tables.is_frame(X) else np.asarray(X))[:, list(columns.names)]
+
+    def _columns(self, X: Any) -> list[_tables.Typed]:
+        known = _models.Columns.of(self.model_)
+        loaded = hasattr(self, "_loaded")
+        X = self._validate(self._only_features(X, known) if loaded else X, reset=False)
+        columns = [_tables.typed_array(np.full(len(X), np.nan))] * known.count
+        for given, place in enumerate(known.names if loaded else range(known.count)):
+            if _tables.is_frame(X):
+                columns[place] = _tables.typed_series(X.iloc[:, given], place in known.texts)
+            else:
+                columns[place] = _tables.typed_array(X[:, given])
+        return columns
+
+    def _apply(
+        self, X: Any, classes: int, index: int | None
+    ) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
+        model = self._model(index)
         settings = make_settings({"dates": self._other_settings().get("dates")})
-        table = _tables.for_predicting(model, columns, settings)
+        table = _tables.for_predicting(model, self._columns(X), settings)
         rows = C.lineal_table_rows(table)
         predictions, outputs = np.empty(rows), np.empty((rows, max(classes, 1)), np.float32)
         call("model_predict", model, table, predictions, outputs, None)
         if wild := np.count_nonzero(~np.isfinite(outputs).all(axis=1)):
             warn(f"{wild} of {rows} predictions are not finite".encode())
+        if outside := C.lineal_model_rows_outside(model, table):
+            warn(f"{outside} of {rows} rows lie outside the range of the training rows".encode())
         return predictions, outputs
 
-    def export(self, form: str) -> str:
-        """The model as program, c, python, sympy, latex, dot, text or json."""
+    def _html_repr(self) -> str:
+        if not hasattr(self, "model_"):
+            return str(estimator_html_repr(self))
+        mathml = self.export("mathml")
+        return _models.page(type(self).__name__, mathml, self.size_, self.formula_, self.equations_)
+
+    def _repr_html_inner(self) -> str:
+        return self._html_repr()
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        bundle: dict[str, str] = super()._repr_mimebundle_(**options)
+        return bundle | ({"text/html": self._html_repr()} if "text/html" in bundle else {})
+
+    def export(self, form: str, index: int | None = None) -> str:
+        """The model as program, c, python, sympy, latex, mathml, dot, text, line or json."""
         if not isinstance(form, str):
             raise TypeError(f"form must be a string such as 'python', and is {form!r}")
-        return export(self._model(), form)
+        return export(self._model(index), form)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a file for `lineal predict` and `lineal export`."""
         call("model_save", self._model(), os.fsencode(path))
 
-    def sympy(self) -> Any:
+    def sympy(self, index: int | None = None) -> Any:
         """The model as an expression, or for classes as a Dict of their scores."""
         import sympy
 
-        return sympy.sympify(self.export("sympy"))
+        return sympy.sympify(self.export("sympy", index))
 
 
 _PARAMETERS = """
 
     Parameters have the meaning of the command's flags, and None leaves its default. `settings`
     takes any other flag by name. An integer `random_state` is the command's --seed. `n_jobs` counts
-    threads as joblib counts processes, and never changes the result.
+    threads as joblib counts processes, and never changes the result. With `warm_start` the next
+    fit on the same rows goes on from this one, and `verbose` prints progress to standard error.
 
-    After fit, `formula_` is the model as text, `size_` its instructions, `model_` its file's
-    contents, and `digest_` and `n_generations_` those of the run.
+    After fit, `formula_` is the model as text, `size_` its instructions, `equations_` the front,
+    `model_` its file's contents, and `digest_` and `n_generations_` those of the run.
     """
 
 
@@ -222,8 +332,8 @@ class LinealRegressor(RegressorMixin, _Estimator):
             y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
         return _tables.typed_array(y), []
 
-    def predict(self, X: Any) -> NDArray[np.float64]:
-        return self._apply(X, 0)[0]
+    def predict(self, X: Any, index: int | None = None) -> NDArray[np.float64]:
+        return self._apply(X, 0, index)[0]
 
 
 class LinealClassifier(ClassifierMixin, _Estimator):
@@ -234,14 +344,14 @@ class LinealClassifier(ClassifierMixin, _Estimator):
         self.classes_, targets = np.unique(y, return_inverse=True)
         return _tables.typed_array(targets), [str(label) for label in self.classes_]
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Any, index: int | None = None) -> NDArray[Any]:
         check_is_fitted(self, "model_")
-        return np.take(self.classes_, self._apply(X, len(self.classes_))[0].astype(np.intp))
+        return np.take(self.classes_, self._apply(X, len(self.classes_), index)[0].astype(np.intp))
 
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+    def predict_proba(self, X: Any, index: int | None = None) -> NDArray[np.float64]:
         """The softmax of the classes' scores."""
         check_is_fitted(self, "model_")
-        outputs = self._apply(X, len(self.classes_))[1]
+        outputs = self._apply(X, len(self.classes_), index)[1]
         scores = np.nan_to_num(outputs, nan=-np.inf).astype(np.float64).clip(-1e300)
         odds: NDArray[np.float64] = np.exp(scores - scores.max(axis=1, keepdims=True))
         odds /= odds.sum(axis=1, keepdims=True)

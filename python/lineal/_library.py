@@ -28,7 +28,23 @@ class Error(ctypes.Structure):
 
 
 class Progress(ctypes.Structure):
-    _fields_ = (("generation", c_int64), ("finished", c_bool), ("seconds", c_double))
+    _fields_ = (
+        ("generation", c_int64),
+        ("finished", c_bool),
+        ("seconds", c_double),
+        ("best_loss", c_double),
+    )
+
+
+class Front(ctypes.Structure):
+    _fields_ = (
+        ("count", c_size_t),
+        ("candidates", c_void_p),
+        ("chosen", c_size_t),
+        ("search_rows", c_size_t),
+        ("validation_rows", c_size_t),
+        ("notes", c_char_p),
+    )
 
 
 class Programs(ctypes.Structure):
@@ -53,6 +69,12 @@ _FALLIBLE: dict[str, list[Any]] = {
     "study_tune": [_P, c_double, _P],
     "run_create": [_P, _P, _P],
     "run_model": [_P, _N, _P],
+    "run_leader": [_P, _P],
+    "run_save": [_P, _S, _S],
+    "run_resume": [_P, _P, _P, _P],
+    "checkpoint_read": [_S, _P],
+    "model_read": [_S, _P, _P],
+    "model_pick": [_P, _N, _P],
     "model_parse": [_S, _P, _P],
     "model_save": [_P, _S],
     "model_table_from_columns": [_P, _P, _N, _N, _P, _P],
@@ -78,10 +100,22 @@ _OTHERS: dict[str, tuple[Any, list[Any]]] = {
     "run_interrupt": (None, [_P]),
     "run_progress": (POINTER(Progress), [_P]),
     "run_digest": (_S, [_P]),
+    "run_settings": (_P, [_P]),
+    "model_front": (POINTER(Front), [_P]),
+    "model_rows_outside": (_N, [_P, _P]),
     "model_size": (_N, [_P]),
     **{
         f"{kind}_destroy": (None, [_P])
-        for kind in ("settings", "table", "run", "model", "programs", "evaluator", "study")
+        for kind in (
+            "settings",
+            "table",
+            "run",
+            "model",
+            "programs",
+            "evaluator",
+            "study",
+            "checkpoint",
+        )
     },
 }
 for _name, _arguments in _FALLIBLE.items():

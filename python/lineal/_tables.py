@@ -16,7 +16,17 @@ NUMBERS, TIMES, DURATIONS, TEXTS, CATEGORIES = range(5)
 
 _NUMBER_TYPES = (numbers.Real, np.bool_, decimal.Decimal)
 
-_FILE_SETTINGS = ("weights", "sigma", "target", "task", "ignore", "categorical", "delimiter", "header", "decimal")
+_FILE_SETTINGS = (
+    "weights",
+    "sigma",
+    "target",
+    "task",
+    "ignore",
+    "categorical",
+    "delimiter",
+    "header",
+    "decimal",
+)
 
 
 class Typed(NamedTuple):

@@ -1,5 +1,5 @@
 modules = [
-  '__init__.py', '__main__.py', '_estimators.py', '_evaluator.py', '_library.py', '_profile.py',
+  '__init__.py', '__main__.py', '_estimators.py', '_evaluator.py', '_library.py', '_models.py', '_profile.py', '_runs.py',
   '_tables.py', '_tune.py', 'py.typed',
 ]
 package_folder = ''

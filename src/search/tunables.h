@@ -67,7 +67,8 @@ static const double class_doubt = 0.7;
 /* On pure noise a linear model gains this much on the constant less than once in ten. */
 static const double linear_nats = 1.5;
 
-/* A simpler model is as good if it loses less than both this and this share of the variance. */
+/* A simpler model is as good if it loses less than this, and differs by this share of the variance.
+ */
 static const double alike_nats = 5, negligible_share = 0.002;
 
 /* The default loss is the relative one if this share of the rows have small targets, and a smooth

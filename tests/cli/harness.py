@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import random
 import shutil
 import subprocess
 import tempfile
@@ -11,7 +12,13 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 LINEAL = os.environ["LINEAL"]
+CASES = Path(__file__).resolve().parents[1] / "fixtures" / "cases"
 SMALL = ["--random", "200x3", "--population", "60", "--generations", "5"]
+
+
+def uniform_rows(count, *ranges):
+    draw = random.Random(1)
+    return [[draw.uniform(*bounds) for bounds in ranges] for _ in range(count)]
 
 
 class Page(HTMLParser):

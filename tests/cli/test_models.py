@@ -1,14 +1,8 @@
 """The default search, on tables that have hurt users of other tools."""
 
 import math
-import random
 
-from harness import CommandTest
-
-
-def uniform_rows(count, *ranges):
-    draw = random.Random(1)
-    return [[draw.uniform(*bounds) for bounds in ranges] for _ in range(count)]
+from harness import CommandTest, uniform_rows
 
 
 class ModelsTest(CommandTest):

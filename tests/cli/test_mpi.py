@@ -38,6 +38,12 @@ class MpiTest(CommandTest):
         for key in ("digest", "best", "front", "train"):
             self.assertEqual(found[key], expected[key], key)
 
+    def test_ranks_stop_together_at_a_loss_and_share_a_guess(self):
+        workload = [*WORKLOAD, "--stop-at", 0.01, "--guess", "2*f1*f2"]
+        expected = self.json("run", *workload)
+        self.assertLess(expected["generations"], 100)
+        self.assert_same_result(self.ranked(2, *workload), expected)
+
     def test_one_two_and_four_ranks_give_one_result(self):
         workload = [*WORKLOAD, "--generations", 10]
         expected = self.json("run", *workload)

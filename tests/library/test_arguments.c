@@ -150,6 +150,13 @@ static void model_calls(void) {
            NEEDED(&new_model));
     STATUS(lineal_model_parse, NEEDED(model_text), OPTIONAL(settings), NEEDED(&new_model));
     VALUE(lineal_model_columns, !result, NEEDED(model));
+    VALUE(lineal_model_front, !result, NEEDED(model));
+    STATUS(lineal_model_pick, NEEDED(model_of_two_features()),
+           VARY(0, HUGE_SIZE, MUST_FAIL, LINEAL_CHOSEN), NEEDED(&new_model));
+    VOID(lineal_model_rows_outside, OPTIONAL(model), OPTIONAL(without_target));
+    static lineal_constant constants[LINEAL_MAX_CONSTANTS];
+    STATUS(lineal_model_constants, NEEDED(model), ANY_TABLE(without_target), NEEDED(constants),
+           NEEDED(&(size_t){0}));
     VALUE(lineal_model_size, !result, NEEDED(model));
     STATUS(lineal_model_read_table, NEEDED(model), NEEDED(FIXTURES "/table-1.csv"),
            OPTIONAL(settings), NEEDED(&new_table));
@@ -193,6 +200,7 @@ static void run_calls(void) {
     VALUE(lineal_run_milestone, !result, NEEDED(run()), INDEX(0));
     STATUS(lineal_run_model, NEEDED(run()), VARY(0, HUGE_SIZE, MUST_FAIL, LINEAL_CHOSEN),
            NEEDED(&new_model));
+    STATUS(lineal_run_leader, NEEDED(run()), NEEDED(&new_model));
     STATUS(lineal_run_save, NEEDED(run()), NEEDED("/dev/null"), OPTIONAL("note"));
     STATUS(lineal_run_resume, TRAINING(table), OPTIONAL(settings), OPTIONAL(checkpoint),
            NEEDED(&new_run));

@@ -92,6 +92,29 @@ TEST(searches_with_a_readout_have_one_digest) {
     assert_one_digest(weighted, "population 2 generations 3 readout 3 ops add,mul,if");
 }
 
+/* Walks, and the choice of a model, have kernels of their own. */
+TEST(a_search_for_a_law_has_one_digest) {
+    enum { ROWS = 100 };
+    float values[ROWS][2], targets[ROWS];
+    Random random = {9};
+    for (size_t row = 0; row < ROWS; row++) {
+        const float a = values[row][0] = 3 * (float)random_unit(&random),
+                    b = values[row][1] = 1 + (float)random_unit(&random);
+        targets[row] = expf(-a * a / b) * (1 + 0.01F * (float)random_unit(&random));
+    }
+    lineal_table *table;
+    assert_ok(lineal_table_create(*values, targets, ROWS, 2, 0, &table, &test_error));
+    assert_one_digest(table, "population 20 generations 9 formulas 0.3 loss relative");
+}
+
+TEST(robust_losses_have_one_digest) {
+    assert_one_digest(generated_table(150, 3), "population 20 generations 3 loss huber");
+    assert_one_digest(generated_table(150, 3),
+                      "readout off population 30 generations 3 loss huber");
+    assert_one_digest(generated_table(150, 3),
+                      "readout off population 30 generations 3 loss relative");
+}
+
 TEST(weighted_and_log_losses_have_one_digest) {
     assert_one_digest(awkward_table(130, 4, 3, 50, &(Random){7}),
                       "readout off population 30 generations 3 loss balanced");
@@ -138,7 +161,7 @@ TEST(pauses_and_interrupts_change_nothing) {
 }
 
 RUN_TESTS(CASE(regression_has_one_digest), CASE(classification_on_awkward_values_has_one_digest),
-          CASE(searches_with_a_readout_have_one_digest),
-          CASE(weighted_and_log_losses_have_one_digest),
+          CASE(searches_with_a_readout_have_one_digest), CASE(a_search_for_a_law_has_one_digest),
+          CASE(robust_losses_have_one_digest), CASE(weighted_and_log_losses_have_one_digest),
           CASE(fewer_programs_than_threads_have_one_digest), CASE(the_digest_follows_the_workload),
           CASE(pauses_and_interrupts_change_nothing))

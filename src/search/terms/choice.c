@@ -77,7 +77,18 @@ static bool is_eligible(const Judge *judge, const Contender *contender) {
             (is_linear(contender) || has_rows_to_spare(judge, &member->equation)));
 }
 
-/* A linear model pays nothing for its size, so it gives way to one no longer that does as well. */
+/* The mean square by which two models' errors differ, row by row. */
+static double disagreement(const Judge *judge, const Contender *a, const Contender *b) {
+    double squares = 0;
+    for (size_t row = 0; row < judge->rows; row++) {
+        const double difference = sqrtf(a->losses[row]) - sqrtf(b->losses[row]);
+        squares += difference * difference;
+    }
+    return squares / (double)judge->rows;
+}
+
+/* A linear model pays nothing for its size, so it gives way to one no longer that predicts the
+ * same. An equal loss would not do, since the search's losses are lucky ones. */
 static size_t shortest_alike(const Judge *judge, const Contender *contenders, size_t count,
                              size_t linear) {
     size_t chosen = linear;
@@ -86,7 +97,7 @@ static size_t shortest_alike(const Judge *judge, const Contender *contenders, si
         if (other->member.candidate.origin == LINEAL_SEARCHED && is_eligible(judge, other) &&
             other->member.equation.length <= contenders[chosen].member.equation.length &&
             gain_of(judge, &contenders[linear], other) < alike_nats &&
-            other->loss - contenders[linear].loss <= negligible_share * contenders->loss)
+            disagreement(judge, other, &contenders[linear]) <= negligible_share * contenders->loss)
             chosen = index;
     }
     return chosen;

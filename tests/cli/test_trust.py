@@ -1,0 +1,108 @@
+"""Models of small, noisy and wide tables: what is chosen, and what it does between the rows."""
+
+import csv
+import math
+import random
+
+from harness import CASES, CommandTest, uniform_rows
+
+BRIEFLY = ["--generations", 40]
+
+
+def columns_of(path):
+    with path.open() as file:
+        header, *rows = csv.reader(file)
+    return header, [[*map(float, row)] for row in rows]
+
+
+class TrustTest(CommandTest):
+    def fit(self, data, *flags):
+        return self.json("run", data, "--model", "model.json", *flags)
+
+    def predict(self, header, rows):
+        return [*map(float, self.predictions("model.json", self.table("new.csv", header, rows)))]
+
+    def assert_follows(self, law, header, rows, tolerance):
+        for found, row in zip(self.predict(header, rows), rows, strict=True):
+            self.assertAlmostEqual(found / law(*row), 1, delta=tolerance, msg=row)
+
+    def test_noise_gives_a_constant_and_says_so(self):
+        result = self.fit(CASES / "noise30.csv", *BRIEFLY)
+        self.assertEqual(result["best"]["length"], 1)
+        self.assertIn("nothing was found", " ".join(result["warnings"]))
+
+    def test_a_noisy_line_gives_a_line(self):
+        result = self.fit(CASES / "small_noisy_line.csv", *BRIEFLY)
+        self.assertRegex(result["best"]["formula"], r"^y = (2\.9|3\.0)\d*\*x \+ [45]\.\d+\n$")
+
+    def test_lines_are_found_on_either_side_of_forty_rows(self):
+        for count in (5, 39, 41):
+            draw = random.Random(count)
+            rows = [[x, 2 * x + 9 + draw.gauss(0, 0.5)] for (x,) in uniform_rows(count, (0, 10))]
+            self.fit(self.table("line.csv", ["x", "y"], rows), *BRIEFLY)
+            self.assert_follows(lambda x: 2 * x + 9, ["x"], [[x / 4] for x in range(6, 34)], 0.1)
+
+    def test_a_linear_model_wins_where_every_feature_counts_a_little(self):
+        draw = random.Random(2)
+        rows = [[*row, sum(row) + draw.gauss(0, 0.7)] for row in uniform_rows(80, *[(-1, 1)] * 12)]
+        result = self.fit(self.table("wide.csv", [*"abcdefghijkl", "y"], rows), *BRIEFLY)
+        self.assertEqual(result["front"][result["best"]["candidate"] - 1]["origin"], "linear")
+
+    def test_eight_planets_give_the_third_law(self):
+        self.assertEqual(self.fit(CASES / "small_kepler.csv")["best"]["formula"], "T = a^1.5\n")
+
+    def test_there_is_no_pole_among_the_rows(self):
+        for name in ("small_arrhenius_noisy.csv", "pole_on_row.csv"):
+            header, rows = columns_of(CASES / name)
+            self.fit(CASES / name, "--generations", 100)
+            low, high = min(rows)[0], max(rows)[0]
+            swept = [[low + (high - low) * step / 5000] for step in range(5001)]
+            largest = max(row[1] for row in rows)
+            self.assertLess(max(map(abs, self.predict(header[:1], swept))), 1.2 * largest)
+
+    def test_a_true_pole_beside_the_rows_is_kept(self):
+        rows = [[b + gap, b, 1 / gap] for b, gap in uniform_rows(200, (1, 9), (0.5, 3))]
+        result = self.fit(self.table("gap.csv", ["a", "b", "y"], rows))
+        self.assertEqual(result["best"]["formula"], "y = 1/(a - b)\n")
+
+    def test_targets_that_span_decades_are_right_at_the_small_end(self):
+        for name, law in [
+            ("allometry.csv", lambda mass: 3.4 * mass**0.72),
+            ("wide_gravity.csv", lambda m1, m2, r: 6.674e-11 * m1 * m2 / r**2),
+        ]:
+            header, rows = columns_of(CASES / name)
+            self.fit(CASES / name, *BRIEFLY)
+            self.assert_follows(law, header[:-1], [row[:-1] for row in rows], 0.03)
+
+    def test_squared_error_on_such_a_target_names_the_better_loss(self):
+        flags = ["--loss", "squared", "--ops", "add,mul", "--generations", 3]
+        self.assertIn("--loss relative", self.fit(CASES / "allometry.csv", *flags)["warnings"][0])
+
+    def test_error_bars_are_weights_and_no_feature(self):
+        barred = self.fit(CASES / "weights.csv", "--sigma", "sigma", *BRIEFLY)
+        self.assertEqual(barred["data"]["features"], ["a", "b"])
+        self.assert_follows(lambda a, b: 3 * math.cos(a) + b, ["a", "b"], [[0, 1], [1, 1]], 0.03)
+        _, rows = columns_of(CASES / "weights.csv")
+        rows = [[a, b, sigma**-2, y] for a, b, sigma, y in rows]
+        weighted = self.fit(self.table("w.csv", [*"abwy"], rows), "--weights", "w", *BRIEFLY)
+        self.assertEqual(weighted["best"]["formula"], barred["best"]["formula"])
+
+    def test_bad_weights_are_refused_with_their_line(self):
+        data = self.write("bad.csv", "x,w,y\n1,1,2\n2,-1,4\n3,0,6\n")
+        self.refused(1, "bad.csv:3", "run", data, "--weights", "w")
+        self.refused(1, "bad.csv:3", "run", data, "--sigma", "w")
+        self.refused(2, "--sigma", "run", data, "--weights", "w", "--sigma", "x")
+
+    def test_huber_forgives_outliers(self):
+        draw = random.Random(3)
+        rows = [[x, 2 * x + 9 + draw.gauss(0, 0.2)] for (x,) in uniform_rows(200, (0, 10))]
+        for row in rows[::10]:
+            row[1] += draw.uniform(50, 150)
+        self.fit(self.table("outliers.csv", ["x", "y"], rows), "--loss", "huber", *BRIEFLY)
+        self.assert_follows(lambda x: 2 * x + 9, ["x"], [[x / 4] for x in range(2, 39)], 0.03)
+
+    def test_predict_counts_the_rows_outside_the_training_range(self):
+        self.fit(self.table("line.csv", ["x", "y"], [[x, 2.5 * x] for x in range(20)]))
+        new = self.table("new.csv", ["x"], [[-1], [0], [7.5], [19], [25]])
+        self.assertEqual(self.json("predict", "model.json", new)["outside_range"], 2)
+        self.assertIn("2 of 5 rows", self.lineal("predict", "model.json", new).stderr)
