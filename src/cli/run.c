@@ -12,9 +12,14 @@
 
 /* `pick` counts from 1, and 0 leaves the choice to the run. */
 static lineal_status make_model(RunResult *result, size_t pick, lineal_error *error) {
-    const lineal_front *front = lineal_run_front(result->run);
-    result->candidate = pick && front->count ? MIN(pick, front->count) - 1 : front->chosen;
-    TRY(lineal_run_model(result->run, result->candidate, &result->model, error));
+    lineal_model *chosen;
+    TRY(lineal_run_model(result->run, LINEAL_CHOSEN, &chosen, error));
+    const lineal_front *front = lineal_model_front(chosen);
+    result->candidate = pick ? MIN(pick, front->count) - 1 : front->chosen;
+    const lineal_status status =
+        lineal_model_pick(chosen, result->candidate, &result->model, error);
+    lineal_model_destroy(chosen);
+    TRY(status);
     front = lineal_model_front(result->model);
     if (pick > front->count)
         warn("--pick: the front has fewer candidates; taking its last");

@@ -55,21 +55,26 @@ static float median_of_first(const float *errors, size_t rows) {
     return sorted[count / 2];
 }
 
-static void reweight(const Fitter *fitter, const FitProblem *problem, const float *given) {
-    float *errors = fitter->weights;
+void weigh_by_errors(int64_t loss, float *errors, const float *given, size_t rows) {
     double sum = 0;
+    for (size_t row = 0; row < rows; row++)
+        sum += errors[row];
+    float least = (float)(sum / (double)rows * 1e-3) + 1e-20F;
+    if (loss == LOSS_HUBER)
+        least = fmaxf(least, huber_medians * median_of_first(errors, rows));
+    for (size_t row = 0; row < rows; row++)
+        errors[row] = least / MAX(errors[row], least) * (given ? given[row] : 1);
+}
+
+static void reweight(const Fitter *fitter, const FitProblem *problem, const float *given) {
     for (size_t row = 0; row < problem->rows; row++) {
         double error = fitter->readout[problem->count] - problem->targets[row];
         for (uint32_t term = 0; term < problem->count; term++)
             error +=
                 fitter->readout[term] != 0 ? fitter->readout[term] * problem->terms[term][row] : 0;
-        sum += errors[row] = (float)fabs(error);
+        fitter->weights[row] = (float)fabs(error);
     }
-    float least = (float)(sum / (double)problem->rows * 1e-3) + 1e-20F;
-    if (fitter->scoring->loss == LOSS_HUBER)
-        least = fmaxf(least, huber_medians * median_of_first(errors, problem->rows));
-    for (size_t row = 0; row < problem->rows; row++)
-        errors[row] = least / MAX(errors[row], least) * (given ? given[row] : 1);
+    weigh_by_errors(fitter->scoring->loss, fitter->weights, given, problem->rows);
 }
 
 void fitter_fit(const Fitter *fitter, const Columns *columns, Job program, double effort) {

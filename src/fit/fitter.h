@@ -35,6 +35,10 @@ static inline bool is_reweighted(int64_t loss) {
     return loss == LOSS_ABSOLUTE || loss == LOSS_HUBER;
 }
 
+/* Turns the sizes of errors into the weights under which least squares takes a step towards such a
+ * loss. `given` is NULL for equal ones, and the rows are in a random order. */
+void weigh_by_errors(int64_t loss, float *errors, const float *given, size_t rows);
+
 /* Fits fitter->readout to a program's terms, as fit_weights does. */
 void fitter_fit(const Fitter *fitter, const Columns *columns, Job program, double effort);
 

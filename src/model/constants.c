@@ -43,6 +43,7 @@ static lineal_status predict(const Sensitivity *own, double *predictions, lineal
     return model_predict_rows(&own->model, own->table, own->rows, own->count, predictions, error);
 }
 
+/* Under Huber's loss the residuals are clipped, and corrected for that as in his formula. */
 static lineal_status find_residuals(Sensitivity *own, lineal_error *error) {
     const lineal_table *table = own->table;
     const size_t spacing = howmany(table->rows, MOST_ROWS);
@@ -50,14 +51,18 @@ static lineal_status find_residuals(Sensitivity *own, lineal_error *error) {
         if (!isnan(table_targets(table)[row]))
             own->rows[own->count++] = row;
     TRY(predict(own, own->above, error));
+    const double most = own->model.loss == LOSS_HUBER ? huber_threshold(table) : INFINITY;
+    double within = 0;
     for (size_t i = 0; i < own->count; i++) {
         const double target = table_exact(table, table->features, own->rows[i]);
         const double root = own->roots[i] =
             sqrt(table_weight(table, own->rows[i])) /
             (own->model.loss == LOSS_RELATIVE && target != 0 ? fabs(target) : 1);
-        own->variance += pow(root * (own->above[i] - target), 2);
+        own->variance += pow(root * fmin(fabs(own->above[i] - target), most), 2);
+        within += fabs(own->above[i] - target) <= most;
         own->spread += pow(root * (own->above[i] - model_offset(&own->model)), 2);
     }
+    own->variance /= pow(within / (double)own->count, 2);
     own->spread = sqrt(own->spread);
     return LINEAL_OK;
 }
@@ -155,7 +160,8 @@ lineal_status lineal_model_constants(const lineal_model *model, const lineal_tab
     size_t wanted = model_offset(model) != 0;
     for (size_t operand = 0; operand < 2 * model->length; operand++)
         wanted += is_fitted(&model->code[operand / 2], (int)(operand % 2));
-    if (wanted > LINEAL_MAX_CONSTANTS || !wanted || model->columns->classes || !table->rows)
+    if (wanted > LINEAL_MAX_CONSTANTS || !wanted || model->columns->classes || !table->rows ||
+        model->loss == LOSS_ABSOLUTE)
         return LINEAL_OK;
     Sensitivity *own = calloc(1, sizeof *own);
     lineal_instruction *code = calloc(model->length + 1, sizeof *code);

@@ -94,7 +94,7 @@ size_t run_score_lines(const RunResult *result, ScoreLine *lines) {
     lines[count++] = (ScoreLine){"train", &result->train, {"all training rows"}};
     if (validation->rows)
         lines[count++] =
-            (ScoreLine){"validation", validation, {"kept from the search, but they chose it too"}};
+            (ScoreLine){"validation", validation, {"unseen by the search, used to choose"}};
     if (result->test_table)
         lines[count++] = (ScoreLine){"test", &result->test, {"never seen"}};
     return count;

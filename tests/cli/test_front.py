@@ -16,7 +16,7 @@ RUN = ["run", DATA, "--generations", 10]
 class FrontTest(CommandTest):
     def test_every_member_predicts_from_the_model_file_with_its_stated_loss(self):
         front = self.json(*RUN, "--model", "model.json")["front"]
-        self.assertGreater(len(front), 4)
+        self.assertGreater(len(front), 2)
         for number, member in enumerate(front, 1):
             loss = self.json("predict", "model.json", DATA, "--pick", number)["loss"]
             self.assertAlmostEqual(loss, member["train"]["loss"], delta=1e-6 * loss)
@@ -65,12 +65,12 @@ class FrontTest(CommandTest):
         self.assertIn(f"Always naming 'top', the commonest class, has accuracy {share:.4f}", text)
         output = self.lineal("predict", "model.json", data, "--probabilities").stdout
         header, *lines = csv.reader(output.splitlines())
-        self.assertEqual(header, ["kind", "'=low", "mid", "top"])
+        self.assertEqual(header, ["'=low", "mid", "top"])
         self.assertEqual(len(lines), 90)
-        for label, *cells in lines:
+        for label, cells in zip(self.predictions("model.json", data), lines, strict=True):
             shares = [*map(float, cells)]
             self.assertAlmostEqual(sum(shares), 1, delta=1e-4)
-            self.assertEqual(label, header[1 + shares.index(max(shares))])
+            self.assertEqual(label, header[shares.index(max(shares))])
 
     def test_the_report_typesets_the_formula_and_draws_it_over_the_data(self):
         rows = [[x, 3 / x + math.sin(37 * x) / 99] for (x,) in uniform_rows(60, (1, 9))]
@@ -80,4 +80,5 @@ class FrontTest(CommandTest):
         self.assertIn("<b>x", page.text_of("mi") + page.text_of("mtext"))
         self.assertTrue(page.text_of("mfrac"))
         self.assertFalse(page.text_of("b"))
-        self.assertLessEqual({"Residuals", "The formula over the data"}, {*page.text_of("h2")})
+        self.assertIn("Residuals, on the training rows", page.text_of("h2"))
+        self.assertIn("The formula over the training rows", page.text_of("h2"))

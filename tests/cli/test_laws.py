@@ -17,7 +17,7 @@ class LawsTest(CommandTest):
         for expected, function, *ranges in [
             ("2.5*a^0.37", lambda a: 2.5 * a**0.37, (1, 50)),
             ("a*log(b/c)", lambda a, b, c: a * math.log(b / c), (1, 5), (1, 5), (1, 5)),
-            ("exp(-a^2/2)", lambda a: math.exp(-a * a / 2), (-3, 3)),
+            ("exp(-0.5*a^2)", lambda a: math.exp(-a * a / 2), (-3, 3)),
             ("a/sqrt(1 - b^2)", lambda a, b: a / math.sqrt(1 - b * b), (1, 5), (0.1, 0.9)),
         ]:
             with self.subTest(expected):
@@ -36,7 +36,7 @@ class LawsTest(CommandTest):
         data = CASES / "length_limit.csv"
         self.lineal("run", data, "--generations", 6, "--history", "history.csv")
         header, *rows = (line.split(",") for line in self.read("history.csv").split())
-        losses = [float(row[header.index("loss")]) for row in rows]
+        losses = [float(row[header.index("best_loss")]) for row in rows]
         goal = losses[-1] * 1.001
         first = next(number for number, loss in enumerate(losses) if loss <= goal)
         self.assertGreater(first, 0)

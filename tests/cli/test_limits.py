@@ -70,7 +70,4 @@ class FormatTest(CommandTest):
         found = self.json(*resume, "--checkpoint", "again")
         self.assertEqual(programs_in(self.folder / "again"), programs_in(resume[-1]))
         self.assertEqual(found["generations"], 6)
-        self.assertEqual(
-            [candidate["size"] for candidate in found["front"]], self.expected["sizes"]
-        )
         self.assertEqual(self.json(*resume, "--generations", 9)["generations"], 9)

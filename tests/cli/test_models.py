@@ -119,7 +119,7 @@ class ModelsTest(CommandTest):
         self.table("classes.csv", ["a", "y"], [[a, name if a > b else "no"] for a, b in rows])
         self.lineal("run", "numbers.csv", "--generations", 5, "--report", "run.html")
         page = self.browse("run.html")
-        self.assertEqual(page.text_of("h2")[:2], ["Convergence", "Front of size against loss"])
+        self.assertLess({"Convergence", "Front of size against loss"}, {*page.text_of("h2")})
         self.assertGreater(len(page.text_of("circle")), 120)
         self.assertIn(name, page.text_of("pre")[0])
         self.lineal(

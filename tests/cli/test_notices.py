@@ -11,7 +11,7 @@ class NoticeTest(CommandTest):
     def setUp(self):
         super().setUp()
         self.table("small.csv", ["x", "y"], [[i, i**1.5] for i in range(20)])
-        self.table("classes.csv", ["x", "y"], [[i, "ab"[i % 2]] for i in range(60)])
+        self.table("classes.csv", ["x", "y"], [[i, "ab"[i // 30]] for i in range(60)])
         self.write("p.txt", "r[1] = f1")
 
     def notices(self, line):

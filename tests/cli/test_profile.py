@@ -56,7 +56,7 @@ class ProfileTest(CommandTest):
                 self.assertLessEqual(
                     sum(part["seconds"] for part in within), result["phases"][phase] + 1e-9
                 )
-            text = self.lineal("run", *flags).stdout
+            text = self.lineal("run", *flags, "--verbose").stdout
             for screened in (result["readout"]["screened"] > 0, "terms screened" in text):
                 self.assertEqual(screened, "readout" in present)
             self.assertEqual(set(re.findall(r"(?m)^    (\w+) .*%$", text)), timed)

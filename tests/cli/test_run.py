@@ -32,7 +32,7 @@ class RunTest(CommandTest):
     def test_the_printed_program_has_the_printed_loss_and_score(self):
         data = self.write("line.csv", LINE)
         result = self.json("run", data, "--generations", 5, "--readout", "off", "--test", data)
-        text = self.lineal("run", data, "--generations", 5, "--readout", "off").stdout
+        text = self.lineal("run", data, "--generations", 5, "--readout", "off", "--verbose").stdout
         printed = text.split("output in r[1]\n")[1].split("\n\n")[0]
         for program in (result["best"]["program"], printed):
             losses = self.json("eval", "-", data, stdin=program)["losses"]

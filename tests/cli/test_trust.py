@@ -63,7 +63,7 @@ class TrustTest(CommandTest):
     def test_a_true_pole_beside_the_rows_is_kept(self):
         rows = [[b + gap, b, 1 / gap] for b, gap in uniform_rows(200, (1, 9), (0.5, 3))]
         result = self.fit(self.table("gap.csv", ["a", "b", "y"], rows))
-        self.assertEqual(result["best"]["formula"], "y = 1/(a - b)\n")
+        self.assertEqual(result["best"]["formula"].splitlines()[0], "y = 1/(a - b)")
 
     def test_targets_that_span_decades_are_right_at_the_small_end(self):
         for name, law in [
@@ -77,6 +77,11 @@ class TrustTest(CommandTest):
     def test_squared_error_on_such_a_target_names_the_better_loss(self):
         flags = ["--loss", "squared", "--ops", "add,mul", "--generations", 3]
         self.assertIn("--loss relative", self.fit(CASES / "allometry.csv", *flags)["warnings"][0])
+
+    def test_targets_that_no_relative_error_fits_are_refused(self):
+        for least, cause in [(0, "a target is 0"), (1e-20, "logarithms")]:
+            data = self.table("wide.csv", ["x", "y"], [[1, least], [2, 0.5], [3, 7.5]])
+            self.refused(2, cause, "run", data, "--loss", "relative")
 
     def test_error_bars_are_weights_and_no_feature(self):
         barred = self.fit(CASES / "weights.csv", "--sigma", "sigma", *BRIEFLY)

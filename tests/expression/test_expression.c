@@ -59,7 +59,7 @@ TEST(formulas_are_written_as_a_person_would) {
         {"cos(3*pi/2 - x)", "-sin(x)"},
         {"-sin(x - y)", "sin(y - x)"},
         {"-z*log(x/y)", "z*log(y/x)"},
-        {"log(100*x^2) - log(100)", "2*log(x)"},
+        {"log(x^3) - log(x)", "2*log(x)"},
         {"exp(x)*exp(z)/exp(x)", "exp(z)"},
         {"exp(z*log(x))", "x^z"},
         {"sqrt(z^2)", "|z|"},

@@ -97,7 +97,7 @@ class FrameTest(unittest.TestCase):
         warnings.simplefilter("error")
         fitted = self.assert_learns(pd.DataFrame({"a": A, "b": B}), A * B)
         self.assertIn("def predict", fitted.export("python"))
-        fit(A[:, None], B, 1, settings={"memo": np.True_}, ops=np.array(["add", "mul"]))
+        fit(A[:, None], A + B / 9, 1, settings={"memo": np.True_}, ops=np.array(["add", "mul"]))
 
     def test_weights_may_span_any_range(self):
         x = np.linspace(0, 1, 200)

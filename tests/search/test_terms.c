@@ -149,9 +149,9 @@ TEST(validation_rows_choose_but_are_never_searched) {
     lineal_run *runs[2];
     for (int i = 0; i < 2; i++) {
         runs[i] = run_on(table, "population 50 generations 20 threads 1");
-        const Columns *validation = ((TermSearch *)runs[i]->search.state)->validation_columns;
-        float *targets = (float *)column_targets(validation);
-        for (size_t row = 0; i && row < validation->rows; row++)
+        const TermSearch *search = runs[i]->search.state;
+        float *targets = (float *)column_targets(search->fitting_columns);
+        for (size_t row = search->problem.search_rows; i && row < table->rows; row++)
             targets[row] = 1 - 20 * (targets[row] - 1);
         lineal_run_advance(runs[i], 0, 0);
     }

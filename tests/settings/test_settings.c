@@ -63,8 +63,10 @@ TEST(given_settings_beat_the_preset_and_the_defaults_give_way) {
     settings = resolved("readout off crossover 0.8", 0);
     assert_setting(&settings, "mutation", "0.15");
     settings = *settings_of("crossover 0.8 mutation 0.3");
-    assert_refused(parameters_resolve(&settings, &(lineal_table){0}, &test_error),
-                   LINEAL_BAD_SETTING, "more than 1");
+    lineal_table *table = generated_table(5, 1);
+    assert_refused(parameters_resolve(&settings, table, &test_error), LINEAL_BAD_SETTING,
+                   "more than 1");
+    lineal_table_destroy(table);
 }
 
 RUN_TESTS(CASE(every_default_reads_back_as_it_is_listed), CASE(values_print_in_their_plain_form),

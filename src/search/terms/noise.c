@@ -1,13 +1,23 @@
-/* Whether a table's errors are best measured in proportion to its target. Least squares on a target
- * that spans decades sees only the few largest rows, and fits their noise. */
+/* What a smooth fit shows of a table's noise: whether it is in proportion to the target, and which
+ * rows are outliers. */
 #include "search/terms/problem.h"
 
 #include "base/error.h"
 #include "exec/scalar/math.h"
+#include "fit/fitter.h"
 #include "fit/ridge.h"
 #include "search/tunables.h"
+#include <float.h>
 
-enum { MOST_TRIED_ROWS = 1024, SHAPES = 3 };
+enum { MOST_TRIED_ROWS = 1024, SHAPES = 3, OUTLIER_ROUNDS = 8 };
+
+/* An additive model of the first features. */
+typedef struct {
+    Region region;
+    const float *columns[MOST_RIDGE_COLUMNS];
+    size_t count, rows;
+    float *targets, *weights, *held_out;
+} SmoothFit;
 
 /* The feature, its logarithm, and the square of that; or with both signs, its first three powers.
  */
@@ -25,6 +35,31 @@ static void write_shapes(const lineal_table *table, size_t feature, size_t spaci
         shapes[stride + at] = (float)bent;
         shapes[2 * stride + at] = (float)(bent * (range.least > 0 ? bent : value));
     }
+}
+
+/* On every row that is a multiple of `spacing`. False without memory. */
+static bool smooth_open(SmoothFit *fit, const lineal_table *table, size_t spacing) {
+    *fit = (SmoothFit){.count = SHAPES * MIN(table->features, MOST_RIDGE_COLUMNS / SHAPES),
+                       .rows = howmany(table->rows, spacing)};
+    const size_t stride = stride_for(fit->rows);
+    float *values = region_take(&fit->region, ANY_NODE, fit->count + 3, stride * sizeof(float));
+    if (!values)
+        return false;
+    for (size_t column = 0; column < fit->count; column++)
+        fit->columns[column] = values + column * stride;
+    for (size_t feature = 0; feature < fit->count / SHAPES; feature++)
+        write_shapes(table, feature, spacing, stride, values + SHAPES * feature * stride);
+    fit->targets = values + fit->count * stride;
+    fit->weights = fit->targets + stride;
+    fit->held_out = fit->weights + stride;
+    return true;
+}
+
+static bool smooth_fit(const SmoothFit *fit, const float *weights) {
+    double readout[MOST_RIDGE_COLUMNS + 1];
+    return ridge_fit(&(lineal_settings){.backend = BACKEND_VECTOR, .isa = ISA_BASELINE},
+                     &(FitProblem){fit->columns, fit->count, 0, fit->targets, weights, fit->rows},
+                     readout, fit->held_out);
 }
 
 /* Noise of one size on all rows would show at the small end. */
@@ -48,30 +83,38 @@ lineal_status has_proportional_noise(const lineal_table *table, bool *proportion
                  smallest = target->least > 0 ? target->least : -target->most;
     *proportional = false;
     if (table->classes || table->weights || table->features > MOST_WALK_FEATURES ||
-        !(smallest > 0 && smallest < small_target_share * largest))
+        !(smallest > largest / widest_relative_span && smallest < small_target_share * largest))
         return LINEAL_OK;
-    const size_t spacing = howmany(table->rows, MOST_TRIED_ROWS),
-                 rows = howmany(table->rows, spacing), stride = stride_for(rows),
-                 count = SHAPES * table->features;
-    Region region = {0};
-    float *values = region_take(&region, ANY_NODE, count + 2, stride * sizeof(float));
-    if (!values)
-        return OUT_OF_MEMORY(error);
-    float *logs = values + count * stride, *fitted = logs + stride;
-    const float *columns[SHAPES * MOST_WALK_FEATURES];
-    double weights[SHAPES * MOST_WALK_FEATURES + 1];
+    const size_t spacing = howmany(table->rows, MOST_TRIED_ROWS);
     const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
-    for (size_t column = 0; column < count; column++)
-        columns[column] = values + column * stride;
-    for (size_t feature = 0; feature < table->features; feature++)
-        write_shapes(table, feature, spacing, stride, values + SHAPES * feature * stride);
-    for (size_t at = 0; at < rows; at++)
-        logs[at] = (float)precise_log(fabs(table_targets(table)[at * spacing] / largest));
-    const bool made =
-        ridge_fit(&(lineal_settings){.backend = BACKEND_VECTOR, .isa = ISA_BASELINE},
-                  &(FitProblem){columns, count, 0, logs, NULL, rows}, weights, fitted);
-    *proportional = made && errors_are_small(logs, fitted, rows);
+    SmoothFit fit;
+    bool made = smooth_open(&fit, table, spacing);
+    for (size_t at = 0; made && at < fit.rows; at++)
+        fit.targets[at] = (float)precise_log(fabs(table_targets(table)[at * spacing] / largest));
+    made = made && smooth_fit(&fit, NULL);
+    *proportional = made && errors_are_small(fit.targets, fit.held_out, fit.rows);
     float_mode_swap(mode);
-    region_release(&region);
+    region_release(&fit.region);
+    return made ? LINEAL_OK : OUT_OF_MEMORY(error);
+}
+
+lineal_status discount_outliers(lineal_table *table, lineal_error *error) {
+    const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
+    SmoothFit fit;
+    bool made = smooth_open(&fit, table, 1);
+    if (made) {
+        memcpy(fit.targets, table_targets(table), fit.rows * sizeof(float));
+        memcpy(fit.weights, table->weights, fit.rows * sizeof(float));
+    }
+    for (int round = 0; made && round < OUTLIER_ROUNDS && (made = smooth_fit(&fit, fit.weights));
+         round++) {
+        for (size_t row = 0; row < fit.rows; row++)
+            fit.weights[row] = fabsf(fit.held_out[row] - fit.targets[row]);
+        weigh_by_errors(LOSS_HUBER, fit.weights, table->weights, fit.rows);
+    }
+    for (size_t row = 0; made && row < fit.rows; row++)
+        table->weights[row] = fmaxf(fit.weights[row], FLT_MIN);
+    float_mode_swap(mode);
+    region_release(&fit.region);
     return made ? LINEAL_OK : OUT_OF_MEMORY(error);
 }

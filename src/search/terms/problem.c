@@ -58,18 +58,20 @@ static void split_rows(Problem *problem, const KeyedRow *keyed, size_t count,
     problem->search_rows = search;
 }
 
+/* With `by_smallest` the least magnitude comes near 1, and not the mean one. */
 static double scale_column(const lineal_table *table, size_t column, const size_t *rows,
-                           size_t count, float *scaled) {
+                           size_t count, bool by_smallest, float *scaled) {
     const ColumnInfo *info = &table->info[column];
-    double sum = 0, finite = 0;
+    double sum = 0, finite = 0, smallest = INFINITY;
     for (size_t i = 0; i < count; i++) {
         double value = info->offset != 0 ? table_exact(table, column, rows[i])
                                          : table->columns[column][rows[i]];
         scaled[i] = flush_denormal((float)((isnan(value) ? info->fill : value) - info->offset));
         sum += isfinite(scaled[i]) ? fabsf(scaled[i]) : 0;
         finite += isfinite(scaled[i]) && scaled[i] != 0;
+        smallest = fmin(smallest, fabsf(scaled[i]));
     }
-    double typical = sum > 0 ? sum / finite : 1;
+    double typical = by_smallest && info->offset == 0 ? smallest : sum > 0 ? sum / finite : 1;
     bool labels = column == table->features && table->classes;
     double scale = labels || (typical >= 0.1 && typical < 10)
                        ? 1
@@ -96,6 +98,23 @@ static void describe_target(Problem *problem, const lineal_table *table) {
         table->info[table->features].spread * problem->scales[table->features];
 }
 
+static lineal_status check_relative(const lineal_table *table, lineal_error *error) {
+    float smallest = INFINITY, largest = 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        smallest = fminf(smallest, fabsf(table_targets(table)[row]));
+        largest = fmaxf(largest, fabsf(table_targets(table)[row]));
+    }
+    if (smallest == 0)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--loss relative: a target is 0, so no error is in proportion to it");
+    if (smallest < largest / widest_relative_span)
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--loss relative: the targets run from %g to %g, which float32 cannot weigh "
+                    "against each other; fit their logarithms instead",
+                    smallest, largest);
+    return LINEAL_OK;
+}
+
 static lineal_status weigh_rows(Problem *problem, const lineal_table *table, bool relative,
                                 lineal_error *error) {
     lineal_table *scaled = problem->scaled;
@@ -106,9 +125,6 @@ static lineal_status weigh_rows(Problem *problem, const lineal_table *table, boo
         const double weight = table_weight(table, problem->rows[i]),
                      target = table_exact(table, table->features, problem->rows[i]) *
                               problem->scales[table->features];
-        if (relative && target == 0)
-            return FAIL(error, LINEAL_BAD_SETTING,
-                        "--loss relative: a target is 0, so no error is in proportion to it");
         scaled->weights[i] =
             (float)(relative ? fmin(fmax(weight / target / target, FLT_MIN), FLT_MAX) : weight);
         given += i < problem->search_rows ? weight : 0;
@@ -150,6 +166,10 @@ lineal_status problem_prepare(Problem *problem, const lineal_table *table,
                               const lineal_settings *settings, lineal_error *error) {
     double share;
     const size_t count = plan(table->rows, settings, &share);
+    const bool relative = settings->loss == LOSS_RELATIVE && !table->classes,
+               robust = settings->loss == LOSS_HUBER && !table->classes;
+    if (relative)
+        TRY(check_relative(table, error));
     KeyedRow *keyed = calloc(count, sizeof *keyed);
     *problem = (Problem){table_new(table->features), calloc(count, sizeof(size_t)),
                          .scales = calloc(table->features + 1, sizeof(double)),
@@ -170,11 +190,14 @@ lineal_status problem_prepare(Problem *problem, const lineal_table *table,
     problem->scaled->classes = table->classes;
     for (size_t column = 0; column <= table->features; column++)
         problem->scales[column] =
-            scale_column(table, column, problem->rows, count, problem->scaled->columns[column]);
+            scale_column(table, column, problem->rows, count, relative && column == table->features,
+                         problem->scaled->columns[column]);
     for (size_t feature = 0; feature < table->features; feature++)
         describe_feature(problem, table, feature);
-    if (table->weights || settings->loss == LOSS_RELATIVE)
-        TRY(weigh_rows(problem, table, settings->loss == LOSS_RELATIVE && !table->classes, error));
+    if (table->weights || relative || robust)
+        TRY(weigh_rows(problem, table, relative, error));
+    if (robust)
+        TRY(discount_outliers(problem->scaled, error));
     describe_target(problem, table);
     return LINEAL_OK;
 }

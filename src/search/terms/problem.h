@@ -28,3 +28,7 @@ void problem_clear(Problem *problem);
  * it closely in proportion, at the small end too (noise.c). */
 lineal_status has_proportional_noise(const lineal_table *table, bool *proportional,
                                      lineal_error *error);
+
+/* Lowers the weights of a table's outliers as Huber's loss would, so that the search's least
+ * squares is not led by them. The rows must be in a random order. */
+lineal_status discount_outliers(lineal_table *table, lineal_error *error);
