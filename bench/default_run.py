@@ -2,9 +2,10 @@
 it uses more workers, and whether its memory stays flat."""
 
 import argparse
-import os
+import re
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -68,13 +69,17 @@ def workers(options: argparse.Namespace) -> None:
 def memory(options: argparse.Namespace) -> None:
     for generations in (100, 1000, 10_000):
         command = [options.lineal, "run", options.tables / "yacht_hydrodynamics.data", "--quiet"]
+        peak = 0  # a child's ru_maxrss would start from that of this process
         with subprocess.Popen(
             [*command, "--generations", str(generations)], stdout=subprocess.DEVNULL
         ) as child:
-            _, status, usage = os.wait4(child.pid, 0)
-        if status:
+            while child.poll() is None:
+                status = Path(f"/proc/{child.pid}/status").read_text()
+                peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+                time.sleep(0.005)
+        if child.returncode:
             raise SystemExit("the run failed")
-        print(f"Yacht, {generations:,} generations: {usage.ru_maxrss / 1024:.1f} MiB at most")
+        print(f"Yacht, {generations:,} generations: {peak / 1024:.1f} MiB at most")
 
 
 def main() -> None:

@@ -6,7 +6,10 @@
 static json_t *json_of_front(const lineal_model *model) {
     json_t *list = json_array();
     for (size_t index = 0; index < lineal_model_front(model)->count; index++)
-        json_array_append_new(list, json_of_candidate(model, index));
+        if (json_array_append_new(list, json_of_candidate(model, index))) {
+            json_decref(list);
+            return NULL;
+        }
     return list;
 }
 

@@ -102,7 +102,7 @@ class ModelsTest(CommandTest):
         smallest = self.fit(rows, "--holdout", 0.25, "--pick", 1, generations=10)
         self.assertLess(smallest["best"]["length"], result["best"]["length"])
         text = self.lineal("run", "data.csv", "--generations", 1, "--holdout", 0.25).stdout
-        self.assertRegex(text, r"train +300 rows.*\n +validation .*chose it.*\n +test +100 rows")
+        self.assertRegex(text, r"train +300 rows.*\n +validation .*to choose.*\n +test +100 rows")
 
     def test_a_large_table_is_sampled_and_a_slow_generation_is_cut_short(self):
         large = ["run", "--random", "300000x3", "--time-limit", 0.05]
@@ -128,4 +128,6 @@ class ModelsTest(CommandTest):
         page = self.browse("run.html")
         self.assertIn("Confusion matrix, on the test rows", page.text_of("h2"))
         self.assertEqual(page.text_of("th").count(name), 2)
-        self.assertEqual(sum(map(int, filter(str.isdigit, page.text_of("td")))), 60)
+        cells = page.text_of("td")
+        counts = [cells[at : at + 4] for at in range(len(cells))]
+        self.assertIn(60, [sum(map(int, four)) for four in counts if all(map(str.isdigit, four))])

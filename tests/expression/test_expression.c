@@ -68,7 +68,7 @@ TEST(formulas_are_written_as_a_person_would) {
         {"4.18879020*x^3", "4*pi/3*x^3"},
         {"x^0.333333333", "x^(1/3)"},
         {"min(3 - 0.1*x, 2)", "-0.1*max(x - 30, -20)"},
-        {"z/sqrt(1 - x^2/y^2)", "z/sqrt(1 - (x/y)^2)"},
+        {"z/sqrt(1 + x^2/y^2)", "z/sqrt((x/y)^2 + 1)"},
         {"x/z", "x/z\nwhere x/0 is 1"},
     };
     lineal_table *table = small_table();

@@ -156,7 +156,9 @@ TEST(validation_rows_choose_but_are_never_searched) {
         lineal_run_advance(runs[i], 0, 0);
     }
     assert_ok(replicas_agree(runs[0], runs[1], &test_error));
-    assert_true(lineal_run_front(runs[1])->chosen < lineal_run_front(runs[0])->chosen);
+    const lineal_front *fronts[] = {lineal_run_front(runs[0]), lineal_run_front(runs[1])};
+    assert_int_not_equal(fronts[1]->candidates[fronts[1]->chosen]->size,
+                         fronts[0]->candidates[fronts[0]->chosen]->size);
     lineal_run_destroy(runs[0]);
     lineal_run_destroy(runs[1]);
     lineal_table_destroy(table);

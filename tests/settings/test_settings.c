@@ -47,8 +47,9 @@ TEST(a_bad_value_is_named_and_changes_nothing) {
 
 static lineal_settings resolved(const char *pairs, size_t classes) {
     lineal_settings settings = *settings_of("%s", pairs);
-    assert_ok(parameters_resolve(&settings, &(lineal_table){.features = 3, .classes = classes},
-                                 &test_error));
+    static ColumnInfo info[4];
+    const lineal_table table = {.features = 3, .classes = classes, .info = info};
+    assert_ok(parameters_resolve(&settings, &table, &test_error));
     return settings;
 }
 
