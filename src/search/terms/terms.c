@@ -6,9 +6,11 @@
 
 enum { INSTRUCTIONS_PER_TERM = 8 };
 
-/* Enough terms for a linear model of a small table and then some, or a few for each class. */
+/* Enough terms for a linear model of a small table and then some, or a few for each class. More
+ * rows can bear more of them. */
 static int64_t automatic_terms(const lineal_settings *settings, const lineal_table *table) {
     int64_t terms = MIN(MAX((int64_t)table->features + 4, 12), 24);
+    terms = MAX(terms, (int64_t)MIN(table->rows / 40, 20));
     terms = MIN(MAX(terms, 8 + 4 * (int64_t)table->classes), MOST_TERMS);
     if (settings->registers == AUTO)
         return terms;
