@@ -85,9 +85,9 @@ def by_lineal(options: argparse.Namespace, law: Law, X: Any, y: Any, test: Any) 
 def by_operon(options: argparse.Namespace, law: Law, X: Any, y: Any, test: Any) -> list[Found]:
     """Any member of its front may meet the rule. A size leaves out the weights on its variables,
     and the scaling of its result."""
-    from searches import SEARCHES
+    from searches import by_operon as search
 
-    model = SEARCHES[options.peer](np.asfortranarray(X), y, options.seconds, 1, options.seed)
+    model = search(np.asfortranarray(X), y, options.seconds, 1, options.seed)
     return [
         Found(
             model.evaluate_model(tree, np.asfortranarray(test)),
@@ -105,7 +105,7 @@ def attempt(options: argparse.Namespace, law: Law) -> tuple[bool, bool, float, F
         test, truth = law.rows(2000, True, random)
     y = y + options.noise * np.sqrt(np.mean(y**2)) * random.standard_normal(len(y))
     start = time.perf_counter()
-    models = (by_operon if options.peer else by_lineal)(options, law, X, y, test)
+    models = (by_operon if options.operon else by_lineal)(options, law, X, y, test)
     seconds = time.perf_counter() - start
 
     def judge(found: Found) -> tuple[bool, bool, float, Found]:
@@ -126,7 +126,7 @@ def main() -> None:
     parser.add_argument("--only", help="names of laws, with commas between")
     parser.add_argument("--jobs", type=int, default=1, help="laws at a time")
     parser.add_argument("--all", action="store_true", help="print what was recovered too")
-    parser.add_argument("--peer", choices=["operon", "operon-50"], help="in place of Lineal")
+    parser.add_argument("--operon", action="store_true", help="run it in place of Lineal")
     parser.add_argument("--seconds", type=int, default=10, help="for Operon")
     options, flags = parser.parse_known_args()
     options.flags = flags

@@ -42,30 +42,26 @@ OPERON_SYMBOLS = (
     "add,sub,mul,div,aq,fmin,fmax,pow,square,sqrt,exp,log,sin,cos,tanh,asin,constant,variable"
 )
 
-# A model of 12 terms has up to 120 operators, and a tree has at most a leaf for each, and one more.
-OPERON_LENGTH = 241
+# A model of 20 terms has up to 200 operators, and a tree has at most a leaf for each, and one more.
+OPERON_LENGTH = 401
 
 
-def by_operon(length: int) -> Search:
+def by_operon(X: Any, y: Any, seconds: int, threads: int, seed: int) -> Any:
     """Its constants are optimised, and it picks from its front by the Bayesian criterion."""
-
-    def search(X: Any, y: Any, seconds: int, threads: int, seed: int) -> Any:
-        return pyoperon.sklearn.SymbolicRegressor(
-            allowed_symbols=OPERON_SYMBOLS,
-            optimizer_iterations=5,
-            objectives=["r2", "length"],
-            max_length=length,
-            max_depth=length,
-            model_selection_criterion="bayesian_information_criterion",
-            epsilon=1e-9,
-            max_time=seconds,
-            generations=10**9,
-            max_evaluations=10**15,
-            n_threads=threads,
-            random_state=seed,
-        ).fit(X, y)
-
-    return search
+    return pyoperon.sklearn.SymbolicRegressor(
+        allowed_symbols=OPERON_SYMBOLS,
+        optimizer_iterations=5,
+        objectives=["r2", "length"],
+        max_length=OPERON_LENGTH,
+        max_depth=OPERON_LENGTH,
+        model_selection_criterion="bayesian_information_criterion",
+        epsilon=1e-9,
+        max_time=seconds,
+        generations=10**9,
+        max_evaluations=10**15,
+        n_threads=threads,
+        random_state=seed,
+    ).fit(X, y)
 
 
 def by_gplearn(X: Any, y: Any, seconds: int, threads: int, seed: int) -> Any:
@@ -82,8 +78,7 @@ def by_gplearn(X: Any, y: Any, seconds: int, threads: int, seed: int) -> Any:
 
 SEARCHES: dict[str, Search] = {
     "lineal": by_lineal,
-    "operon": by_operon(OPERON_LENGTH),
-    "operon-50": by_operon(50),  # its own default length
+    "operon": by_operon,
     "gplearn": by_gplearn,
 }
 
@@ -146,7 +141,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=10)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--tools", nargs="+", choices=SEARCHES, default=[*SEARCHES][:3])
+    parser.add_argument("--tools", nargs="+", choices=SEARCHES, default=[*SEARCHES])
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     (real_tables if options.tables else nguyen)(options)
