@@ -1,6 +1,7 @@
 """Exact formulas, as a person would write them, and the flags that steer the search for them."""
 
 import math
+import random
 
 from harness import CASES, CommandTest, uniform_rows
 
@@ -22,6 +23,13 @@ class LawsTest(CommandTest):
         ]:
             with self.subTest(expected):
                 self.assertEqual(self.formula(self.law(function, *ranges)), f"y = {expected}")
+
+    def test_noise_does_not_earn_a_law_an_ornament(self):
+        draw = random.Random(6)
+        data = self.law(
+            lambda a, b: math.exp(-((a / b) ** 2)) / b + draw.gauss(0, 0.002), (1, 3), (1, 3)
+        )
+        self.assertRegex(self.formula(data, "--generations", 100), r"^y = exp\(-\(a/b\)\^2\)/b$")
 
     def test_scales_and_phases_are_folded_away(self):
         self.assertEqual(self.formula(CASES / "print_scales.csv"), "F_kN = 6.674e-14*m1*m2/r^2")

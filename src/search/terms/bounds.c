@@ -50,9 +50,9 @@ lineal_status modeller_bound(const Modeller *modeller, Contender *contender, lin
                            calloc(search->table->features + model->length, sizeof(Interval))};
     if (!domain.scratch)
         return OUT_OF_MEMORY(error);
-    const bool law =
-        fits_guesses_only(search) ||
-        (model->length <= LARGEST_LAW && unexplained_share(search, contender->loss) < lawful_share);
+    contender->is_law = !search->table->classes && model->length <= LARGEST_LAW &&
+                        unexplained_share(search, contender->loss) < lawful_share;
+    const bool law = contender->is_law || fits_guesses_only(search);
     contender->waves = domain_waves(&domain);
     candidate->regular =
         domain_is_within(&domain, EVERY_NUMBER) ||

@@ -103,6 +103,26 @@ static size_t shortest_alike(const Judge *judge, const Contender *contenders, si
     return chosen;
 }
 
+/* A law's program may owe its size and its loss to constants that its formula has lost, so laws
+ * meet again as they are written. A gain of g nats has a standard error of the root of 2g. */
+static size_t shortest_law(const Judge *judge, const Contender *contenders, size_t count,
+                           size_t chosen) {
+    const double floor = loss_for_user(judge->search, judge->search->loss_floor);
+    for (size_t index = count; index--;) {
+        const Contender *rival = &contenders[index], *best = &contenders[chosen];
+        if (!best->is_law || !rival->is_law || !is_eligible(judge, rival))
+            continue;
+        const double saved = (double)best->member.equation.length + best->waves -
+                             (double)rival->member.equation.length - rival->waves,
+                     gain = judge->power *
+                            precise_log(fmax(rival->member.candidate.train.loss, floor) /
+                                        fmax(best->member.candidate.train.loss, floor));
+        if (saved > 0 && gain - sqrt(2 * fmax(gain, 0)) <= judge->rate * saved)
+            chosen = index;
+    }
+    return chosen;
+}
+
 /* Classes on every combination of features with two values: no other row can come. */
 static bool is_truth_table(const lineal_table *table) {
     bool whole = table->classes && table->features < MOST_TRUTH_FEATURES &&
@@ -151,7 +171,7 @@ static size_t choose(const Judge *judge, const Contender *contenders, size_t cou
         chosen = wins || (!chosen && fits_guesses_only(judge->search)) ? index : chosen;
     }
     return is_linear(&contenders[chosen]) ? shortest_alike(judge, contenders, count, chosen)
-                                          : chosen;
+                                          : shortest_law(judge, contenders, count, chosen);
 }
 
 size_t choose_contender(const Search *search, const Contender *contenders, size_t count) {

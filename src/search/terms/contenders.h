@@ -16,6 +16,7 @@ typedef struct {
     double loss;     /* their mean */
     double waves;    /* as domain_waves */
     uint32_t unpaid; /* fitted weights that the losses do not allow for */
+    bool is_law;     /* short, and leaving little unexplained */
     lineal_status status;
 } Contender;
 
