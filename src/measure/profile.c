@@ -24,8 +24,16 @@ static const double least_limit = 0.01;
 /* Below this share of the CPU time that they asked for, workers were visibly held up. */
 static const double least_cpu_granted = 0.8;
 
+/* Threads can queue for this many seconds on an idle machine, until they are first placed. */
+static const double startup_queueing = 0.02;
+
 /* Above this share of the bandwidth, a phase could not become three times as fast. */
 static const double most_bandwidth_use = 1.0 / 3;
+
+/* Seconds that threads spent on a CPU, and ready but without one. */
+typedef struct {
+    double running, queued;
+} Scheduled;
 
 typedef struct {
     lineal_study *study;
@@ -33,7 +41,8 @@ typedef struct {
     double played, generations; /* seconds of the faster turn of each pair, and what they did */
 
     /* Totals of the watched chunks, in seconds and bytes. */
-    double watched, cpu, queued, worked, phase_seconds[PHASE_COUNT], traffic[PHASE_COUNT];
+    double watched, cpu, worked, phase_seconds[PHASE_COUNT], traffic[PHASE_COUNT];
+    Scheduled scheduled; /* during the pairs */
 } Profiling;
 
 /* Thread by thread, since the process's clock lags for threads that are running. */
@@ -50,21 +59,22 @@ static double cpu_seconds(Pool *pool) {
     return seconds;
 }
 
-/* How long the threads have been ready but without a CPU. Their work does not show all of it, since
- * a worker mostly loses its CPU while it waits at a barrier. */
-static double queued_seconds(void) {
-    double seconds = 0;
+/* Their work does not show all of the queueing, since a worker mostly loses its CPU while it waits
+ * at a barrier. Nor do the watched chunks, which can each fit in one time slice. */
+static Scheduled scheduled_so_far(void) {
+    Scheduled total = {0};
     glob_t threads = {0};
     glob("/proc/self/task/*/schedstat", GLOB_NOSORT, NULL, &threads);
     for (size_t i = 0; i < threads.gl_pathc; i++) {
-        char *text; /* nanoseconds run, then nanoseconds queued */
+        char *text, *rest; /* nanoseconds run, then nanoseconds queued */
         if (input_read_text(threads.gl_pathv[i], &text, &(lineal_error){0}))
             continue;
-        seconds += strtod(text + strcspn(text, " "), NULL) * 1e-9;
+        total.running += strtod(text, &rest) * 1e-9;
+        total.queued += strtod(rest, NULL) * 1e-9;
         free(text);
     }
     globfree(&threads);
-    return seconds;
+    return total;
 }
 
 static bool play_turn(void *context, int turn) {
@@ -89,7 +99,6 @@ static bool gauge(Profiling *profiling, size_t index) {
     lineal_run *run = replicas->at[index].run;
     const lineal_work before = *lineal_run_work(run);
     causal_trial trial;
-    double queued = queued_seconds();
     causal_begin(replicas->profiler, 0, 0);
     double cpu = cpu_seconds(run_pool(run));
     bool whole = replica_play(replicas, index, true, INFINITY) > 0;
@@ -98,7 +107,6 @@ static bool gauge(Profiling *profiling, size_t index) {
     if (!whole)
         return true;
     profiling->cpu += cpu;
-    profiling->queued += fmax(queued_seconds() - queued, 0);
     profiling->worked += trial.other;
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
         profiling->worked += trial.worked[phase];
@@ -137,8 +145,9 @@ static void warn(lineal_study *study, lineal_warning warning) {
 static void read_gauges(const Profiling *profiling, Pool *pool) {
     lineal_study *study = profiling->study;
     const lineal_machine *machine = &study->machine;
-    const double granted =
-        profiling->cpu / fmax(profiling->worked, profiling->cpu + profiling->queued);
+    const double running = profiling->scheduled.running,
+                 queued = fmax(profiling->scheduled.queued - startup_queueing, 0);
+    const double granted = fmin(profiling->cpu / profiling->worked, running / (running + queued));
     if (machine->cpu_quota > 0 && machine->cpu_quota < (double)machine->worker_count)
         warn(study, (lineal_warning){LINEAL_WARNING_QUOTA, NULL, machine->cpu_quota});
     else if (granted < least_cpu_granted && !machine->oversubscribed)
@@ -227,9 +236,13 @@ static double run_slices(Profiling *profiling, double seconds, const char *event
     lineal_study *study = profiling->study;
     double studied = 0;
     for (bool going = true; going && !may_stop(profiling, seconds);) {
+        const Scheduled before = scheduled_so_far();
         const uint64_t start = monotonic_now();
         going = causal_study_run(study->samples, fmax(seconds / SLICES, 1e-6));
         studied += seconds_since(start);
+        const Scheduled after = scheduled_so_far();
+        profiling->scheduled.running += fmax(after.running - before.running, 0);
+        profiling->scheduled.queued += fmax(after.queued - before.queued, 0);
         const double cost = 2 * generation_seconds(profiling);
         if (going &&
             (profiling->watched + cost <= watching_share * seconds_since(study->began_at) ||

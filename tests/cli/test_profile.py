@@ -67,7 +67,7 @@ class ProfileTest(CommandTest):
         self.assertEqual(result["digest"], again["digest"])
 
     def test_too_little_time_says_how_much_it_needs(self):
-        result = self.json("profile", "--population", 200, "--time-limit", 0.001)
+        result = self.json("profile", *WORKLOAD, "--readout", "off", "--time-limit", 0.00001)
         self.assertEqual((result["limiting_phase"], result["advice"]), (None, []))
         self.assertIn("cannot tell", result["verdict"])
         self.assertRegex(" ".join(result["warnings"]), r"Too short.*needs about \d+ s")

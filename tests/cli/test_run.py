@@ -51,7 +51,7 @@ class RunTest(CommandTest):
 
     def test_the_recorded_command_replays_a_timed_run(self):
         data = self.write("it's a table.csv", LINE)
-        result = self.json("run", data, "--population", 50, "--time-limit", 0.2)
+        result = self.json("run", data, "--population", 50, "--formulas", 0, "--time-limit", 0.3)
         self.assertGreater(result["generations"], 0)
         again = json.loads(self.lineal(*shlex.split(result["command"])[1:]).stdout)
         self.assertEqual(again["digest"], result["digest"])
