@@ -146,3 +146,12 @@ lineal_programs *random_offspring(const lineal_programs *programs, uint32_t regi
     }
     return offspring;
 }
+
+bool choose_test(const struct CMUnitTest *tests, size_t count, const char *name) {
+    cmocka_set_test_filter(name);
+    for (size_t i = 0; i < count; i++)
+        if (!strcmp(tests[i].name, name))
+            return true;
+    fprintf(stderr, "There is no test named %s\n", name);
+    return false;
+}

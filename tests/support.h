@@ -17,10 +17,14 @@
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 #define CASE cmocka_unit_test
 #define RUN_TESTS(...)                                                                             \
-    int main(void) {                                                                               \
+    int main(int argc, char **argv) {                                                              \
         const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
-        return cmocka_run_group_tests(tests, NULL, NULL);                                          \
+        return (argc > 1 && !choose_test(tests, COUNT_OF(tests), argv[1])) ||                      \
+               cmocka_run_group_tests(tests, NULL, NULL);                                          \
     }
+
+/* Leaves out all tests but this one, if there is such a one. */
+bool choose_test(const struct CMUnitTest *tests, size_t count, const char *name);
 
 extern lineal_error test_error;
 

@@ -30,7 +30,7 @@ typedef struct {
 static void softmax(float *outputs, size_t classes) {
     double odds[LINEAL_MAX_REGISTERS], best = -INFINITY, sum = 0;
     for (size_t k = 0; k < classes; k++)
-        best = fmax(best, odds[k] = fmin(fmax(outputs[k], -FLT_MAX), FLT_MAX));
+        best = fmax(best, odds[k] = fminf(fmaxf(outputs[k], -FLT_MAX), FLT_MAX));
     for (size_t k = 0; k < classes; k++)
         sum += odds[k] = exp(odds[k] - best);
     for (size_t k = 0; k < classes; k++)

@@ -260,7 +260,9 @@ static ItemId sinusoid(Expression *expression, unsigned op, ItemId sum) {
 static ItemId call_with(Expression *expression, double coefficient, unsigned op,
                         const ItemId *operands) {
     const ItemId factor = expression_add(expression, (Item){1, .op = op});
-    for (int i = 0; i < expression_arity(op); i++)
+    const int arity = expression_arity(op);
+    assert(arity <= 4);
+    for (int i = 0; i < arity; i++)
         expression_append(expression, factor, operands[i]);
     return sum_of_factor(expression, coefficient, factor);
 }
@@ -279,7 +281,7 @@ static ItemId comparison(Expression *expression, unsigned op, const ItemId *oper
     if (!expression_compare(expression, a, b))
         return sum_times(expression, a, lead);
     return call_with(expression, lead, (op == LINEAL_MIN) == (lead > 0) ? LINEAL_MIN : LINEAL_MAX,
-                     (ItemId[]){a, b});
+                     (ItemId[]){a, b, 0, 0});
 }
 
 static ItemId arithmetic(Expression *expression, unsigned op, ItemId a, ItemId b) {

@@ -10,10 +10,19 @@ static const double tiny = 1e-100;
 /* Exponents up to this, in halves, take products and a root instead of a logarithm. */
 enum { MOST_MULTIPLIED = 6 };
 
-#define EACH_ROW _Pragma("GCC ivdep") for (size_t row = 0; row < (rows & -SAMPLE_GRAIN); row++)
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): the scalar Wide is one double */
+enum { WIDTH = sizeof(Wide) / sizeof(double) };
+
+/* No row depends on another. Clang finds that out at run time. */
+#ifdef __clang__
+#define INDEPENDENT
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+#define EACH_ROW INDEPENDENT for (size_t row = 0; row < (rows & -SAMPLE_GRAIN); row++)
 
 #define MAP(name, accuracy, to, from)                                                              \
-    for (size_t row = 0; row < rows; row += sizeof(Wide) / sizeof(*(to))) {                        \
+    for (size_t row = 0; row < rows; row += WIDTH) {                                               \
         Wide wide;                                                                                 \
         memcpy(&wide, (from) + row, sizeof wide);                                                  \
         wide = WIDE_MATH(name, accuracy, wide);                                                    \
@@ -234,8 +243,7 @@ static void derive_sum(Solver *solver, ItemId sum, const double *slopes, size_t 
     }
 }
 
-/* NOLINTNEXTLINE(bugprone-sizeof-expression): the scalar Wide is one double */
-enum { WIDTH = sizeof(Wide) / sizeof(double), PARTS = SAMPLE_GRAIN / WIDTH, TOGETHER = 4 };
+enum { PARTS = SAMPLE_GRAIN / WIDTH, TOGETHER = 4 };
 
 /* The inner products of `a` with so many columns, whose sums are in flight together. */
 ALWAYS_INLINE void dots(const double *a, const RowBlock *columns, size_t count, size_t rows,

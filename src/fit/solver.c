@@ -104,7 +104,7 @@ static void clear_normal(Solver *solver) {
 static void add_products(Solver *solver, const RowBlock *columns, size_t rows) {
     const uint32_t count = solver->count + 1;
     solver->kernels->products(columns, count, rows, solver->normal);
-    solver->work += product_work * count * count / 2 * (double)(rows + BLOCK_ROWS / 4);
+    solver->work += product_work * count * count / 2 * ((double)rows + BLOCK_ROWS / 4.0);
 }
 
 static double pass_over_rows(Solver *solver, bool derive) {

@@ -56,7 +56,7 @@ static lineal_status find_residuals(Sensitivity *own, lineal_error *error) {
     for (size_t i = 0; i < own->count; i++) {
         const double target = table_exact(table, table->features, own->rows[i]);
         const double root = own->roots[i] =
-            sqrt(table_weight(table, own->rows[i])) /
+            sqrt((double)table_weight(table, own->rows[i])) /
             (own->model.loss == LOSS_RELATIVE && target != 0 ? fabs(target) : 1);
         own->variance += pow(root * fmin(fabs(own->above[i] - target), most), 2);
         within += fabs(own->above[i] - target) <= most;

@@ -8,7 +8,7 @@
 lineal_status model_set_front(lineal_model *model, const Member *members, size_t count,
                               size_t chosen, lineal_error *error) {
     assert(!model->members && chosen < count);
-    const lineal_candidate **list = (const lineal_candidate **)calloc(count, sizeof *list);
+    const lineal_candidate **list = calloc(count, sizeof(lineal_candidate *));
     model->members = calloc(count, sizeof *members);
     model->front = (lineal_front){0, list, chosen, .notes = model->notes.text};
     if (!list || !model->members)

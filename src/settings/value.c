@@ -160,15 +160,15 @@ int setting_format(const SettingRow *row, const void *field, char *text, size_t 
         return snprintf(text, size, "%s", (const char *)field);
     if (row->kind == KIND_OPERATORS)
         return operators_format(*(const uint32_t *)field, text, size);
-    const double *real = row->kind == KIND_REAL ? field : NULL;
-    if (real && *real >= 0)
+    const double *real = field;
+    if (row->kind == KIND_REAL && *real >= 0)
         return snprintf(text, size, "%s", number_format_real(*real).text);
 
     const LengthRange *range = field;
     if (row->kind == KIND_LENGTH && range->least != AUTO && range->least != range->most)
         return snprintf(text, size, "%" PRId64 ":%" PRId64, range->least, range->most);
 
-    int64_t value = real ? -2 - (int64_t)*real : *(const int64_t *)field;
+    int64_t value = row->kind == KIND_REAL ? -2 - (int64_t)*real : *(const int64_t *)field;
     const char *word = find_word(row, NULL, &value);
     if (word)
         return snprintf(text, size, "%.*s", (int)strcspn(word, "|"), word);

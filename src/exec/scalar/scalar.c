@@ -4,6 +4,7 @@
 
 #include "exec/results.h"
 #include "exec/scalar/kernels.h"
+#include <assert.h>
 
 typedef struct {
     uint32_t op, destination, a, b; /* the last three index Machine.values */
@@ -117,6 +118,7 @@ static void run_row(const Machine *machine, const Batch *batch, uint32_t job, si
     const Columns *columns = batch->columns;
     const float *weights = row_weights(scoring, columns);
     float *values = machine->values, outputs[LINEAL_MAX_REGISTERS];
+    assert(scoring->width > 0 || scoring->loss == LOSS_NONE);
     for (uint32_t r = 0; r < scoring->registers; r++)
         values[r] = scoring->initial[r];
     for (const Input *input = machine->inputs; input < machine->inputs + machine->input_count;
