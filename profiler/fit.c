@@ -22,10 +22,22 @@ static double widened(double variance, double freedom) {
     return variance * pow(student(freedom) / student(INFINITY), 2);
 }
 
+/* A ratio of sums follows a pair that has most of the time, so the residuals hide its noise. */
+static bool has_lone_pair(const Cell *cell) {
+    double longest = 0, total = 0;
+    for (size_t i = 0; i < cell->pairs; i++) {
+        longest = fmax(longest, cell->series[TIME_BEFORE][i]);
+        total += cell->series[TIME_BEFORE][i];
+    }
+    return longest >= 0.75 * total;
+}
+
 static void summarize(Cell *cell) {
-    if (cell->summarized < cell->pairs)
-        cell->excess =
-            trimmed_saving(cell->series[TIME_BEFORE], cell->series[UNEXPLAINED], cell->pairs);
+    if (cell->summarized == cell->pairs)
+        return;
+    cell->excess =
+        trimmed_saving(cell->series[TIME_BEFORE], cell->series[UNEXPLAINED], cell->pairs);
+    cell->lone = has_lone_pair(cell);
     cell->summarized = cell->pairs;
 }
 
@@ -61,7 +73,7 @@ static Observation observation_of(const Cell *cell, double pooled) {
     double value = cell->excess.value;
     if (!cell->pairs || isnan(value))
         return (Observation){0, INFINITY};
-    if (cell->pairs == 1)
+    if (cell->lone)
         return (Observation){value, fmax(pooled, first_noise * first_noise) + value * value};
     return (Observation){value, cell_noise(cell, pooled) / (double)cell->pairs};
 }

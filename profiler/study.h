@@ -18,6 +18,7 @@ typedef struct {
     size_t pairs, capacity;
     uint64_t units; /* of the experiments */
     Trimmed excess; /* of the first `summarized` pairs */
+    bool lone;      /* one of them decides it */
     size_t summarized;
 } Cell;
 

@@ -127,6 +127,27 @@ TEST(a_study_cut_short_has_every_point_with_a_wide_and_honest_interval) {
     }
 }
 
+/* As when one generation in many is long, and something stalls its experiment. */
+TEST(a_long_pair_among_short_ones_counts_as_a_lone_pair) {
+    const Point point = {TINY, 2};
+    const double lengths[] = {0.1, 0.001, 0.001}, stalls[] = {1.06, 1, 1};
+    Simulation run = simulation(1, 0.005);
+    simulate_until_clear(&run);
+    assert_int_equal(causal_study_saving(run.study, point.phase, point.step).pairs, 0);
+    for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
+        const double speedup = speedup_at(point.step);
+        const causal_trial baseline = {.units = 1, .seconds = lengths[i]};
+        const causal_trial experiment = {.units = 1,
+                                         .phase = point.phase,
+                                         .speedup = speedup,
+                                         .seconds = stalls[i] * lengths[i] / (1 - speedup)};
+        assert_true(add_pair(run.study, point, &baseline, &experiment, 1));
+    }
+    study_fit(run.study);
+    assert_true(covers(run.study, point.phase, point.step));
+    finish(&run);
+}
+
 TEST(a_tiny_phase_gets_few_pairs_and_a_tiny_interval) {
     Simulation run = simulation(1, 0.04);
     simulate_until_clear(&run);
@@ -180,6 +201,7 @@ TEST(every_point_of_the_coz_file_has_the_five_units_that_its_viewer_wants) {
 
 RUN_TESTS(CASE(intervals_cover_every_shape_after_adaptive_sampling_and_stopping),
           CASE(a_study_cut_short_has_every_point_with_a_wide_and_honest_interval),
+          CASE(a_long_pair_among_short_ones_counts_as_a_lone_pair),
           CASE(a_tiny_phase_gets_few_pairs_and_a_tiny_interval),
           CASE(the_time_that_a_study_says_it_needs_is_enough_and_not_far_more),
           CASE(every_point_of_the_coz_file_has_the_five_units_that_its_viewer_wants))
