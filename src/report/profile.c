@@ -52,8 +52,12 @@ static Phrase describe_effect(const lineal_advice *advice) {
 }
 
 static void write_advice(Document *document, const Finding *finding) {
-    static const int widths[] = {-22, 16, -30, 0};
     const lineal_profile *profile = finding->profile;
+    int longest = 20;
+    for (size_t i = 0; i < profile->advice_count; i++)
+        if (profile->advice[i]->helps)
+            longest = (int)fmax(longest, (double)strlen(describe_flags(profile->advice[i]).text));
+    const int widths[] = {-longest - 2, 16, -30, 0};
     int64_t timed = -1;
     for (size_t i = 0; i < profile->advice_count; i++) {
         const lineal_advice *advice = profile->advice[i];
