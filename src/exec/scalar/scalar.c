@@ -118,7 +118,7 @@ static void run_row(const Machine *machine, const Batch *batch, uint32_t job, si
     const Columns *columns = batch->columns;
     const float *weights = row_weights(scoring, columns);
     float *values = machine->values, outputs[LINEAL_MAX_REGISTERS];
-    assert(scoring->width > 0 || scoring->loss == LOSS_NONE);
+    assert(scoring->width > 0 || (scoring->loss == LOSS_NONE && !batch->errors));
     for (uint32_t r = 0; r < scoring->registers; r++)
         values[r] = scoring->initial[r];
     for (const Input *input = machine->inputs; input < machine->inputs + machine->input_count;
