@@ -13,7 +13,7 @@ static const char style[] =
     ".warning{border-color:#d55e00;background:#fdf1e8}.note{color:#566070}"
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums;margin:.6em 0}"
     "th,td{padding:.15em .8em;text-align:right;border-bottom:1px solid #e8ebef}"
-    "th:first-child,td:first-child,.note{text-align:left}"
+    "th{white-space:nowrap}th:first-child,td:first-child,.note{text-align:left}"
     ".wide{overflow-x:auto}.wide td{white-space:pre}.left{text-align:left}"
     ".axis{margin:.8em 0 0;color:#566070}.legend{margin:0 0 .8em;text-align:center}"
     "svg{width:100%;height:auto;font-size:13px}svg text{fill:#566070}"
