@@ -56,7 +56,7 @@ static void write_advice(Document *document, const Finding *finding) {
     int longest = 20;
     for (size_t i = 0; i < profile->advice_count; i++)
         if (profile->advice[i]->helps)
-            longest = (int)fmax(longest, (double)strlen(describe_flags(profile->advice[i]).text));
+            longest = MAX(longest, (int)strlen(describe_flags(profile->advice[i]).text));
     const int widths[] = {-longest - 2, 16, -30, 0};
     int64_t timed = -1;
     for (size_t i = 0; i < profile->advice_count; i++) {
