@@ -27,7 +27,7 @@ subdir('profiler')
 subdir('src')
 
 # The command lands in the top of the build folder.
-command_library = static_library('command', command_sources, dependencies: tools)
+command_library = static_library('command', command_sources, link_with: whatif_library, dependencies: tools)
 command = executable(
   'lineal', 'src/cli/main.c', 'src/cli/alone.c',
   link_with: command_library, dependencies: tools, install: installs_c,

@@ -1,5 +1,5 @@
 install_subdir('../include/lineal', install_dir: get_option('includedir'))
-install_headers('../profiler/include/causal.h')
+install_headers('../profiler/include/causal.h', '../profiler/include/causal_progress.h')
 install_man('lineal.1')
 install_data(
   'lineal.bash', rename: 'lineal',
@@ -26,7 +26,7 @@ pkgconfig.generate(
   name: 'causal',
   description: 'A causal profiler for programs with named phases',
   libraries: ['-L${libdir}', '-lcausal'],
-  libraries_private: ['-pthread', '-lm', '-lpfm'],
+  libraries_private: ['-pthread', '-lm', '-ljansson', '-lpfm'],
 )
 pkgconfig.generate(
   name: 'lineal',

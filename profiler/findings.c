@@ -70,7 +70,7 @@ int limit_within(const causal_study *study, int parent) {
 }
 
 int causal_study_limit(const causal_study *study) {
-    return study && study->pairs >= LEAST_PAIRS ? limit_within(study, CAUSAL_OTHER) : -1;
+    return study && has_enough_pairs(study) ? limit_within(study, CAUSAL_OTHER) : -1;
 }
 
 int causal_study_limiting_part(const causal_study *study) {

@@ -12,8 +12,9 @@ static const double first_share_noise = 0.025;
  * point's, in degrees of freedom. */
 static const double first_freedom = 2, study_freedom = 16, pooled_freedom = 4;
 /* Delays imitate a speedup only so well. The standard deviation of their error at half speed has a
- * fixed part, and a part of the time that a thread takes to wake, which a real speedup changes. */
-static const double method_error = 0.002, waking_error = 0.3;
+ * fixed part, with hooks or with samples, and a part of the time that a thread takes to wake, which
+ * a real speedup changes. */
+static const double hook_error = 0.002, sampling_error = 0.005, waking_error = 0.3;
 /* A point with fewer pairs may owe its spread to one stall, which says little of the next pair. */
 enum { SETTLED_PAIRS = 10 };
 
@@ -109,8 +110,8 @@ static void fit_phase(causal_study *study, int phase, double study_noise) {
     }
     double spread = slope_spread(study, phase, fit->slope);
     fit->excess = curve_fit(observations, spread);
-    double error =
-        hypot(method_error, waking_error * study->waking_seconds / study->baseline_seconds);
+    double error = hypot(study->sampled ? sampling_error : hook_error,
+                         waking_error * study->waking_seconds / study->baseline_seconds);
     fit->bias_variance = pow(fmin(error, spread / 2), 2);
 }
 

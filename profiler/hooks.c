@@ -35,7 +35,7 @@ static uint64_t book(causal_thread *thread, int phase) {
 static void serve_debt(causal_thread *thread) {
     uint64_t start = LOAD(thread->mark), owed = (uint64_t)thread->debt, now;
     /* On a shared CPU, a spin would count as others' work, and be stretched again without end. */
-    if (thread->profiler->thread_count > thread->profiler->cpus)
+    if (LOAD(thread->profiler->crowded))
         usleep((useconds_t)(owed / 1000));
     do
         now = causal_now();
@@ -79,6 +79,7 @@ causal_thread *causal_join(causal_profiler *profiler, int index) {
         counters_open(profiler->counters, index);
     STORE(thread->mark, causal_now());
     STORE(thread->busy, true);
+    profiler->joins++;
     return thread;
 }
 
@@ -89,6 +90,7 @@ void causal_leave(causal_thread *thread) {
     STORE(thread->busy, false);
     if (thread->counting)
         counters_close(thread->profiler->counters, number_of(thread));
+    thread->profiler->leaves++;
 }
 
 void causal_phase(causal_thread *thread, int phase) {

@@ -16,7 +16,8 @@ static const double forecast_margin = 2;
 
 double pair_cost(const causal_study *study, Point point) {
     double share = study->all_work > 0 ? causal_study_share(study, point.phase) : 0;
-    return 1 + share + (1 - share) / (1 - speedup_at(point.step));
+    double stretch = 1 / (1 - speedup_at(point.step));
+    return (study->sampled ? stretch : 1) + share + (1 - share) * stretch;
 }
 
 /* Whether the phase could yet be a limit that the verdict cannot name. */
@@ -131,6 +132,19 @@ static bool plan_meets_aim(const causal_study *study, const Plan *plan, double p
     return true;
 }
 
+/* A sampled study seldom has time for more than its points at half speed, and twice the aim. */
+static double cost_at_half_speed(const causal_study *study) {
+    double cost = 0;
+    for (int phase = 0; phase < study->profiler->phase_count; phase++) {
+        const Fit *fit = &study->fits[phase];
+        const double missing = pow(student(INFINITY) / (2 * study->aim), 2) -
+                               1 / fit->excess.covariance[HALF_SPEED][HALF_SPEED];
+        cost += fmax(missing, 0) * fit->noise[HALF_SPEED] *
+                pair_cost(study, (Point){phase, HALF_SPEED});
+    }
+    return cost;
+}
+
 /* Plays the plan forward, in ever larger batches, at the pace of the pairs so far. */
 double causal_study_needs(const causal_study *study) {
     enum { BATCHES_TO_DOUBLE = 100, MOST_PAIRS = 1 << 30 };
@@ -140,6 +154,8 @@ double causal_study_needs(const causal_study *study) {
         return study->seconds * forecast_margin * LEAST_CLEAR_PAIRS;
     if (causal_study_clear(study))
         return study->seconds;
+    if (study->sampled)
+        return study->seconds * (1 + cost_at_half_speed(study) / study->cost);
     Plan plan = study->plan;
     double cost = 0;
     for (size_t pairs = study->fitted_pairs;

@@ -1,6 +1,7 @@
 /* Making a profiler, and reading its totals. */
 #include "profiler.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -103,4 +104,22 @@ double causal_seconds(const causal_profiler *profiler, int thread, int phase) {
         if (thread < 0 || thread == index)
             nanoseconds += nanoseconds_in(&profiler->threads[index], phase);
     return nanoseconds * 1e-9;
+}
+
+static double nanoseconds_worked(const causal_thread *thread) {
+    double sum = 0;
+    for (int timing = 0; timing < TIMING_COUNT; timing++)
+        for (int slot = slot_of(CAUSAL_OTHER); slot < SLOT_COUNT; slot++)
+            sum += (double)LOAD(thread->spent[timing][slot]);
+    return sum;
+}
+
+int running_threads(const causal_profiler *profiler) {
+    double most = 0;
+    int count = 0;
+    for (int index = 0; index < profiler->thread_count; index++)
+        most = fmax(most, nanoseconds_worked(&profiler->threads[index]));
+    for (int index = 0; index < profiler->thread_count; index++)
+        count += 10 * nanoseconds_worked(&profiler->threads[index]) > most;
+    return count;
 }

@@ -87,6 +87,8 @@ struct causal_profiler {
     int parents[CAUSAL_MAX_PHASES];
     PhaseSet families[SLOT_COUNT]; /* each phase with its parts */
     int cpus;                      /* that its creator may run on */
+    atomic_bool crowded;           /* more threads than that have run */
+    _Atomic uint64_t joins, leaves;
     _Atomic Experiment experiment;
     Pieces *_Atomic pieces; /* while a trial is being cut up */
     causal_thread *threads;
@@ -106,6 +108,9 @@ static inline bool is_phase(const causal_profiler *profiler, int phase) {
 
 /* A phase with its parts. Empty for a number that is no phase, CAUSAL_OTHER or CAUSAL_WAIT. */
 PhaseSet family_of(const causal_profiler *profiler, int phase);
+
+/* Those that have worked at least a tenth as long as the busiest. */
+int running_threads(const causal_profiler *profiler);
 
 /* For the calling thread: opens its counters, books their advance to a phase, closes them. */
 void counters_open(Counters *counters, int thread);
@@ -128,8 +133,9 @@ void trial_restart(causal_profiler *profiler);
 
 void timeline_add(causal_thread *thread, causal_span span);
 
-/* Forgets the visits so far, and waits for `visits` more. False if `deadline` comes first. */
-bool window_await(Window *window, uint64_t visits, uint64_t deadline);
+/* Forgets the visits so far, and waits for `visits` more. False if `deadline` comes first, or if
+ * all threads have left. */
+bool window_await(causal_profiler *profiler, uint64_t visits, uint64_t deadline);
 
 /* One minus a trimmed ratio of sums, the variance of that, and its degrees of freedom. */
 typedef struct {
@@ -138,6 +144,9 @@ typedef struct {
 
 /* Of one pair or more. The value is NaN without memory. */
 Trimmed trimmed_saving(const double *before, const double *after, size_t count);
+
+/* Of one value or more, which it sorts. */
+double lower_median(double *values, size_t count);
 
 /* Student's t at 97.5%, within 1% from two degrees of freedom up. */
 static inline double student(double freedom) {

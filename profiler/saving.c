@@ -58,3 +58,12 @@ causal_estimate causal_saving(const double *before, const double *after, size_t 
     double margin = student(saving.freedom) * sqrt(saving.variance);
     return (causal_estimate){saving.value, saving.value - margin, saving.value + margin, count};
 }
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double lower_median(double *values, size_t count) {
+    qsort(values, count, sizeof *values, ascending);
+    return values[(count - 1) / 2];
+}

@@ -68,10 +68,10 @@ static bool run_trial(causal_study *study, Point point, int turn, causal_trial *
     double waking = waking_seconds(profiler);
     causal_begin(profiler, point.phase, speedup_at(point.step));
     bool going = study->work ? study->work(study->context, turn)
-                             : window_await(&profiler->window, SETTLING_UNITS, study->deadline);
+                             : window_await(profiler, SETTLING_UNITS, study->deadline);
     if (going && !study->work) {
         trial_restart(profiler);
-        going = window_await(&profiler->window, watched_units(study) + 1, study->deadline);
+        going = window_await(profiler, watched_units(study) + 1, study->deadline);
     }
     causal_end(profiler, trial);
     study->waking_seconds += waking_seconds(profiler) - waking;

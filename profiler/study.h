@@ -6,6 +6,7 @@
 
 #include "curve.h"
 #include "pieces.h"
+#include <jansson.h>
 
 /* Seconds for each pair. UNEXPLAINED is the time after, had the naive saving not been made. The
  * last two compare the threads' work alone, without delays or waiting: it should not move, and the
@@ -23,9 +24,6 @@ typedef struct {
 } Cell;
 
 enum { HALF_SPEED = CAUSAL_SPEEDUPS / 2 };
-
-/* Nothing is concluded from fewer, since it would rest on the assumptions alone. */
-enum { LEAST_PAIRS = 10 };
 
 typedef struct {
     int phase, step;
@@ -55,6 +53,7 @@ struct causal_study {
     causal_profiler *profiler;
     causal_work *work;
     void *context;
+    bool sampled; /* its pairs come from whatif/, which slows the baselines too */
     double aim;
     unsigned short random[3];
     uint64_t deadline;
@@ -83,6 +82,12 @@ static inline const Cell *cell_at(const causal_study *study, int phase, int step
 
 static inline bool is_point(const causal_study *study, int phase, int step) {
     return study && is_phase(study->profiler, phase) && step >= 0 && step < CAUSAL_SPEEDUPS;
+}
+
+/* Nothing is concluded from fewer, since it would rest on the assumptions alone. A sampled
+ * program's trials are long enough to be steadier. */
+static inline bool has_enough_pairs(const causal_study *study) {
+    return study->pairs >= (study->sampled ? 3 : 10);
 }
 
 static inline double bias_variance_at(const Fit *fit, int step) {
@@ -119,3 +124,8 @@ Point plan_next(causal_study *study, PhaseSet phases, int last_step);
 
 /* The child of `parent` that clearly saves most at half speed, or -1. */
 int limit_within(const causal_study *study, int parent);
+
+/* ---- json.c ---- */
+
+/* `noun` is what the result calls a phase, in its keys and sentences. */
+json_t *json_of_study(const causal_study *study, const char *noun);

@@ -27,6 +27,8 @@ void causal_begin(causal_profiler *profiler, int phase, double speedup) {
     speedup = speedup > 0.99 ? 0.99 : speedup > 0 ? speedup : 0;
     profiler->trial = (causal_trial){.phase = phase, .speedup = speedup};
     trial_restart(profiler);
+    profiler->crowded =
+        profiler->thread_count > profiler->cpus && running_threads(profiler) > profiler->cpus;
     set_experiment(profiler, phase, speedup);
     Window *window = &profiler->window;
     pthread_mutex_lock(&window->lock);
@@ -100,15 +102,20 @@ void causal_progress(causal_thread *thread) {
     pthread_mutex_unlock(&window->lock);
 }
 
-bool window_await(Window *window, uint64_t visits, uint64_t deadline) {
+/* Threads that are made afresh for each batch leave gaps, so only a whole second counts as the end.
+ */
+bool window_await(causal_profiler *profiler, uint64_t visits, uint64_t deadline) {
+    Window *window = &profiler->window;
     pthread_mutex_lock(&window->lock);
     window->visits = 0;
     window->awaited = visits;
-    while (window->visits < visits && causal_now() < deadline) {
+    for (bool ended = false; window->visits < visits && causal_now() < deadline && !ended;) {
+        const uint64_t left = profiler->leaves;
         struct timespec soon;
         timespec_get(&soon, TIME_UTC);
         soon.tv_sec++;
-        pthread_cond_timedwait(&window->reached, &window->lock, &soon);
+        ended = pthread_cond_timedwait(&window->reached, &window->lock, &soon) && left &&
+                left == profiler->joins;
     }
     bool reached = window->visits == visits;
     pthread_mutex_unlock(&window->lock);

@@ -8,6 +8,7 @@ static const double loose_half_width = 0.05;
 /* Work that speeds up under delays was competing for something. Work that slows has only lost its
  * caches, which the correction handles well, so more of that is tolerated. */
 static const double tolerated_quickening = 0.02, tolerated_slowing = 0.15;
+enum { LEAST_DRIFT_PAIRS = 10 };
 
 static bool too_short(const causal_study *study) {
     double widest = 0;
@@ -15,7 +16,7 @@ static bool too_short(const causal_study *study) {
         causal_estimate saving = causal_study_saving(study, phase, HALF_SPEED);
         widest = fmax(widest, saving.high - saving.value);
     }
-    return study->pairs < LEAST_PAIRS || widest > fmax(loose_half_width, study->aim);
+    return !has_enough_pairs(study) || widest > fmax(loose_half_width, study->aim);
 }
 
 /* Pools the speedups from half speed up, where the delays are longest. 0 if it is tolerable. */
@@ -23,7 +24,7 @@ static double drift_of(const causal_study *study, int phase) {
     double drift = 0, variance = 0, pairs = 0;
     for (int step = HALF_SPEED; step < CAUSAL_SPEEDUPS; step++) {
         const Cell *cell = cell_at(study, phase, step);
-        if (cell->pairs < LEAST_PAIRS)
+        if (cell->pairs < LEAST_DRIFT_PAIRS)
             continue;
         causal_estimate moved =
             causal_saving(cell->series[WORK_EXPECTED], cell->series[WORK_FOUND], cell->pairs);
@@ -41,14 +42,14 @@ bool causal_study_doubt(const causal_study *study, int index, causal_doubt *doub
     const causal_profiler *profiler = study->profiler;
     causal_doubt all[CAUSAL_MAX_PHASES + 3];
     int count = 0;
-    if (profiler->thread_count > profiler->cpus)
-        all[count++] = (causal_doubt){CAUSAL_OVERSUBSCRIBED, -1,
-                                      (double)profiler->thread_count / profiler->cpus};
+    const int running = running_threads(profiler);
+    if (running > profiler->cpus)
+        all[count++] = (causal_doubt){CAUSAL_OVERSUBSCRIBED, -1, (double)running / profiler->cpus};
     if (too_short(study))
         all[count++] = (causal_doubt){CAUSAL_TOO_SHORT, -1, causal_study_needs(study)};
     if (study->misaligned)
         all[count++] = (causal_doubt){CAUSAL_TURNS_DIFFER, -1, 0};
-    for (int phase = 0; phase < profiler->phase_count; phase++) {
+    for (int phase = 0; !study->sampled && phase < profiler->phase_count; phase++) {
         all[count] = (causal_doubt){CAUSAL_WORK_MOVED, phase, drift_of(study, phase)};
         count += all[count].amount != 0;
     }
@@ -67,7 +68,7 @@ bool causal_study_warning(const causal_study *study, int index, char *text, size
         snprintf(text, size,
                  "Oversubscribed: %d threads share %d CPU%s, so a delay in one holds up others and "
                  "the curves cannot be trusted.",
-                 profiler->thread_count, profiler->cpus, profiler->cpus == 1 ? "" : "s");
+                 running_threads(profiler), profiler->cpus, profiler->cpus == 1 ? "" : "s");
         break;
     case CAUSAL_TOO_SHORT:
         snprintf(text, size, "Too short: %.1f s gave %zu pair%s. It needs about %.0f s%s.",

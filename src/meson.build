@@ -5,7 +5,7 @@ libraries = [
   libm,
   dependency('hwloc', version: '>= 2.0'),
   dependency('sleef', version: '>= 3.5'),
-  dependency('jansson', version: '>= 2.13'),
+  jansson,
   dependency('libxxhash', version: '>= 0.8').partial_dependency(compile_args: true, includes: true),
   cc.find_library('csv', has_headers: 'csv.h'),
 ]

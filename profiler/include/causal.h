@@ -103,7 +103,8 @@ typedef struct causal_estimate {
  * Turn 1 must repeat the work of turn 0, or work like it. Returns false to end the study. */
 typedef bool causal_work(void *context, int turn);
 
-/* With `work` NULL, the study watches threads that run on their own. NULL without memory. */
+/* With `work` NULL, the study watches threads that run on their own, and ends a second after the
+ * last has left. NULL without memory. */
 CAUSAL_API causal_study *causal_study_create(causal_profiler *profiler, causal_work *work,
                                              void *context);
 CAUSAL_API void causal_study_destroy(causal_study *study);
@@ -140,7 +141,7 @@ CAUSAL_API bool causal_study_warning(const causal_study *study, int index, char 
 
 /* The same reasons as data. Later versions may add kinds. */
 typedef enum causal_doubt_kind {
-    CAUSAL_OVERSUBSCRIBED, /* `amount` is the threads for each CPU */
+    CAUSAL_OVERSUBSCRIBED, /* `amount` is the threads that really run, for each CPU */
     CAUSAL_TOO_SHORT,      /* `amount` is the seconds needed */
     CAUSAL_TURNS_DIFFER,   /* in their totals of causal_advance */
     CAUSAL_WORK_MOVED      /* `amount` is the share of its time that work lost under the delays for
@@ -158,6 +159,10 @@ CAUSAL_API bool causal_study_doubt(const causal_study *study, int index, causal_
 /* The curves as a table, and as a file for Coz's viewer. */
 CAUSAL_API void causal_study_print(const causal_study *study, FILE *stream);
 CAUSAL_API void causal_study_write_coz(const causal_study *study, FILE *stream);
+
+/* The whole result as JSON, which `lineal render` prints or turns into a report. Returns false if
+ * it cannot be written, or if the phases' names are not distinct and in UTF-8. */
+CAUSAL_API bool causal_study_write_json(const causal_study *study, FILE *stream);
 
 /* ---- Single trials, for experiments of your own. ---- */
 

@@ -16,6 +16,8 @@ typedef enum {
     FLAG_CONFIG,
     FLAG_SAVE,
     FLAG_EVENTS,
+    FLAG_FUNCTION,
+    FLAG_OUTPUT,
     FLAG_VERIFY,
     FLAG_FULL,
     FLAG_REPEATS,
@@ -78,7 +80,8 @@ struct Invocation {
 };
 
 extern const Command run_command, predict_command, export_command, eval_command, trace_command,
-    profile_command, tune_command, compare_command, bench_command, topology_command;
+    profile_command, whatif_command, render_command, tune_command, compare_command, bench_command,
+    topology_command;
 
 /* argv[0] is the command's name. Exits after --help, and on bad usage. */
 void invocation_parse(Invocation *invocation, const Command *command, int argc, char **argv);

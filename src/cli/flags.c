@@ -39,6 +39,11 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
     OPTION(FLAG_SAVE, "save", "FILE", SECTION_OUTPUT, "Write the best settings, for --config"),
     OPTION(FLAG_EVENTS, "events", "LIST", SECTION_OUTPUT,
            "Events to count, by their libpfm4 names"),
+    OPTION(FLAG_FUNCTION, "function", "NAME", SECTION_SEARCH,
+           "Study this function, and not the busiest ones; repeatable"),
+    OPTION(FLAG_OUTPUT, "output", "FILE", SECTION_OUTPUT,
+           "Keep the standard output of the program's first run, which otherwise goes to standard "
+           "error"),
     OPTION(FLAG_VERIFY, "verify", NULL, SECTION_OUTPUT,
            "Check a prediction for each phase against a real speedup"),
     OPTION(FLAG_FULL, "full", NULL, SECTION_SEARCH,

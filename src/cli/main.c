@@ -12,9 +12,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const Command *const commands[] = {
-    &run_command,     &predict_command, &export_command,  &eval_command,  &trace_command,
-    &profile_command, &tune_command,    &compare_command, &bench_command, &topology_command};
+static const Command *const commands[] = {&run_command,     &predict_command, &export_command,
+                                          &eval_command,    &trace_command,   &profile_command,
+                                          &whatif_command,  &render_command,  &tune_command,
+                                          &compare_command, &bench_command,   &topology_command};
 
 static void print_usage(FILE *stream) {
     fputs("Usage: lineal COMMAND [OPTION...]\n"

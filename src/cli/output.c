@@ -44,6 +44,10 @@ void output_close(Flag flag) {
     replacement_close(&outputs[flag]);
 }
 
+void output_abandon(Flag flag) {
+    replacement_close(&outputs[flag]);
+}
+
 lineal_status write_report(const Invocation *invocation, int64_t generations,
                            const Workload *workload, PageWriter *writer, const void *context,
                            lineal_error *error) {

@@ -13,6 +13,9 @@ FILE *output_open(const Invocation *invocation, Flag flag);
 /* Puts what was written in the old file's place, in one step. */
 void output_close(Flag flag);
 
+/* Leaves the old file as it was. */
+void output_abandon(Flag flag);
+
 /* Tells of a file that could not be written. The command goes on, and ends with a failure. */
 void output_failed(const lineal_error *error);
 bool any_output_failed(void);
@@ -29,5 +32,8 @@ lineal_status write_report(const Invocation *invocation, int64_t generations,
  * stands in for both limits unless it is negative. */
 lineal_status print_json(const Invocation *invocation, int64_t generations, json_t *body,
                          lineal_error *error);
+
+/* Prints the JSON of a causal study, and writes its --report (render.c). */
+lineal_status show_study(const Invocation *invocation, json_t *study, lineal_error *error);
 
 void print_failure(const lineal_error *error);

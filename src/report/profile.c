@@ -16,23 +16,29 @@ static Phrase phrase_estimate(const Document *document, lineal_estimate estimate
                   round(1000 * estimate.value) / 10 + 0.0, 100 * (estimate.high - estimate.value));
 }
 
+void write_curve_row(const Document *document, const char *name, double share,
+                     const lineal_estimate *curve) {
+    static const int steps[] = {2, HALF, 9};
+    Phrase row = PHRASE("%s\t%.1f", name, 100 * share);
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        phrase_add(&row, "\t%s", phrase_estimate(document, curve[steps[i]]).text);
+    table_row(document, phrase_add(&row, "\t%.1f", 50 * share)->text);
+}
+
 /* Parts that this run does not have are left out. */
 static void write_curves(Document *document, const lineal_profile *profile) {
-    static const int widths[] = {-12, 10, 14, 14, 14, 14, 0}, steps[] = {2, HALF, 9};
+    static const int widths[] = {-12, CURVE_COLUMNS};
     if (isnan(profile->phases[0]->curve[HALF].value))
         return;
     document_heading(document,
                      "If this phase or part took less time, how much sooner would the run end?");
     if (document->html)
         chart_curves(document->stream, profile);
-    table_open(document, widths, "in %\tCPU share\t20% less\t50% less\t90% less\tshare x 50%");
+    table_open(document, widths, CURVE_HEADINGS);
     for (int index = 0; index >= 0; index = phase_after(index)) {
         const lineal_phase *phase = profile->phases[index];
-        Phrase row = PHRASE("%s\t%.1f", phrase_phase(index).text, 100 * phase->cpu_share);
-        for (size_t i = 0; i < COUNT_OF(steps); i++)
-            phrase_add(&row, "\t%s", phrase_estimate(document, phase->curve[steps[i]]).text);
         if (!phase->parent || phase->cpu_share > 0)
-            table_row(document, phrase_add(&row, "\t%.1f", 50 * phase->cpu_share)->text);
+            write_curve_row(document, phrase_phase(index).text, phase->cpu_share, phase->curve);
     }
     table_close(document);
     const lineal_estimate control = profile->phases[0]->curve[0];

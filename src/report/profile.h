@@ -1,6 +1,7 @@
 /* Profiles and tunings as text, JSON and HTML. */
 #pragma once
 
+#include "report/chart.h"
 #include "report/document.h"
 #include "report/html.h"
 #include "report/json.h"
@@ -36,7 +37,14 @@ static inline int causal_account(int account) {
 void write_profiles(Document *document, const Finding *findings, size_t count);
 json_t *json_of_profiles(const Finding *findings, size_t count);
 
+/* A table of curves: the widths after that of the names, the headings, and a row. */
+#define CURVE_COLUMNS 10, 14, 14, 14, 14, 0
+#define CURVE_HEADINGS "in %\tCPU share\t20% less\t50% less\t90% less\tshare x 50%"
+void write_curve_row(const Document *document, const char *name, double share,
+                     const lineal_estimate *curve);
+
 /* The pictures in a page. */
+ChartPoint point_in_percent(double x, lineal_estimate saving);
 void chart_curves(FILE *page, const lineal_profile *profile);
 void chart_timeline(FILE *page, const lineal_profile *profile);
 void chart_by_threads(FILE *page, const Finding *findings, size_t count);

@@ -7,7 +7,7 @@
 
 enum { LANE_LEFT = 76, LANE_WIDTH = 774, LANE_HEIGHT = 22, MOST_LANES = 64, MOST_LANE_SPANS = 64 };
 
-static ChartPoint point_in_percent(double x, lineal_estimate saving) {
+ChartPoint point_in_percent(double x, lineal_estimate saving) {
     return (ChartPoint){x, 100 * saving.value, 100 * saving.low, 100 * saving.high};
 }
 

@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # and one that is not listed is private to its folder.
 FOLDERS = {
     "cli": "",
-    "report": "compare.h html.h json.h profile.h run.h suite.h terminal.h",
+    "report": "compare.h html.h json.h profile.h run.h study.h suite.h terminal.h",
     "measure": "figure.h timings.h",
     "search": "experiment.h +language.h +population.h +representation.h +tunables.h",
     "search/checkpoint": "+checkpoint.h",

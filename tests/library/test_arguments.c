@@ -329,6 +329,7 @@ static void causal_study_calls(void) {
     VOID(causal_study_needs, OPTIONAL(study()));
     VOID(causal_study_warning, OPTIONAL(study()), INT_INDEX(0), TEXT);
     VOID(causal_study_print, OPTIONAL(study()), OPTIONAL(sink()));
+    VOID(causal_study_write_json, OPTIONAL(study()), OPTIONAL(sink()));
     VOID(causal_study_write_coz, OPTIONAL(study()), OPTIONAL(sink()));
 }
 
