@@ -32,7 +32,7 @@ foreach language : ['c', 'py']
 endforeach
 
 foreach path : found['c']
-  test(path, executable(path.underscorify(), path + '.c', dependencies: support), timeout: 600)
+  test(path, executable(path.underscorify(), path + '.c', link_with: whatif_library, dependencies: support), timeout: 600)
 endforeach
 
 test(
@@ -81,6 +81,7 @@ foreach path : found['py']
         'INTERPOSERS': sanitized ? '' : meson.current_build_dir(),
       } + (folder == 'python' ? {'PYTHONPATH': meson.project_build_root() / 'python'} : {}),
       depends: [command, mpi_commands, interposers, archives, shared_lineal, package_library, package_command],
+      is_parallel: path != 'cli/test_whatif',
       timeout: 600,
     )
   endif

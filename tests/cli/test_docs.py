@@ -18,6 +18,7 @@ SHIM = f"""#!/bin/bash
 case $1 in
 run) [[ $* == *--resume* ]] || short=(--generations 3 --population 20) ;;
 profile | tune) short=(--time-limit 0.3) ;;
+whatif) exec '{LINEAL}' whatif --time-limit 3 "${{@:2}}" ;;
 bench) short=(--repeats 1 --generations 2) ;;
 esac
 exec '{LINEAL}' "$@" "${{short[@]}}"
@@ -54,6 +55,9 @@ class DocsTest(CommandTest):
         self.program("mpirun")
         for name in ("lineal", "dev"):
             (self.folder / self.write(name, SHIM)).chmod(0o755)
+        (self.folder / "examples").symlink_to(ROOT / "examples")
+        (self.folder / "build").mkdir()
+        shutil.copy(LINEAL, self.folder / "build")
         self.assertGreater(len(blocks("sh")), 7)
         for page, code in blocks("sh"):
             self.execute(page, "bash", "-ec", code)

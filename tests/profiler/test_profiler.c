@@ -2,6 +2,7 @@
  * them. */
 #include "support.h"
 
+#include <jansson.h>
 #include <sys/mman.h>
 
 enum { FIRST, SECOND, PHASES };
@@ -127,6 +128,35 @@ TEST(a_study_can_watch_threads_that_run_on_their_own) {
     causal_destroy(loop.profiler);
 }
 
+TEST(a_study_ends_with_its_threads_and_is_written_whole) {
+    Loop loop = {causal_create(names, PHASES, 4096), false};
+    causal_study *study = causal_study_create(loop.profiler, NULL, NULL);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, run_freely, &loop), 0);
+    while (isnan(causal_study_saving(study, SECOND, 1).value))
+        causal_study_run(study, 0.2);
+    loop.stop = true;
+    pthread_join(thread, NULL);
+    assert_false(causal_study_run(study, 1e6));
+
+    /* Only one of all those threads ran. */
+    causal_doubt doubt;
+    for (int index = 0; causal_study_doubt(study, index, &doubt); index++)
+        assert_int_not_equal(doubt.kind, CAUSAL_OVERSUBSCRIBED);
+
+    FILE *file = tmpfile();
+    assert_true(causal_study_write_json(study, file));
+    rewind(file);
+    json_t *result = json_loadf(file, 0, NULL), *curve;
+    assert_int_equal(json_unpack(result, "{s{s{so}}}", "phases", "second", "curve", &curve), 0);
+    assert_true(json_number_value(json_object_get(json_array_get(curve, 5), "saved")) ==
+                causal_study_saving(study, SECOND, 5).value);
+    json_decref(result);
+    fclose(file);
+    causal_study_destroy(study);
+    causal_destroy(loop.profiler);
+}
+
 TEST(counts_and_spans_fall_in_the_right_phase) {
     enum { PAGES = 64, PAGE_BYTES = 65536 };
     causal_profiler *profiler = causal_create(names, PHASES, 2);
@@ -165,4 +195,5 @@ RUN_TESTS(CASE(a_trial_delays_all_work_but_the_target_and_never_waiting),
           CASE(a_prediction_takes_out_a_change_in_the_speed_of_work),
           CASE(intervals_cover_the_truth_through_stalls_and_uneven_pairs),
           CASE(a_study_can_watch_threads_that_run_on_their_own),
+          CASE(a_study_ends_with_its_threads_and_is_written_whole),
           CASE(counts_and_spans_fall_in_the_right_phase))
