@@ -4,7 +4,7 @@ libraries = [
   threads,
   libm,
   dependency('hwloc', version: '>= 2.0'),
-  dependency('sleef', version: '>= 3.5'),
+  dependency('sleef', version: ['>= 3.5', '< 4']), # 4 drops the cinz_ functions
   jansson,
   dependency('libxxhash', version: '>= 0.8').partial_dependency(compile_args: true, includes: true),
   cc.find_library('csv', has_headers: 'csv.h'),
@@ -63,6 +63,7 @@ tools_library = static_library(
   tools_sources,
   include_directories: includes,
   dependencies: libraries,
+  gnu_symbol_visibility: 'hidden',
 )
 tools = declare_dependency(
   include_directories: includes,

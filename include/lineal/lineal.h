@@ -21,6 +21,7 @@
 #include "status.h"
 #include "table.h"
 #include "trace.h"
+#include "tree.h"
 #include "work.h"
 
 #endif

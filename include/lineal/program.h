@@ -30,7 +30,15 @@ typedef enum lineal_operator {
     LINEAL_COPY,       /* a */
     LINEAL_IF_LESS,    /* unless a < b, skip the next assignment */
     LINEAL_IF_GREATER, /* unless a > b, skip the next assignment */
-    LINEAL_ASIN        /* arcsine of a, which is first brought within -1 to 1 */
+    LINEAL_ASIN,       /* arcsine of a, which is first brought within -1 to 1 */
+
+    /* These take all but 0 as true, and give 1 or 0. */
+    LINEAL_AND,
+    LINEAL_OR,
+    LINEAL_XOR,
+    LINEAL_NOT,
+    LINEAL_NAND,
+    LINEAL_NOR
 } lineal_operator;
 
 typedef enum lineal_operand_kind {

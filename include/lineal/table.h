@@ -74,6 +74,12 @@ LINEAL_API lineal_status lineal_table_set_label(lineal_table *table, size_t clas
 LINEAL_API lineal_status lineal_table_set_weights(lineal_table *table, const float *weights,
                                                   lineal_error *error);
 
+/* Replaces the targets of a table without classes by `outputs` for each row, one row after another.
+ * An evaluator then compares each with an output register of its own, and a row's loss is the mean
+ * over them. Nothing else takes a table with more than one. */
+LINEAL_API lineal_status lineal_table_set_targets(lineal_table *table, const float *targets,
+                                                  size_t outputs, lineal_error *error);
+
 /* A regression problem that depends on its shape alone: features uniform in [-1, 1), and
  * y = f1 * f2 + f3 * f4 * f5 - f1 + 0.5, feature numbers wrapping around. */
 LINEAL_API lineal_status lineal_table_generate(size_t rows, size_t features, lineal_table **table,

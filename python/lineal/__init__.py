@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ._evaluator import INSTRUCTION, OPERATORS, Evaluator, Population
+from ._evaluator import Evaluator, Fitted
 from ._library import C, LinealWarning
+from ._population import INSTRUCTION, OPERATORS, Population
 from ._profile import Profile, profile
+from ._profiler import Profiler
 from ._tune import Tuning, tune
 
 if TYPE_CHECKING:
@@ -15,11 +17,13 @@ __all__ = [
     "INSTRUCTION",
     "OPERATORS",
     "Evaluator",
+    "Fitted",
     "LinealClassifier",
     "LinealRegressor",
     "LinealWarning",
     "Population",
     "Profile",
+    "Profiler",
     "Tuning",
     "profile",
     "tune",

@@ -20,7 +20,18 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _models, _runs, _tables
-from ._library import CHOSEN, C, Handle, call, create, export, make_settings, notices, warn
+from ._library import (
+    CHOSEN,
+    C,
+    Handle,
+    call,
+    create,
+    export,
+    make_settings,
+    notices,
+    setting_of,
+    warn,
+)
 
 # Up to this many rows in all, a whole weight is that many copies of its row.
 _MOST_COPIES = 100_000
@@ -158,10 +169,7 @@ class _Estimator(BaseEstimator):
         check_consistent_length(X, y)
         rows, weights = _rows_and_weights(sample_weight, len(y))
         targets, labels = self._encode(y[rows])
-        if _tables.is_frame(X):
-            columns = [_tables.typed_series(series, None) for _, series in X.iloc[rows].items()]
-        else:
-            columns = [_tables.typed_array(values) for values in X[rows].T]
+        columns, _ = _tables.typed_columns(X.iloc[rows] if _tables.is_frame(X) else X[rows])
         names = getattr(self, "feature_names_in_", [None] * len(columns))
         table = _tables.for_training([*columns, targets], [*names, target], len(labels), settings)
         for number, label in enumerate(labels):
@@ -199,10 +207,10 @@ class _Estimator(BaseEstimator):
     def _keep_search(self, run: Handle, earlier: _Search | None) -> None:
         self.__dict__.pop("_search", None)
         if self.warm_start:
-            limit = _runs.setting_of(run, "generations")
+            limit = setting_of(C.lineal_run_settings(run), "generations")
             self._search = _Search(
                 _runs.checkpoint_of(run),
-                int(_runs.setting_of(run, "seed")),
+                int(setting_of(C.lineal_run_settings(run), "seed")),
                 self.n_generations_,
                 earlier.first_limit if earlier else int(limit) if limit.isdigit() else None,
             )

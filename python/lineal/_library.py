@@ -16,7 +16,7 @@ import numpy as np
 COMMAND = Path(__file__).with_name("_command")
 C = ctypes.CDLL(str(Path(__file__).with_name("_lineal.so")))
 CHOSEN = c_size_t(-1).value
-_NOTICES_SIZE = 16384
+_NOTICES_SIZE, _SETTING_SIZE = 16384, 4096
 
 
 class LinealWarning(UserWarning):
@@ -84,6 +84,30 @@ _FALLIBLE: dict[str, list[Any]] = {
     "programs_parse": [_S, _N, _P, _P],
     "evaluator_create": [_P, _P, _P],
     "evaluator_set_rows": [_P, _P, _N],
+    "evaluator_set_table": [_P, _P],
+    "evaluator_set_loss": [_P, _S],
+    "evaluator_set_initial_registers": [_P, _P, _N],
+    "evaluator_set_output_registers": [_P, _P, _N],
+    "evaluator_set_profiler": [_P, _P],
+    "evaluator_fit": [_P, _P, _P, _N, _P, _N, c_bool, _P],
+    "lexicase": [_P, _P, _N, _N, c_double, _N, c_uint64, _P, _N],
+    "node_named": [_S, _P, _P, _P],
+    "trees_parse": [_S, _P, _P, _P],
+    "trees_convert": [_P, _N, _N, _P, _P],
+    "settings_add_operator": [_P, _S, c_int, _P, _P, _P],
+    "table_set_targets": [_P, _P, _N],
+    "table_generate": [_N, _N, _P],
+    "table_split": [_P, c_double, c_uint64, _P, _P],
+    "checkpoint_settings": [_P, _P],
+    "study_profile": [_P, c_double, _S, _P],
+    "study_advise": [_P, c_double],
+    "study_verify": [_P, c_double],
+    "report_profiles": [_P, _N, _P, _S, _S, _P],
+    "report_study": [_S, _S, _P],
+    "json_of_profiles": [_P, _N, _P, _P],
+    "json_of_study": [_P, _P],
+    "json_of_work": [_P, _P],
+    "coz_of_profile": [_P, _P],
     "evaluate": [_P, _P, _P, _N, _P, _P, _P, _P],
 }
 _OTHERS: dict[str, tuple[Any, list[Any]]] = {
@@ -92,6 +116,11 @@ _OTHERS: dict[str, tuple[Any, list[Any]]] = {
     "settings_get": (c_int, [_P, _S, _P, _N]),
     "setting_at": (_P, [_N]),
     "study_watch": (None, [_P, _P, _P]),
+    "settings_set_loss": (None, [_P, _P, _P]),
+    "evaluator_settings": (_P, [_P]),
+    "evaluator_stage": (_P, [_P, _N]),
+    "checkpoint_note": (_S, [_P]),
+    "profile_seconds": (c_double, [_P]),
     "table_rows": (_N, [_P]),
     "table_notes": (_S, [_P]),
     "run_notices": (c_int, [_P, _P, _P, _N]),
@@ -199,6 +228,12 @@ def make_settings(values: Mapping[str, Any]) -> Handle:
     return settings
 
 
+def setting_of(settings: Handle | int, name: str) -> str:
+    text = ctypes.create_string_buffer(_SETTING_SIZE)
+    C.lineal_settings_get(settings, name.encode(), text, len(text))
+    return text.value.decode()
+
+
 def notices(kind: str, handle: Handle, settings: Handle) -> bytes:
     """A line for each setting that cannot apply to the run or evaluator that was made from it."""
     text = ctypes.create_string_buffer(_NOTICES_SIZE)
@@ -206,7 +241,7 @@ def notices(kind: str, handle: Handle, settings: Handle) -> bytes:
     return text.value
 
 
-def _text_of(function: str, *arguments: Any) -> bytes:
+def text_of(function: str, *arguments: Any) -> bytes:
     text = c_char_p()
     call(function, *arguments, ctypes.byref(text))
     try:
@@ -216,5 +251,5 @@ def _text_of(function: str, *arguments: Any) -> bytes:
 
 
 def export(model: Handle, form: str) -> str:
-    warn(_text_of("model_export_warning", model, form))
-    return _text_of("model_export", model, form).decode()
+    warn(text_of("model_export_warning", model, form))
+    return text_of("model_export", model, form).decode()

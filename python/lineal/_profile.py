@@ -1,23 +1,27 @@
 """The causal profile of a search."""
 
-import csv
+import ctypes
 import html
 import json
 import os
-import subprocess
-import tempfile
+from ctypes import c_double, c_void_p
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from . import _studies
+from ._library import C, Handle, call, create, make_settings, setting_of, setting_text, text_of
 
-from ._library import COMMAND, setting_text
+_BUILT_IN_SHAPE = "4096x5"
+
+
+class _Finding(ctypes.Structure):
+    _fields_ = (("profile", c_void_p), ("time_limit", c_double))
 
 
 @dataclass(frozen=True)
 class Profile:
-    """`data` is what `lineal profile --json` prints. A notebook shows the report."""
+    """`data` is the JSON that the command prints. A notebook shows the report."""
 
     verdict: str
     limiting_phase: str | None
@@ -26,24 +30,60 @@ class Profile:
 
     @property
     def limiting_part(self) -> str | None:
-        part: str | None = self.data["limiting_part"]
+        part: str | None = self.data.get("limiting_part")
         return part
 
     @property
     def advice(self) -> list[dict[str, Any]]:
         """Changes that were timed and helped, the best first: "flags", "saved", and more."""
-        return list(self.data["advice"])
+        return list(self.data.get("advice", ()))
 
     def _repr_html_(self) -> str:
         style = "width:100%;height:900px;border:0"
         return f'<iframe sandbox style="{style}" srcdoc="{html.escape(self.report)}"></iframe>'
 
 
-def _write_table(path: Path, X: Any, y: Any) -> None:
-    columns = [*np.asarray(X, dtype=object).T, np.asarray(y, dtype=object)]
-    names = getattr(X, "columns", [f"f{place + 1}" for place in range(len(columns) - 1)])
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([[*names, "y"], *zip(*columns, strict=True)])
+def _resumed(path: Any, settings: Handle, sources: dict[str, Any]) -> Handle:
+    """Fills in the settings, and the sources of the data that were not given."""
+    start = create("checkpoint", "checkpoint_read", os.fsencode(path))
+    call("checkpoint_settings", start, settings)
+    note = json.loads(C.lineal_checkpoint_note(start) or "{}")
+    if sources["data"] is None and sources["random"] is None:
+        data = note.get("data")
+        sources.update(data=bytes(data) if isinstance(data, list) else data)
+        sources.update(random=note.get("random"))
+    sources["holdout"] = sources["holdout"] or note.get("holdout")
+    return start
+
+
+def _training_table(
+    sources: dict[str, Any], y: Any, given: Handle, values: dict[str, Any]
+) -> Handle:
+    if sources["data"] is not None:
+        table = _studies.table_of(sources["data"], y, given, values)
+    else:
+        shape = (sources["random"] or _BUILT_IN_SHAPE).lower().split("x")
+        table = create("table", "table_generate", *map(int, shape))
+    share = float(sources["holdout"] or 0)
+    if not share:
+        return table
+    kept, held_out = c_void_p(), c_void_p()
+    seed = int(setting_of(given, "seed"))
+    call("table_split", table, share, seed, ctypes.byref(kept), ctypes.byref(held_out))
+    Handle("table", held_out.value).close()
+    return Handle("table", kept.value)
+
+
+def _measure(study: Handle, seconds: float, events: Any, *, verify: bool) -> int | None:
+    """Advice gets the time that the curves leave."""
+    found = c_void_p()
+    _studies.run(
+        study, "study_profile", seconds, events and setting_text(events), ctypes.byref(found)
+    )
+    _studies.run(study, "study_advise", max(seconds - C.lineal_profile_seconds(found), 1e-9))
+    if verify:
+        _studies.run(study, "study_verify", seconds)
+    return found.value
 
 
 def profile(X: Any = None, y: Any = None, *, seconds: float = 10, **settings: Any) -> Profile:
@@ -51,20 +91,34 @@ def profile(X: Any = None, y: Any = None, *, seconds: float = 10, **settings: An
 
     `settings` are the flags of `lineal profile` by name, such as threads=[1, 2, 4].
     """
-    flags = [
-        f"--{name.replace('_', '-')}={setting_text(value)}"
-        for name, value in ({"time_limit": seconds} | settings).items()
-    ]
-    with tempfile.TemporaryDirectory() as folder:
-        report, table = Path(folder) / "report.html", Path(folder) / "X"
-        if y is not None:
-            _write_table(table, X, y)
-            flags += ["--delimiter=comma", "--header=on", str(table)]
-        elif X is not None:
-            flags += ["--", os.fspath(X)]
-        command = [str(COMMAND), "profile", "--json", "--quiet", f"--report={report}", *flags]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
-        if done.returncode:
-            raise ValueError(done.stderr.strip())
-        data = json.loads(done.stdout)
-        return Profile(data["verdict"], data["limiting_phase"], data, report.read_text("utf-8"))
+    call_text = (
+        f"lineal.profile(seconds={seconds}{''.join(f', {k}={v!r}' for k, v in settings.items())})"
+    )
+    flags = {
+        name: settings.pop(name, None)
+        for name in ("config", "coz", "events", "resume", "verify", "test")
+    }
+    sources = {"data": X} | {name: settings.pop(name, None) for name in ("random", "holdout")}
+    stored = json.loads(Path(flags["config"]).read_bytes())["settings"] if flags["config"] else {}
+    values = {"time_limit": seconds} | ({"generations": "unlimited"} if flags["resume"] else {})
+    values |= stored | settings
+    counts = setting_text(values.pop("threads", None) or "auto").split(",")
+    given, limit = make_settings(values), float(values["time_limit"])
+    start = _resumed(flags["resume"], given, sources) if flags["resume"] else None
+    table = _training_table(sources, y, given, values)
+
+    studies, findings = [], (_Finding * len(counts))()
+    for finding, threads in zip(findings, counts, strict=True):
+        call("settings_set", given, "threads", threads)
+        studies.append(create("study", "study_create", table, given, start))
+        share = limit / len(counts) / (2 if flags["verify"] else 1)
+        finding.profile = _measure(
+            studies[-1], share, flags["events"], verify=bool(flags["verify"])
+        )
+        finding.time_limit = limit
+    if flags["coz"]:
+        Path(flags["coz"]).write_bytes(text_of("coz_of_profile", findings[-1].profile))
+    name = "Built-in problem" if sources["data"] is None else "X"
+    data = json.loads(text_of("json_of_profiles", findings, len(counts), table))
+    report = text_of("report_profiles", findings, len(counts), table, name, call_text).decode()
+    return Profile(data["verdict"], data["limiting_phase"], data | {"command": call_text}, report)

@@ -1,6 +1,5 @@
 """Driving a run for an estimator: its progress, Ctrl-C, and going on from an earlier one."""
 
-import ctypes
 import os
 import sys
 import tempfile
@@ -52,9 +51,3 @@ def resume(table: Handle, settings: Handle, stored: bytes) -> Handle:
     except ValueError as fault:
         reason = str(fault).removeprefix(f"{path}: ")
         raise ValueError(f"warm_start cannot go on from the last fit: {reason}") from None
-
-
-def setting_of(run: Handle, name: str) -> str:
-    text = ctypes.create_string_buffer(64)
-    C.lineal_settings_get(C.lineal_run_settings(run), name.encode(), text, len(text))
-    return text.value.decode()

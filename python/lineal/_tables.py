@@ -92,6 +92,13 @@ def typed_series(series: Any, was_text: bool | None) -> Typed:
     return _texts(TEXTS, cells, gaps)
 
 
+def typed_columns(X: Any) -> tuple[list[Typed], list[str | None]]:
+    """The columns of a frame or an array to train on, and their names."""
+    if not is_frame(X):
+        return [typed_array(values) for values in X.T], [None] * X.shape[1]
+    return [typed_series(series, None) for _, series in X.items()], [*map(str, X.columns)]
+
+
 def _packed(columns: Sequence[Typed], names: Sequence[str | None]) -> ctypes.Array[Column]:
     """It points into `columns`, which must outlive it."""
     packed = (Column * len(columns))()
@@ -116,11 +123,14 @@ def _with_warnings(table: Handle) -> Handle:
 
 
 def from_arrays(X: Any, y: Any, classes: int) -> Handle:
-    """Column k of X is feature k, whatever it holds."""
+    """Column k of X is feature k, whatever it holds. y may have several columns."""
     X, y = doubles(X, "X"), doubles(y, "y")
-    if X.ndim != 2 or y.shape != X.shape[:1]:
+    if X.ndim != 2 or y.shape[:1] != X.shape[:1] or y.ndim > 2:
         raise ValueError("X must have two dimensions, and y a value for each of its rows")
-    return create("table", "table_create_double", X, y, *X.shape, classes)
+    table = create("table", "table_create_double", X, y if y.ndim == 1 else None, *X.shape, classes)
+    if y.ndim == 2:
+        call("table_set_targets", table, y.astype(np.float32), y.shape[1])
+    return table
 
 
 def for_training(

@@ -1,6 +1,7 @@
 modules = [
-  '__init__.py', '__main__.py', '_estimators.py', '_evaluator.py', '_library.py', '_models.py', '_profile.py', '_runs.py',
-  '_tables.py', '_tune.py', 'py.typed',
+  '__init__.py', '__main__.py', '_estimators.py', '_evaluator.py', '_extensions.py', '_library.py',
+  '_models.py', '_population.py', '_profile.py', '_profiler.py', '_runs.py', '_studies.py',
+  '_tables.py', '_trees.py', '_tune.py', 'py.typed',
 ]
 package_folder = ''
 if get_option('wheel')
@@ -15,10 +16,19 @@ endif
 
 # With the profiler inside, the package needs no other library of Lineal's.
 package_library = shared_library(
-  '_lineal',
+  '_lineal', '_reports.c',
   name_prefix: '',
   link_whole: [static_lineal, static_causal],
+  link_with: tools_library,
+  include_directories: includes,
   dependencies: libraries + causal_needs,
+  install: get_option('wheel'),
+  install_dir: package_folder,
+)
+package_nodes = shared_module(
+  '_nodes', '_nodes.c',
+  name_prefix: '',
+  include_directories: public_include,
   install: get_option('wheel'),
   install_dir: package_folder,
 )

@@ -1,4 +1,4 @@
 library_sources += files(
-  'destination.c', 'error.c', 'input.c', 'number.c', 'phrase.c', 'replace.c', 'stored.c', 'text.c',
+  'destination.c', 'error.c', 'input.c', 'median.c', 'number.c', 'phrase.c', 'replace.c', 'stored.c', 'text.c',
   'version.c',
 )

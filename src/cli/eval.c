@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/workload.h"
 #include "report/terminal.h"
+#include "settings/settings.h"
 #include <math.h>
 #include <string.h>
 
@@ -19,25 +20,35 @@ typedef struct {
     double seconds;
 } Evaluation;
 
-static void write_prediction(FILE *stream, const lineal_table *table, const float *outputs) {
-    size_t classes = lineal_table_classes(table);
-    if (!classes) {
+/* A Boolean program has one output, which for classes is the number of one. */
+static size_t width_of(const Evaluation *evaluation) {
+    return lineal_evaluator_settings(evaluation->evaluator)->loss == LOSS_HAMMING
+               ? 1
+               : MAX(lineal_table_classes(evaluation->workload.train), 1);
+}
+
+static void write_prediction(FILE *stream, const lineal_table *table, const float *outputs,
+                             size_t width) {
+    const size_t classes = lineal_table_classes(table), rows = lineal_table_rows(table);
+    if (!classes)
         fputs(number_format_float(*outputs).text, stream);
-        return;
-    }
-    write_cell(stream, lineal_table_label(table, lineal_winning_class(outputs, classes,
-                                                                      lineal_table_rows(table))));
+    else
+        write_cell(stream,
+                   lineal_table_label(table, width < classes
+                                                 ? (size_t)*outputs
+                                                 : lineal_winning_class(outputs, classes, rows)));
 }
 
 static void write_outputs(FILE *stream, const Evaluation *evaluation) {
     const lineal_table *table = evaluation->workload.train;
     size_t count = evaluation->programs->count, rows = lineal_table_rows(table);
-    size_t width = MAX(lineal_table_classes(table), 1);
+    size_t width = width_of(evaluation);
     for (size_t program = 0; program < count; program++)
         fprintf(stream, "program_%zu%c", program + 1, program + 1 < count ? ',' : '\n');
     for (size_t row = 0; row < rows; row++)
         for (size_t program = 0; program < count; program++) {
-            write_prediction(stream, table, evaluation->outputs + program * width * rows + row);
+            write_prediction(stream, table, evaluation->outputs + program * width * rows + row,
+                             width);
             fputc(program + 1 < count ? ',' : '\n', stream);
         }
 }
@@ -45,7 +56,7 @@ static void write_outputs(FILE *stream, const Evaluation *evaluation) {
 static lineal_status evaluate(Evaluation *evaluation, bool with_outputs, lineal_error *error) {
     const lineal_programs *programs = evaluation->programs;
     const lineal_table *table = evaluation->workload.train;
-    size_t values = lineal_table_rows(table) * MAX(lineal_table_classes(table), 1);
+    size_t values = lineal_table_rows(table) * width_of(evaluation);
     evaluation->losses = calloc(programs->count, sizeof(double));
     evaluation->outputs = with_outputs ? calloc(programs->count, values * sizeof(float)) : NULL;
     if (!evaluation->losses || (with_outputs && !evaluation->outputs))

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include <lineal/program.h>
+#include <string.h>
 
 /* With `targets`, each class gets the same total. */
 static void weigh(float *weights, const lineal_table *table, const size_t *rows, size_t count,
@@ -20,7 +21,7 @@ static void weigh(float *weights, const lineal_table *table, const size_t *rows,
 }
 
 static void fill(float *values, Columns *shape, const lineal_table *table, const size_t *rows) {
-    for (size_t column = 0; column <= shape->features; column++) {
+    for (size_t column = 0; column < table_value_count(table); column++) {
         float *to = values + column * shape->stride;
         for (size_t row = 0; row < shape->rows; row++)
             to[row] = table_value(table, column, rows ? rows[row] : row);
@@ -28,7 +29,7 @@ static void fill(float *values, Columns *shape, const lineal_table *table, const
     float *targets = values + shape->features * shape->stride;
     for (size_t row = shape->rows; row < shape->stride; row++)
         targets[row] = NO_CLASS;
-    float *next = targets + shape->stride;
+    float *next = values + table_value_count(table) * shape->stride;
     shape->values = values;
     if (table->classes) {
         weigh(next, table, rows, shape->rows, targets);
@@ -41,6 +42,18 @@ static void fill(float *values, Columns *shape, const lineal_table *table, const
     }
 }
 
+static void pack(float *values, Columns *shape, const lineal_table *table, const size_t *rows) {
+    for (size_t column = 0; column < table_value_count(table); column++)
+        for (size_t first = 0; first < shape->cases; first += CASES_IN_ROW) {
+            uint32_t bits = 0;
+            for (size_t row = first; row < MIN(first + CASES_IN_ROW, shape->cases); row++)
+                bits |= (uint32_t)table_value(table, column, rows ? rows[row] : row)
+                        << (row - first);
+            memcpy(&values[column * shape->stride + first / CASES_IN_ROW], &bits, sizeof bits);
+        }
+    shape->values = values;
+}
+
 /* Copies may take half of each node, and half of all that the process may use. */
 static bool fits_on_each_node(Pool *pool, double bytes) {
     const Topology *topology = pool_topology(pool);
@@ -51,12 +64,18 @@ static bool fits_on_each_node(Pool *pool, double bytes) {
            (double)topology->machine.memory;
 }
 
-lineal_status columns_copy(const lineal_table *table, const size_t *rows, size_t count, Pool *pool,
-                           Region *region, Columns *by_worker, lineal_error *error) {
-    const Columns shape = {NULL, count, table->features, stride_for(count),
-                           .threshold = huber_threshold(table)};
+lineal_status columns_copy(const lineal_table *table, const size_t *rows, size_t count, bool packed,
+                           Pool *pool, Region *region, Columns *by_worker, lineal_error *error) {
+    const size_t length = packed ? howmany(count, CASES_IN_ROW) : count;
+    const Columns shape = {NULL,
+                           length,
+                           table->features,
+                           stride_for(length),
+                           .threshold = huber_threshold(table),
+                           (uint32_t)table->more_targets,
+                           packed ? count : 0};
     size_t column_bytes = shape.stride * sizeof(float);
-    size_t columns = shape.features + 1 + (table->classes > 0) + (table->weights != NULL);
+    size_t columns = table_value_count(table) + (table->classes > 0) + (table->weights != NULL);
     const double needed = (double)column_bytes * (double)columns +
                           (double)table->rows * (double)(table->features + 1) * sizeof(float);
     const double memory = (double)pool_topology(pool)->machine.memory;
@@ -78,7 +97,7 @@ lineal_status columns_copy(const lineal_table *table, const size_t *rows, size_t
         if (!values)
             return OUT_OF_MEMORY(error);
         by_worker[index] = shape;
-        fill(values, &by_worker[index], table, rows);
+        (packed ? pack : fill)(values, &by_worker[index], table, rows);
     }
     return LINEAL_OK;
 }

@@ -13,10 +13,21 @@ enum { ROW_GRAIN = 64 };
 typedef struct {
     const float *values;
     size_t rows, features, stride;
-    const float *weights; /* with a mean of 1; NULL for equal ones */
-    const float *balance; /* for classes: weights under which each class counts the same */
-    float threshold;      /* of Huber's loss */
+    const float *weights;  /* with a mean of 1; NULL for equal ones */
+    const float *balance;  /* for classes: weights under which each class counts the same */
+    float threshold;       /* of Huber's loss */
+    uint32_t more_targets; /* columns after the first target */
+    /* If not 0, the table has this many rows of truth values. Each row here is then the bits of
+     * CASES_IN_ROW of them, the first in the lowest. */
+    size_t cases;
 } Columns;
+
+enum { CASES_IN_ROW = 32 };
+
+/* The rows of the table that they stand for. */
+static inline size_t columns_cases(const Columns *columns) {
+    return columns->cases ? columns->cases : columns->rows;
+}
 
 /* An odd number of grains, so that columns do not compete for the same cache sets. */
 static inline size_t stride_for(size_t rows) {
@@ -24,6 +35,7 @@ static inline size_t stride_for(size_t rows) {
 }
 
 /* Copies `count` chosen rows, or all for NULL, into `region`. Fills in one Columns for each worker.
- * Where a copy for each node would not fit, there is one, interleaved. */
-lineal_status columns_copy(const lineal_table *table, const size_t *rows, size_t count, Pool *pool,
-                           Region *region, Columns *by_worker, lineal_error *error);
+ * With `packed`, they must be truth values. Where a copy for each node would not fit, there is one,
+ * interleaved. */
+lineal_status columns_copy(const lineal_table *table, const size_t *rows, size_t count, bool packed,
+                           Pool *pool, Region *region, Columns *by_worker, lineal_error *error);

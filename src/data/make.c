@@ -127,6 +127,33 @@ lineal_status lineal_table_create_double(const double *values, const double *tar
     return from_arrays(&(Arrays){values, targets, true}, rows, features, classes, table, error);
 }
 
+lineal_status lineal_table_set_targets(lineal_table *table, const float *targets, size_t outputs,
+                                       lineal_error *error) {
+    REQUIRE(table, error);
+    REQUIRE(targets, error);
+    if (!table->rows || table->classes || !outputs || outputs > LINEAL_MAX_REGISTERS)
+        return FAIL(
+            error, LINEAL_BAD_DATA,
+            "several targets need a table with rows and without classes, and number 1 to %d",
+            LINEAL_MAX_REGISTERS);
+    for (size_t i = 0; i < table->rows * outputs; i++)
+        TRY(table_check_target(targets[i], i, 0, error));
+    float *more = calloc(table->rows, outputs * sizeof *more);
+    if (!more)
+        return OUT_OF_MEMORY(error);
+    for (size_t output = 0; output < outputs; output++) {
+        float *to = output ? more + (output - 1) * table->rows : table->columns[table->features];
+        for (size_t row = 0; row < table->rows; row++)
+            to[row] = flush_denormal(targets[row * outputs + output]);
+    }
+    free(table->more_columns);
+    free(table->info[table->features].residues);
+    table->info[table->features].residues = NULL;
+    table->more_columns = more;
+    table->more_targets = outputs - 1;
+    return table_summarise(table) ? LINEAL_OK : OUT_OF_MEMORY(error);
+}
+
 lineal_status lineal_table_generate(size_t rows, size_t features, lineal_table **table,
                                     lineal_error *error) {
     REQUIRE(table, error);
@@ -194,6 +221,8 @@ lineal_status lineal_table_split(const lineal_table *table, double fraction, uin
     REQUIRE(table, error);
     REQUIRE(kept, error);
     REQUIRE(held_out, error);
+    if (table->more_targets)
+        return FAIL(error, LINEAL_BAD_DATA, "a table with several targets cannot be split");
     double wanted = ceil(fraction * (double)table->rows - 1e-9);
     if (!(wanted >= 1 && wanted < (double)table->rows))
         return FAIL(error, LINEAL_BAD_SETTING,

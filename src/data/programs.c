@@ -1,8 +1,9 @@
-/* Files of programs: one instruction a line, and a blank line between programs. */
+/* Programs and trees as text, under a caller's settings. A file of programs has one instruction a
+ * line, and a blank line between programs. */
 #include "base/common.h"
 #include "base/error.h"
 #include "base/input.h"
-#include "program/instruction.h"
+#include "program/tree.h"
 #include "settings/settings.h"
 #include <stdlib.h>
 
@@ -64,18 +65,13 @@ static lineal_status parse_named(const char *text, const char *name, size_t feat
         most_lines += *at == '\n' || *at == '\r';
 
     char *lines = strdup(skip_byte_order_mark(text));
-    lineal_programs *programs = calloc(1, sizeof *programs);
-    if (programs) {
-        programs->instructions = calloc(most_lines, sizeof *programs->instructions);
-        programs->offsets = calloc(most_lines + 1, sizeof *programs->offsets);
-    }
+    lineal_programs *programs = programs_new(most_lines, most_lines);
     Reader reader = {programs, features,
                      settings && settings->registers != AUTO ? (size_t)settings->registers
                                                              : LINEAL_MAX_REGISTERS,
                      settings ? &settings->own : NULL};
-    lineal_status status = lines && programs && programs->instructions && programs->offsets
-                               ? read_lines(&reader, lines, name, error)
-                               : OUT_OF_MEMORY(error);
+    lineal_status status =
+        lines && programs ? read_lines(&reader, lines, name, error) : OUT_OF_MEMORY(error);
     free(lines);
     if (status)
         lineal_programs_destroy(programs);
@@ -108,12 +104,22 @@ lineal_status lineal_programs_read(const char *path, size_t features,
     return status;
 }
 
-void lineal_programs_destroy(lineal_programs *programs) {
-    if (!programs)
-        return;
-    free(programs->instructions);
-    free(programs->offsets);
-    free(programs);
+lineal_status lineal_node_named(const char *name, const lineal_settings *settings,
+                                lineal_node *node, size_t *arity, lineal_error *error) {
+    REQUIRE(name, error);
+    REQUIRE(node, error);
+    TRY(node_named(name, strlen(name), settings ? &settings->own : NULL, node, error));
+    if (arity)
+        *arity = node->kind == LINEAL_NODE_FUNCTION ? function_arity(node->value.index) : 0;
+    return LINEAL_OK;
+}
+
+lineal_status lineal_trees_parse(const char *text, const lineal_settings *settings,
+                                 lineal_node *nodes, size_t *count, lineal_error *error) {
+    REQUIRE(text, error);
+    REQUIRE(nodes, error);
+    REQUIRE(count, error);
+    return trees_parse(text, settings ? &settings->own : NULL, nodes, count, error);
 }
 
 int lineal_instruction_format(const lineal_instruction *instruction,

@@ -200,6 +200,7 @@ void lineal_table_destroy(lineal_table *table) {
     free(table->labels);
     free(table->info);
     free(table->weights);
+    free(table->more_columns);
     free(table->origin);
     free(table->notes);
     free(table);

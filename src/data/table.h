@@ -34,6 +34,8 @@ struct lineal_table {
     ColumnInfo *info; /* likewise */
     char **labels;    /* room for LINEAL_MAX_REGISTERS */
     float *weights;   /* positive; NULL for equal ones */
+    size_t more_targets; /* after the first, for an evaluator with several outputs */
+    float *more_columns; /* theirs, one after another */
     char *origin, *notes;
     size_t width;  /* columns in the file */
     bool named;    /* the names come from a header */
@@ -64,6 +66,11 @@ static inline const float *table_targets(const lineal_table *table) {
     return table->columns[table->features];
 }
 
+/* Of the features, and then of all the targets. */
+static inline size_t table_value_count(const lineal_table *table) {
+    return table->features + 1 + table->more_targets;
+}
+
 static inline float table_weight(const lineal_table *table, size_t row) {
     return table->weights ? table->weights[row] : 1;
 }
@@ -75,6 +82,8 @@ static inline float huber_threshold(const lineal_table *table) {
 
 /* As a program sees it. */
 static inline float table_value(const lineal_table *table, size_t column, size_t row) {
+    if (column > table->features)
+        return table->more_columns[(column - table->features - 1) * table->rows + row];
     float value = table->columns[column][row];
     return isnan(value) ? (float)table->info[column].fill : value;
 }
@@ -109,6 +118,13 @@ lineal_status table_check_size(size_t rows, size_t features, lineal_error *error
 
 /* Fails unless there is a table, with rows, and a target on each of them. */
 lineal_status table_check_trainable(const lineal_table *table, lineal_error *error);
+
+/* Fails unless every value is 0 or 1, and all rows count the same. */
+lineal_status table_check_boolean(const lineal_table *table, lineal_error *error);
+
+/* Whether its columns have two values each, in every combination, so that no other row can come.
+ */
+bool is_truth_table(const lineal_table *table);
 
 /* For what a caller gives: the number of classes, and one row's target. */
 lineal_status table_check_classes(size_t classes, lineal_error *error);

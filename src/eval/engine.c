@@ -10,17 +10,25 @@
 /* The few tiles of one term then fit L1. */
 enum { TERM_TILE_ROWS = 1024 };
 
+/* A logical operator takes no longer than its loads, so a tile of all columns should fit L1. */
+enum { PACKED_TILE_BYTES = 24 * KIB, LEAST_PACKED_TILE = 256 };
+
 /* Real runs peak at about one snapshot for each program and cache point, in generation 0. The rest
  * is for workers that get more than their share. */
 static const double snapshots_per_point = 1.5;
 
-lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, uint32_t terms,
+lineal_status scoring_for(Scoring *scoring, int64_t loss, const lineal_table *table, uint32_t terms,
                           lineal_error *error) {
+    if (loss == LOSS_HAMMING)
+        TRY(table_check_boolean(table, error));
+    const size_t classes = loss == LOSS_HAMMING ? 0 : table->classes;
     if (loss == AUTO)
         loss = classes ? LOSS_ERROR_RATE : LOSS_SQUARED;
     if (loss == LOSS_OWN && !scoring->own->loss)
         return FAIL(error, LINEAL_BAD_SETTING,
                     "--loss: 'own' is for a program that brings its own function");
+    if (loss == LOSS_OWN && table->more_targets)
+        return FAIL(error, LINEAL_BAD_SETTING, "--loss: one of the caller's own takes one target");
     if (loss != LOSS_OWN && is_class_loss(loss) != (classes > 0))
         return FAIL(
             error, LINEAL_BAD_SETTING, "--loss: the target holds %s; see --task",
@@ -29,10 +37,14 @@ lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, uint32
     /* Under a readout, the rows come with weights that make the squared error a relative one. */
     scoring->loss = terms && loss == LOSS_RELATIVE ? LOSS_SQUARED : loss;
     scoring->classes = classes;
-    scoring->width = terms ? terms : MAX(classes, 1);
+    scoring->width = terms ? terms : MAX(classes, 1 + table->more_targets);
     for (uint32_t output = 0; output < scoring->width; output++)
         scoring->outputs[output] = output;
     return LINEAL_OK;
+}
+
+static size_t rows_for(const Engine *engine, size_t cases) {
+    return is_packed(engine) ? howmany(cases, CASES_IN_ROW) : cases;
 }
 
 lineal_status engine_create(const lineal_table *table, const lineal_settings *settings,
@@ -52,16 +64,20 @@ lineal_status engine_create(const lineal_table *table, const lineal_settings *se
         resolved->speculate = OFF;
         resolved->cache = resolved->cache == OFF ? OFF : AUTO;
     }
+    if (resolved->loss == LOSS_HAMMING && resolved->tile == AUTO)
+        resolved->tile =
+            MAX(PACKED_TILE_BYTES / sizeof(float) / table_value_count(table), LEAST_PACKED_TILE);
     Controller *controller = &engine->controller;
     *controller =
         (Controller){.free_backend = resolved->backend == AUTO,
                      .free_tile = resolved->tile == AUTO,
                      .free_threads = resolved->threads == AUTO,
                      .free_speculation = resolved->speculate == AUTO && resolved->skip_introns};
-    TRY(scoring_for(&engine->scoring, resolved->loss, table->classes, terms, error));
+    TRY(scoring_for(&engine->scoring, resolved->loss, table, terms, error));
     if (resolved->registers != AUTO && resolved->registers < engine->scoring.width)
-        return FAIL(error, LINEAL_BAD_SETTING, "--registers: %zu classes need %zu or more",
-                    table->classes, table->classes);
+        return FAIL(error, LINEAL_BAD_SETTING, "--registers: %u %s need %u or more",
+                    engine->scoring.width, table->classes ? "classes" : "targets",
+                    engine->scoring.width);
     TRY(backend_resolve(resolved, &controller->fastest_backend, error));
     TRY(pool_create(resolved, &engine->pool, error));
 
@@ -72,7 +88,7 @@ lineal_status engine_create(const lineal_table *table, const lineal_settings *se
     engine->automatic_memory = resolved->cache_memory == AUTO;
     controller->most_threads = pool_size(engine->pool);
     if (resolved->backend == AUTO)
-        resolved->backend = controller_first_backend(controller, table->rows);
+        resolved->backend = controller_first_backend(controller, rows_for(engine, table->rows));
     controller->running = controller->chosen = (Configuration){
         (int)resolved->backend, 0, controller->most_threads, resolved->speculate == ON};
     engine->advice = (CacheUse){.points = MAX(resolved->cache, 0)};
@@ -112,13 +128,14 @@ lineal_status engine_load(Engine *engine, const lineal_table *table, const size_
                           size_t count, lineal_error *error) {
     size_t stride = engine->columns ? engine->columns->stride : 0;
     Region data = {.topology = pool_topology(engine->pool)};
-    uint32_t workers = pool_size(engine->pool), segments = howmany(count, SEGMENT_ROWS);
+    uint32_t workers = pool_size(engine->pool),
+             segments = howmany(rows_for(engine, count), SEGMENT_ROWS);
     Columns *columns = region_take(&data, ANY_NODE, workers, sizeof *columns);
     double *partials =
         region_take(&data, ANY_NODE, (size_t)FEW_PROGRAMS * workers, segments * sizeof *partials);
-    lineal_status status =
-        data.failed ? OUT_OF_MEMORY(error)
-                    : columns_copy(table, rows, count, engine->pool, &data, columns, error);
+    lineal_status status = data.failed ? OUT_OF_MEMORY(error)
+                                       : columns_copy(table, rows, count, is_packed(engine),
+                                                      engine->pool, &data, columns, error);
     region_release(status ? &data : &engine->data);
     if (status)
         return status;

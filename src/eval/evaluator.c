@@ -49,7 +49,7 @@ lineal_status lineal_evaluator_set_table(lineal_evaluator *evaluator, const line
     TRY(pool_check(evaluator->engine->pool, error));
     TRY(table_check_trainable(table, error));
     Scoring scoring = evaluator->engine->scoring;
-    TRY(scoring_for(&scoring, evaluator->loss_setting, table->classes, 0, error));
+    TRY(scoring_for(&scoring, evaluator->loss_setting, table, 0, error));
     TRY(check_registers(evaluator, scoring.width, error));
     TRY(engine_load(evaluator->engine, table, NULL, table->rows, error));
     evaluator->table = table;
@@ -81,7 +81,11 @@ lineal_status lineal_evaluator_set_loss(lineal_evaluator *evaluator, const char 
     lineal_settings settings = evaluator->engine->settings;
     Scoring scoring = evaluator->engine->scoring, fresh = scoring;
     TRY(lineal_settings_set(&settings, "loss", loss, error));
-    TRY(scoring_for(&fresh, settings.loss, evaluator->table->classes, 0, error));
+    if ((settings.loss == LOSS_HAMMING) != is_packed(evaluator->engine))
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--loss: 'hamming' packs the table into bits, so it is chosen when an "
+                    "evaluator is made");
+    TRY(scoring_for(&fresh, settings.loss, evaluator->table, 0, error));
     evaluator->loss_setting = settings.loss;
     scoring.loss = fresh.loss;
     return use_scoring(evaluator, &scoring);
@@ -119,6 +123,15 @@ lineal_status lineal_evaluator_set_output_registers(lineal_evaluator *evaluator,
         scoring.outputs[output] = registers[output];
     }
     return use_scoring(evaluator, &scoring);
+}
+
+lineal_status lineal_evaluator_set_profiler(lineal_evaluator *evaluator,
+                                            struct causal_profiler *profiler, lineal_error *error) {
+    REQUIRE(evaluator, error);
+    Pool *pool = evaluator->engine->pool;
+    TRY(pool_check(pool, error));
+    pool_use_profiler(pool, profiler ? profiler : pool_own_profiler(pool));
+    return LINEAL_OK;
 }
 
 const lineal_work *lineal_evaluator_work(lineal_evaluator *evaluator) {

@@ -16,3 +16,14 @@ struct lineal_evaluator {
     int64_t loss_setting;         /* as the caller gave it */
     Submission current, previous; /* as the engine's sets */
 };
+
+/* Checks all of a caller's population but its instructions, and finds the longest program. */
+lineal_status evaluator_check_population(const lineal_evaluator *evaluator,
+                                         const lineal_instruction *instructions,
+                                         const size_t *offsets, size_t count, uint32_t *longest,
+                                         lineal_error *error);
+
+/* As program_import, for this evaluator. */
+lineal_status evaluator_import(const lineal_evaluator *evaluator, const lineal_instruction *code,
+                               size_t length, lineal_instruction *canonical, size_t *registers_used,
+                               lineal_error *error);

@@ -28,7 +28,9 @@ void engine_plan_trace(Engine *engine, WorkerState *local, uint32_t slot) {
 }
 
 void engine_record_loss(Engine *engine, WorkerState *local, uint32_t slot, double sum) {
-    double loss = finite_or_worst(sum < 0 ? NAN : sum / (double)engine->columns->rows);
+    const size_t count =
+        is_packed(engine) ? engine->columns->cases * engine->scoring.width : engine->columns->rows;
+    double loss = finite_or_worst(sum < 0 ? NAN : sum / (double)count);
     engine->current.losses[slot] = loss;
     if (!engine->abandoned) /* or else read_out may have given up */
         memo_store(&engine->memo, engine->current.entries[slot].key, loss, engine->rules.generation,

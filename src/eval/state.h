@@ -115,12 +115,16 @@ struct Engine {
     lineal_work total;
 };
 
+static inline bool is_packed(const Engine *engine) {
+    return engine->scoring.loss == LOSS_HAMMING;
+}
+
 /* Copies `count` chosen rows of a table, or all for NULL. Changes nothing if it fails. */
 lineal_status engine_load(Engine *engine, const lineal_table *table, const size_t *rows,
                           size_t count, lineal_error *error);
 
-/* Sets the loss, which may be AUTO, and the output registers that go with `classes`. */
-lineal_status scoring_for(Scoring *scoring, int64_t loss, size_t classes, uint32_t terms,
+/* Sets the loss, which may be AUTO, and the output registers that go with the table. */
+lineal_status scoring_for(Scoring *scoring, int64_t loss, const lineal_table *table, uint32_t terms,
                           lineal_error *error);
 
 /* Drops all that is known of earlier generations. Call it after any change to the scoring. */

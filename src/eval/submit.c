@@ -15,18 +15,30 @@ typedef struct {
     uint64_t began_at;
 } Call;
 
-static lineal_status check_offsets(Call *call) {
-    for (size_t p = 0; p < call->count; p++) {
-        size_t length = call->offsets[p + 1] - call->offsets[p];
-        if (call->offsets[p + 1] < call->offsets[p])
-            return FAIL(call->error, LINEAL_BAD_DATA, "offsets[%zu] is below offsets[%zu]", p + 1,
-                        p);
+lineal_status evaluator_check_population(const lineal_evaluator *evaluator,
+                                         const lineal_instruction *instructions,
+                                         const size_t *offsets, size_t count, uint32_t *longest,
+                                         lineal_error *error) {
+    REQUIRE(evaluator, error);
+    TRY(pool_check(evaluator->engine->pool, error));
+    if (count > MAX_POPULATION)
+        return FAIL(error, LINEAL_BAD_DATA, "%zu programs are more than the limit of %d", count,
+                    MAX_POPULATION);
+    if (count)
+        REQUIRE(offsets, error);
+    *longest = 0;
+    for (size_t p = 0; p < count; p++) {
+        size_t length = offsets[p + 1] - offsets[p];
+        if (offsets[p + 1] < offsets[p])
+            return FAIL(error, LINEAL_BAD_DATA, "offsets[%zu] is below offsets[%zu]", p + 1, p);
         if (length > LINEAL_MAX_LENGTH)
-            return FAIL(call->error, LINEAL_BAD_DATA,
+            return FAIL(error, LINEAL_BAD_DATA,
                         "program %zu has %zu instructions, and the limit is %d", p + 1, length,
                         LINEAL_MAX_LENGTH);
-        call->longest = MAX(call->longest, length);
+        *longest = MAX(*longest, length);
     }
+    if (*longest)
+        REQUIRE(instructions, error);
     return LINEAL_OK;
 }
 
@@ -47,19 +59,39 @@ static uint32_t grown(uint32_t needed, uint32_t capacity) {
     return needed <= capacity ? capacity : MAX(needed, 2 * capacity);
 }
 
+static lineal_status check_boolean(const lineal_instruction *code, size_t length,
+                                   const Extensions *own, lineal_error *error) {
+    for (size_t i = 0; i < length; i++)
+        if (!is_boolean(code[i].op))
+            return FAIL(error, LINEAL_BAD_DATA,
+                        "instruction %zu: the loss 'hamming' takes and, or, xor, not, nand, nor "
+                        "and copy, but not %s",
+                        i + 1, operator_name(code[i].op, own));
+    return LINEAL_OK;
+}
+
+lineal_status evaluator_import(const lineal_evaluator *evaluator, const lineal_instruction *code,
+                               size_t length, lineal_instruction *canonical, size_t *registers_used,
+                               lineal_error *error) {
+    const lineal_settings *settings = &evaluator->engine->settings;
+    TRY(program_import(code, length, evaluator->table->features,
+                       settings->registers == AUTO ? LINEAL_MAX_REGISTERS
+                                                   : (size_t)settings->registers,
+                       &settings->own, canonical, registers_used, error));
+    return is_packed(evaluator->engine) ? check_boolean(canonical, length, &settings->own, error)
+                                        : LINEAL_OK;
+}
+
 /* Copies into the buffer of the population before last, which nothing needs any more. */
 static void import_share(const Call *call, Range share, WorkerState *local) {
     lineal_evaluator *evaluator = call->evaluator;
-    int64_t setting = evaluator->engine->settings.registers;
     local->registers_named = 1;
     local->refusal.status = LINEAL_OK;
     for (uint32_t p = share.begin; p < share.end; p++)
-        if (program_import(call->instructions + call->offsets[p],
-                           call->offsets[p + 1] - call->offsets[p], evaluator->table->features,
-                           setting == AUTO ? LINEAL_MAX_REGISTERS : (size_t)setting,
-                           &evaluator->engine->settings.own,
-                           evaluator->previous.code + (call->offsets[p] - call->offsets[0]),
-                           &local->registers_named, &local->refusal)) {
+        if (evaluator_import(evaluator, call->instructions + call->offsets[p],
+                             call->offsets[p + 1] - call->offsets[p],
+                             evaluator->previous.code + (call->offsets[p] - call->offsets[0]),
+                             &local->registers_named, &local->refusal)) {
             error_prefix(&local->refusal, "program %u, ", p + 1);
             return;
         }
@@ -115,18 +147,10 @@ static void evaluate(Worker *worker, void *context) {
 lineal_status lineal_evaluate(lineal_evaluator *evaluator, const lineal_instruction *instructions,
                               const size_t *offsets, size_t count, const int32_t *parents,
                               double *losses, float *outputs, float *errors, lineal_error *error) {
-    REQUIRE(evaluator, error);
-    TRY(pool_check(evaluator->engine->pool, error));
-    if (count > MAX_POPULATION)
-        return FAIL(error, LINEAL_BAD_DATA, "%zu programs are more than the limit of %d", count,
-                    MAX_POPULATION);
+    Call call = {evaluator, instructions, offsets, parents, (uint32_t)count, 0, LINEAL_OK, error};
+    TRY(evaluator_check_population(evaluator, instructions, offsets, count, &call.longest, error));
     if (!count)
         return LINEAL_OK;
-    REQUIRE(offsets, error);
-    Call call = {evaluator, instructions, offsets, parents, (uint32_t)count, 0, LINEAL_OK, error};
-    TRY(check_offsets(&call));
-    if (call.longest)
-        REQUIRE(instructions, error);
     TRY(make_room(&evaluator->previous, offsets[count] - offsets[0], error));
     Engine *engine = evaluator->engine;
     engine->outputs = outputs;

@@ -43,14 +43,14 @@ static inline float *instruction_column(const lineal_instruction *instruction) {
 }
 
 /* For a caller that wants only the outputs. */
-enum { LOSS_NONE = LOSS_OWN + 1 };
+enum { LOSS_NONE = LOSS_HAMMING + 1 };
 
 /* How programs are scored. */
 typedef struct {
     int64_t loss;
     uint32_t registers;
     uint32_t classes;
-    uint32_t width; /* output registers: 1, or one for each class, or the terms of a readout */
+    uint32_t width; /* output registers: one for each target or class, or the terms of a readout */
     uint8_t outputs[LINEAL_MAX_REGISTERS];
     float initial[LINEAL_MAX_REGISTERS];
     const Extensions *own;

@@ -1,5 +1,5 @@
 library_sources += files(
-  'backend.c', 'ir/own.c', 'ir/plan.c', 'ir/share.c', 'ir/speculation.c', 'jit/pages.c', 'probe.c',
+  'backend.c', 'bits.c', 'ir/own.c', 'ir/plan.c', 'ir/share.c', 'ir/speculation.c', 'jit/pages.c', 'probe.c',
   'results.c', 'scalar/scalar.c',
 )
 if host_machine.cpu_family() == 'x86_64'

@@ -20,9 +20,14 @@ void probe_run(const Probe *probe, const Columns *columns, Job program, uint32_t
         .loss = LOSS_NONE, .registers = registers, .width = width, .own = probe->own};
     for (uint32_t output = 0; output < width; output++)
         scoring.outputs[output] = output;
-    Tally unused;
+    probe_score(probe, &scoring, columns, program, outputs, NULL);
+}
+
+void probe_score(const Probe *probe, const Scoring *scoring, const Columns *columns, Job program,
+                 float *outputs, float *errors) {
+    Tally unused = {0};
     program.slot = 0;
-    const Batch batch = {&scoring, columns, &program, &unused, 1, TILE_ROWS, outputs};
+    const Batch batch = {scoring, columns, &program, &unused, 1, TILE_ROWS, outputs, errors};
     probe->backend->compile(probe->workspace, &batch);
     for (size_t first = 0; first < columns->rows; first += SEGMENT_ROWS)
         probe->backend->run(probe->workspace, &batch, first,

@@ -20,3 +20,7 @@ Columns columns_part(const Columns *columns, size_t first, size_t rows);
  * caller sets the floating-point mode. */
 void probe_run(const Probe *probe, const Columns *columns, Job program, uint32_t registers,
                uint32_t width, float *outputs);
+
+/* The same under a scoring, with the results as lineal_evaluate lays out those of one program. */
+void probe_score(const Probe *probe, const Scoring *scoring, const Columns *columns, Job program,
+                 float *outputs, float *errors);

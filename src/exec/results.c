@@ -46,6 +46,6 @@ void rows_losses(const Batch *batch, const float *const *outputs, size_t first, 
         votes[0] = outputs[0][row];
         for (uint32_t output = 1; output < scoring->width; output++)
             votes[output] = outputs[output][row];
-        losses[row] = row_loss(batch, votes, targets[row]);
+        losses[row] = row_loss(batch, votes, first + row);
     }
 }

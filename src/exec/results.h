@@ -34,12 +34,22 @@ static inline bool is_class_loss(int64_t loss) {
 /* The balanced error still needs its row's weight. */
 double class_loss(int64_t loss, const float *outputs, uint32_t classes, float target);
 
-/* Any loss but the caller's own. `outputs` holds scoring->width values. */
-static inline double row_loss(const Batch *batch, const float *outputs, float target) {
+static inline const float *column_targets(const Columns *columns) {
+    return columns->values + columns->features * columns->stride;
+}
+
+/* Any loss but the caller's own and Hamming's. `outputs` holds scoring->width values. */
+static inline double row_loss(const Batch *batch, const float *outputs, size_t row) {
     const Scoring *scoring = batch->scoring;
-    return scoring->classes
-               ? class_loss(scoring->loss, outputs, scoring->width, target)
-               : regression_loss(scoring->loss, batch->columns->threshold, *outputs, target);
+    const Columns *columns = batch->columns;
+    const float *targets = column_targets(columns) + row;
+    if (scoring->classes)
+        return class_loss(scoring->loss, outputs, scoring->width, *targets);
+    double sum = regression_loss(scoring->loss, columns->threshold, *outputs, *targets);
+    for (size_t more = 1; more <= columns->more_targets; more++)
+        sum += regression_loss(scoring->loss, columns->threshold, outputs[more],
+                               targets[more * columns->stride]);
+    return columns->more_targets ? sum / (1 + columns->more_targets) : sum;
 }
 
 /* NULL where all rows count the same. */
@@ -49,7 +59,8 @@ static inline const float *row_weights(const Scoring *scoring, const Columns *co
 
 /* Whether a loss is one that the back ends have vector code for. */
 static inline bool has_fast_loss(const Batch *batch) {
-    return batch->scoring->loss <= LOSS_ERROR_RATE && !batch->columns->weights;
+    return batch->scoring->loss <= LOSS_ERROR_RATE && !batch->columns->weights &&
+           !batch->columns->more_targets;
 }
 
 /* Any loss, not yet weighted, for `count` rows from `first`. `outputs` has a column for each, from
@@ -60,10 +71,6 @@ void rows_losses(const Batch *batch, const float *const *outputs, size_t first, 
 /* Outputs leave through here, because instruction sets differ in the bits of a NaN. */
 static inline float plain_nan(float output) {
     return isnan(output) ? NAN : output;
-}
-
-static inline const float *column_targets(const Columns *columns) {
-    return columns->values + columns->features * columns->stride;
 }
 
 /* The only place where a loss that is not finite becomes the worst. */

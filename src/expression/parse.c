@@ -99,7 +99,7 @@ static ItemId read_call(Parser *parser) {
     const int op = length == 2 && !strncmp(name, "ln", 2)
                        ? LINEAL_LOG
                        : operator_named(name, length, parser->vocabulary->own);
-    if (!called || op < 0 || is_condition(op)) {
+    if (!called || op < 0 || is_condition(op) || operator_has(op, OPERATOR_LOGICAL)) {
         parser->status = FAIL(parser->error, LINEAL_BAD_SETTING,
                               called ? "there is no function called '%.*s'"
                                      : "there is no feature called '%.*s'; for a constant that is "

@@ -21,7 +21,7 @@ static int version_for(const lineal_model *model) {
     const lineal_table *columns = model->columns;
     bool plain = model->loss != LOSS_RELATIVE && model->loss != LOSS_HUBER;
     for (size_t i = 0; i < model->length; i++)
-        plain = plain && model->code[i].op != LINEAL_ASIN;
+        plain = plain && (model->code[i].op < LINEAL_ASIN || is_own(model->code[i].op));
     for (const ColumnInfo *info = columns->info; info <= columns->info + columns->features; info++)
         plain = plain && !info->time.kind && (!info->category || text_is_ascii(info->category));
     for (size_t label = 0; label < columns->classes; label++)
@@ -220,7 +220,7 @@ static lineal_status from_json(json_t *whole, const Extensions *own, lineal_mode
         return FAIL(error, LINEAL_BAD_DATA,
                     "features, classes and program must be lists, the first not empty");
     if (lineal_settings_set(&settings, "loss", loss, NULL) || settings.loss == AUTO ||
-        settings.loss == LOSS_OWN || is_class_loss(settings.loss) != (json_array_size(classes) > 0))
+        settings.loss >= LOSS_OWN || is_class_loss(settings.loss) != (json_array_size(classes) > 0))
         return FAIL(error, LINEAL_BAD_DATA, "the loss '%.40s' does not fit its task", loss);
     if ((status = table_check_size(0, json_array_size(features), error)))
         return status;

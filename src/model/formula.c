@@ -101,6 +101,39 @@ static NodeId simplify_product(Formula *formula, NodeId a, NodeId b) {
     return a == b ? formula_apply(formula, LINEAL_SQUARE, a, 0) : UNCHANGED;
 }
 
+static bool is_truth_value(const Formula *formula, const Node *node) {
+    return operator_has(node->op, OPERATOR_LOGICAL) ||
+           (formula->boolean && node->op == NODE_FEATURE);
+}
+
+static NodeId simplify_negation(Formula *formula, Node operand) {
+    static const uint8_t opposites[] = {[LINEAL_AND] = LINEAL_NAND,
+                                        [LINEAL_NAND] = LINEAL_AND,
+                                        [LINEAL_OR] = LINEAL_NOR,
+                                        [LINEAL_NOR] = LINEAL_OR};
+    if (operand.op < COUNT_OF(opposites) && opposites[operand.op])
+        return formula_apply(formula, opposites[operand.op], operand.operands[0],
+                             operand.operands[1]);
+    return operand.op == LINEAL_NOT && is_truth_value(formula, &formula->nodes[operand.operands[0]])
+               ? operand.operands[0]
+               : UNCHANGED;
+}
+
+/* With a constant or twice the same operand, it is a function of one value at most. */
+static NodeId simplify_logic(Formula *formula, unsigned op, NodeId a, NodeId b) {
+    const Node left = formula->nodes[a], right = formula->nodes[b];
+    if (left.op == NODE_CONSTANT)
+        return formula_apply(formula, op, b, a);
+    if (a != b && right.op != NODE_CONSTANT)
+        return UNCHANGED;
+    const float if_false = scalar_operate(NULL, op, 0, a == b ? 0 : right.leaf.constant),
+                if_true = scalar_operate(NULL, op, 1, a == b ? 1 : right.leaf.constant);
+    return if_false == if_true              ? formula_constant(formula, if_true)
+           : if_false != 0                  ? formula_apply(formula, LINEAL_NOT, a, 0)
+           : is_truth_value(formula, &left) ? a
+                                            : UNCHANGED;
+}
+
 static NodeId simplify(Formula *formula, unsigned op, NodeId a, NodeId b) {
     const Node left = formula->nodes[a], right = formula->nodes[b];
     switch (op) {
@@ -128,8 +161,10 @@ static NodeId simplify(Formula *formula, unsigned op, NodeId a, NodeId b) {
         return left.op == LINEAL_NEG || left.op == LINEAL_ABS
                    ? formula_apply(formula, op, left.operands[0], b)
                    : UNCHANGED;
+    case LINEAL_NOT:
+        return simplify_negation(formula, left);
     default:
-        return UNCHANGED;
+        return operator_has(op, OPERATOR_LOGICAL) ? simplify_logic(formula, op, a, b) : UNCHANGED;
     }
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t count, capacity;
     NodeId *index; /* a hash table of 2 * capacity, from 1 */
     bool failed;   /* memory ran out, and node 0 has stood in since */
+    bool boolean;  /* every feature is 0 or 1 */
     uint32_t width;
     NodeId outputs[LINEAL_MAX_REGISTERS];
 } Formula;

@@ -48,6 +48,8 @@ static bool needs_guard(unsigned op, Interval a, Interval b) {
 Interval interval_apply(unsigned op, Interval a, Interval b) {
     if (op >= BUILT_IN_OPERATORS || is_condition(op) || needs_guard(op, a, b))
         return EVERY_NUMBER;
+    if (operator_has(op, OPERATOR_LOGICAL))
+        return (Interval){0, 1};
     switch (op) {
     case LINEAL_SIN:
         return wave(op, a, M_PI_2);

@@ -45,7 +45,7 @@ lineal_status model_create(lineal_table *columns, const lineal_instruction *code
     }
     *model = (lineal_model){columns, .loss = loss, .used = calloc(columns->features, sizeof(bool)),
                             .own = own ? *own : (Extensions){.loss = NULL}, .front.notes = ""};
-    if (loss == LOSS_OWN)
+    if (loss == LOSS_OWN || loss == LOSS_HAMMING)
         model->loss = columns->classes ? LOSS_ERROR_RATE : LOSS_SQUARED;
     const Equation equation = {(lineal_instruction *)code, length, model_offset(model)};
     const lineal_status status =

@@ -322,6 +322,10 @@ causal_profiler *pool_profiler(const Pool *pool) {
     return pool->profiler;
 }
 
+causal_profiler *pool_own_profiler(const Pool *pool) {
+    return pool->own_profiler;
+}
+
 double pool_serial_seconds(const Pool *pool) {
     return (double)pool->serial_nanoseconds * 1e-9;
 }

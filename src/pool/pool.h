@@ -47,6 +47,7 @@ void *pool_take_for_workers(Pool *pool, size_t size);
  */
 void pool_use_profiler(Pool *pool, causal_profiler *profiler);
 causal_profiler *pool_profiler(const Pool *pool);
+causal_profiler *pool_own_profiler(const Pool *pool);
 
 /* Runs the job on every active worker, in the programs' floating-point mode, and returns when all
  * are done. The caller gets back its own mode and CPU binding. */

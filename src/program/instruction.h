@@ -10,6 +10,9 @@ typedef struct {
     uint32_t length;
 } Program;
 
+/* Empty, with room for so many; NULL without memory. */
+lineal_programs *programs_new(size_t count, size_t instructions);
+
 /* Inside the library every instruction is canonical: unused fields have fixed values and no
  * constant is denormal. Instructions that mean the same then have the same bytes. */
 void instruction_make_canonical(lineal_instruction *instruction);

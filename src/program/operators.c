@@ -30,7 +30,8 @@ const char *operator_name(unsigned op, const Extensions *own) {
 }
 
 int operator_named(const char *name, size_t length, const Extensions *own) {
-    for (int op = 0; op < OPERATOR_COUNT; op++) {
+    for (int turn = 0; turn < OPERATOR_COUNT; turn++) {
+        const int op = (FIRST_OWN_UNARY + turn) % OPERATOR_COUNT;
         const char *known = operator_name(op, own);
         if (known && strlen(known) == length && !strncmp(known, name, length))
             return op;

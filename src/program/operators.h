@@ -6,7 +6,7 @@
 #include <lineal/program.h>
 #include <stdbool.h>
 
-/* An operator's traits. The last three follow from the list that it is in. */
+/* An operator's traits. ASSIGNS, GUARDS and OWN follow from the list that it is in. */
 enum {
     OPERATOR_LIGHT = 1 << 0,    /* a few machine instructions, so its vector loop is unrolled */
     OPERATOR_COMMUTES = 1 << 1, /* bit for bit, which min and max do not with a NaN */
@@ -15,7 +15,8 @@ enum {
     OPERATOR_BENDS = 1 << 4,    /* wants an argument of a few units */
     OPERATOR_ASSIGNS = 1 << 5,  /* writes its destination */
     OPERATOR_GUARDS = 1 << 6,   /* a condition */
-    OPERATOR_OWN = 1 << 7       /* the caller's own, which assigns too */
+    OPERATOR_OWN = 1 << 7,      /* the caller's own, which assigns too */
+    OPERATOR_LOGICAL = 1 << 8   /* works on truth values, and so on 32 rows at once if need be */
 };
 
 /* X(constant, kernel and name, operands, infix symbol, traits), in any order. */
@@ -38,6 +39,12 @@ enum {
     X(LINEAL_TANH, tanh, 1, 0, OPERATOR_BENDS)                                                     \
     X(LINEAL_ASIN, asin, 1, 0, 0)                                                                  \
     X(LINEAL_POW, pow, 2, 0, 0)                                                                    \
+    X(LINEAL_AND, and, 2, 0, OPERATOR_LOGICAL | OPERATOR_COMMUTES)                                 \
+    X(LINEAL_OR, or, 2, 0, OPERATOR_LOGICAL | OPERATOR_COMMUTES)                                   \
+    X(LINEAL_XOR, xor, 2, 0, OPERATOR_LOGICAL | OPERATOR_COMMUTES)                                 \
+    X(LINEAL_NOT, not, 1, 0, OPERATOR_LOGICAL)                                                     \
+    X(LINEAL_NAND, nand, 2, 0, OPERATOR_LOGICAL | OPERATOR_COMMUTES)                               \
+    X(LINEAL_NOR, nor, 2, 0, OPERATOR_LOGICAL | OPERATOR_COMMUTES)                                 \
     X(LINEAL_COPY, copy, 1, 0, OPERATOR_LIGHT)
 
 #define CONDITION_OPERATORS(X)                                                                     \
@@ -76,7 +83,7 @@ typedef struct {
     const char *name; /* both conditions are "if"; NULL unless built in */
     int operands;
     char symbol;
-    uint8_t traits;
+    uint16_t traits;
 } OperatorInfo;
 
 /* By any byte. A code that is no operator, such as a step's or a leaf's, has an empty row. */
@@ -98,10 +105,15 @@ static inline bool is_own(unsigned op) {
     return operator_has(op, OPERATOR_OWN);
 }
 
+/* Whether it can run on packed truth values. */
+static inline bool is_boolean(unsigned op) {
+    return op == LINEAL_COPY || operator_has(op, OPERATOR_LOGICAL);
+}
+
 /* NULL for a code that stands for nothing. `own` may be NULL, here and below. */
 const char *operator_name(unsigned op, const Extensions *own);
 
-/* The first operator with this name, or -1. */
+/* The first operator with this name, or -1. The caller's own come before the built-in ones. */
 int operator_named(const char *name, size_t length, const Extensions *own);
 
 /* Calls one of the caller's own, and flushes its results. `results` is neither operand. */

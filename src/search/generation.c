@@ -63,7 +63,7 @@ static void evolve(Worker *worker, void *context) {
         if (breeding && migration_due(&run->islands, run->offspring.generation)) {
             causal_phase(worker->clock, CAUSAL_OTHER);
             if (!worker->index)
-                islands_migrate(&run->islands, &run->parents, run->selector, run->search.engine);
+                islands_migrate(&run->islands, &run->parents, run->search.engine);
             pool_sync(worker, NULL, NULL);
         }
         if (breeding && screens(run)) {

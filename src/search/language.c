@@ -7,6 +7,7 @@ Language language_for(const lineal_settings *resolved, size_t features, uint32_t
                          .outputs = outputs,
                          .features = features,
                          .plain = resolved->preset == PRESET_THESIS,
+                         .boolean = resolved->loss == LOSS_HAMMING,
                          .shortest = resolved->length.least,
                          .longest = resolved->length.most,
                          .allowed = resolved->ops,

@@ -8,7 +8,8 @@
 
 typedef struct {
     uint32_t registers, outputs, features, shortest, longest;
-    bool plain; /* no mutation is aimed at effective code */
+    bool plain;   /* no mutation is aimed at effective code */
+    bool boolean; /* it has no constants */
     uint32_t operator_count;
     uint8_t operators[OPERATOR_COUNT]; /* to draw; LINEAL_IF_LESS is both conditions */
     uint32_t allowed;                  /* all that programs may have, a bit each */

@@ -8,6 +8,14 @@
 static const char *const thesis_preset[][2] = {
     {"generations", "400"}, {"length", "100"}, {"ops", "add,sub,mul,div"}, {NULL}};
 
+/* A count of wrong rows hides which program is right where the others fail. */
+static const char *const boolean_defaults[][2] = {{"ops", "and,or,xor,not,nand,nor"},
+                                                  {"selection", "lexicase"},
+                                                  {"stop-at", "0"},
+                                                  {"generations", "5000"},
+                                                  {"down-sample", "256"},
+                                                  {NULL}};
+
 static void suggest(lineal_settings *settings, const char *const (*pairs)[2]) {
     for (; pairs && **pairs; pairs++)
         settings_suggest(settings, (*pairs)[0], (*pairs)[1]);
@@ -30,9 +38,25 @@ static lineal_status fit_shares(lineal_settings *settings, lineal_error *error) 
     return LINEAL_OK;
 }
 
+/* A search that nothing else is asked of takes a whole truth table for one. */
+void suggest_boolean(lineal_settings *settings, const lineal_table *table) {
+    const uint32_t logical = operators_with(OPERATOR_LOGICAL);
+    bool unasked = settings->readout == AUTO && settings->preset == PRESET_NONE &&
+                   !*settings->guess && !setting_given(settings, "ops") && !settings->own.loss;
+    for (unsigned op = FIRST_OWN_UNARY; op < OPERATOR_COUNT; op++)
+        unasked = unasked && !operator_name(op, &settings->own);
+    const bool only_logical =
+        settings->ops & logical && !(settings->ops & ~logical & ~(1U << LINEAL_COPY));
+    if (settings->loss == AUTO && (unasked ? is_truth_table(table) : only_logical) &&
+        !table_check_boolean(table, NULL))
+        settings->loss = LOSS_HAMMING;
+}
+
 const Representation *representation_for(const lineal_settings *settings,
                                          const lineal_table *table) {
-    const bool plain = settings->preset == PRESET_THESIS || settings->loss == LOSS_OWN ||
+    const bool plain = settings->preset == PRESET_THESIS || settings->loss >= LOSS_OWN ||
+                       settings->selection == SELECTION_LEXICASE ||
+                       settings->ops & operators_with(OPERATOR_LOGICAL) ||
                        table->classes > MOST_READOUT_CLASSES || settings->registers == 1;
     return (settings->readout == AUTO ? plain : !settings->readout) ? &plain_lgp : &sum_of_terms;
 }
@@ -42,6 +66,7 @@ lineal_status parameters_resolve(lineal_settings *settings, const lineal_table *
     const Representation *representation = representation_for(settings, table);
     suggest(settings, representation->defaults);
     suggest(settings, settings->preset == PRESET_THESIS ? thesis_preset : NULL);
+    suggest(settings, settings->loss == LOSS_HAMMING ? boolean_defaults : NULL);
     TRY(representation->resolve(settings, table, error));
     if (settings->time_limit > 0)
         settings_suggest(settings, "generations", "unlimited");

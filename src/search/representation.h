@@ -74,6 +74,9 @@ extern const Representation plain_lgp, sum_of_terms;
 const Representation *representation_for(const lineal_settings *settings,
                                          const lineal_table *table);
 
+/* Chooses the loss "hamming" where the table and the operators call for it. */
+void suggest_boolean(lineal_settings *settings, const lineal_table *table);
+
 /* Applies the preset and the defaults that depend on other settings. */
 lineal_status parameters_resolve(lineal_settings *settings, const lineal_table *table,
                                  lineal_error *error);

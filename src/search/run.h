@@ -3,7 +3,7 @@
 
 #include "search/checkpoint/checkpoint.h"
 #include "search/experiment.h"
-#include "search/representation.h"
+#include "search/select/selector.h"
 
 /* What select decided for one slot of the next generation. */
 typedef struct {
@@ -42,6 +42,7 @@ typedef struct {
 struct lineal_run {
     const Representation *representation;
     const Selector *selector;
+    void *selector_state;
     PhaseStep steps[PHASE_COUNT];
     Search search;
     const lineal_settings *settings; /* the engine's */

@@ -20,8 +20,8 @@ static void shortlist_for_front(const lineal_run *run, Shortlist *list, const Pi
     }
 }
 
-static BreedingPlan plan_breeding(const lineal_run *run, Fitness fitness, uint32_t base,
-                                  Random random) {
+static BreedingPlan plan_breeding(const lineal_run *run, const Candidates *candidates,
+                                  uint32_t base, Random random) {
     const lineal_settings *settings = run->settings;
     const Representation *representation = run->representation;
     BreedingPlan plan = {.random = random};
@@ -34,28 +34,33 @@ static BreedingPlan plan_breeding(const lineal_run *run, Fitness fitness, uint32
     plan.from_front = representation->front_share > 0 && plan.breeding != BY_COPY &&
                       random_unit(&plan.random) < representation->front_share;
     plan.parent = plan.from_front ? (uint32_t)random_bits(&plan.random)
-                                  : base + run->selector->parent(settings, fitness, &plan.random);
+                                  : base + run->selector->parent(candidates, &plan.random);
     if (plan.breeding == BY_CROSSOVER)
-        plan.mate = base + run->selector->parent(settings, fitness, &plan.random);
+        plan.mate = base + run->selector->parent(candidates, &plan.random);
     return plan;
 }
 
 /* Every slot gets a plan, since the elites are known only when all shortlists are. */
 void plan_offspring(lineal_run *run, const Worker *worker, const Population *scored) {
     const int64_t generation = scored->generation + 1;
-    uint64_t unchecked = 0;
+    const Selector *selector = run->selector;
+    const uint64_t steps = selector->sees_all ? run->islands.size : run->settings->tournament;
+    uint64_t unchecked = selector->prepare ? STEPS_BETWEEN_CHECKS : 0; /* which may be cut short */
+    if (selector->prepare)
+        selector->prepare(run->selector_state, pool_worker(run_pool(run), worker->index), scored);
     Range share = pool_share(worker, scored->count);
     for (Piece piece; next_piece(&run->islands, &share, &piece);) {
-        const Fitness fitness = fitness_from(scored, piece.base);
+        const Candidates candidates = {run->settings, fitness_from(scored, piece.base),
+                                       run->selector_state, piece.island, worker->index};
         const Random stream =
             generation_stream(run->settings->seed, run->islands.first + piece.island, generation);
         for (uint32_t place = piece.slots.begin; place < piece.slots.end; place++) {
-            if (must_stop_before(run, run->settings->tournament, &unchecked)) {
+            if (must_stop_before(run, steps, &unchecked)) {
                 run->loop.unplanned = generation;
                 return;
             }
             run->plans[piece.base + place] =
-                plan_breeding(run, fitness, piece.base, random_branch(stream, place));
+                plan_breeding(run, &candidates, piece.base, random_branch(stream, place));
         }
     }
 }

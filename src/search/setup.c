@@ -56,8 +56,8 @@ static lineal_status set_up(lineal_run *run, const lineal_table *table, lineal_s
                             const lineal_checkpoint *checkpoint, lineal_error *error) {
     if (checkpoint)
         TRY(lineal_checkpoint_settings(checkpoint, &settings, error));
+    suggest_boolean(&settings, table);
     run->representation = representation_for(&settings, table);
-    run->selector = &tournament_selector;
     run->steps[PHASE_COPY].function = copy_phase;
     run->steps[PHASE_SELECT].function = select_phase;
     run->search.table = table;
@@ -71,6 +71,11 @@ static lineal_status set_up(lineal_run *run, const lineal_table *table, lineal_s
     if (settings.elitism > 0 && !run->elites.count && settings.population > 1)
         run->elites.count = 1;
     TRY(take_memory(run, error));
+    run->selector =
+        settings.selection == SELECTION_LEXICASE ? &lexicase_selector : &tournament_selector;
+    if (run->selector->open)
+        TRY(run->selector->open(&run->search, run->islands.count, &run->region,
+                                &run->selector_state, error));
     if (checkpoint)
         TRY(checkpoint_restore(&run->checkpointer, &run->offspring, checkpoint, error));
     if (run->offspring.lengths[0]) /* a checkpoint from before generation 0 has no programs */
@@ -84,6 +89,9 @@ lineal_status lineal_run_resume(const lineal_table *table, const lineal_settings
     REQUIRE(run, error);
     *run = NULL;
     TRY(table_check_trainable(table, error));
+    if (table->more_targets)
+        return FAIL(error, LINEAL_BAD_DATA,
+                    "a search takes one target; several are for an evaluator");
     *run = calloc(1, sizeof **run);
     lineal_status status =
         *run ? set_up(*run, table, settings_or_defaults(settings), checkpoint, error)

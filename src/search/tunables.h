@@ -78,7 +78,7 @@ static const double least_small_rows = 0.05, most_proportional_noise = 0.2;
 /* The largest target over the smallest. Rows weigh 1 over its square, which float32 must hold. */
 static const double widest_relative_span = 1e18;
 
-enum { ROWS_PER_CONSTANT = 2, MOST_TRUTH_FEATURES = 12 };
+enum { ROWS_PER_CONSTANT = 2 };
 
 /* A model that cannot be proved to stay within so many widths of the targets' range is limited to
  * so many. */

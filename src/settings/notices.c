@@ -46,6 +46,11 @@ static const char *why_not_for_run(const lineal_setting_info *setting, bool over
     const lineal_settings *resolved = run->resolved;
     if (among(setting, " migration migrants "))
         return why_not_for_islands(setting, resolved);
+    if (among(setting, " epsilon down-sample ") && resolved->selection != SELECTION_LEXICASE)
+        return "it is for --selection lexicase";
+    if (among(setting, " tournament ") && resolved->selection == SELECTION_LEXICASE &&
+        resolved->islands == 1)
+        return "parents are picked by lexicase";
     if (among(setting, " validation sample parsimony refinement formulas guess stop-at ") &&
         overruled && !resolved->readout)
         return "it needs a readout, and this run is plain LGP";

@@ -27,8 +27,10 @@ enum {
     LOSS_LOG,
     LOSS_RELATIVE,
     LOSS_HUBER,
-    LOSS_OWN
+    LOSS_OWN,
+    LOSS_HAMMING
 };
+enum { SELECTION_TOURNAMENT, SELECTION_LEXICASE };
 enum { STOP_AT_EXACT = -2, STOP_NEVER = -3 };
 enum { PRESET_NONE, PRESET_THESIS };
 enum { PLACEMENT_SPREAD, PLACEMENT_COMPACT };
@@ -55,6 +57,8 @@ struct lineal_settings {
     int64_t preset, population, generations, tournament, seed;
     LengthRange length;
     uint32_t ops; /* a bit for each operator */
+    int64_t selection, down_sample;
+    double epsilon; /* as lineal_lexicase takes it */
     double elitism, crossover, mutation;
     int64_t readout, sample, islands, migration, migrants;
     double validation, parsimony, refinement, formulas;

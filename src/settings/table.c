@@ -35,9 +35,9 @@ static const SettingRow rows[] = {
         "Version of the rules for reading tables; a checkpoint brings its own"),
 
     ROW(SCORING, loss, "loss", CHOICE,
-        "auto|squared|absolute|error|balanced|log|relative|huber|own", "auto", 0, 0,
+        "auto|squared|absolute|error|balanced|log|relative|huber|own|hamming", "auto", 0, 0,
         "Mean squared, absolute, relative or Huber error; for classes the error rate, its mean "
-        "over classes, or the log loss"),
+        "over classes, or the log loss; for a truth table, hamming"),
     ROW(SCORING, registers, "registers", COUNT, "auto|N", "auto", 1, LINEAL_MAX_REGISTERS,
         "Registers of a program"),
 
@@ -62,7 +62,13 @@ static const SettingRow rows[] = {
     ROW(SEARCH, ops, "ops", OPERATORS, "LIST",
         "add,sub,mul,div,aq,min,max,square,sqrt,exp,log,sin,cos,tanh,pow,asin", 0, 0,
         "Operators, from add sub mul div aq min max abs neg square sqrt exp log sin cos tanh pow "
-        "asin copy if"),
+        "asin copy if and or xor not nand nor"),
+    ROW(SEARCH, selection, "selection", CHOICE, "tournament|lexicase", "tournament", 0, 0,
+        "How parents are picked: by their loss, or in plain LGP by one row after another"),
+    ROW(SEARCH, epsilon, "epsilon", REAL, "auto|population|ERROR", "auto", 0, INT64_MAX,
+        "How far behind the best a program may be on a row and pass, under lexicase"),
+    ROW(SEARCH, down_sample, "down-sample", COUNT, "unlimited|ROWS", "1024", 1, INT32_MAX,
+        "The most rows that lexicase looks at, drawn afresh in each generation"),
     ROW(SEARCH, tournament, "tournament", COUNT, "N", "5", 1, 1000000, "Programs in a tournament"),
     ROW(SEARCH, elitism, "elitism", REAL, "SHARE", "0.1", 0, 1,
         "Share of the population that survives unchanged"),

@@ -66,7 +66,7 @@ class BenchTest(CommandTest):
         (figure,) = self.json("bench", "kernels", "--repeats", 1, "--isa", "baseline")["figures"]
         self.assertEqual(
             [point["name"] for point in figure["series"]["vector"]][::6],
-            ["add", "max", "log", "if"],
+            ["add", "max", "log", "if", "nand"],
         )
         self.assertTrue(
             all(

@@ -95,7 +95,7 @@ static TreeNodeId random_tree(Tree *tree, Random *random, int depth) {
             random_below(random, 3)
                 ? (TreeNode){TREE_FEATURE, .leaf.index = random_below(random, 3)}
                 : (TreeNode){TREE_CONSTANT, .leaf.constant = constants[random_below(random, 8)]});
-    TreeNode node = {random_below(random, random_below(random, 2) ? 4 : BUILT_IN_OPERATORS)};
+    TreeNode node = {random_below(random, random_below(random, 2) ? 4 : LINEAL_AND)};
     for (int i = 0; i < expression_arity(node.op); i++)
         node.children[i] = random_tree(tree, random, is_condition(node.op) ? depth / 2 : depth - 1);
     return tree_add(tree, node);

@@ -49,7 +49,7 @@ static double fitted_loss(int64_t backend, int64_t isa, unsigned op) {
 
 TEST(the_constants_inside_every_operator_are_fitted) {
     for (unsigned op = 0; op < BUILT_IN_OPERATORS; op++) {
-        if (is_condition(op))
+        if (operator_has(op, OPERATOR_GUARDS | OPERATOR_LOGICAL))
             continue;
         const double loss = fitted_loss(BACKEND_SCALAR, 0, op);
         if (!(loss < 1e-13))

@@ -20,16 +20,16 @@ FOLDERS = {
     "search/islands": "+islands.h",
     "search/laws": "+pieces.h +walk.h",
     "search/linear": "",
-    "search/select": "+fitness.h +front.h",
+    "search/select": "+fitness.h +front.h +selector.h",
     "search/terms": "",
     "model": "domain.h interval.h model.h scorer.h translate.h writer.h +formula.h",
     "model/export": "",
-    "eval": "engine.h inspect.h",
+    "eval": "engine.h inspect.h lexicase.h",
     "eval/adapt": "+cache_model.h +controller.h",
     "fit": "fit.h fitter.h gram.h ridge.h solver.h terms.h",
     "expression": "expression.h",
     "cache": "arena.h copy_cost.h memo.h terms.h trace.h",
-    "exec": "backend.h probe.h results.h",
+    "exec": "backend.h probe.h results.h +bits.h",
     "exec/ir": "speculation.h +plan.h",
     "exec/jit": "+pages.h",
     "exec/scalar": "kernels.h math.h scalar.h",
@@ -37,9 +37,9 @@ FOLDERS = {
     "data": "cell.h columns.h table.h unicode.h",
     "pool": "cgroup.h phases.h pool.h region.h slice.h",
     "settings": "notices.h settings.h table.h",
-    "program": "instruction.h liveness.h operators.h",
+    "program": "instruction.h liveness.h operators.h tree.h",
     "base": "clock.h common.h destination.h error.h float_mode.h hash.h input.h number.h phrase.h "
-    "random.h replace.h stored.h text.h",
+    "median.h random.h replace.h stored.h text.h",
 }
 LAYERS = [folder for folder in FOLDERS if "/" not in folder]
 

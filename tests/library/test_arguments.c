@@ -116,6 +116,7 @@ static void table_calls(void) {
     STATUS(lineal_table_set_name, NEEDED(table), INDEX(1), NEEDED("name"));
     STATUS(lineal_table_set_label, NEEDED(classes), INDEX(1), NEEDED("label"));
     STATUS(lineal_table_set_weights, NEEDED(table), NEEDED(floats));
+    STATUS(lineal_table_set_targets, WITH_ROWS(table), NEEDED(floats), COUNT(2));
     STATUS(lineal_table_split, WITH_ROWS(table), REAL(0.5, MUST_FAIL), ANY_SIZE(1),
            NEEDED(&new_table), NEEDED(&other_table));
     VOID(lineal_table_destroy, OPTIONAL(table));
@@ -138,6 +139,13 @@ static void program_calls(void) {
     VOID(lineal_programs_destroy, OPTIONAL(programs));
     VALUE(lineal_instruction_format, result < 0, NEEDED(programs->instructions), OPTIONAL(settings),
           TEXT);
+    static lineal_node nodes[8] = {{LINEAL_NODE_FEATURE}, {LINEAL_NODE_END}};
+    STATUS(lineal_node_named, NEEDED("add"), OPTIONAL(settings), NEEDED(nodes),
+           OPTIONAL(&(size_t){0}));
+    STATUS(lineal_trees_parse, NEEDED("f1"), OPTIONAL(settings), NEEDED(nodes),
+           NEEDED(&(size_t){0}));
+    STATUS(lineal_trees_convert, NEEDED(nodes), INDEX(2), COUNT(1), NEEDED(&new_programs),
+           OPTIONAL((size_t[2]){0}));
     STATUS(lineal_trace_create, NEEDED(programs->instructions), INDEX(1), WITH_ROWS(table),
            INDEX(1), OPTIONAL(settings), NEEDED(&new_trace));
     VOID(lineal_trace_destroy, NULL);
@@ -180,6 +188,12 @@ static void evaluator_calls(void) {
     STATUS(lineal_evaluator_set_initial_registers, NEEDED(evaluator()), NEEDED(floats), INDEX(1));
     STATUS(lineal_evaluator_set_output_registers, NEEDED(evaluator()), NEEDED(&(uint32_t){1}),
            COUNT(1));
+    STATUS(lineal_evaluator_fit, NEEDED(evaluator()), NEEDED(programs->instructions),
+           NEEDED(programs->offsets), INDEX(1), NULL, ANY_SIZE(2), true, NEEDED(&new_programs));
+    STATUS(lineal_lexicase, NEEDED(evaluator()), NEEDED(floats), COUNT(ROWS), COUNT(FEATURES),
+           VARY(0, NAN, MUST_FAIL, VARY(0, -3, MUST_FAIL, 0)), ANY_SIZE(1), 1,
+           NEEDED(&(uint32_t){0}), INDEX(1));
+    STATUS(lineal_evaluator_set_profiler, NEEDED(evaluator()), NULL);
     VALUE(lineal_evaluator_work, !result, NEEDED(evaluator()));
     VALUE(lineal_evaluator_stage, !result, NEEDED(evaluator()), INDEX(0));
     VALUE(lineal_evaluator_settings, !result, NEEDED(evaluator()));

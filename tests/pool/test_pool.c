@@ -116,7 +116,7 @@ static int copies_on(const char *machine) {
     lineal_table *table = generated_table(100000, 3);
     Region region = {.topology = pool_topology(pool)};
     Columns columns[4];
-    assert_ok(columns_copy(table, NULL, table->rows, pool, &region, columns, &test_error));
+    assert_ok(columns_copy(table, NULL, table->rows, false, pool, &region, columns, &test_error));
     assert_ptr_equal(columns[0].values, columns[1].values);
     assert_ptr_equal(columns[2].values, columns[3].values);
     assert_memory_equal(columns[3].values + columns[3].stride, table->columns[1], 400000);

@@ -122,6 +122,18 @@ TEST(weighted_and_log_losses_have_one_digest) {
                       "readout off population 30 generations 3 loss log");
 }
 
+TEST(lexicase_has_one_digest) {
+    assert_one_digest(generated_table(90, 3), "selection lexicase population 70 generations 4 "
+                                              "length 12 down-sample 40 islands 2 migration 2");
+    assert_one_digest(awkward_table(50, 3, 3, 20, &(Random){5}),
+                      "selection lexicase population 30 generations 3 length 12");
+    lineal_table *table = generated_table(333, 6);
+    for (size_t column = 0; column <= table->features; column++)
+        for (size_t row = 0; row < table->rows; row++)
+            table->columns[column][row] = table->columns[column][row] > 0.2F;
+    assert_one_digest(table, "loss hamming population 40 generations 4 length 20 down-sample 50");
+}
+
 TEST(fewer_programs_than_threads_have_one_digest) {
     assert_one_digest(generated_table(3 * SEGMENT_ROWS + 5, 2),
                       "preset thesis population 2 generations 10 length 20");
@@ -142,9 +154,10 @@ TEST(the_digest_follows_the_workload) {
     lineal_table_destroy(table);
 }
 
-TEST(pauses_and_interrupts_change_nothing) {
+static void assert_pauses_change_nothing(const char *selection) {
     lineal_table *table = generated_table(300, 3);
-    const lineal_settings *settings = settings_of("population 80 generations 9 threads 3 cache 3");
+    const lineal_settings *settings =
+        settings_of("population 80 generations 9 threads 3 cache 3 selection %s", selection);
     lineal_run *whole = finished_run(table, settings), *cut;
     assert_ok(lineal_run_create(table, settings, &cut, &test_error));
     for (int64_t generation = -1; generation < 9; generation += 2) {
@@ -160,8 +173,13 @@ TEST(pauses_and_interrupts_change_nothing) {
     lineal_table_destroy(table);
 }
 
+TEST(pauses_and_interrupts_change_nothing) {
+    assert_pauses_change_nothing("tournament");
+    assert_pauses_change_nothing("lexicase");
+}
+
 RUN_TESTS(CASE(regression_has_one_digest), CASE(classification_on_awkward_values_has_one_digest),
           CASE(searches_with_a_readout_have_one_digest), CASE(a_search_for_a_law_has_one_digest),
           CASE(robust_losses_have_one_digest), CASE(weighted_and_log_losses_have_one_digest),
-          CASE(fewer_programs_than_threads_have_one_digest), CASE(the_digest_follows_the_workload),
-          CASE(pauses_and_interrupts_change_nothing))
+          CASE(lexicase_has_one_digest), CASE(fewer_programs_than_threads_have_one_digest),
+          CASE(the_digest_follows_the_workload), CASE(pauses_and_interrupts_change_nothing))

@@ -30,8 +30,9 @@ TEST(a_tournament_picks_the_best_as_often_as_theory_says) {
     Random random = {4};
     int wins = 0;
     for (int round = 0; round < 20000; round++)
-        wins += tournament_selector.parent(&(lineal_settings){.population = 4, .tournament = 3},
-                                           (Fitness){losses}, &random) == 2;
+        wins += tournament_selector.parent(
+                    &(Candidates){&(lineal_settings){.population = 4, .tournament = 3}, {losses}},
+                    &random) == 2;
     assert_between(wins / 20000.0, 1 - 27 / 64.0 - 0.015, 1 - 27 / 64.0 + 0.015);
 }
 

@@ -135,6 +135,23 @@ ALWAYS_INLINE void lower_job(Lowering *lowering, bool shares, uint32_t index, Pl
         (Step){STEP_FINISH * FORMS, index, NOTHING, NOTHING, NOTHING, NOTHING};
 }
 
+static Place packed_place(Place place) {
+    return place & PLACE_CONSTANT ? constant_place((lineal_operand){
+                                        .constant = packed_constant(place_constant(place))})
+                                  : place;
+}
+
+/* A pass of its own, which numeric programs are spared. */
+static void pack_steps(Plan *plan) {
+    for (Step *step = plan->steps; step < plan->steps + plan->count; step++) {
+        if (step->code / FORMS == LINEAL_NOT)
+            step->b = constant_place((lineal_operand){.constant = 1});
+        step->code = bit_operator(step->code / FORMS) * FORMS + step->code % FORMS;
+        step->a = packed_place(step->a);
+        step->b = packed_place(step->b);
+    }
+}
+
 ALWAYS_INLINE uint32_t lower_batch(Plan *plan, const Batch *batch, bool shares) {
     Names names = {
         .by_kind = {[LINEAL_REGISTER] = {UINT32_MAX, 0, 0},
@@ -154,6 +171,8 @@ ALWAYS_INLINE uint32_t lower_batch(Plan *plan, const Batch *batch, bool shares) 
         lower_job(&lowering, shares, index, plan->outputs + (size_t)index * batch->scoring->width);
     }
     plan->count = lowering.count;
+    if (batch->columns->cases)
+        pack_steps(plan);
     return lowering.shared;
 }
 

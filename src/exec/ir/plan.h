@@ -1,7 +1,7 @@
 /* A batch of programs as one list of steps over tiles, the same for every instruction set. */
 #pragma once
 
-#include "exec/backend.h"
+#include "exec/bits.h"
 
 /* Where an operand is, in one word with a tag in its low two bits:
  *
@@ -22,8 +22,8 @@ static inline float place_constant(Place place) {
 
 /* Besides the operators, where a condition gives 1 or 0: */
 enum {
-    STEP_SELECT = OPERATOR_COUNT, /* to = condition ? a : b */
-    STEP_EXPECT,                  /* sets alarm number `job` unless a is b */
+    STEP_SELECT = AFTER_BIT_OPERATORS, /* to = condition ? a : b */
+    STEP_EXPECT,                       /* sets alarm number `job` unless a is b */
     STEP_CALL,   /* calls the Fragment at a, with the tiles at `to`, the columns at b and the
                     constants at `condition` */
     STEP_FINISH, /* tallies job number `job`, less what `a` says a fragment has tallied */

@@ -144,7 +144,8 @@ float *constants_open(size_t steps, Region *region, int node) {
     static const uint64_t bits[FIXED_VECTORS] = {[ONES] = 0x3f8000003f800000,
                                                  [SIGNS] = 0x8000000080000000,
                                                  [MAGNITUDES] = 0x7fffffff7fffffff,
-                                                 [DOUBLE_MAGNITUDES] = INT64_MAX};
+                                                 [DOUBLE_MAGNITUDES] = INT64_MAX,
+                                                 [ALL_BITS] = UINT64_MAX};
     uint64_t *pairs = region_take(region, node, FIXED_FLOATS / 2 + steps, sizeof *pairs);
     for (size_t pair = 0; pairs && pair < FIXED_FLOATS / 2; pair++)
         pairs[pair] = bits[pair * sizeof *pairs / FIXED_BYTES];

@@ -16,7 +16,7 @@
 enum { SCRATCH_A, SCRATCH_B, SCRATCH_C };
 
 /* The constants start with a whole vector of each of these. */
-typedef enum { ZEROS, ONES, SIGNS, MAGNITUDES, DOUBLE_MAGNITUDES, FIXED_VECTORS } Fixed;
+typedef enum { ZEROS, ONES, SIGNS, MAGNITUDES, DOUBLE_MAGNITUDES, ALL_BITS, FIXED_VECTORS } Fixed;
 enum { FIXED_BYTES = 64 };
 
 static inline Source fixed(Fixed which) {
@@ -32,7 +32,8 @@ static const Opcode machine_code[STEP_COUNT] = {
     [LINEAL_AQ] = BY_CASE,      [LINEAL_ABS] = BY_CASE,        [LINEAL_NEG] = BY_CASE,
     [LINEAL_SQUARE] = BY_CASE,  [LINEAL_SQRT] = BY_CASE,       [LINEAL_COPY] = BY_CASE,
     [LINEAL_IF_LESS] = BY_CASE, [LINEAL_IF_GREATER] = BY_CASE, [STEP_SELECT] = BY_CASE,
-    [STEP_EXPECT] = BY_CASE};
+    [STEP_EXPECT] = BY_CASE,    [OP_BIT_AND] = X86_AND,        [OP_BIT_OR] = X86_OR,
+    [OP_BIT_XOR] = X86_XOR,     [OP_BIT_NAND] = BY_CASE,       [OP_BIT_NOR] = BY_CASE};
 
 ALWAYS_INLINE unsigned in_register(Assembler *assembler, Source source, unsigned scratch) {
     if (!source.in_memory)
@@ -76,6 +77,11 @@ ALWAYS_INLINE void emit_operation(Assembler *assembler, unsigned op, unsigned to
     case LINEAL_IF_GREATER:
         x86_compare(assembler, op == LINEAL_IF_LESS ? IS_LESS : IS_GREATER, a, b);
         x86_choose_or_zero(assembler, to, fixed(ONES));
+        break;
+    case OP_BIT_NAND:
+    case OP_BIT_NOR:
+        x86_vector(assembler, op == OP_BIT_NAND ? X86_AND : X86_OR, SCRATCH_C, a, b);
+        x86_vector(assembler, X86_XOR, to, SCRATCH_C, fixed(ALL_BITS));
         break;
     case STEP_SELECT:
         x86_compare(assembler, IS_EQUAL, in_register(assembler, condition, SCRATCH_C),

@@ -2,6 +2,7 @@
  * the constants share one array, so that fetching an operand takes no branch. */
 #include "exec/scalar/scalar.h"
 
+#include "exec/bits.h"
 #include "exec/results.h"
 #include "exec/scalar/kernels.h"
 #include <assert.h>
@@ -19,13 +20,15 @@ typedef struct {
     float *values; /* the registers come first */
     Input *inputs;
     uint32_t value_count, input_count;
+    bool packed;
 } Machine;
 
 static uint32_t decode_operand(Machine *machine, unsigned kind, lineal_operand operand) {
     if (kind == LINEAL_REGISTER)
         return operand.index;
     if (kind == LINEAL_CONSTANT) {
-        machine->values[machine->value_count] = operand.constant;
+        machine->values[machine->value_count] =
+            machine->packed ? packed_constant(operand.constant) : operand.constant;
         return machine->value_count++;
     }
     for (uint32_t i = 0; i < machine->input_count; i++)
@@ -41,9 +44,12 @@ static void decode(Machine *machine, const Job *job, uint32_t registers) {
     for (uint32_t i = 0; i < job->length; i++) {
         const lineal_instruction *from = &job->code[i];
         Decoded *to = &machine->code[i];
-        *to = (Decoded){.op = from->op, .destination = from->destination};
+        *to = (Decoded){.op = machine->packed ? bit_operator(from->op) : from->op,
+                        .destination = from->destination};
         to->a = decode_operand(machine, from->kinds[0], from->operands[0]);
         to->b = decode_operand(machine, from->kinds[1], from->operands[1]);
+        if (machine->packed && from->op == LINEAL_NOT)
+            machine->values[to->b] = packed_constant(1);
     }
 }
 
@@ -70,6 +76,13 @@ float scalar_operate(const Extensions *own, unsigned op, float a, float b) {
             continue;                                                                              \
         break;
 
+#define ASSIGN_BITS(op, result)                                                                    \
+    case op: {                                                                                     \
+        const uint32_t x = bits_of(a), y = bits_of(b);                                             \
+        values[at->destination] = with_bits(result);                                               \
+        continue;                                                                                  \
+    }
+
 static void execute(const Decoded *code, const Job *job, const Extensions *own, float *values,
                     size_t row) {
     for (const Decoded *at = code, *end = code + job->length; at < end; at++) {
@@ -77,6 +90,7 @@ static void execute(const Decoded *code, const Job *job, const Extensions *own, 
         switch (at->op) {
             ASSIGNMENT_OPERATORS(ASSIGN)
             CONDITION_OPERATORS(TEST)
+            BIT_OPERATORS(ASSIGN_BITS)
         case OP_RESTORE:
             values[at->destination] = instruction_column(&job->code[at - code])[row];
             continue;
@@ -96,7 +110,7 @@ static void execute(const Decoded *code, const Job *job, const Extensions *own, 
 static double loss_of(const Batch *batch, const float *outputs, size_t row) {
     const Scoring *scoring = batch->scoring;
     if (scoring->loss != LOSS_OWN)
-        return row_loss(batch, outputs, column_targets(batch->columns)[row]);
+        return row_loss(batch, outputs, row);
     const float *columns[LINEAL_MAX_REGISTERS];
     for (uint32_t output = 0; output < scoring->width; output++)
         columns[output] = outputs + output;
@@ -113,6 +127,14 @@ static void deliver_row(const Batch *batch, uint32_t slot, size_t row, const flo
         batch->errors[slot * rows + row] = (float)finite_or_worst(loss_of(batch, outputs, row));
 }
 
+static void finish_bits(const Batch *batch, uint32_t job, size_t row, const float *outputs) {
+    for (uint32_t output = 0; output < batch->scoring->width; output++)
+        batch->tallies[job].lanes[0] +=
+            __builtin_popcount(bits_wrong(batch->columns, output, row, outputs[output]));
+    if (batch->outputs || batch->errors)
+        bits_deliver(batch, batch->jobs[job].slot, row, outputs);
+}
+
 static void run_row(const Machine *machine, const Batch *batch, uint32_t job, size_t row) {
     const Scoring *scoring = batch->scoring;
     const Columns *columns = batch->columns;
@@ -121,6 +143,8 @@ static void run_row(const Machine *machine, const Batch *batch, uint32_t job, si
     assert(scoring->width > 0 || (scoring->loss == LOSS_NONE && !batch->errors));
     for (uint32_t r = 0; r < scoring->registers; r++)
         values[r] = scoring->initial[r];
+    for (uint32_t r = 0; machine->packed && r < scoring->registers; r++)
+        values[r] = packed_constant(values[r]);
     for (const Input *input = machine->inputs; input < machine->inputs + machine->input_count;
          input++)
         values[input->value] = columns->values[input->feature * columns->stride + row];
@@ -129,6 +153,10 @@ static void run_row(const Machine *machine, const Batch *batch, uint32_t job, si
 
     for (uint32_t output = 0; output < scoring->width; output++)
         outputs[output] = values[scoring->outputs[output]];
+    if (machine->packed) {
+        finish_bits(batch, job, row, outputs);
+        return;
+    }
     if (scoring->loss != LOSS_NONE)
         batch->tallies[job].lanes[row % LOSS_LANES] +=
             loss_of(batch, outputs, row) * (weights ? weights[row] : 1);
@@ -136,7 +164,9 @@ static void run_row(const Machine *machine, const Batch *batch, uint32_t job, si
         deliver_row(batch, batch->jobs[job].slot, row, outputs);
 }
 
-static void run(void *machine, const Batch *batch, size_t first, size_t rows) {
+static void run(void *workspace, const Batch *batch, size_t first, size_t rows) {
+    Machine *machine = workspace;
+    machine->packed = batch->columns->cases;
     for (uint32_t job = 0; job < batch->count; job++) {
         decode(machine, &batch->jobs[job], batch->scoring->registers);
         for (size_t row = first; row < first + rows; row++)

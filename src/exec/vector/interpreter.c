@@ -44,6 +44,13 @@ enum { LANES = sizeof(Vector) / sizeof(float), UNROLL = 4 };
 #define OPERATOR_CASES(op, name, operands, symbol, traits)                                         \
     CASES_##operands(op, (traits)&OPERATOR_LIGHT ? UNROLL : 1, vector_##name(x, y))
 
+#define BIT_KERNEL(op, result)                                                                     \
+    ALWAYS_INLINE Vector vector_##op(Bits x, Bits y) {                                             \
+        return (Vector)(result);                                                                   \
+    }
+BIT_OPERATORS(BIT_KERNEL)
+#define BIT_CASES(op, result) CASES_2(op, UNROLL, vector_##op((Bits)x, (Bits)y))
+
 #define SELECTED                                                                                   \
     pick(equal(((const Vector *)place_address(step->condition, first))[i + k], splat(0)), y, x)
 
@@ -52,6 +59,21 @@ ALWAYS_INLINE void expect(const Vector *values, float expected, size_t vectors, 
     for (size_t i = 0; i < vectors; i++)
         different |= (Bits)values[i] ^ (Bits)splat(expected);
     *(Bits *)alarm->lanes = different;
+}
+
+/* Apart from the loop over numeric steps, whose dispatch they would deepen. */
+__attribute__((noinline)) static void run_rare_step(const Batch *batch, const Step *step,
+                                                    size_t first, size_t rows) {
+    const size_t vectors = roundup(howmany(rows, LANES), UNROLL);
+    const Place a_place = step->a, b_place = step->b;
+    const Vector *a = (const Vector *)place_address(a_place, first);
+    const Vector *b = (const Vector *)place_address(b_place, first);
+    Vector *to = (Vector *)place_address(step->to, first);
+    switch (step->code) {
+        BIT_OPERATORS(BIT_CASES)
+    default:
+        plan_call_own(batch, step, first, rows);
+    }
 }
 
 static void run_tile(const Plan *plan, const Batch *batch, size_t first, size_t rows) {
@@ -81,7 +103,7 @@ static void run_tile(const Plan *plan, const Batch *batch, size_t first, size_t 
             finish_tile(plan, batch, step->job, first, rows, rows_tallied(a_place, rows));
             break;
         default:
-            plan_call_own(batch, step, first, rows);
+            run_rare_step(batch, step, first, rows);
         }
     }
 }

@@ -23,6 +23,10 @@ ALWAYS_INLINE Vector within_one(Vector a) {
     return pick(less(splat(1), a), splat(1), pick(less(a, splat(-1)), splat(-1), a));
 }
 
+ALWAYS_INLINE Vector truth(Vector a) {
+    return pick(equal(a, splat(0)), splat(0), splat(1));
+}
+
 /* clang-format off */
 BINARY(add,     a + b)
 BINARY(sub,     a - b)
@@ -34,6 +38,12 @@ BINARY(max,     pick(less(b, a), a, b))
 BINARY(pow,     protected_power(a, b))
 BINARY(less,    pick(less(a, b), splat(1), splat(0)))
 BINARY(greater, pick(less(b, a), splat(1), splat(0)))
+BINARY(and,     pick(equal(a, splat(0)), splat(0), truth(b)))
+BINARY(or,      pick(equal(a, splat(0)), truth(b), splat(1)))
+BINARY(xor,     pick(equal(a, splat(0)), truth(b), splat(1) - truth(b)))
+BINARY(nand,    splat(1) - vector_and(a, b))
+BINARY(nor,     splat(1) - vector_or(a, b))
+UNARY(not,      splat(1) - truth(a))
 UNARY(abs,      magnitude(a))
 UNARY(neg,      -a)
 UNARY(square,   a * a)

@@ -77,6 +77,7 @@ static const Notation notation = {"{@c4}^{%u}", "\\frac{@a2 \\cdot @c2}{@b0}", p
 /* clang-format off */
 const Dialect latex_dialect = {
     {COMMON_FORMS("\\", "\\left(@a0\\right)", LEVEL_POWER),
+     LOGICAL_FORMS("\\operatorname{", "}"),
      [LINEAL_MUL] = {"@a2 \\cdot @b2", LEVEL_PRODUCT},
      [LINEAL_DIV] = {"\\frac{@a0}{@b0}", LEVEL_POWER, "x/0 = 1"},
      [LINEAL_AQ] = {"\\frac{@a0}{\\sqrt{1 + {@b4}^{2}}}", LEVEL_POWER},

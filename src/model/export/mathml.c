@@ -71,6 +71,7 @@ const Dialect mathml_dialect = {
     {[LINEAL_ADD] = {"@a1<mo>+</mo>@b2", LEVEL_SUM},
      [LINEAL_SUB] = {"@a1" MINUS "@b2", LEVEL_SUM},
      [LINEAL_NEG] = {ROW(MINUS "@a3"), LEVEL_PRODUCT},
+     LOGICAL_FORMS("<mo>", "</mo>"),
      [LINEAL_MUL] = {"@a2" TIMES "@b2", LEVEL_PRODUCT},
      [LINEAL_DIV] = {"<mfrac>" ROW("@a0") ROW("@b0") "</mfrac>", LEVEL_POWER, "x/0 is 1"},
      [LINEAL_AQ] = {"<mfrac>" ROW("@a0") "<msqrt><mn>1</mn><mo>+</mo><msup>" ROW("@b4")

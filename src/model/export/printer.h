@@ -125,4 +125,13 @@ void print_quoted(FILE *stream, const char *text);
     [LINEAL_EXP] = {before "exp" after, level},  [LINEAL_TANH] = {before "tanh" after, level},     \
     [LINEAL_SIN] = {before "sin" after, level},  [LINEAL_COS] = {before "cos" after, level},       \
     [LINEAL_NEG] = {"-@a3", LEVEL_PRODUCT}
+
+/* The logical operators as words, each between `before` and `after`. */
+#define LOGICAL_FORMS(before, after)                                                               \
+    [LINEAL_AND] = {"@a2 " before "and" after " @b2", LEVEL_ANY},                                  \
+    [LINEAL_OR] = {"@a2 " before "or" after " @b2", LEVEL_ANY},                                    \
+    [LINEAL_XOR] = {"@a2 " before "xor" after " @b2", LEVEL_ANY},                                  \
+    [LINEAL_NAND] = {"@a2 " before "nand" after " @b2", LEVEL_ANY},                                \
+    [LINEAL_NOR] = {"@a2 " before "nor" after " @b2", LEVEL_ANY},                                  \
+    [LINEAL_NOT] = {before "not" after " @a2", LEVEL_ANY}
 /* clang-format on */

@@ -53,7 +53,7 @@ static bool is_library_function(unsigned op) {
 
 static float round_otherwise(float value, unsigned op, Rounding rounding, Random *random) {
     const bool exact = op == LINEAL_NEG || op == LINEAL_ABS ||
-                       operator_has(op, OPERATOR_COMPARES) || !isfinite(value) ||
+                       operator_has(op, OPERATOR_COMPARES | OPERATOR_LOGICAL) || !isfinite(value) ||
                        (fabsf(value) < small_whole && value == rintf(value));
     /* Arithmetic is off by half a bit at most. */
     const bool moves =

@@ -35,6 +35,7 @@ static const Notation notation = {"@c4^%u", "@a2*@c2/@b3", print_fraction};
 /* clang-format off */
 const Dialect text_dialect = {
     {COMMON_FORMS("", "(@a0)", LEVEL_ATOM),
+     LOGICAL_FORMS("", ""),
      [LINEAL_MUL] = {"@a2*@b2", LEVEL_PRODUCT},
      [LINEAL_DIV] = {"@a2/@b3", LEVEL_PRODUCT, "x/0 is 1"},
      [LINEAL_AQ] = {"@a2/sqrt(1 + @b4^2)", LEVEL_PRODUCT},
@@ -50,10 +51,26 @@ const Dialect text_dialect = {
     "(", ")", 8, true, print_plain_constant, print_name, print_plain_part, .notation = &notation};
 /* clang-format on */
 
+/* Of two classes, the second wins where a logical formula holds. */
+static bool is_proposition(const Printer *printer) {
+    const Formula *formula = &printer->formula;
+    return formula->width == 2 && !formula->outputs[0] &&
+           operator_has(formula->nodes[formula->outputs[1]].op, OPERATOR_LOGICAL);
+}
+
 void export_text(const Printer *printer) {
     FILE *stream = printer->stream;
     const lineal_table *columns = printer->model->columns;
     print_parts(printer, "", " = ", "\n");
+    if (is_proposition(printer)) {
+        print_name(printer, columns->features);
+        fputs(" is ", stream);
+        print_text(stream, columns->labels[1]);
+        fputs(" where ", stream);
+        print_output(printer, 1);
+        fputc('\n', stream);
+        return;
+    }
     print_scores(printer, "score(", print_text, ") = ", "\n");
     print_name(printer, columns->features);
     fputs(columns->classes ? " = the class with the highest score" : " = ", stream);

@@ -35,8 +35,7 @@ static inline bool migration_due(const Islands *islands, int64_t generation) {
 
 /* Sends each island's migrants to the next one. Only the thread that called the run may do so.
  * It leaves off if the engine must stop, which with ranks it never must. */
-void islands_migrate(Islands *islands, const Population *parents, const Selector *selector,
-                     const Engine *engine);
+void islands_migrate(Islands *islands, const Population *parents, const Engine *engine);
 Program islands_migrant(const Islands *islands, uint32_t island, uint32_t number);
 
 /* ---- With ranks. All of them must make the same calls. ---- */

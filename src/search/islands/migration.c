@@ -1,6 +1,7 @@
 /* Migration round a ring of islands. A group holds each migrant as its length and room for the
  * longest program. */
 #include "search/islands/exchange.h"
+#include "search/select/selector.h"
 
 typedef struct {
     uint32_t length;
@@ -26,8 +27,8 @@ Program islands_migrant(const Islands *islands, uint32_t island, uint32_t number
     return (Program){migrant->code, migrant->length};
 }
 
-static void pack(const Islands *islands, const Population *parents, const Selector *selector,
-                 const Engine *engine, uint32_t island) {
+static void pack(const Islands *islands, const Population *parents, const Engine *engine,
+                 uint32_t island) {
     const lineal_settings *settings = islands->settings;
     const uint32_t base = island * islands->size;
     Random random = random_branch(
@@ -35,18 +36,17 @@ static void pack(const Islands *islands, const Population *parents, const Select
         UINT64_MAX);
     for (uint32_t number = 0; number < settings->migrants && !engine_must_stop(engine); number++) {
         const Program winner = program_at(
-            parents, base + selector->migrant(settings, fitness_from(parents, base), &random));
+            parents, base + pick_migrant(settings, fitness_from(parents, base), &random));
         Migrant *migrant = migrant_at(islands, island + 1, number);
         migrant->length = winner.length;
         memcpy(migrant->code, winner.code, winner.length * sizeof *winner.code);
     }
 }
 
-void islands_migrate(Islands *islands, const Population *parents, const Selector *selector,
-                     const Engine *engine) {
+void islands_migrate(Islands *islands, const Population *parents, const Engine *engine) {
     const uint64_t start = monotonic_now();
     for (uint32_t island = 0; island < islands->count; island++)
-        pack(islands, parents, selector, engine, island);
+        pack(islands, parents, engine, island);
     Exchange *exchange = islands->exchange;
     const Ranks *ranks = &islands->settings->ranks;
     const size_t bytes = migrant_group_bytes(islands);

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "model/model.h"
 #include "program/liveness.h"
+#include "search/linear/boolean.h"
 #include "search/linear/variation.h"
 
 enum { THESIS_REGISTERS = 2, DEFAULT_REGISTERS = 8, REGISTERS_BESIDE_CLASSES = 4 };
@@ -18,8 +19,15 @@ static const char *const plain_defaults[][2] = {
 
 static lineal_status resolve(lineal_settings *settings, const lineal_table *table,
                              lineal_error *error) {
-    (void)error;
-    const int64_t classes = (int64_t)table->classes;
+    const bool boolean = settings->loss == LOSS_HAMMING;
+    for (unsigned op = 0; boolean && op < OPERATOR_COUNT; op++)
+        if (!is_boolean(op) && (is_own(op) ? !!operator_name(op, &settings->own)
+                                           : op < BUILT_IN_OPERATORS && settings->ops >> op & 1))
+            return FAIL(
+                error, LINEAL_BAD_SETTING,
+                "--ops: the loss 'hamming' takes and, or, xor, not, nand, nor and copy, but not %s",
+                operator_name(op, &settings->own));
+    const int64_t classes = boolean ? 0 : (int64_t)table->classes;
     const bool thesis = settings->preset == PRESET_THESIS;
     settings->readout = OFF;
     settings->validation = settings->parsimony = settings->refinement = settings->formulas = 0;
@@ -44,7 +52,7 @@ static lineal_status open_search(Search *search, const lineal_settings *resolved
     search->target_scale = search->loss_scale = 1;
     TRY(engine_create(search->table, resolved, 0, (FitPolicy){0}, &search->engine, error));
     search->language = language_for(engine_settings(search->engine), search->table->features,
-                                    MAX(search->table->classes, 1), 0);
+                                    engine_scoring(search->engine)->width, 0);
     return LINEAL_OK;
 }
 
@@ -71,6 +79,8 @@ static lineal_status sketch(const Search *search, const FrontEntry *entry, linea
     lineal_table *columns = table_new_like(search->table, search->table->features);
     for (size_t column = 0; columns && column <= columns->features; column++)
         columns->info[column].offset = 0;
+    if (search->language.boolean)
+        return boolean_model(columns, (Program){entry->code, entry->length}, model, error);
     return model_create(columns, entry->code, entry->length, engine_scoring(search->engine)->loss,
                         search->language.own, model, error);
 }
@@ -78,10 +88,13 @@ static lineal_status sketch(const Search *search, const FrontEntry *entry, linea
 static lineal_status list(const Search *search, const Front *front, lineal_model **model,
                           lineal_error *error) {
     const FrontEntry *best = front_member(front, 0);
-    const Member member = {{0, best->generation, best->loss, {0, NAN, NAN}, {0, NAN, NAN}},
-                           {best->code, best->length}};
     TRY(sketch(search, best, model, error));
-    const lineal_status status = model_set_front(*model, &member, 1, 0, error);
+    lineal_status status =
+        search->language.boolean ? boolean_prune(*model, search->table, error) : LINEAL_OK;
+    const Member member = {{0, best->generation, best->loss, {0, NAN, NAN}, {0, NAN, NAN}},
+                           {(*model)->code, (*model)->length}};
+    if (!status)
+        status = model_set_front(*model, &member, 1, 0, error);
     return KEEP_OR_DESTROY(status, model, lineal_model_destroy);
 }
 

@@ -12,7 +12,8 @@ static void draw_operand(const Language *language, Random *random, lineal_instru
      */
     bool must_be_register = language->plain && into->kinds[!which] != LINEAL_REGISTER;
     uint32_t odds = random_below(random, must_be_register ? REGISTER_ODDS : 16);
-    unsigned kind = (odds >= REGISTER_ODDS) + (odds >= REGISTER_ODDS + FEATURE_ODDS);
+    unsigned kind =
+        (odds >= REGISTER_ODDS) + (odds >= REGISTER_ODDS + FEATURE_ODDS && !language->boolean);
     const uint32_t bounds[] = {language->registers, language->features,
                                2 * CONSTANT_HUNDREDTHS + 1};
     uint32_t drawn = random_below(random, bounds[kind]);

@@ -41,11 +41,3 @@ void keep_best(SortKey *keys, uint32_t count, uint32_t wanted);
 /* Lists the best of a share of the slots: up to `wanted`, and none worse than `bound`. `list` has
  * room for the whole share. Returns how many there are. */
 uint32_t shortlist(Fitness fitness, Range share, SortKey bound, uint32_t wanted, SortKey *list);
-
-/* What the generation loop knows of selection. Each function returns a slot of an island. */
-typedef uint32_t Selection(const lineal_settings *settings, Fitness fitness, Random *random);
-typedef struct {
-    Selection *parent, *migrant;
-} Selector;
-
-extern const Selector tournament_selector;

@@ -1,5 +1,5 @@
 /* Tournament selection, with entrants drawn with replacement. */
-#include "search/select/fitness.h"
+#include "search/select/selector.h"
 #include "search/tunables.h"
 
 static uint32_t tournament(Fitness fitness, uint32_t population, uint32_t size, Random *random) {
@@ -11,13 +11,14 @@ static uint32_t tournament(Fitness fitness, uint32_t population, uint32_t size, 
     return sort_key_slot(best);
 }
 
-static uint32_t parent(const lineal_settings *settings, Fitness fitness, Random *random) {
-    return tournament(fitness, settings->population, settings->tournament, random);
+static uint32_t parent(const Candidates *candidates, Random *random) {
+    const lineal_settings *settings = candidates->settings;
+    return tournament(candidates->fitness, settings->population, settings->tournament, random);
 }
 
-static uint32_t migrant(const lineal_settings *settings, Fitness fitness, Random *random) {
+uint32_t pick_migrant(const lineal_settings *settings, Fitness fitness, Random *random) {
     return tournament(fitness, settings->population, MIGRANT_SELECTIVITY * settings->tournament,
                       random);
 }
 
-const Selector tournament_selector = {parent, migrant};
+const Selector tournament_selector = {.parent = parent};

@@ -123,25 +123,6 @@ static size_t shortest_law(const Judge *judge, const Contender *contenders, size
     return chosen;
 }
 
-/* Classes on every combination of features with two values: no other row can come. */
-static bool is_truth_table(const lineal_table *table) {
-    bool whole = table->classes && table->features < MOST_TRUTH_FEATURES &&
-                 table->rows >= (size_t)1 << table->features;
-    bool seen[1 << MOST_TRUTH_FEATURES] = {0};
-    for (size_t row = 0; whole && row < table->rows; row++) {
-        size_t bits = 0;
-        for (size_t feature = 0; feature < table->features; feature++) {
-            const Interval ends = interval_of_column(&table->info[feature]);
-            const float value =
-                (float)(table_exact(table, feature, row) - table->info[feature].offset);
-            whole &= value == ends.least || value == ends.most;
-            bits = 2 * bits + (value == ends.most);
-        }
-        seen[bits] = true;
-    }
-    return whole && !memchr(seen, false, (size_t)1 << table->features);
-}
-
 static size_t shortest_faultless(const Judge *judge, const Contender *contenders, size_t count,
                                  size_t chosen) {
     size_t least = SIZE_MAX;
@@ -184,6 +165,7 @@ size_t choose_contender(const Search *search, const Contender *contenders, size_
                          settings->parsimony * fmax(rate, least_penalty * (double)rows / 2),
                          (double)rows / (settings->loss == LOSS_ABSOLUTE ? 1 : 2)};
     const size_t chosen = choose(&judge, contenders, count);
-    return is_truth_table(search->table) ? shortest_faultless(&judge, contenders, count, chosen)
-                                         : chosen;
+    return search->table->classes && is_truth_table(search->table)
+               ? shortest_faultless(&judge, contenders, count, chosen)
+               : chosen;
 }

@@ -30,6 +30,10 @@ static lineal_status resolve(lineal_settings *settings, const lineal_table *tabl
     if (settings->loss == LOSS_OWN)
         return FAIL(error, LINEAL_BAD_SETTING,
                     "--readout: it cannot be fitted to a loss of the caller's own");
+    if (settings->loss == LOSS_HAMMING || settings->ops & operators_with(OPERATOR_LOGICAL))
+        return FAIL(error, LINEAL_BAD_SETTING, "--readout: logical operators are for plain LGP");
+    if (settings->selection == SELECTION_LEXICASE)
+        return FAIL(error, LINEAL_BAD_SETTING, "--readout: --selection lexicase is for plain LGP");
     if (settings->registers == AUTO)
         settings->registers = settings->readout + MOST_WORKING_REGISTERS;
     if (settings->registers <= settings->readout)
@@ -68,9 +72,10 @@ static lineal_status copy_rows(TermSearch *state, Pool *pool, size_t first, size
     *columns = region_take(&state->region, ANY_NODE, pool_size(pool), sizeof **columns);
     for (size_t i = 0; rows && i < count; i++)
         rows[i] = first + i;
-    lineal_status status = rows && *columns ? columns_copy(state->problem.scaled, rows, count, pool,
-                                                           &state->region, *columns, error)
-                                            : OUT_OF_MEMORY(error);
+    lineal_status status = rows && *columns
+                               ? columns_copy(state->problem.scaled, rows, count, false, pool,
+                                              &state->region, *columns, error)
+                               : OUT_OF_MEMORY(error);
     free(rows);
     return status;
 }
