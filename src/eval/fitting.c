@@ -174,7 +174,7 @@ static void solve(const Fitting *fitting, double damping, double *moves) {
 
 /* Returns whether it found better constants, and otherwise leaves them as they were. */
 static bool take_step(Fitting *fitting, Line *line, double *damping) {
-    float before[MOST_CONSTANTS];
+    float before[MOST_CONSTANTS] = {0};
     double moves[MOST_COLUMNS] = {0};
     add_up(fitting, fitting->count, *line, fitting->products);
     for (uint32_t i = 0; i < fitting->count; i++)

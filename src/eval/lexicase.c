@@ -117,7 +117,7 @@ static uint64_t hash_of(const float *errors, const uint32_t *drawn, uint32_t cas
 void lexicase_prepare(Lexicase *lexicase, Worker *worker, const float *errors, size_t stride,
                       const uint32_t *drawn) {
     const size_t programs = lexicase->programs, cases = lexicase->cases,
-                 blocks = howmany(cases, CASES_IN_BLOCK);
+                 blocks = MAX(howmany(cases, CASES_IN_BLOCK), 1);
     const Range own = pool_share(worker, lexicase->groups * lexicase->programs);
     for (size_t program = own.begin; program < own.end; program++)
         lexicase->hashes[program] = hash_of(errors + program * stride, drawn, lexicase->cases);

@@ -10,7 +10,7 @@ static size_t cases_in(const Columns *columns, size_t row) {
 uint32_t bits_wrong(const Columns *columns, uint32_t output, size_t row, float value) {
     const float target = column_targets(columns)[output * columns->stride + row];
     return (bits_of(value) ^ bits_of(target)) &
-           UINT32_MAX >> (CASES_IN_ROW - cases_in(columns, row));
+           (uint32_t)(((uint64_t)1 << cases_in(columns, row)) - 1);
 }
 
 void bits_deliver(const Batch *batch, uint32_t slot, size_t row, const float *values) {

@@ -46,7 +46,7 @@ static inline double row_loss(const Batch *batch, const float *outputs, size_t r
     if (scoring->classes)
         return class_loss(scoring->loss, outputs, scoring->width, *targets);
     double sum = regression_loss(scoring->loss, columns->threshold, *outputs, *targets);
-    for (size_t more = 1; more <= columns->more_targets; more++)
+    for (size_t more = 1; more <= columns->more_targets && more < scoring->width; more++)
         sum += regression_loss(scoring->loss, columns->threshold, outputs[more],
                                targets[more * columns->stride]);
     return columns->more_targets ? sum / (1 + columns->more_targets) : sum;

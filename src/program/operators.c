@@ -57,7 +57,9 @@ uint32_t operators_with(unsigned traits) {
 
 uint32_t operators_named(const char *name, size_t length) {
     const int op = operator_named(name, length, NULL);
-    return op < 0 ? 0 : is_condition(op) ? operators_with(OPERATOR_GUARDS) : 1U << op;
+    if (op < 0 || op >= BUILT_IN_OPERATORS)
+        return 0;
+    return is_condition(op) ? operators_with(OPERATOR_GUARDS) : 1U << op;
 }
 
 int operators_format(uint32_t set, char *text, size_t size) {

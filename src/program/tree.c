@@ -33,10 +33,11 @@ typedef struct {
 /* The most registers that a composite uses beside its operands, and instructions that it takes. */
 enum { COMPOSITE_REGISTERS = 2, MOST_FOR_COMPOSITE = MOST_ARITY + LONGEST_COMPOSITE + 1 };
 
-static Value emit(Converter *converter, unsigned op, uint32_t destination, const Value *operands) {
+static Value emit(Converter *converter, unsigned op, uint32_t destination,
+                  const Value operands[2]) {
     lineal_instruction *instruction = &converter->programs->instructions[converter->length];
     *instruction = (lineal_instruction){op, destination, {LINEAL_CONSTANT, LINEAL_CONSTANT}};
-    for (int i = 0; i < operator_table[op].operands; i++) {
+    for (int i = 0; i < 2 && i < operator_table[op].operands; i++) {
         instruction->kinds[i] = operands[i].kind;
         instruction->operands[i] = operands[i].operand;
         if (converter->places && operands[i].kind == LINEAL_CONSTANT &&
@@ -52,7 +53,7 @@ static Value expand(Converter *converter, Call *call) {
     const uint32_t number = call->function - FIRST_COMPOSITE;
     for (Value *operand = call->operands; operand < call->operands + call->count; operand++)
         if (operand->kind == LINEAL_CONSTANT)
-            *operand = emit(converter, LINEAL_COPY, converter->registers++, operand);
+            *operand = emit(converter, LINEAL_COPY, converter->registers++, (Value[2]){*operand});
     const uint32_t base = converter->registers;
     for (size_t line = 0; composites[number].lines[line]; line++) {
         const lineal_instruction *from = &converter->lines[number][line];
@@ -68,7 +69,7 @@ static Value expand(Converter *converter, Call *call) {
     const Value result = {LINEAL_REGISTER, {base}};
     return base == call->first_register
                ? result
-               : emit(converter, LINEAL_COPY, call->first_register, &result);
+               : emit(converter, LINEAL_COPY, call->first_register, (Value[2]){result});
 }
 
 /* Hands a leaf to the function that waits for it, and computes each function that this completes.
@@ -85,7 +86,7 @@ static void take_leaf(Converter *converter, Value value) {
         converter->registers = call->first_register + 1;
     }
     if (value.kind != LINEAL_REGISTER)
-        emit(converter, LINEAL_COPY, converter->registers++, &value);
+        emit(converter, LINEAL_COPY, converter->registers++, (Value[2]){value});
 }
 
 static lineal_status take_node(Converter *converter, lineal_node node, size_t number,

@@ -56,7 +56,7 @@ static lineal_programs *logical_programs(Random *random) {
 
 static Results one_by_one(lineal_table *table, const float *targets, size_t width,
                           const lineal_programs *programs) {
-    const size_t rows = table->rows;
+    const size_t rows = MAX(table->rows, 1);
     Results all = {.outputs = calloc(PROGRAMS * rows * width, sizeof(float)),
                    calloc(PROGRAMS * rows, sizeof(float))};
     for (uint32_t output = 0; output < width; output++) {

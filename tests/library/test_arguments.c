@@ -116,7 +116,7 @@ static void table_calls(void) {
     STATUS(lineal_table_set_name, NEEDED(table), INDEX(1), NEEDED("name"));
     STATUS(lineal_table_set_label, NEEDED(classes), INDEX(1), NEEDED("label"));
     STATUS(lineal_table_set_weights, NEEDED(table), NEEDED(floats));
-    STATUS(lineal_table_set_targets, WITH_ROWS(table), NEEDED(floats), COUNT(2));
+    STATUS(lineal_table_set_targets, NEEDED(table), NEEDED(floats), COUNT(2));
     STATUS(lineal_table_split, WITH_ROWS(table), REAL(0.5, MUST_FAIL), ANY_SIZE(1),
            NEEDED(&new_table), NEEDED(&other_table));
     VOID(lineal_table_destroy, OPTIONAL(table));
