@@ -7,11 +7,12 @@ project(
 )
 
 cc = meson.get_compiler('c')
+# Every operator rounds once, on every path. Never add -ffast-math or -march here.
+arithmetic_flags = ['-ffp-contract=off', '-fno-math-errno']
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DLINEAL_VERSION="@0@"'.format(meson.project_version()),
-  # Every operator rounds once, on every path. Never add -ffast-math or -march here.
-  '-ffp-contract=off', '-fno-math-errno',
+  arithmetic_flags,
   '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
   '-Wno-missing-field-initializers',
   language: 'c',
@@ -32,12 +33,22 @@ command = executable(
   'lineal', 'src/cli/main.c', 'src/cli/alone.c',
   link_with: command_library, dependencies: tools, install: installs_c,
 )
-mpi = dependency('mpi', language: 'c', required: installs_c ? get_option('mpi') : false, include_type: 'system')
+mpi_wanted = installs_c and get_option('mpi').allowed()
+mpi_sources = files('src/cli/main.c', 'src/cli/mpi.c')
+mpich = dependency('mpich', required: false, include_type: 'system')
+mpi = get_option('mpich') ? mpich : dependency('mpi', language: 'c', required: false, include_type: 'system')
+mpi = mpi.found() ? mpi : mpich
+assert(mpi.found() or not (installs_c and get_option('mpi').enabled()), 'MPI was asked for, and not found')
 mpi_commands = []
-if mpi.found() and installs_c
+if mpi.found() and mpi_wanted
   mpi_commands += executable(
-    'lineal-mpi', 'src/cli/main.c', 'src/cli/mpi.c',
-    link_with: command_library, dependencies: [tools, mpi], install: true,
+    'lineal-mpi', mpi_sources, link_with: command_library, dependencies: [tools, mpi], install: true,
+  )
+endif
+# For the tests, where both kinds of MPI are installed.
+if mpich.found() and mpi_wanted
+  mpi_commands += executable(
+    'lineal-mpich', mpi_sources, link_with: command_library, dependencies: [tools, mpich], build_by_default: false,
   )
 endif
 

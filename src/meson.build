@@ -3,7 +3,7 @@ includes = [public_include, causal_include, include_directories('.')]
 libraries = [
   threads,
   libm,
-  dependency('hwloc', version: '>= 2.0'),
+  dependency('hwloc', version: '>= 2.5'),
   dependency('sleef', version: ['>= 3.5', '< 4']), # 4 drops the cinz_ functions
   jansson,
   dependency('libxxhash', version: '>= 0.8').partial_dependency(compile_args: true, includes: true),

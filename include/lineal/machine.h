@@ -22,6 +22,14 @@ typedef struct lineal_machine {
     size_t worker_count;
     lineal_worker_place *workers;
     const char *isa; /* the widest instruction set that runs here */
+
+    /* A text that the system does not give is empty, and a number 0. */
+    char model[128];      /* the maker's numbers, which tell processors of one name apart */
+    char core_kinds[128]; /* CPUs of each kind, fastest first, if there are several kinds */
+    char governor[32];    /* of the clock */
+    char kernel[136];
+    double megahertz;          /* the highest clock that the system reports */
+    unsigned threads_per_core; /* the most in one core, allowed or not */
 } lineal_machine;
 
 /* Uses the settings threads, placement and pin. Fails with LINEAL_SYSTEM. */

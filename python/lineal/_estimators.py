@@ -137,7 +137,7 @@ class _Estimator(BaseEstimator):
             raise ValueError(f"n_jobs must be None or a whole number but 0, and is {jobs!r}")
         if jobs is not None and int(jobs) < 0:
             jobs = "auto" if jobs == -1 else max(len(os.sched_getaffinity(0)) + 1 + int(jobs), 1)
-        # Several estimators often fit at once, and would all pin to the same CPUs.
+        # Estimators in a program's threads all take every CPU, and pinning would hold them up.
         speed = {"threads": 1 if jobs is None else jobs, "pin": False}
         return make_settings(values | speed | {"seed": seed} | self._other_settings())
 

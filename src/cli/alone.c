@@ -10,17 +10,14 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Open MPI's, MPICH's and Slurm's. */
-static bool under_launcher(void) {
-    const char *ranks = getenv("OMPI_COMM_WORLD_SIZE");
-    ranks = ranks ? ranks : getenv("PMI_SIZE");
-    return ranks ? strcmp(ranks, "1") != 0 : getenv("PMIX_RANK") != NULL;
-}
-
 lineal_status launch_join(Invocation *invocation, char **argv, lineal_error *error) {
-    if (invocation->command != &run_command || !under_launcher() ||
+    if (invocation->command != &run_command || launched_ranks() == 1 ||
         !(setting_given(invocation->settings, "islands") || invocation->flags[FLAG_RESUME]))
         return LINEAL_OK;
+    if (launched_ranks() == UNKNOWN_RANKS) /* so rank 0 takes itself to be alone */
+        return FAIL(
+            error, LINEAL_BAD_SETTING,
+            "this launcher does not say how many ranks it started; have it start lineal-mpi");
     char self[PATH_MAX] = "", path[PATH_MAX + 8];
     snprintf(path, sizeof path, "%s-mpi", realpath("/proc/self/exe", self) ? self : *argv);
     execv(path, argv);

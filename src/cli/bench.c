@@ -5,6 +5,7 @@
 #include "cli/progress.h"
 #include "report/suite.h"
 #include "report/terminal.h"
+#include "settings/settings.h"
 #include <string.h>
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
 } SuiteInfo;
 
 static const SuiteInfo suites[] = {
+    {"standard", "The standard suite", NULL, bench_standard},
     {"scaling", "Scaling with threads", BUILT_IN_SHAPE, bench_scaling},
     {"kernels", "Operators and back ends", NULL, bench_kernels},
     {"thesis", "Trace caching: the thesis's experiments", "256x10", bench_thesis},
@@ -35,7 +37,19 @@ static void show_progress(void *context, double done) {
     progress_show(&bench->bar, done, seconds_since(bench->start), "%s", bench->info->name);
 }
 
-/* Only the scaling suite takes a list. */
+static bool varies_threads(const Bench *bench) {
+    return bench->info->run == bench_scaling || bench->info->run == bench_standard;
+}
+
+/* A benchmark has the machine to itself, so it pins even a few workers, unless under a quota. */
+static lineal_status prefer_pinning(lineal_settings *settings, lineal_error *error) {
+    lineal_machine *machine;
+    TRY(lineal_machine_describe(NULL, &machine, error));
+    const bool pins = machine->pinned && !setting_given(settings, "pin");
+    lineal_machine_destroy(machine);
+    return pins ? lineal_settings_set(settings, "pin", "on", error) : LINEAL_OK;
+}
+
 static lineal_status read_threads(Bench *bench, const Invocation *invocation, lineal_error *error) {
     size_t count;
     lineal_status status = flag_threads(invocation, bench->threads, &count, error);
@@ -43,10 +57,9 @@ static lineal_status read_threads(Bench *bench, const Invocation *invocation, li
         return status;
     bench->suite->threads = bench->threads;
     bench->suite->thread_counts = count;
-    return bench->info->run == bench_scaling
-               ? LINEAL_OK
-               : lineal_settings_set(invocation->settings, "threads",
-                                     invocation->flags[FLAG_THREAD_LIST], error);
+    return varies_threads(bench) ? LINEAL_OK
+                                 : lineal_settings_set(invocation->settings, "threads",
+                                                       invocation->flags[FLAG_THREAD_LIST], error);
 }
 
 static lineal_status prepare(Bench *bench, const Invocation *invocation, lineal_error *error) {
@@ -55,10 +68,10 @@ static lineal_status prepare(Bench *bench, const Invocation *invocation, lineal_
         if (!strcmp(name, suites[i].name))
             bench->info = &suites[i];
     if (!bench->info)
-        return FAIL(
-            error, LINEAL_BAD_SETTING,
-            "there is no suite '%s'; there are scaling, kernels, thesis, memory and lifetimes",
-            name ? name : "");
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "there is no suite '%s'; there are standard, scaling, kernels, thesis, memory "
+                    "and lifetimes",
+                    name ? name : "");
     if (!bench->info->shape && (path || invocation->flags[FLAG_RANDOM]))
         return FAIL(error, LINEAL_BAD_SETTING, "the %s suite takes no data", name);
     if (strcmp(phrase_setting(invocation->settings, "time-limit").text, "0") != 0)
@@ -72,6 +85,8 @@ static lineal_status prepare(Bench *bench, const Invocation *invocation, lineal_
         return FAIL(error, LINEAL_BAD_SETTING, "--repeats: at most %d", MOST_SAMPLES);
     if (!status)
         status = read_threads(bench, invocation, error);
+    if (!status && varies_threads(bench))
+        status = prefer_pinning(invocation->settings, error);
     if (!status && bench->info->shape)
         status = workload_load(&bench->workload, invocation, path, bench->info->shape, error);
     suite->table = bench->workload.train;
@@ -79,6 +94,7 @@ static lineal_status prepare(Bench *bench, const Invocation *invocation, lineal_
     suite->full = invocation->flags[FLAG_FULL];
     suite->on_progress = show_progress;
     suite->context = bench;
+    suite->cancelled = &study_cancelled;
     return status;
 }
 
@@ -91,11 +107,13 @@ static lineal_status report(const Bench *bench, const Invocation *invocation, li
     lineal_status status = write_report(invocation, -1, &bench->workload, write_page, bench, error);
     if (status)
         return status;
-    if (invocation->flags[FLAG_JSON])
-        return print_json(invocation, -1,
-                          json_pack("{ss so}", "suite", bench->info->name, "figures",
-                                    json_of_suite(bench->suite)),
-                          error);
+    if (invocation->flags[FLAG_JSON]) {
+        json_t *body = json_pack("{ss sb so}", "suite", bench->info->name, "partial",
+                                 study_cancelled, "figures", json_of_suite(bench->suite));
+        if (bench->info->run == bench_standard)
+            json_object_update_new(body, json_of_standard(bench->suite));
+        return print_json(invocation, -1, body, error);
+    }
     puts(bench->info->title);
     if (bench->workload.train)
         print_table(stdout, bench->workload.name, bench->workload.train);
@@ -106,11 +124,15 @@ static lineal_status report(const Bench *bench, const Invocation *invocation, li
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     Bench bench = {.bar = progress_open(invocation), .start = monotonic_now()};
     lineal_status status = prepare(&bench, invocation, error);
-    if (!status)
+    if (!status) {
+        cancel_study_on_interrupt();
         status = bench.info->run(bench.suite, error);
+    }
     progress_close(&bench.bar);
-    if (!status)
+    if (!status || status == LINEAL_INTERRUPTED)
         status = report(&bench, invocation, error);
+    if (!status && study_cancelled)
+        status = FAIL(error, LINEAL_INTERRUPTED, "interrupted; the figures are partial");
     free(bench.suite);
     workload_clear(&bench.workload);
     return status;
@@ -118,9 +140,10 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
 
 const Command bench_command = {
     .name = "bench",
-    .arguments = "scaling|kernels|thesis|memory|lifetimes [DATA]",
-    .summary = "Measure scaling, operators, trace caching or memory here",
-    .examples = "  lineal bench scaling data.csv --threads 1,2,4,8 --report scaling.html\n"
+    .arguments = "standard|scaling|kernels|thesis|memory|lifetimes [DATA]",
+    .summary = "Score this machine, or measure scaling, operators or caches",
+    .examples = "  lineal bench standard --json > machine.json\n"
+                "  lineal bench scaling data.csv --threads 1,2,4,8 --report scaling.html\n"
                 "  lineal bench kernels --isa avx2\n"
                 "  lineal bench thesis digits.csv --full --threads auto\n"
                 "  lineal bench memory\n"

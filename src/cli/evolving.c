@@ -9,6 +9,7 @@
 #include "cli/warnings.h"
 #include "report/run.h"
 #include "report/terminal.h"
+#include "settings/settings.h"
 #include <inttypes.h>
 #include <math.h>
 
@@ -80,6 +81,25 @@ static void save_if_due(Evolving *evolving) {
     evolving->checkpoint_at = now + fmin(fmax(now / 20, LEAST_INTERVAL), MOST_INTERVAL);
 }
 
+/* A launcher that is interrupted may kill its ranks before their generation ends, so the model is
+ * kept as the job goes. Only rank 0 has the flag, and making a model takes no exchange. */
+static void keep_model(Evolving *evolving, lineal_run *run) {
+    const char *path = evolving->invocation->flags[FLAG_MODEL];
+    const uint64_t start = monotonic_now();
+    Destination destination;
+    if (!path || evolving->invocation->settings->ranks.count < 2 || start < evolving->next_model ||
+        destination_find(&destination, path, NULL) || destination.stream)
+        return;
+    lineal_model *model;
+    lineal_error error;
+    if (lineal_run_model(run, LINEAL_CHOSEN, &model, &error) ||
+        lineal_model_save(model, path, &error))
+        warn("%s", error.message);
+    lineal_model_destroy(model);
+    evolving->next_model =
+        start + MAX(SKETCH_PAUSES * (monotonic_now() - start), LEAST_INTERVAL * 1000000000ULL);
+}
+
 /* It takes a small share of the time at most, however large the model. */
 static void sketch_leader(Evolving *evolving, lineal_run *run) {
     const uint64_t start = monotonic_now();
@@ -114,8 +134,10 @@ static lineal_status evolve_to(Evolving *evolving, lineal_run *run, double last)
                       ((double)evolving->timings.repeats + done) / (double)evolving->repeats, spent,
                       "generation %" PRId64 ", loss %.4g: %s", progress->generation,
                       progress->best_loss, evolving->leader.text);
-        if (!status && !progress->finished)
+        if (!status && !progress->finished) {
             save_if_due(evolving);
+            keep_model(evolving, run);
+        }
     }
     return status;
 }

@@ -18,9 +18,9 @@ typedef struct {
     ProgressBar bar;
     History history;
     double earlier_seconds;
-    double checkpoint_at; /* in the run's seconds: when the next is due */
-    Phrase leader;        /* the formula that the progress shows */
-    uint64_t next_sketch;
+    double checkpoint_at;             /* in the run's seconds: when the next is due */
+    Phrase leader;                    /* the formula that the progress shows */
+    uint64_t next_sketch, next_model; /* of monotonic_now */
 } Evolving;
 
 /* Makes the first run, checks --repeats, and warns of settings that cannot apply. */

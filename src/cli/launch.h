@@ -9,3 +9,8 @@ lineal_status launch_join(Invocation *invocation, char **argv, lineal_error *err
 
 /* Returns the exit status, unless this rank's failure must end the others. */
 int launch_leave(int exit_status);
+
+/* The ranks that a launcher started: 1 without one, and UNKNOWN_RANKS where there must be others
+ * but it gives no count. */
+enum { UNKNOWN_RANKS = -1 };
+long launched_ranks(void);

@@ -2,6 +2,7 @@
 #include "cli/launch.h"
 
 #include "base/error.h"
+#include "pool/pool.h"
 #include <errno.h>
 #include <limits.h>
 #include <mpi.h>
@@ -23,25 +24,41 @@ static void gather(const void *own, size_t size, void *all, void *context) {
 }
 
 /* Ranks that the launcher gave the very same CPUs each keep an even part of them. */
-static void divide_shared_cpus(void) {
-    cpu_set_t given = {0}, part = {0};
-    sched_getaffinity(0, sizeof given, &given);
+static lineal_status divide_shared_cpus(const lineal_settings *settings, lineal_error *error) {
+    CpuMask given = {0};
+    sched_getaffinity(0, sizeof given, given.sets);
     unsigned signature = 0;
-    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-        signature = 31 * signature + (CPU_ISSET(cpu, &given) != 0);
+    for (size_t cpu = 0; cpu < CHAR_BIT * sizeof given; cpu++)
+        signature = 31 * signature + (CPU_ISSET_S(cpu, sizeof given, given.sets) != 0);
     MPI_Comm host, sharers;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
     MPI_Comm_split(host, (int)(signature & INT_MAX), 0, &sharers);
     int own, count;
     MPI_Comm_rank(sharers, &own);
     MPI_Comm_size(sharers, &count);
-    const int cpus = CPU_COUNT(&given), first = own * cpus / count, end = (own + 1) * cpus / count;
-    for (int cpu = 0, seen = 0; cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET(cpu, &given) && seen++ >= first && (seen <= end || seen == first + 1))
-            CPU_SET(cpu, &part);
-    sched_setaffinity(0, sizeof part, &part);
     MPI_Comm_free(&sharers);
     MPI_Comm_free(&host);
+    Topology topology;
+    const lineal_status status = topology_open(&topology, settings, cgroup_limits(""), error);
+    if (!status && !topology.machine.simulated) {
+        const CpuMask part = topology_share(&topology, (unsigned)own, (unsigned)count);
+        sched_setaffinity(0, sizeof part, part.sets);
+    }
+    topology_close(&topology);
+    return status;
+}
+
+/* Under the launcher of another MPI, each process takes itself for the whole job. */
+static lineal_status refuse_foreign_launcher(int count, lineal_error *error) {
+    const long launched = launched_ranks();
+    if (count > 1 || launched == 1)
+        return LINEAL_OK;
+    char library[MPI_MAX_LIBRARY_VERSION_STRING];
+    MPI_Get_library_version(library, &(int){0});
+    return FAIL(error, LINEAL_BAD_SETTING,
+                "this launcher started several ranks, but they cannot find each other; use the "
+                "mpirun of %.*s, which lineal-mpi was built with",
+                (int)strcspn(library, ",\n:"), library);
 }
 
 /* The history and the checkpoint decide which calls a run makes, so every rank keeps those flags.
@@ -66,7 +83,8 @@ lineal_status launch_join(Invocation *invocation, char **argv, lineal_error *err
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &count);
     MPI_Comm_dup(MPI_COMM_WORLD, &failures);
-    divide_shared_cpus();
+    TRY(refuse_foreign_launcher(count, error));
+    TRY(divide_shared_cpus(invocation->settings, error));
     lineal_status status =
         lineal_settings_set_ranks(invocation->settings, rank, count, gather, NULL, error);
     return status || !rank ? status : silence(invocation, error);

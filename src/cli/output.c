@@ -4,9 +4,11 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/replace.h"
+#include "cli/build.h"
 #include "cli/json_memory.h"
 #include "cli/replay.h"
 #include "cli/warnings.h"
+#include <time.h>
 
 static Replacement outputs[FLAG_COUNT];
 static bool failed;
@@ -75,6 +77,16 @@ static void add_warnings(json_t *body) {
     json_object_set_new(body, "warnings", warnings);
 }
 
+/* The machine, this build of the command, and the time. */
+static json_t *json_of_record(const lineal_machine *machine) {
+    char date[32];
+    strftime(date, sizeof date, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    json_t *record = json_of_machine(machine);
+    json_object_update_new(record, json_pack("{ss ss ss ss}", "compiler", build_compiler, "flags",
+                                             build_flags, "commit", build_commit, "date", date));
+    return record;
+}
+
 lineal_status print_json(const Invocation *invocation, int64_t generations, json_t *body,
                          lineal_error *error) {
     lineal_machine *machine;
@@ -83,7 +95,7 @@ lineal_status print_json(const Invocation *invocation, int64_t generations, json
     add_warnings(body);
     json_t *whole = status ? NULL
                            : json_pack("{si ss ss so}", "version", 1, "release", lineal_version(),
-                                       "command", replay, "machine", json_of_machine(machine));
+                                       "command", replay, "machine", json_of_record(machine));
     char *text =
         whole && !json_object_update(whole, body) ? json_dumps(whole, JSON_INDENT(2)) : NULL;
     if (!status && (!text || json_starved()))

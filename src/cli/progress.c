@@ -59,8 +59,9 @@ void on_interrupt(void (*handler)(int)) {
     sigaction(SIGTERM, &once, NULL);
 
     /* A hang-up comes from the shell and again from the kernel, and the CPU limit's signal every
-     * second, so a second one is no sign of impatience. nohup's wish is respected. */
-    const int repeated[] = {SIGHUP, SIGXCPU};
+     * second, so a second one is no sign of impatience. nohup's wish is respected. MPI's launchers
+     * pass SIGUSR1 on, and then wait for the result. */
+    const int repeated[] = {SIGHUP, SIGXCPU, SIGUSR1};
     for (size_t i = 0; i < COUNT_OF(repeated); i++) {
         struct sigaction before;
         if (!sigaction(repeated[i], NULL, &before) && before.sa_handler != SIG_IGN)
@@ -76,9 +77,13 @@ static void cancel(int signal_number) {
     study_cancelled = true;
 }
 
+void cancel_study_on_interrupt(void) {
+    on_interrupt(cancel);
+}
+
 StudyProgress study_progress_open(const Invocation *invocation, double seconds,
                                   const char *activity) {
-    on_interrupt(cancel);
+    cancel_study_on_interrupt();
     return (StudyProgress){progress_open(invocation), activity, seconds, 0};
 }
 

@@ -18,8 +18,8 @@ void progress_show(ProgressBar *bar, double done, double seconds, const char *fo
 bool progress_is_due(const ProgressBar *bar, double seconds);
 void progress_close(ProgressBar *bar);
 
-/* Calls `handler` on SIGINT, SIGTERM, SIGHUP and SIGXCPU. A second SIGINT or SIGTERM ends the
- * process. */
+/* Calls `handler` on SIGINT, SIGTERM, SIGHUP, SIGXCPU and SIGUSR1. A second SIGINT or SIGTERM ends
+ * the process. */
 void on_interrupt(void (*handler)(int));
 
 /* The bar of a study with a time budget. While it is open, a signal sets study_cancelled. */
@@ -30,6 +30,7 @@ typedef struct {
 } StudyProgress;
 
 extern atomic_bool study_cancelled;
+void cancel_study_on_interrupt(void);
 
 StudyProgress study_progress_open(const Invocation *invocation, double seconds,
                                   const char *activity);

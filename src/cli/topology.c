@@ -6,7 +6,7 @@
 #include "report/terminal.h"
 
 static void print_machine(const lineal_machine *machine) {
-    printf("Processor  %s%s, up to %s\n", machine->processor,
+    printf("Processor  %s%s, up to %s\n", phrase_processor(machine).text,
            machine->simulated ? " (simulated)" : "", machine->isa);
     printf("Allowed    %u package%s, %u NUMA node%s, %u core%s, %u CPU%s", machine->packages,
            plural(machine->packages), machine->nodes, plural(machine->nodes), machine->cores,

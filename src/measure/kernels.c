@@ -103,7 +103,7 @@ lineal_status bench_kernels(Suite *suite, lineal_error *error) {
         write_programs(&bench, op);
         figure->row_names[figure->rows] = operator_table[op].name;
         status = time_operator(&bench, suite, figure_row(figure, op), &random, error);
-        suite->on_progress(suite->context, (op + 1.0) / BUILT_IN_OPERATORS);
+        status = status ? status : suite_progress(suite, (op + 1.0) / BUILT_IN_OPERATORS);
     }
     const Datum *add = figure->data[LINEAL_ADD];
     const Datum *best = &add[bench.evaluators[BACKEND_NATIVE] ? BACKEND_NATIVE : BACKEND_VECTOR];

@@ -58,8 +58,8 @@ static lineal_status watch_run(Census *census, Suite *suite, lineal_error *error
         lineal_run_advance(run, 1, 0);
         if (lineal_run_progress(run)->generation >= AGES)
             take_census(census, run);
-        suite->on_progress(suite->context, (double)lineal_run_progress(run)->generation /
-                                               (double)settings.generations);
+        status = suite_progress(suite, (double)lineal_run_progress(run)->generation /
+                                           (double)settings.generations);
     }
     for (uint32_t index = 0; !status && index < pool_size(run_pool(run)); index++)
         census->peak += (double)engine_arena(run_engine(run), index)->used / programs_in(run) /

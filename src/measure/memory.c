@@ -97,7 +97,8 @@ static void climb(Suite *suite, float *block, size_t largest, const double instr
             sample_reads(mountain->data[row], block, (size_t)mountain->x[row]);
             sample_copies(cost->data[row], block, (size_t)cost->x[row], instruction);
         }
-        suite->on_progress(suite->context, (double)(repeat + 1) / (double)repeats);
+        if (suite_progress(suite, (double)(repeat + 1) / (double)repeats))
+            break;
     }
     const Datum *first = cost->data[0], *last = cost->data[cost->rows - 1];
     double k = datum_median(&last[3]).value;
@@ -127,5 +128,5 @@ lineal_status bench_memory(Suite *suite, lineal_error *error) {
     memset(block, 1, largest);
     climb(suite, block, largest, instruction);
     region_release(&region);
-    return LINEAL_OK;
+    return suite_progress(suite, 1);
 }

@@ -4,5 +4,5 @@ library_sources += files(
 )
 tools_sources += files(
   'churn.c', 'figure.c', 'kernels.c', 'lifetimes.c', 'memory.c', 'repeats.c', 'scaling.c',
-  'thesis.c', 'timings.c',
+  'standard.c', 'thesis.c', 'timings.c',
 )

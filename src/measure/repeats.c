@@ -11,8 +11,10 @@ static void run_once(Replicas *replicas, size_t repeat) {
     lineal_work skipped[MOST_REPLICAS] = {0};
     for (bool first = true; first || !lineal_run_progress(replicas->at->run)->finished;
          first = false) {
-        if (!replicas_next_chunk(replicas))
+        if (!replicas_next_chunk(replicas)) {
+            replicas->status = replicas->status ? replicas->status : LINEAL_INTERRUPTED;
             return;
+        }
         for (const size_t *index = replicas->order; index < replicas->order + replicas->count;
              index++) {
             Replica *replica = &replicas->at[*index];

@@ -75,7 +75,8 @@ void replica_drop(Replica *replica);
 /* Ends the runs. Fails if one could not start, or if their digests differ. */
 lineal_status replicas_close(Replicas *replicas, lineal_error *error);
 
-/* Times `repeats` whole runs of each replica, and closes them. */
+/* Times `repeats` whole runs of each replica, and closes them. Stopping early is
+ * LINEAL_INTERRUPTED. */
 lineal_status replicas_repeat(Replicas *replicas, lineal_error *error);
 /* The medians of those: how many times as fast as `baseline` one is, and how long it takes. */
 lineal_estimate replica_speedup(const Replicas *replicas, size_t baseline, size_t index);

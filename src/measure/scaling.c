@@ -3,10 +3,15 @@
 #include "measure/figure.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "measure/study.h"
 #include <math.h>
 
-enum { USUAL_REPEATS = 7, PROJECTED_CORES = 64 };
+enum { USUAL_REPEATS = 7 };
+
+/* Unless --repeats is given, strong scaling goes on until every speedup's interval is this narrow,
+ * as a share of the speedup, or until the time is up. */
+static const double wanted_width = 0.03, most_seconds = 40;
 
 /* About what a profile needs for a verdict. */
 static const double profile_generations = 400;
@@ -15,15 +20,48 @@ typedef struct {
     Suite *suite;
     lineal_settings settings, resolved;
     size_t repeats, count;
-    int64_t threads[MOST_REPLICAS]; /* the first is 1 */
+    int64_t threads[MOST_SUITE_THREADS]; /* the first is 1 */
     Replicas replicas;
+    Figure losses; /* joins the suite last */
 } Scaling;
 
-static void show_progress(const Scaling *scaling, int part, size_t done, size_t of) {
-    scaling->suite->on_progress(scaling->suite->context, (part + (double)done / (double)of) / 3);
+_Static_assert((int)MOST_SUITE_THREADS <= (int)MOST_REPLICAS, "each count has a replica");
+
+static lineal_status show_progress(const Scaling *scaling, int part, double done) {
+    return suite_progress(scaling->suite, (part + fmin(done, 1)) / 3);
 }
 
-static void record_speeds(const Scaling *scaling, Figure *speed, Figure *time) {
+/* The share of `seconds` that went on doing more than the `needed` units. */
+static double surplus(double seconds, uint64_t done, uint64_t needed) {
+    return done ? seconds * (1 - (double)needed / (double)done) : 0;
+}
+
+/* The loss comes from the wall clock, and its causes from the workers' own clocks and counts. What
+ * those do not cover is unexplained. */
+static void record_losses(Datum *row, const Replica *one, const Replica *many, double threads) {
+    const lineal_work *alone = &one->work, *work = &many->work;
+    const double whole = threads * *many->seconds, serial = (threads - 1) * work->serial;
+    const double longer = accounts_total(work) - work->wait - (accounts_total(alone) - alone->wait);
+    const double extra = surplus(work->execute, work->executed + work->rolled_back,
+                                 alone->executed + alone->rolled_back) +
+                         surplus(work->readout, work->products_computed, alone->products_computed);
+    const double lost = whole - *one->seconds, waiting = work->wait - alone->wait;
+    const double seconds[] = {lost,  waiting - serial, serial,
+                              extra, longer - extra,   lost - waiting - longer};
+    for (size_t column = 0; column < COUNT_OF(seconds); column++)
+        datum_add(&row[column], 100 * seconds[column] / whole);
+}
+
+static double widest_interval(const Figure *speed) {
+    double widest = 0;
+    for (size_t row = 0; row < speed->rows; row++) {
+        const lineal_estimate speedup = datum_median(speed->data[row]);
+        widest = fmax(widest, (speedup.high - speedup.low) / speedup.value);
+    }
+    return widest;
+}
+
+static void record_speeds(Scaling *scaling, Figure *speed, Figure *time) {
     const Replica *at = scaling->replicas.at;
     for (size_t i = 0; i < scaling->count; i++) {
         const lineal_work *work = &at[i].work;
@@ -32,6 +70,8 @@ static void record_speeds(const Scaling *scaling, Figure *speed, Figure *time) {
         datum_add(&speed->data[i][1], (double)scaling->threads[i]);
         datum_add(&speed->data[i][2], (double)work->executed / seconds * 1e-9);
         datum_add(&speed->data[i][3], (double)work->nominal / seconds * 1e-9);
+        datum_add(&speed->data[i][4], seconds);
+        record_losses(scaling->losses.data[i], at, &at[i], (double)scaling->threads[i]);
         datum_add(&time->data[i][0], 100 * speedup / (double)scaling->threads[i]);
         datum_add(&time->data[i][1], 100 * work->wait / accounts_total(work));
         datum_add(&time->data[i][2], 100 * work->serial / seconds);
@@ -46,6 +86,7 @@ static lineal_status strong(Scaling *scaling, lineal_error *error) {
                                  {"ideal", THEORY},
                                  {"executed G/s", NOT_PLOTTED},
                                  {"nominal G/s", NOT_PLOTTED},
+                                 {"seconds", NOT_PLOTTED},
                                  {NULL}},
                      "Strong scaling: the same work on more threads");
     Figure *time = suite_figure(scaling->suite, "threads", "percent",
@@ -53,26 +94,50 @@ static lineal_status strong(Scaling *scaling, lineal_error *error) {
                                 "Where the time goes");
     speed->shows_interval = time->shows_interval = true;
     Replicas *replicas = &scaling->replicas;
-    *replicas = (Replicas){scaling->suite->table, &scaling->settings, 1};
+    *replicas = (Replicas){scaling->suite->table, &scaling->settings, 1,
+                           .may_go_on = suite_may_go_on, .context = scaling->suite};
     for (size_t i = 0; i < scaling->count; i++) {
         replicas_add(replicas, PHRASE("threads %d", (int)scaling->threads[i]).text);
         figure_row(speed, (double)scaling->threads[i]);
         figure_row(time, (double)scaling->threads[i]);
+        figure_row(&scaling->losses, (double)scaling->threads[i]);
     }
-    for (size_t repeat = 0; repeat < scaling->repeats; repeat++) {
-        lineal_status status = replicas_repeat(replicas, error);
-        if (status)
-            return status;
+    const uint64_t start = monotonic_now();
+    size_t repeats = 0;
+    for (bool enough = false; !enough;) {
+        TRY(replicas_repeat(replicas, error));
         record_speeds(scaling, speed, time);
-        show_progress(scaling, 0, repeat + 1, scaling->repeats);
+        repeats++;
+        const double share = scaling->suite->repeats ? 1
+                                                     : fmax(seconds_since(start) / most_seconds,
+                                                            (double)repeats / MOST_SAMPLES);
+        TRY(show_progress(scaling, 0, fmin(share, (double)repeats / (double)scaling->repeats)));
+        enough =
+            repeats >= scaling->repeats && (share >= 1 || widest_interval(speed) <= wanted_width);
     }
-    const double serial = datum_median(&time->data[0][2]).value / 100;
-    phrase_add(&time->finding,
-               "On one thread, %.3g%% of a generation is serial. That alone would hold %d "
-               "cores to %.0f times one: a "
-               "projection by Amdahl's law, not a measurement.",
-               100 * serial, PROJECTED_CORES, 1 / (serial + (1 - serial) / PROJECTED_CORES));
+    phrase_add(&speed->finding, "Medians of %zu run%s at each count.", repeats, plural(repeats));
     return LINEAL_OK;
+}
+
+/* Programs read the figures by their places, so this one comes after the others. */
+static void add_losses(const Scaling *scaling) {
+    Figure *figure = suite_figure(scaling->suite, "threads", "percent of the time of all threads",
+                                  (Heading[]){{"lost"},
+                                              {"waiting"},
+                                              {"serial work"},
+                                              {"extra work"},
+                                              {"slower code"},
+                                              {"unexplained"},
+                                              {NULL}},
+                                  "Why efficiency is lost");
+    figure->shows_interval = true;
+    for (size_t row = 0; row < scaling->losses.rows; row++)
+        memcpy(figure_row(figure, scaling->losses.x[row]), scaling->losses.data[row],
+               sizeof *figure->data);
+    figure->finding = PHRASE("Waiting is for slower workers, and serial work is waiting while one "
+                             "works alone. Extra work is "
+                             "instructions that one thread would not run. Slower code is the same "
+                             "work taking longer, as when cores share caches, memory or a clock.");
 }
 
 /* Populations of different sizes evolve differently, so it is their rates that are compared. */
@@ -82,7 +147,8 @@ static lineal_status weak(const Scaling *scaling, lineal_error *error) {
                      (Heading[]){{"programs"}, {"executed"}, {"population", NOT_PLOTTED}, {NULL}},
                      "Weak scaling: the population grows with the threads");
     figure->shows_interval = true;
-    Replicas replicas = {scaling->suite->table, &scaling->settings, 1};
+    Replicas replicas = {scaling->suite->table, &scaling->settings, 1, .may_go_on = suite_may_go_on,
+                         .context = scaling->suite};
     for (size_t i = 0; i < scaling->count; i++) {
         figure_row(figure, (double)scaling->threads[i]);
         replicas_add(&replicas,
@@ -105,7 +171,7 @@ static lineal_status weak(const Scaling *scaling, lineal_error *error) {
             datum_add(&figure->data[i][2],
                       threads * (double)(scaling->resolved.population * scaling->resolved.islands));
         }
-        show_progress(scaling, 1, repeat + 1, scaling->repeats);
+        TRY(show_progress(scaling, 1, (double)(repeat + 1) / (double)scaling->repeats));
     }
     return LINEAL_OK;
 }
@@ -126,8 +192,8 @@ static lineal_status limits(const Scaling *scaling, lineal_error *error) {
                                fmin((double)scaling->repeats / USUAL_REPEATS, 1);
         lineal_study *study;
         const lineal_profile *profile;
-        status = lineal_study_create(scaling->suite->table, &settings, NULL, &study, error);
-        status = status ? status : lineal_study_profile(study, seconds, NULL, &profile, error);
+        status = suite_profile(scaling->suite, scaling->suite->table, &settings, seconds, &study,
+                               &profile, error);
         Datum *row = figure_row(figure, (double)settings.threads);
         for (int phase = 0; !status && phase < PHASE_COUNT; phase++) {
             double saved = profile->phases[phase]->curve[HALF_SPEED].value;
@@ -139,35 +205,25 @@ static lineal_status limits(const Scaling *scaling, lineal_error *error) {
                        profile->limiting_phase ? profile->limiting_phase->name : "cannot tell",
                        profile->warning_count ? ", with warnings" : "");
         lineal_study_destroy(study);
-        show_progress(scaling, 2, i + 1, scaling->count);
+        status =
+            status ? status : show_progress(scaling, 2, (double)(i + 1) / (double)scaling->count);
     }
     return status;
 }
 
-/* One thread is always the baseline. Unless counts are given, they double up to all CPUs. */
 static lineal_status plan(Scaling *scaling, lineal_error *error) {
     const Suite *suite = scaling->suite;
     settings_prefer(&scaling->settings, "generations 40");
     if (scaling->settings.generations == UNLIMITED)
         return FAIL(error, LINEAL_BAD_SETTING, "--generations: this suite needs a number");
-    if (suite->thread_counts >= MOST_REPLICAS)
-        return FAIL(error, LINEAL_BAD_SETTING, "--threads: at most %d counts", MOST_REPLICAS - 1);
     scaling->settings.threads = AUTO;
     lineal_run *run;
     lineal_status status = lineal_run_create(suite->table, &scaling->settings, &run, error);
     if (status)
         return status;
-    const int64_t all = lineal_run_settings(run)->threads;
     scaling->resolved = *lineal_run_settings(run);
     lineal_run_destroy(run);
-    scaling->threads[scaling->count++] = 1;
-    for (size_t i = 0; i < suite->thread_counts; i++)
-        if (suite->threads[i] != 1)
-            scaling->threads[scaling->count++] =
-                suite->threads[i] == AUTO ? all : suite->threads[i];
-    for (int64_t threads = 1; !suite->thread_counts && threads < all;)
-        scaling->threads[scaling->count++] = threads = MIN(2 * threads, all);
-    return LINEAL_OK;
+    return suite_thread_counts(suite, scaling->threads, &scaling->count, error);
 }
 
 lineal_status bench_scaling(Suite *suite, lineal_error *error) {
@@ -181,6 +237,7 @@ lineal_status bench_scaling(Suite *suite, lineal_error *error) {
     status = status ? status : strong(scaling, error);
     status = status ? status : weak(scaling, error);
     status = status ? status : limits(scaling, error);
+    add_losses(scaling);
     free(scaling);
     return status;
 }

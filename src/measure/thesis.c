@@ -39,7 +39,9 @@ static lineal_status time_points(Experiment *experiment, uint32_t length, const 
                                                  : suite->full  ? FULL_RUNS
                                                                 : QUICK_RUNS,
                                       .new_seeds = true,
-                                      .without_generation_0 = true};
+                                      .without_generation_0 = true,
+                                      .may_go_on = suite_may_go_on,
+                                      .context = suite};
     replicas_add(&experiment->replicas,
                  PHRASE("cache off backend %s length %u", experiment->backend, length).text);
     for (size_t i = 0; i < count; i++)
@@ -48,8 +50,7 @@ static lineal_status time_points(Experiment *experiment, uint32_t length, const 
             PHRASE("cache %u backend %s length %u", points[i], experiment->backend, length).text);
     lineal_status status = replicas_repeat(&experiment->replicas, error);
     experiment->done += !strcmp(experiment->backend, "scalar") ? length * ((double)count + 1) : 0;
-    suite->on_progress(suite->context, experiment->done / experiment->total);
-    return status;
+    return status ? status : suite_progress(suite, experiment->done / experiment->total);
 }
 
 static const Heading saving_headings[] = {{"time", MEASURED},      {"instructions", MEASURED},

@@ -13,14 +13,10 @@
 /* A few times what it costs to sleep and be woken in a virtual machine. */
 enum { SPIN_NANOSECONDS = 500000 };
 
-/* Room for 8,192 CPUs, the most that Linux supports. */
-typedef struct {
-    cpu_set_t sets[8];
-} CpuMask;
-
 struct Pool {
     Barrier barrier;
     Topology topology;
+    CpuMask caller_binding; /* kept, since every job binds the caller again */
     Region region;
     Worker *workers;
     uint32_t size, started; /* `started` counts the caller */
@@ -49,10 +45,12 @@ uint32_t fork_count(void) {
 }
 
 /* Binds through the system call because hwloc's allocates. A refusal costs speed only. */
-static void pin(const Worker *worker) {
-    CpuMask mask = {0};
-    CPU_SET_S(worker->pool->topology.machine.workers[worker->index].cpu, sizeof mask, mask.sets);
+static void bind_to(CpuMask mask) {
     sched_setaffinity(0, sizeof mask, mask.sets);
+}
+
+static bool binds(const Pool *pool) {
+    return pool->topology.machine.pinned || pool->topology.keeps_to_nodes;
 }
 
 static void wait_for_all(Pool *pool) {
@@ -97,8 +95,8 @@ static void do_job(Worker *worker) {
 
 static void *worker_main(void *argument) {
     Worker *worker = argument;
-    if (worker->pool->topology.machine.pinned)
-        pin(worker);
+    if (binds(worker->pool))
+        bind_to(topology_binding(&worker->pool->topology, worker->index));
     sleep_until_wanted(worker);
     for (wait_for_all(worker->pool); worker->pool->job; wait_for_all(worker->pool))
         if (worker->pool->job == resize)
@@ -110,6 +108,7 @@ static void *worker_main(void *argument) {
 
 /* Workers block signals, so that the program's handlers run on its own threads. */
 static lineal_status start_threads(Pool *pool, lineal_error *error) {
+    pool->caller_binding = topology_binding(&pool->topology, 0);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -166,10 +165,10 @@ void pool_set_active(Pool *pool, uint32_t workers) {
 void pool_run(Pool *pool, PoolJob *job, void *context) {
     restart_after_fork(pool);
     CpuMask before; /* a caller whose helpers all sleep is spared the system calls */
-    bool pinning = pool->topology.machine.pinned && (pool_active(pool) > 1 || pool->size == 1) &&
+    bool pinning = binds(pool) && (pool_active(pool) > 1 || pool->size == 1) &&
                    !sched_getaffinity(0, sizeof before, before.sets);
     if (pinning)
-        pin(&pool->workers[0]);
+        bind_to(pool->caller_binding);
     /* A spinner on a shared CPU would hold up the very worker that it waits for. */
     pool->barrier.spin_nanoseconds = pool->topology.machine.oversubscribed ? 0 : SPIN_NANOSECONDS;
     pool->job = job;
@@ -179,7 +178,7 @@ void pool_run(Pool *pool, PoolJob *job, void *context) {
     do_job(&pool->workers[0]);
     pool->running = false;
     if (pinning)
-        sched_setaffinity(0, sizeof before, before.sets);
+        bind_to(before);
 }
 
 void pool_rest(Pool *pool) {

@@ -57,8 +57,8 @@ void html_open(FILE *page, const char *title, const Provenance *provenance) {
 void html_close(FILE *page, const Provenance *provenance) {
     const lineal_machine *machine = provenance->machine;
     fputs("<h2>Machine and command</h2>\n<p>", page);
-    html_text(page, machine->processor);
-    fprintf(page, " (%s): %u core%s, %u CPU%s, %u NUMA node%s, %s. Lineal %s.</p>\n", machine->isa,
+    html_text(page, phrase_processor(machine).text);
+    fprintf(page, ", %s: %u core%s, %u CPU%s, %u NUMA node%s, %s. Lineal %s.</p>\n", machine->isa,
             machine->cores, plural(machine->cores), machine->cpus, plural(machine->cpus),
             machine->nodes, plural(machine->nodes), phrase_bytes((double)machine->memory).text,
             lineal_version());

@@ -11,7 +11,8 @@ bool json_same_machine(const json_t *a, const json_t *b) {
     for (const char *const *key = keys; *key; key++)
         if (!json_equal(json_object_get(a, *key), json_object_get(b, *key)))
             return false;
-    return true;
+    const json_t *models[] = {json_object_get(a, "model"), json_object_get(b, "model")};
+    return !models[0] || !models[1] || json_equal(models[0], models[1]);
 }
 
 json_t *json_series(const double *values, size_t count) {
@@ -26,14 +27,23 @@ static json_t *json_count(uint64_t count) {
     return count <= INT64_MAX ? json_integer((json_int_t)count) : json_real((double)count);
 }
 
+static json_t *json_if_known(const char *text) {
+    return *text ? json_string(text) : json_null();
+}
+
 json_t *json_of_machine(const lineal_machine *machine) {
     const uint64_t *caches = machine->cache_bytes;
-    return json_pack("{ss ss si si si si so so s[ooo] sb}", "processor", machine->processor, "isa",
-                     machine->isa, "packages", machine->packages, "nodes", machine->nodes, "cores",
-                     machine->cores, "cpus", machine->cpus, "cpu_quota",
-                     json_finite(machine->cpu_quota > 0 ? machine->cpu_quota : NAN), "memory",
-                     json_count(machine->memory), "cache_bytes", json_count(caches[0]),
-                     json_count(caches[1]), json_count(caches[2]), "simulated", machine->simulated);
+    return json_pack("{ss ss si si si si so so s[ooo] sb so so so so si so}", "processor",
+                     machine->processor, "isa", machine->isa, "packages", machine->packages,
+                     "nodes", machine->nodes, "cores", machine->cores, "cpus", machine->cpus,
+                     "cpu_quota", json_finite(machine->cpu_quota > 0 ? machine->cpu_quota : NAN),
+                     "memory", json_count(machine->memory), "cache_bytes", json_count(caches[0]),
+                     json_count(caches[1]), json_count(caches[2]), "simulated", machine->simulated,
+                     "model", json_if_known(machine->model), "core_kinds",
+                     json_if_known(machine->core_kinds), "megahertz",
+                     json_finite(machine->megahertz > 0 ? machine->megahertz : NAN), "governor",
+                     json_if_known(machine->governor), "threads_per_core",
+                     machine->threads_per_core, "kernel", json_if_known(machine->kernel));
 }
 
 json_t *json_of_table(const lineal_table *table) {

@@ -13,6 +13,8 @@ static Phrase phrase_x(const Figure *figure, size_t row) {
 
 static Phrase phrase_datum(const Datum *datum) {
     double value = datum_median(datum).value;
+    if (datum->count && fabs(value) < 1 && fabs(value) >= 1e-4)
+        return PHRASE("%.3g", value);
     const int decimals = fabs(value) < 10 ? 2 : 1;
     return PHRASE(datum->count ? "%.*f" : "-", value == round(value) ? 0 : decimals, value);
 }
@@ -65,6 +67,27 @@ json_t *json_of_suite(const Suite *suite) {
     for (size_t i = 0; i < suite->count; i++)
         json_array_append_new(figures, json_of_figure(&suite->figures[i]));
     return figures;
+}
+
+json_t *json_of_standard(const Suite *suite) {
+    const StandardResult *result = &suite->standard;
+    json_t *workloads = json_array();
+    for (size_t i = 0; i < STANDARD_WORKLOADS; i++)
+        for (size_t row = 0; row < suite->figures[i].rows; row++) {
+            const Figure *figure = &suite->figures[i];
+            const lineal_estimate seconds = datum_median(figure->data[row]);
+            if (figure->data[row]->count)
+                json_array_append_new(
+                    workloads,
+                    json_pack("{ss si so so so sf ss ss?}", "name", result->workloads[i].name,
+                              "threads", (int)figure->x[row], "seconds", json_finite(seconds.value),
+                              "low", json_finite(seconds.low), "high", json_finite(seconds.high),
+                              "quiet_seconds", result->workloads[i].quiet_seconds[row], "digest",
+                              result->workloads[i].digest, "limiting_phase",
+                              result->workloads[i].limiting_phase));
+        }
+    return json_pack("{si so so}", "suite_version", STANDARD_VERSION, "score",
+                     json_finite(result->score), "workloads", workloads);
 }
 
 static void write_chart(FILE *page, const Figure *figure) {

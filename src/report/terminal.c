@@ -22,6 +22,19 @@ Phrase phrase_seconds(double seconds) {
     return scale(seconds * 1e9, 1000, units, COUNT_OF(units));
 }
 
+Phrase phrase_processor(const lineal_machine *machine) {
+    Phrase phrase = PHRASE("%s", machine->processor);
+    if (*machine->model)
+        phrase_add(&phrase, " (%s)", machine->model);
+    if (*machine->core_kinds)
+        phrase_add(&phrase, ", %s", machine->core_kinds);
+    if (machine->megahertz > 0)
+        phrase_add(&phrase, ", %.0f MHz", machine->megahertz);
+    if (*machine->governor)
+        phrase_add(&phrase, ", %s governor", machine->governor);
+    return phrase;
+}
+
 Phrase phrase_bytes(double bytes) {
     static const char *const units[] = {" B", " KiB", " MiB", " GiB", " TiB"};
     return scale(bytes, 1024, units, COUNT_OF(units));

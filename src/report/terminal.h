@@ -9,6 +9,8 @@
 
 /* Three digits and a unit: "1.24 s", "310 us"; "48.0 KiB"; "2.31 G". */
 Phrase phrase_seconds(double seconds);
+/* Its name, model, kinds of core, clock and governor, as far as they are known. */
+Phrase phrase_processor(const lineal_machine *machine);
 Phrase phrase_bytes(double bytes);
 Phrase phrase_count(double count);
 Phrase phrase_setting(const lineal_settings *settings, const char *name);

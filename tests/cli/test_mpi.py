@@ -73,6 +73,49 @@ class MpiTest(CommandTest):
             self.json("run", "--resume", "run", "--generations", expected["generations"]), expected
         )
 
+    def test_a_job_keeps_its_model_as_it_goes_and_stops_cleanly_on_a_signal(self):
+        path = self.folder / "model.json"
+        with self.launch(2, *WORKLOAD, "--generations", "unlimited", "--model", path) as job:
+            while job.poll() is None and not (path.exists() and path.stat().st_size):
+                time.sleep(0.01)
+            self.assertTrue(self.json("export", path)["text"])
+            job.send_signal(signal.SIGUSR1)
+            found = json.loads(job.communicate(timeout=120)[0])
+        expected = self.json("run", *WORKLOAD, "--generations", found["generations"])
+        self.assert_same_result(found, expected)
+
+    def started_by(self, launcher, program):
+        command = [*launcher, self.program(program), "run", "--json", *WORKLOAD, "--generations", 4]
+        return subprocess.run(
+            [*map(str, command)],
+            env=os.environ | OPEN_MPI,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+            check=False,
+        )
+
+    def test_mpich_gives_the_same_result(self):
+        done = self.started_by([self.program("mpirun.mpich"), "-n", 2], f"{LINEAL}-mpich")
+        found = json.loads(done.stdout)
+        self.assertEqual(found["ranks"], 2)
+        self.assert_same_result(found, self.json("run", *WORKLOAD, "--generations", 4))
+
+    def test_the_launcher_of_another_mpi_is_refused(self):
+        self.program(f"{LINEAL}-mpi")
+        for launcher, program, library in (
+            ("mpirun.mpich", LINEAL, "Open MPI"),
+            ("mpirun.openmpi", f"{LINEAL}-mpich", "MPICH"),
+        ):
+            done = self.started_by([self.program(launcher), "-n", 2], program)
+            self.assertIn(f"use the mpirun of {library}", done.stderr)
+            self.assertEqual((done.returncode, done.stdout), (2, ""))
+
+    def test_a_rank_with_no_count_is_alone_if_first_and_refused_if_not(self):
+        alone = self.started_by(["env", "PMIX_RANK=0"], LINEAL)
+        self.assertEqual(json.loads(alone.stdout)["ranks"], 1)
+        self.assertIn("start lineal-mpi", self.started_by(["env", "PMIX_RANK=1"], LINEAL).stderr)
+
     def test_more_ranks_than_islands_are_refused(self):
         with self.launch(3, "--islands", 2) as job:
             errors = job.communicate(timeout=120)[1]
