@@ -19,6 +19,7 @@ typedef enum {
     FLAG_FUNCTION,
     FLAG_OUTPUT,
     FLAG_VERIFY,
+    FLAG_COMMANDS,
     FLAG_FULL,
     FLAG_REPEATS,
     FLAG_REPORT,

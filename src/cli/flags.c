@@ -46,6 +46,8 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
            "error"),
     OPTION(FLAG_VERIFY, "verify", NULL, SECTION_OUTPUT,
            "Check a prediction for each phase against a real speedup"),
+    OPTION(FLAG_COMMANDS, "commands", NULL, SECTION_SEARCH,
+           "The arguments are shell commands, to be timed in turn"),
     OPTION(FLAG_FULL, "full", NULL, SECTION_SEARCH,
            "The suite at full size; for thesis, 30 runs of 400 generations, which takes hours"),
     OPTION(FLAG_REPEATS, "repeats", "N", SECTION_SEARCH, "Time the work this many times"),

@@ -3,6 +3,6 @@ library_sources += files(
   'tune.c', 'verify.c',
 )
 tools_sources += files(
-  'churn.c', 'figure.c', 'kernels.c', 'lifetimes.c', 'memory.c', 'repeats.c', 'scaling.c',
+  'churn.c', 'commands.c', 'figure.c', 'kernels.c', 'lifetimes.c', 'memory.c', 'repeats.c', 'scaling.c',
   'standard.c', 'thesis.c', 'timings.c',
 )

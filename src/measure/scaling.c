@@ -119,6 +119,25 @@ static lineal_status strong(Scaling *scaling, lineal_error *error) {
     return LINEAL_OK;
 }
 
+/* Medians of the causes would not add up, so each is its mean over the middle runs by loss. */
+static void keep_middle_runs(Datum *row, size_t columns) {
+    Datum sorted = *row;
+    const size_t count = row->count, outer = 2 * count / 5;
+    if (!count)
+        return;
+    median_of(sorted.samples, count);
+    for (Datum *cause = row + 1; cause < row + columns; cause++) {
+        double sum = 0, runs = 0;
+        for (size_t run = 0; run < count; run++) {
+            const bool middle = row->samples[run] >= sorted.samples[outer] &&
+                                row->samples[run] <= sorted.samples[count - 1 - outer];
+            sum += middle ? cause->samples[run] : 0;
+            runs += middle;
+        }
+        *cause = (Datum){1, {sum / runs}};
+    }
+}
+
 /* Programs read the figures by their places, so this one comes after the others. */
 static void add_losses(const Scaling *scaling) {
     Figure *figure = suite_figure(scaling->suite, "threads", "percent of the time of all threads",
@@ -131,9 +150,11 @@ static void add_losses(const Scaling *scaling) {
                                               {NULL}},
                                   "Why efficiency is lost");
     figure->shows_interval = true;
-    for (size_t row = 0; row < scaling->losses.rows; row++)
-        memcpy(figure_row(figure, scaling->losses.x[row]), scaling->losses.data[row],
-               sizeof *figure->data);
+    for (size_t row = 0; row < scaling->losses.rows; row++) {
+        Datum *data = figure_row(figure, scaling->losses.x[row]);
+        keep_middle_runs(memcpy(data, scaling->losses.data[row], sizeof *figure->data),
+                         figure->columns);
+    }
     figure->finding = PHRASE("Waiting is for slower workers, and serial work is waiting while one "
                              "works alone. Extra work is "
                              "instructions that one thread would not run. Slower code is the same "

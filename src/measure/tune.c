@@ -51,7 +51,7 @@ static void add_trial(const Search *search, int64_t threads, const char *name, c
     lineal_trial *trial = &study->trials[study->tuning.trial_count];
     *trial = (lineal_trial){.threads = threads};
     snprintf(trial->name, sizeof trial->name, "%s", name);
-    snprintf(trial->value, sizeof trial->value, "%s", value);
+    snprintf(trial->value, sizeof trial->value, "%.*s", (int)sizeof trial->value - 1, value);
     study->trial_list[study->tuning.trial_count++] = trial;
     if (threads)
         replicas_add(&study->replicas, PHRASE("threads %d %s %s", (int)threads, name, value).text);

@@ -3,11 +3,13 @@
 
 #include "base/common.h"
 #include "report/html.h"
+#include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* In pixels. The last is the widest that a character of a label can be. */
 enum { WIDTH = 860, HEIGHT = 356, TOP = 12, BOTTOM = 306, GAP = 8, CHARACTER = 9 };
-enum { USUAL_STEPS = 9 };
+enum { USUAL_STEPS = 9, LINE_HEIGHT = 20 };
 
 typedef struct {
     FILE *page;
@@ -146,4 +148,45 @@ void chart_write(FILE *page, const Chart *chart) {
         if (chart->series[i].count)
             html_legend_item(page, html_colour(i), chart->series[i].name.text);
     fputs("</p>\n", page);
+}
+
+/* The page's styles and legend must be inside a chart that stands alone. */
+static void write_alone(Canvas canvas, const char *title) {
+    FILE *file = canvas.page;
+    const Chart *chart = canvas.chart;
+    fprintf(file,
+            "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 %d %d %d' font-family='sans-serif' "
+            "font-size='13'>\n"
+            "<rect y='%d' width='100%%' height='100%%' fill='#fff'/>\n",
+            -2 * LINE_HEIGHT - GAP, WIDTH, HEIGHT + ((int)chart->count + 3) * LINE_HEIGHT,
+            -2 * LINE_HEIGHT - GAP);
+    html_element(
+        file, PHRASE("text x='%d' y='%d' font-weight='bold'", GAP, -LINE_HEIGHT - GAP).text, title);
+    html_element(file, PHRASE("text x='%d' y='%d'", GAP, -GAP).text, chart->y_label);
+    write_axes(&canvas);
+    for (size_t i = 0; i < chart->count; i++) {
+        write_series(&canvas, &chart->series[i], html_colour(i));
+        html_element(file,
+                     PHRASE("text x='%d' y='%d' fill='%s'", canvas.left,
+                            HEIGHT + ((int)i + 1) * LINE_HEIGHT - GAP, html_colour(i))
+                         .text,
+                     chart->series[i].name.text);
+    }
+    fputs("</svg>\n", file);
+}
+
+void chart_write_link(FILE *page, const Chart *chart, const char *title) {
+    char *svg = NULL;
+    size_t size = 0;
+    Canvas canvas = {.chart = chart};
+    if (!fit_axes(&canvas) || !(canvas.page = open_memstream(&svg, &size)))
+        return;
+    write_alone(canvas, title);
+    if (!fclose(canvas.page) && svg) {
+        fputs("<p class='legend'><a download='chart.svg' href='data:image/svg+xml,", page);
+        for (const unsigned char *byte = (unsigned char *)svg; *byte; byte++)
+            fprintf(page, isalnum(*byte) || strchr(".,-=/", *byte) ? "%c" : "%%%02X", *byte);
+        fputs("'>Save as SVG</a></p>\n", page);
+    }
+    free(svg);
 }

@@ -34,3 +34,6 @@ void series_add(Series *series, ChartPoint point);
 
 /* One with no point is left out. */
 void chart_write(FILE *page, const Chart *chart);
+
+/* A link that holds the chart as an SVG file. */
+void chart_write_link(FILE *page, const Chart *chart, const char *title);

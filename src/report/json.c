@@ -15,6 +15,16 @@ bool json_same_machine(const json_t *a, const json_t *b) {
     return !models[0] || !models[1] || json_equal(models[0], models[1]);
 }
 
+double json_number_at(const json_t *object, const char *name) {
+    const json_t *value = json_object_get(object, name);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+const char *json_text_at(const json_t *object, const char *name) {
+    const char *text = json_string_value(json_object_get(object, name));
+    return text ? text : "";
+}
+
 json_t *json_series(const double *values, size_t count) {
     json_t *series = json_array();
     for (size_t i = 0; i < count; i++)

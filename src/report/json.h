@@ -8,6 +8,10 @@
 /* Whether two results of json_of_machine are alike in what matters for speed. */
 bool json_same_machine(const json_t *a, const json_t *b);
 
+/* A member of an object that came from a file: NaN or "" where it is missing or of another type. */
+double json_number_at(const json_t *object, const char *name);
+const char *json_text_at(const json_t *object, const char *name);
+
 json_t *json_series(const double *values, size_t count);
 
 json_t *json_of_machine(const lineal_machine *machine);

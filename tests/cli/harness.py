@@ -109,7 +109,8 @@ class CommandTest(unittest.TestCase):
         page = Page(done.stdout)
         for tag, attributes, _ in page.elements:
             self.assertNotEqual(tag, "script")
-            self.assertFalse({"src", "href"} & set(attributes))
+            self.assertNotIn("src", attributes)
+            self.assertTrue(attributes.get("href", "data:").startswith("data:"))
         return page
 
     def public_data(self, name):

@@ -1,10 +1,22 @@
 """lineal bench: what does not depend on timing."""
 
-from harness import CommandTest
+import json
+import math
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from harness import LINEAL, CommandTest
 
 
 def values(figure, name):
     return {point["x"]: point["value"] for point in figure["series"][name]}
+
+
+def catches(process, number):
+    mask = Path(f"/proc/{process}/status").read_text().split("SigCgt:")[1].split()[0]
+    return int(mask, 16) >> (number - 1) & 1
 
 
 class BenchTest(CommandTest):
@@ -51,16 +63,22 @@ class BenchTest(CommandTest):
     def test_scaling_has_a_row_for_each_thread_count_after_one(self):
         small = ["--random", "64x3", "--population", 30, "--generations", 4, "--repeats", 2]
         flags = ["--threads", "2,3", "--placement", "compact", "--report", "scaling.html"]
-        strong, time, weak, limit = self.json("bench", "scaling", *small, *flags)["figures"]
+        figures = self.json("bench", "scaling", *small, *flags)["figures"]
+        strong, shares, weak, limit, losses = figures
         self.assertEqual(values(strong, "ideal"), {1: 1, 2: 2, 3: 3})
         self.assertEqual(values(strong, "speedup")[1], 1)
         self.assertEqual(len(strong["series"]["speedup"][2]["samples"]), 2)
         self.assertLess(values(strong, "executed G/s")[2], values(strong, "nominal G/s")[2])
-        self.assertTrue(0 < values(time, "serial")[1] < 100)
-        self.assertIn("not a measurement", time["finding"])
+        self.assertTrue(0 < values(shares, "serial")[1] < 100)
+        self.assertGreater(values(strong, "seconds")[3], 0)
+        lost, *causes = (values(losses, name) for name in losses["series"])
+        self.assertEqual((lost[1], len(causes)), (0, 5))
+        for threads in (2, 3):
+            self.assertAlmostEqual(lost[threads], 100 - values(shares, "efficiency")[threads])
+            self.assertAlmostEqual(lost[threads], sum(cause[threads] for cause in causes))
         self.assertEqual(values(weak, "population"), {1: 30, 2: 60, 3: 90})
         self.assertRegex(limit["finding"], r"^On 1: .* On 3: ")
-        self.assertEqual(len(self.browse("scaling.html").text_of("svg")), 4)
+        self.assertEqual(len(self.browse("scaling.html").text_of("svg")), 5)
 
     def test_kernels_cover_every_operator(self):
         (figure,) = self.json("bench", "kernels", "--repeats", 1, "--isa", "baseline")["figures"]
@@ -77,7 +95,31 @@ class BenchTest(CommandTest):
         )
         self.assertEqual(set(values(figure, "native").values()), {None})
 
+    def test_the_standard_suite_has_its_known_digests_and_one_score(self):
+        found = self.json("bench", "standard", "--repeats", 1, "--threads", 2)
+        names = ["arithmetic", "functions", "memory", "synchronisation", "selection"]
+        timed = [(each["name"], each["threads"]) for each in found["workloads"]]
+        self.assertEqual(timed, [(name, threads) for name in names for threads in (1, 2)])
+        quiet = [each["quiet_seconds"] for each in found["workloads"]]
+        best = math.prod(map(min, quiet[::2], quiet[1::2]))
+        self.assertAlmostEqual(found["score"], 100 / best**0.2)
+        self.assertEqual((found["suite_version"], found["partial"]), (1, False))
+        recorded = {"model", "core_kinds", "megahertz", "governor", "threads_per_core", "kernel"}
+        self.assertLess(recorded | {"compiler", "flags", "commit", "date"}, set(found["machine"]))
+
+    def test_every_suite_stops_on_a_signal_with_what_it_has(self):
+        for suite in ("standard", "scaling", "kernels", "thesis", "memory", "lifetimes"):
+            command = [LINEAL, "bench", suite, "--json", "--quiet", "--full", "--repeats", "100"]
+            with self.subTest(suite), subprocess.Popen(command, stdout=subprocess.PIPE) as job:
+                while job.poll() is None and not catches(job.pid, signal.SIGINT):
+                    time.sleep(0.01)
+                job.send_signal(signal.SIGINT)
+                found = json.loads(job.communicate(timeout=120)[0])
+                self.assertEqual((job.returncode, found["partial"]), (130, True))
+                self.assertIsNone(found.get("score"))
+
     def test_bad_usage(self):
+        self.refused(2, "--population: the standard suite", "bench", "standard", "--population", 9)
         self.refused(2, "no suite 'speed'", "bench", "speed")
         self.refused(2, "takes no data", "bench", "memory", "data.csv")
         self.refused(2, "--cache N", "bench", "lifetimes", "--cache", "off")

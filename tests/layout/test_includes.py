@@ -13,8 +13,8 @@ ROOT = Path(__file__).resolve().parents[2]
 # and one that is not listed is private to its folder.
 FOLDERS = {
     "cli": "",
-    "report": "compare.h html.h json.h profile.h run.h study.h suite.h terminal.h",
-    "measure": "figure.h timings.h",
+    "report": "compare.h html.h json.h overlay.h profile.h run.h study.h suite.h terminal.h",
+    "measure": "commands.h figure.h timings.h",
     "search": "experiment.h +language.h +population.h +representation.h +tunables.h",
     "search/checkpoint": "+checkpoint.h",
     "search/islands": "+islands.h",
