@@ -29,8 +29,10 @@ typedef struct {
 /* In place. An output that is not a number has no chance, unless all are so. */
 static void softmax(float *outputs, size_t classes) {
     double odds[LINEAL_MAX_REGISTERS], best = -INFINITY, sum = 0;
-    for (size_t k = 0; k < classes; k++)
-        best = fmax(best, odds[k] = fminf(fmaxf(outputs[k], -FLT_MAX), FLT_MAX));
+    for (size_t k = 0; k < classes; k++) {
+        odds[k] = fminf(fmaxf(outputs[k], -FLT_MAX), FLT_MAX);
+        best = odds[k] > best ? odds[k] : best; /* fmax here crashes gcc 12 on AArch64 */
+    }
     for (size_t k = 0; k < classes; k++)
         sum += odds[k] = exp(odds[k] - best);
     for (size_t k = 0; k < classes; k++)
