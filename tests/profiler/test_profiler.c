@@ -15,10 +15,15 @@ static void work(causal_thread *thread, int phase, uint64_t nanoseconds) {
     causal_phase(thread, CAUSAL_OTHER);
 }
 
+/* A delay that is interrupted overshoots, and shortens the next one. So only most attempts must
+ * last long enough; without the delay, only those that were interrupted would. */
+enum { ATTEMPTS = 50 };
+
 TEST(a_trial_delays_all_work_but_the_target_and_never_waiting) {
     causal_profiler *profiler = causal_create(names, PHASES, 1);
     double least_excess = INFINITY;
-    for (int attempt = 0; attempt < 50; attempt++) {
+    int delayed = 0;
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         causal_begin(profiler, FIRST, 0.75);
         causal_thread *thread = causal_join(profiler, 0);
         assert_true(causal_stretch(thread) == 4);
@@ -33,10 +38,11 @@ TEST(a_trial_delays_all_work_but_the_target_and_never_waiting) {
         causal_trial trial;
         causal_end(profiler, &trial);
         assert_int_equal(trial.units, 1);
-        assert_true(trial.seconds >= 1e-3);
+        delayed += trial.seconds >= 1e-3;
         least_excess = fmin(least_excess, trial.seconds - 300e-6 - trial.worked[FIRST] -
                                               4 * (trial.worked[SECOND] + trial.other));
     }
+    assert_true(delayed > ATTEMPTS / 2);
     assert_true(least_excess < 250e-6); /* stretching the wait or the target would add 900 us */
     causal_destroy(profiler);
 }
@@ -44,13 +50,17 @@ TEST(a_trial_delays_all_work_but_the_target_and_never_waiting) {
 TEST(the_latency_of_waking_is_stretched) {
     causal_profiler *profiler = causal_create(names, PHASES, 1);
     causal_begin(profiler, FIRST, 0.9);
-    causal_thread *thread = causal_join(profiler, 0);
-    uint64_t released_at = causal_wait(thread);
-    while (causal_now() < released_at + 100000) {
+    int delayed = 0;
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        causal_thread *thread = causal_join(profiler, 0);
+        uint64_t released_at = causal_wait(thread);
+        while (causal_now() < released_at + 100000) {
+        }
+        causal_resume(thread, released_at);
+        causal_leave(thread);
+        delayed += causal_now() - released_at > 900000;
     }
-    causal_resume(thread, released_at);
-    causal_leave(thread);
-    assert_true(causal_now() - released_at > 900000);
+    assert_true(delayed > ATTEMPTS / 2);
     causal_destroy(profiler);
 }
 
