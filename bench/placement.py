@@ -8,6 +8,7 @@ import os
 import random
 import subprocess
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from statistics import median
@@ -54,6 +55,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--rounds", type=int, default=15)
+    os.environ["PYTHONWARNINGS"] = "ignore"  # of rows outside a fold's range, in joblib's workers
+    warnings.simplefilter("ignore")
     rounds = parser.parse_args().rounds
     race({"two processes": partial(processes, False), "taskset": partial(processes, True)}, rounds)
     sides: dict[str, Callable[[], None]] = {
