@@ -1,5 +1,5 @@
 /* A causal profile of a program that has no hooks, by sampling. This is for the lineal command, and
- * is not installed. It takes over the process's children, and needs SIGPIPE to be ignored. */
+ * is not installed. It takes over the process's children, and needs SIGPIPE to be caught. */
 #pragma once
 
 #include <jansson.h>

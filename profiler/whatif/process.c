@@ -91,13 +91,8 @@ bool process_start(Process *process) {
                             strerror(errno));
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
-    sigset_t ignored_here;
-    sigemptyset(&ignored_here);
-    sigaddset(&ignored_here, SIGPIPE);
-    sigaddset(&ignored_here, SIGXFSZ);
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &ignored_here);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     posix_spawn_file_actions_init(&files);
     int failure = posix_spawn_file_actions_adddup2(&files, process->input.file, STDIN_FILENO);
     if (process->runs) {

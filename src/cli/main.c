@@ -82,15 +82,20 @@ static lineal_status dispatch(int argc, char **argv, lineal_error *error) {
     return LINEAL_OK;
 }
 
+static void do_nothing(int signal_number) {
+    (void)signal_number;
+}
+
 int main(int argc, char **argv) {
     files_hold_standard_descriptors();
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;
     }
-    /* Both then fail the write, which is reported like any other. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    /* Both then fail the write, which is reported like any other. They are caught, since
+     * programs that the command starts would inherit ignoring them. */
+    signal(SIGPIPE, do_nothing);
+    signal(SIGXFSZ, do_nothing);
     json_watch_memory();
     lineal_error error = {0};
     return launch_leave(exit_status(dispatch(argc, argv, &error), &error));

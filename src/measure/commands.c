@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,20 +22,10 @@ static int run_shell(const char *command, bool shows_errors) {
     posix_spawn_file_actions_init(&actions);
     for (int stream = 0; stream <= (shows_errors ? STDOUT_FILENO : STDERR_FILENO); stream++)
         posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-    /* The command ignores these two, which its children must not inherit. */
-    posix_spawnattr_t attributes;
-    sigset_t restored;
-    sigemptyset(&restored);
-    sigaddset(&restored, SIGPIPE);
-    sigaddset(&restored, SIGXFSZ);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &restored);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
     pid_t child;
     int status = -1;
-    const int failure = posix_spawn(&child, "/bin/sh", &actions, &attributes,
+    const int failure = posix_spawn(&child, "/bin/sh", &actions, NULL,
                                     (char *[]){"sh", "-c", (char *)command, NULL}, environ);
-    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     errno = failure;
     return failure || waitpid(child, &status, 0) < 0 ? -1 : status;

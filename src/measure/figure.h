@@ -34,6 +34,9 @@ typedef struct {
 
 enum { STANDARD_VERSION = 1, STANDARD_WORKLOADS = 5, MOST_SUITE_THREADS = 24 };
 
+/* The columns of a workload's figure. */
+enum { STANDARD_SECONDS, STANDARD_SPEEDUP, STANDARD_QUIET };
+
 /* What the standard suite finds besides its figures, which are one for each workload and then one
  * of scores. */
 typedef struct {
@@ -41,7 +44,6 @@ typedef struct {
     struct {
         const char *name, *digest;
         const char *limiting_phase; /* on the most threads; NULL if the profile cannot tell */
-        double quiet_seconds[MOST_SUITE_THREADS];
     } workloads[STANDARD_WORKLOADS];
 } StandardResult;
 

@@ -82,13 +82,12 @@ static lineal_status take_turn(Standard *bench, size_t workload, size_t row, lin
     } while (seconds_since(start) < least_turn_seconds);
     Figure *figure = &bench->suite->figures[workload];
     const Datum *one = figure->data[0];
-    datum_add(&figure->data[row][0], seconds / runs);
-    datum_add(&figure->data[row][1], one->samples[one->count - 1] * runs / seconds);
-    double *quiet = &bench->suite->standard.workloads[workload].quiet_seconds[row];
-    *quiet = 0;
+    datum_add(&figure->data[row][STANDARD_SECONDS], seconds / runs);
+    datum_add(&figure->data[row][STANDARD_SPEEDUP], one->samples[one->count - 1] * runs / seconds);
+    double quiet = 0;
     for (size_t slice = 0; slice < SLICES; slice++)
-        *quiet += bench->least[workload][row][slice];
-    figure->data[row][2] = (Datum){1, {*quiet}};
+        quiet += bench->least[workload][row][slice];
+    figure->data[row][STANDARD_QUIET] = (Datum){1, {quiet}};
     return LINEAL_OK;
 }
 
@@ -141,7 +140,7 @@ static void add_scores(const Standard *bench) {
     double best[STANDARD_WORKLOADS], seconds[STANDARD_WORKLOADS];
     for (size_t row = 0; row < bench->count; row++) {
         for (size_t i = 0; i < STANDARD_WORKLOADS; i++) {
-            seconds[i] = result->workloads[i].quiet_seconds[row];
+            seconds[i] = *bench->suite->figures[i].data[row][STANDARD_QUIET].samples;
             best[i] = row ? fmin(best[i], seconds[i]) : seconds[i];
         }
         datum_add(figure_row(figure, (double)bench->threads[row]), score_of(seconds));

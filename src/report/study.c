@@ -2,20 +2,11 @@
 #include "report/study.h"
 
 #include "base/common.h"
+#include "report/json.h"
 #include "report/profile.h"
 #include "report/run.h"
 
 enum { LEAST_NAME_WIDTH = 8, MOST_NAME_WIDTH = 36 };
-
-static const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-static double number_at(const json_t *object, const char *key) {
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
 
 static const char *noun_of(const json_t *study) {
     return json_object_get(study, "functions") ? "function" : "phase";
@@ -26,13 +17,14 @@ static json_t *phases_of(const json_t *study) {
 }
 
 bool is_study(const json_t *study) {
-    return !strcmp(text_at(study, "format"), "causal-study") && json_is_object(phases_of(study));
+    return !strcmp(json_text_at(study, "format"), "causal-study") &&
+           json_is_object(phases_of(study));
 }
 
 static lineal_estimate saving_at(const json_t *phase, int step) {
     const json_t *point = json_array_get(json_object_get(phase, "curve"), (size_t)step);
-    return (lineal_estimate){number_at(point, "saved"), number_at(point, "low"),
-                             number_at(point, "high")};
+    return (lineal_estimate){json_number_at(point, "saved"), json_number_at(point, "low"),
+                             json_number_at(point, "high")};
 }
 
 static void chart_study(FILE *page, const json_t *study) {
@@ -56,7 +48,7 @@ static void chart_study(FILE *page, const json_t *study) {
 
 /* On a terminal a long name keeps its end, where functions differ. */
 static Phrase label_of(const Document *document, const char *name, const json_t *phase) {
-    const char *parent = text_at(phase, "parent");
+    const char *parent = json_text_at(phase, "parent");
     const Phrase label = PHRASE(*parent ? "%.250s, in %.100s" : "%.250s", name, parent);
     const size_t length = strlen(label.text);
     if (document->html || length <= MOST_NAME_WIDTH)
@@ -72,7 +64,7 @@ static void write_curves(Document *document, const json_t *study) {
     const char *name;
     json_t *phase;
     json_object_foreach(phases_of(study), name, phase) {
-        if (isnan(number_at(phase, "cpu_share")))
+        if (isnan(json_number_at(phase, "cpu_share")))
             return;
         *widths = -MIN(MAX(-*widths, (int)strlen(label_of(document, name, phase).text) + 2),
                        MOST_NAME_WIDTH + 2);
@@ -89,7 +81,7 @@ static void write_curves(Document *document, const json_t *study) {
         for (int step = 0; step < LINEAL_SPEEDUPS; step++)
             curve[step] = saving_at(phase, step);
         write_curve_row(document, label_of(document, name, phase).text,
-                        number_at(phase, "cpu_share"), curve);
+                        json_number_at(phase, "cpu_share"), curve);
     }
     table_close(document);
     document_paragraph(document, NOTE, "Intervals are 95%.");
@@ -99,7 +91,7 @@ static void write_conclusion(const Document *document, const json_t *study) {
     size_t index;
     json_t *warning;
     fputc('\n', document->stream);
-    document_paragraph(document, VERDICT, text_at(study, "verdict"));
+    document_paragraph(document, VERDICT, json_text_at(study, "verdict"));
     json_array_foreach(json_object_get(study, "warnings"), index, warning) {
         if (json_is_string(warning))
             document_paragraph(document, WARNING, json_string_value(warning));
@@ -108,8 +100,8 @@ static void write_conclusion(const Document *document, const json_t *study) {
 
 /* The conclusion goes at the top of a page, and at the end on a terminal. */
 void write_study(Document *document, const json_t *study) {
-    if (*text_at(study, "method"))
-        document_paragraph(document, PLAIN_TEXT, text_at(study, "method"));
+    if (*json_text_at(study, "method"))
+        document_paragraph(document, PLAIN_TEXT, json_text_at(study, "method"));
     if (document->html)
         write_conclusion(document, study);
     write_curves(document, study);

@@ -82,7 +82,7 @@ json_t *json_of_standard(const Suite *suite) {
                     json_pack("{ss si so so so sf ss ss?}", "name", result->workloads[i].name,
                               "threads", (int)figure->x[row], "seconds", json_finite(seconds.value),
                               "low", json_finite(seconds.low), "high", json_finite(seconds.high),
-                              "quiet_seconds", result->workloads[i].quiet_seconds[row], "digest",
+                              "quiet_seconds", *figure->data[row][STANDARD_QUIET].samples, "digest",
                               result->workloads[i].digest, "limiting_phase",
                               result->workloads[i].limiting_phase));
         }
