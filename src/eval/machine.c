@@ -1,6 +1,7 @@
 /* The public description of the machine. */
 #include "base/error.h"
 #include "exec/backend.h"
+#include "pool/hardware.h"
 
 lineal_status lineal_machine_describe(const lineal_settings *settings, lineal_machine **machine,
                                       lineal_error *error) {
@@ -13,6 +14,7 @@ lineal_status lineal_machine_describe(const lineal_settings *settings, lineal_ma
     if (*machine) {
         **machine = topology.machine;
         (*machine)->isa = isa_names[widest_isa()];
+        hardware_describe_system(*machine);
         topology.machine.workers = NULL;
     }
     topology_close(&topology);

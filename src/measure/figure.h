@@ -1,11 +1,10 @@
-/* The results of a benchmark suite, in one form that becomes a table, JSON and a chart. */
+/* Measurements in one form that becomes a table, JSON and a chart. */
 #pragma once
 
 #include "base/phrase.h"
 #include "measure/statistics.h"
-#include <stdatomic.h>
 
-enum { MOST_FIGURES = 8, MOST_COLUMNS = 8, MOST_ROWS = 32, MOST_SAMPLES = 100 };
+enum { MOST_COLUMNS = 8, MOST_ROWS = 32, MOST_SAMPLES = 100 };
 
 typedef enum { MEASURED, THEORY, NOT_PLOTTED } ColumnStyle;
 
@@ -32,66 +31,8 @@ typedef struct {
     Datum data[MOST_ROWS][MOST_COLUMNS];
 } Figure;
 
-enum { STANDARD_VERSION = 1, STANDARD_WORKLOADS = 5, MOST_SUITE_THREADS = 24 };
-
-/* The columns of a workload's figure. */
-enum { STANDARD_SECONDS, STANDARD_SPEEDUP, STANDARD_QUIET };
-
-/* What the standard suite finds besides its figures, which are one for each workload and then one
- * of scores. */
-typedef struct {
-    double score; /* NaN unless the suite ran to its end */
-    struct {
-        const char *name, *digest;
-        const char *limiting_phase; /* on the most threads; NULL if the profile cannot tell */
-    } workloads[STANDARD_WORKLOADS];
-} StandardResult;
-
-typedef struct {
-    const lineal_table *table;
-    const lineal_settings *settings;
-    size_t repeats; /* 0 for the suite's own number */
-    bool full;
-    const int64_t *threads; /* counts to study */
-    size_t thread_counts;   /* 0 for the suite's own */
-    void (*on_progress)(void *context, double done);
-    void *context;
-    const atomic_bool
-        *cancelled; /* once set, the suite returns what it has as LINEAL_INTERRUPTED */
-
-    size_t count;
-    Figure figures[MOST_FIGURES];
-    StandardResult standard;
-} Suite;
-
-/* Shows the progress. Returns LINEAL_INTERRUPTED, with no message, if the suite must stop. */
-lineal_status suite_progress(const Suite *suite, double done);
-
-/* For replicas and studies, with the suite as their context. */
-bool suite_may_go_on(void *suite);
-
-/* One thread, and then the counts that were given, or else doubles up to all CPUs. */
-lineal_status suite_thread_counts(const Suite *suite, int64_t threads[MOST_SUITE_THREADS],
-                                  size_t *count, lineal_error *error);
-
-/* Profiles a workload. The caller destroys the study, which owns the profile. */
-lineal_status suite_profile(Suite *suite, const lineal_table *table,
-                            const lineal_settings *settings, double seconds, lineal_study **study,
-                            const lineal_profile **profile, lineal_error *error);
-
-/* `headings` ends with a NULL name. */
-Figure *suite_figure(Suite *suite, const char *x_label, const char *y_label,
-                     const Heading *headings, const char *title);
-
 /* Starts a row, and returns its data. */
 Datum *figure_row(Figure *figure, double x);
 
 void datum_add(Datum *datum, double sample);
 lineal_estimate datum_median(const Datum *datum);
-
-lineal_status bench_standard(Suite *suite, lineal_error *error);
-lineal_status bench_scaling(Suite *suite, lineal_error *error);
-lineal_status bench_kernels(Suite *suite, lineal_error *error);
-lineal_status bench_thesis(Suite *suite, lineal_error *error);
-lineal_status bench_memory(Suite *suite, lineal_error *error);
-lineal_status bench_lifetimes(Suite *suite, lineal_error *error);

@@ -1,5 +1,5 @@
 /* The speed of each operator on each back end, beside what the core can do at most. */
-#include "measure/figure.h"
+#include "measure/suite.h"
 
 #include "base/error.h"
 #include "measure/replica.h"

@@ -1,6 +1,6 @@
 /* How long snapshots live and how long their chains are in a real run, beside two synthetic loads.
  */
-#include "measure/figure.h"
+#include "measure/suite.h"
 
 #include "base/error.h"
 #include "measure/churn.h"

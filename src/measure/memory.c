@@ -1,5 +1,5 @@
 /* The memory mountain of one core, and from it the cost k of copying a register. */
-#include "measure/figure.h"
+#include "measure/suite.h"
 
 #include "base/error.h"
 #include "cache/copy_cost.h"

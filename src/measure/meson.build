@@ -4,5 +4,5 @@ library_sources += files(
 )
 tools_sources += files(
   'churn.c', 'commands.c', 'figure.c', 'kernels.c', 'lifetimes.c', 'memory.c', 'repeats.c', 'scaling.c',
-  'standard.c', 'thesis.c', 'timings.c',
+  'standard.c', 'suite.c', 'thesis.c', 'timings.c',
 )

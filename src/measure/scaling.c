@@ -1,6 +1,6 @@
 /* How a workload scales with threads: the same work on more of them, more work on more of them, and
  * what limits it at each count. */
-#include "measure/figure.h"
+#include "measure/suite.h"
 
 #include "base/error.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 /* The workloads of the standard suite. */
 #pragma once
 
-#include "measure/figure.h"
+#include "measure/suite.h"
 
 typedef struct {
     const char *name, *description;

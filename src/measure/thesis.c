@@ -1,5 +1,5 @@
 /* The three experiments on trace caching in Downey's thesis, on both back ends. */
-#include "measure/figure.h"
+#include "measure/suite.h"
 
 #include "base/error.h"
 #include "measure/replica.h"

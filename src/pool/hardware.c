@@ -62,8 +62,11 @@ static Phrase line_of(const char *path, const char *start) {
 }
 
 /* A virtual machine has no governor, and only /proc knows its clock. */
-static void describe_system(lineal_machine *machine, int cpu) {
-    const Phrase path = PHRASE("/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", cpu);
+void hardware_describe_system(lineal_machine *machine) {
+    if (machine->simulated)
+        return;
+    const Phrase path =
+        PHRASE("/sys/devices/system/cpu/cpu%u/cpufreq/scaling_governor", machine->workers[0].cpu);
     SET_TEXT(machine->governor, line_of(path.text, "").text);
     if (machine->megahertz == 0)
         machine->megahertz =
@@ -77,8 +80,6 @@ void hardware_describe(lineal_machine *machine, hwloc_topology_t hwloc,
                        hwloc_const_bitmap_t allowed) {
     describe_model(machine, hwloc_get_obj_by_type(hwloc, HWLOC_OBJ_PACKAGE, 0));
     describe_kinds(machine, hwloc, allowed);
-    if (!machine->simulated)
-        describe_system(machine, hwloc_bitmap_first(allowed));
     const hwloc_obj_type_t levels[] = {HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE};
     for (size_t level = 0; level < COUNT_OF(levels); level++) {
         hwloc_obj_t cache = hwloc_get_obj_by_type(hwloc, levels[level], 0);

@@ -1,7 +1,7 @@
 /* A benchmark suite's figures as text, JSON and HTML. */
 #pragma once
 
-#include "measure/figure.h"
+#include "measure/suite.h"
 #include "report/html.h"
 #include "report/json.h"
 

@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 FOLDERS = {
     "cli": "",
     "report": "compare.h html.h json.h overlay.h profile.h run.h study.h suite.h terminal.h",
-    "measure": "commands.h figure.h timings.h",
+    "measure": "commands.h suite.h timings.h",
     "search": "experiment.h +language.h +population.h +representation.h +tunables.h",
     "search/checkpoint": "+checkpoint.h",
     "search/islands": "+islands.h",
@@ -35,7 +35,7 @@ FOLDERS = {
     "exec/scalar": "kernels.h math.h scalar.h",
     "exec/vector": "",
     "data": "cell.h columns.h table.h unicode.h",
-    "pool": "cgroup.h phases.h pool.h region.h slice.h",
+    "pool": "cgroup.h hardware.h phases.h pool.h region.h slice.h",
     "settings": "notices.h settings.h table.h",
     "program": "instruction.h liveness.h operators.h tree.h",
     "base": "clock.h common.h destination.h error.h float_mode.h hash.h input.h number.h phrase.h "
