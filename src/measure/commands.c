@@ -13,7 +13,7 @@
 
 enum { ROUNDS_FOR_INTERVAL = 6, ROUNDS_BEFORE_STOPPING = 20 };
 
-/* An interval this narrow tells a change of 5% from one of 2%. */
+/* An interval this narrow tells a change of 5% from one of 1%. */
 static const double wanted_width = 0.02;
 
 /* Returns the status that waitpid gives, or -1 with errno set. */

@@ -8,8 +8,9 @@
 #include <string.h>
 
 /* Two processes can differ by this much from the luck of their memory layout, which repeats within
- * one do not show. */
-static const double least_change = 0.02;
+ * one do not show. Commands start afresh in every round, so most of that luck is in their interval.
+ */
+static const double least_run_change = 0.02, least_command_change = 0.01;
 static const double notable_crowding = 0.05;
 
 json_t *json_of_timings(const Timings *timings) {
@@ -125,19 +126,19 @@ static json_t *json_of_part_ratios(const Timings timings[2], bool same_machine) 
     return parts;
 }
 
-static const char *change_of(lineal_estimate ratio) {
+static const char *change_of(lineal_estimate ratio, double least_change) {
     return ratio.low > 1 + least_change    ? "slower"
            : ratio.high < 1 - least_change ? "faster"
                                            : NULL;
 }
 
 /* `place` follows the size of a change, and `remedy` says how to get an interval. */
-static Phrase verdict_on(lineal_estimate ratio, const char *subject, const char *place,
-                         const char *remedy) {
+static Phrase verdict_on(lineal_estimate ratio, const char *change, const char *subject,
+                         const char *place, const char *remedy) {
     const double low = 100 * (ratio.low - 1), high = 100 * (ratio.high - 1);
-    if (change_of(ratio))
+    if (change)
         return PHRASE("The second %s is %s: its time changes by %+.1f%% (%+.1f to %+.1f%%)%s.",
-                      subject, change_of(ratio), 100 * (ratio.value - 1), low, high, place);
+                      subject, change, 100 * (ratio.value - 1), low, high, place);
     return isnan(low) ? PHRASE("The data cannot tell: %s.", remedy)
                       : PHRASE("No change found: any is between %+.1f and %+.1f%%.", low, high);
 }
@@ -150,10 +151,11 @@ json_t *json_of_comparison(json_t *const runs[2], const Timings timings[2]) {
         json_object_set_new(ratios, measure_name(measure),
                             json_of_ratio(timings, measure, same_machine));
     lineal_estimate total = timings_ratio(&timings[0], &timings[1], 0, same_machine);
-    const char *change = change_of(total);
-    Phrase verdict = verdict_on(
-        total, "run", PHRASE(", mostly in %s", mostly_in(timings, total.value - 1).text).text,
-        "time each run several times, with --repeats");
+    const char *change = change_of(total, least_run_change);
+    Phrase verdict =
+        verdict_on(total, change, "run",
+                   PHRASE(", mostly in %s", mostly_in(timings, total.value - 1).text).text,
+                   "time each run several times, with --repeats");
     double crowding = same_machine ? timings_crowding(&timings[0], &timings[1]) : 1;
     if (!isnan(total.low) && fabs(log(crowding)) > notable_crowding)
         phrase_add(&verdict,
@@ -190,15 +192,17 @@ static lineal_estimate median_seconds(const CommandTimes *times, size_t command)
 
 json_t *json_of_command_comparison(const CommandTimes *times, size_t command) {
     const lineal_estimate ratio = commands_ratio(times, command);
-    return json_pack(
-        "{s{s{so so so so so}} si ss? ss s[]}", "ratios", "total", "before",
-        json_finite(median_seconds(times, 0).value), "after",
-        json_finite(median_seconds(times, command).value), "ratio", json_finite(ratio.value), "low",
-        json_finite(ratio.low), "high", json_finite(ratio.high), "rounds", (int)times->rounds,
-        "change", change_of(ratio), "verdict",
-        verdict_on(ratio, "command", "", "it takes six rounds, so raise --time-limit or --repeats")
-            .text,
-        "differences");
+    const char *change = change_of(ratio, least_command_change);
+    return json_pack("{s{s{so so so so so}} si ss? ss s[]}", "ratios", "total", "before",
+                     json_finite(median_seconds(times, 0).value), "after",
+                     json_finite(median_seconds(times, command).value), "ratio",
+                     json_finite(ratio.value), "low", json_finite(ratio.low), "high",
+                     json_finite(ratio.high), "rounds", (int)times->rounds, "change", change,
+                     "verdict",
+                     verdict_on(ratio, change, "command", "",
+                                "it takes six rounds, so raise --time-limit or --repeats")
+                         .text,
+                     "differences");
 }
 
 static void add_point(json_t *points, double x, lineal_estimate y, const char *name) {
