@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/warnings.h"
 #include "report/suite.h"
 #include "report/terminal.h"
 #include "settings/settings.h"
@@ -103,7 +104,17 @@ static void write_page(FILE *page, const void *context, const Provenance *proven
     html_of_suite(page, bench->info->title, bench->suite, provenance);
 }
 
+static void warn_of_noise(const StandardResult *result) {
+    const double notable_noise = 0.05;
+    if (result->noise > notable_noise)
+        warn(
+            "the machine was not quiet: typical runs took %.0f%% longer than the quiet seconds, so "
+            "the score may be too low and may not repeat",
+            100 * result->noise);
+}
+
 static lineal_status report(const Bench *bench, const Invocation *invocation, lineal_error *error) {
+    warn_of_noise(&bench->suite->standard);
     lineal_status status = write_report(invocation, -1, &bench->workload, write_page, bench, error);
     if (status)
         return status;

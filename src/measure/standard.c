@@ -137,14 +137,19 @@ static void add_scores(const Standard *bench) {
     Figure *figure =
         suite_figure(bench->suite, "threads", "100 over the geometric mean of the quiet seconds",
                      (Heading[]){{"score"}, {NULL}}, "Score");
-    double best[STANDARD_WORKLOADS], seconds[STANDARD_WORKLOADS];
+    double best[STANDARD_WORKLOADS], typical[STANDARD_WORKLOADS], seconds[STANDARD_WORKLOADS];
     for (size_t row = 0; row < bench->count; row++) {
         for (size_t i = 0; i < STANDARD_WORKLOADS; i++) {
-            seconds[i] = *bench->suite->figures[i].data[row][STANDARD_QUIET].samples;
-            best[i] = row ? fmin(best[i], seconds[i]) : seconds[i];
+            const Datum *data = bench->suite->figures[i].data[row];
+            seconds[i] = *data[STANDARD_QUIET].samples;
+            if (!row || seconds[i] < best[i]) {
+                best[i] = seconds[i];
+                typical[i] = datum_median(&data[STANDARD_SECONDS]).value;
+            }
         }
         datum_add(figure_row(figure, (double)bench->threads[row]), score_of(seconds));
         result->score = score_of(best);
+        result->noise = result->score / score_of(typical) - 1;
     }
     phrase_add(&figure->finding,
                "The score is %.1f on version %d of the suite, with each workload at its best "
@@ -177,7 +182,7 @@ lineal_status standard_run(Suite *suite, const StandardWorkload workloads[STANDA
         return OUT_OF_MEMORY(error);
     bench->suite = suite;
     bench->workloads = workloads;
-    suite->standard.score = NAN;
+    suite->standard.score = suite->standard.noise = NAN;
     lineal_status status = suite_thread_counts(suite, bench->threads, &bench->count, error);
     for (size_t i = 0; !status && i < STANDARD_WORKLOADS; i++)
         status = prepare(bench, i, error);

@@ -14,6 +14,7 @@ enum { STANDARD_SECONDS, STANDARD_SPEEDUP, STANDARD_QUIET };
  * of scores. */
 typedef struct {
     double score; /* NaN unless the suite ran to its end */
+    double noise; /* the share by which typical runs were longer than the score's quiet ones */
     struct {
         const char *name, *digest;
         const char *limiting_phase; /* on the most threads; NULL if the profile cannot tell */

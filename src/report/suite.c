@@ -86,8 +86,9 @@ json_t *json_of_standard(const Suite *suite) {
                               result->workloads[i].digest, "limiting_phase",
                               result->workloads[i].limiting_phase));
         }
-    return json_pack("{si so so}", "suite_version", STANDARD_VERSION, "score",
-                     json_finite(result->score), "workloads", workloads);
+    return json_pack("{si so so so}", "suite_version", STANDARD_VERSION, "score",
+                     json_finite(result->score), "noise", json_finite(result->noise), "workloads",
+                     workloads);
 }
 
 static void write_chart(FILE *page, const Figure *figure) {

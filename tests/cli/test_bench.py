@@ -96,13 +96,15 @@ class BenchTest(CommandTest):
         self.assertEqual(set(values(figure, "native").values()), {None})
 
     def test_the_standard_suite_has_its_known_digests_and_one_score(self):
-        found = self.json("bench", "standard", "--repeats", 1, "--threads", 2)
+        found = self.json("bench", "standard", "--repeats", 2, "--threads", 2)
         names = ["arithmetic", "functions", "memory", "synchronisation", "selection"]
         timed = [(each["name"], each["threads"]) for each in found["workloads"]]
         self.assertEqual(timed, [(name, threads) for name in names for threads in (1, 2)])
-        quiet = [each["quiet_seconds"] for each in found["workloads"]]
-        best = math.prod(map(min, quiet[::2], quiet[1::2]))
-        self.assertAlmostEqual(found["score"], 100 / best**0.2)
+        times = [(each["quiet_seconds"], each["seconds"]) for each in found["workloads"]]
+        quiet, typical = map(math.prod, zip(*map(min, times[::2], times[1::2]), strict=True))
+        self.assertAlmostEqual(found["score"], 100 / quiet**0.2)
+        self.assertAlmostEqual(found["noise"], (typical / quiet) ** 0.2 - 1)
+        self.assertEqual("not quiet" in "".join(found["warnings"]), found["noise"] > 0.05)
         self.assertEqual((found["suite_version"], found["partial"]), (1, False))
         recorded = {"model", "core_kinds", "megahertz", "governor", "threads_per_core", "kernel"}
         self.assertLess(recorded | {"compiler", "flags", "commit", "date"}, set(found["machine"]))
