@@ -86,8 +86,9 @@ bool number_near_fraction(double value, double tolerance, Fraction *fraction) {
                      weight = !power ? 1 : pi_complexity * (abs(power) > 1 ? pi_complexity : 1);
         for (int below = 1; below <= (power ? MOST_BELOW_PI : MOST_BELOW); below++) {
             const double above = rint(rest * below), complexity = fabs(above) * below * weight;
-            if (above != 0 && fabs(above) <= MOST_ABOVE && complexity < least &&
-                fabs(above - rest * below) <= tolerance * fabs(above)) {
+            if (fabs(above) > MOST_ABOVE || complexity >= least)
+                break; /* both only grow with the denominator */
+            if (above != 0 && fabs(above - rest * below) <= tolerance * fabs(above)) {
                 least = complexity;
                 *fraction = (Fraction){above, below, power};
             }
