@@ -17,16 +17,20 @@ from typing import Any
 BUILD = Path(__file__).resolve().parents[1] / "build"
 
 # A sample belongs to the innermost function of its stack whose object file is listed here.
+# Left out are helpers that several parts call, for single operations and for splitting into terms.
 PARTS_BY_OBJECT = [
     (r"pool_barrier", "wait"),
     (r"exec_(ir|jit)_", "compile"),
-    (r"exec_(vector|scalar|results)", "execute"),
-    (r"fit_|eval_readouts", "readout"),
+    (r"exec_(vector|results)", "execute"),
+    (r"fit_(?!terms)|eval_readouts", "readout"),
     (r"search_terms_", "breed"),
     (r"eval_admit", "admit"),
     (r"search_breeding", "vary"),
     (r"eval_|search_(selection|generation)", "rest"),
 ]
+
+# perf cannot unwind past the large frames of walks and of the screen. Only generations call those.
+IN_GENERATIONS = r"search_generation|search_terms_formulas|fit_screen"
 
 
 def output_of(*command: Any) -> str:
@@ -50,7 +54,7 @@ def objects_by_function() -> dict[str, str]:
 def part_of(stack: list[str], objects: dict[str, str]) -> str | None:
     """Walks and refinement run and fit programs themselves. None is outside the generations."""
     files = [objects.get(function, "") for function in stack]
-    if not any(file.startswith("search_generation") for file in files):
+    if not any(re.match(IN_GENERATIONS, file) for file in files):
         return None
     if any(re.match("search_(laws|terms_formulas)", file) for file in files):
         return "formulas"
