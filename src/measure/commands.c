@@ -1,6 +1,7 @@
 /* Timing shell commands in turn. */
 #include "measure/commands.h"
 
+#include "base/common.h"
 #include "base/error.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +13,10 @@
 #include <unistd.h>
 
 enum { ROUNDS_FOR_INTERVAL = 6, ROUNDS_BEFORE_STOPPING = 20 };
+
+/* Noise only adds time, so the fastest of a few rounds varies less than one round does. Rounds are
+ * grouped only as far as enough groups remain for a narrow interval. */
+enum { GROUP_ROUNDS = 4, LEAST_GROUPS = 16 };
 
 /* An interval this narrow tells a change of 5% from one of 1%. */
 static const double wanted_width = 0.02;
@@ -42,11 +47,23 @@ static lineal_status check_ending(const char *command, int status, lineal_error 
                   : LINEAL_OK;
 }
 
+static double fastest(const double *seconds, size_t first, size_t end) {
+    double least = INFINITY;
+    for (size_t round = first; round < end; round++)
+        least = fmin(least, seconds[round]);
+    return least;
+}
+
 lineal_estimate commands_ratio(const CommandTimes *times, size_t command) {
+    const size_t rounds = times->rounds,
+                 groups = MAX(rounds / GROUP_ROUNDS, MIN(rounds, (size_t)LEAST_GROUPS));
     double ratios[MOST_ROUNDS];
-    for (size_t round = 0; round < times->rounds; round++)
-        ratios[round] = times->seconds[command][round] / times->seconds[0][round];
-    const lineal_estimate ratio = median_of(ratios, times->rounds);
+    for (size_t group = 0; group < groups; group++) {
+        const size_t first = group * rounds / groups, end = (group + 1) * rounds / groups;
+        ratios[group] =
+            fastest(times->seconds[command], first, end) / fastest(times->seconds[0], first, end);
+    }
+    const lineal_estimate ratio = median_of(ratios, groups);
     return times->rounds >= ROUNDS_FOR_INTERVAL
                ? ratio
                : (lineal_estimate){ratio.value, NAN, NAN, ratio.samples};

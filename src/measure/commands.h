@@ -20,6 +20,6 @@ typedef struct {
 /* Fails if a command does. An unfinished round is left out. */
 lineal_status commands_time(CommandTimes *times, lineal_error *error);
 
-/* The median over the rounds of a command's time over that of the first. The interval is NaN with
- * too few rounds. */
+/* A command's time over that of the first: the median over groups of successive rounds, each of
+ * which gives the ratio of their fastest times. The interval is NaN with too few rounds. */
 lineal_estimate commands_ratio(const CommandTimes *times, size_t command);
