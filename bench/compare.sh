@@ -12,6 +12,6 @@ verdict() {
 }
 
 for _ in 1 2 3 4 5; do
-    echo "same:    $(verdict 39)"
-    echo "5% more: $(verdict 41)"
+    printf "same:    " && verdict 39
+    printf "5%% more: " && verdict 41
 done

@@ -10,9 +10,13 @@ on_ranks() {
         python3 -c 'import json, sys; run = json.load(sys.stdin); print(run["seconds"], run["digest"])'
 }
 
+pairs=
 for _ in 1 2 3 4 5 6 7; do
-    echo "$(on_ranks 1 "$@") $(on_ranks 2 "$@")"
-done | awk '{ print $1 / $3, $2, $4 }' | sort -n |
+    pairs+=$(on_ranks 1 "$@")' '
+    pairs+=$(on_ranks 2 "$@")$'\n'
+done
+four=$(on_ranks 4 "$@")
+printf %s "$pairs" | awk '{ print $1 / $3, $2, $4 }' | sort -n |
     awk '{ x[NR] = $1; one = $2; two = $3 }
          END { printf "two ranks are %.2fx [%.2f, %.2f] one\n1 rank:  %s\n2 ranks: %s\n", x[4], x[1], x[7], one, two }'
-echo "4 ranks: $(on_ranks 4 "$@" | cut -d' ' -f2)"
+echo "4 ranks: ${four#* }"

@@ -5,6 +5,7 @@
 #include "cache/copy_cost.h"
 #include "measure/bandwidth.h"
 #include "measure/replica.h"
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -16,13 +17,14 @@ enum {
 enum { STRIDES = 6, FIRST_STRIDE_BYTES = 8 };
 enum { SCALAR, VECTOR, BACKENDS };
 
-/* Of arithmetic programs on one thread, for one row. */
+/* Of arithmetic programs on one thread, for one row. They run under plain LGP, since a readout
+ * would take most of the time. */
 static lineal_status instruction_seconds(const Suite *suite, double seconds[BACKENDS],
                                          lineal_error *error) {
     lineal_settings settings = settings_or_defaults(suite->settings);
     settings_apply(&settings,
-                   "ops add,sub,mul,div length 100 population 50 generations 3 threads 1 cache off "
-                   "memo off skip-introns off",
+                   "readout off ops add,sub,mul,div length 100 population 50 generations 3 "
+                   "threads 1 cache off memo off skip-introns off",
                    NULL);
     lineal_table *table;
     lineal_status status = lineal_table_generate(SEGMENT_ROWS, 10, &table, error);
@@ -32,9 +34,11 @@ static lineal_status instruction_seconds(const Suite *suite, double seconds[BACK
     replicas_add(&replicas, "backend vector");
     if (!status)
         status = replicas_repeat(&replicas, error);
-    for (size_t index = 0; !status && index < BACKENDS; index++)
-        seconds[index] =
-            replicas.at[index].work.interpret / (double)replicas.at[index].work.executed;
+    for (size_t index = 0; !status && index < BACKENDS; index++) {
+        const lineal_work *work = &replicas.at[index].work;
+        assert(!work->fitted && work->executed == work->nominal);
+        seconds[index] = work->interpret / (double)work->executed;
+    }
     lineal_table_destroy(table);
     return status;
 }
