@@ -76,14 +76,16 @@ static double take_zone(const char **at) {
     if (!sign)
         return 0;
     const int hours = take_digits(at, 2, 2);
-    skip(at, ":");
-    const int minutes = take_digits(at, 2, 2);
-    return hours < 0 || hours > 14 ? NAN : sign * (60.0 * hours + MAX(minutes, 0)) * 60;
+    const int minutes = skip(at, ":") || isdigit((unsigned char)**at) ? take_digits(at, 2, 2) : 0;
+    return hours < 0 || hours > 14 || minutes < 0 || minutes > 59
+               ? NAN
+               : sign * (60.0 * hours + minutes) * 60;
 }
 
-/* The whole of the text as seconds, or NaN. After ISO 8601's T, the colons are optional. */
-static double read_clock(const char *at, bool after_t, int hour_digits) {
-    int hours = take_digits(&at, 1, hour_digits);
+/* The whole of the text as seconds, or NaN. After ISO 8601's T, the colons are optional. Only a
+ * duration, which has no zone, goes past 24:00. */
+static double read_clock(const char *at, bool after_t, bool may_be_duration) {
+    int hours = take_digits(&at, 1, may_be_duration ? 4 : 2);
     const bool colons = skip(&at, ":");
     const int minutes =
         after_t && !colons && !isdigit((unsigned char)*at) ? 0 : take_digits(&at, 2, 2);
@@ -92,6 +94,9 @@ static double read_clock(const char *at, bool after_t, int hour_digits) {
     const double fraction = has_seconds ? take_fraction(&at) : 0;
     if (hours < 0 || minutes < 0 || minutes > 59 || seconds < 0 || seconds > 60 ||
         !(colons || after_t))
+        return NAN;
+    const bool past_midnight = hours > 24 || (hours == 24 && (minutes || seconds || fraction > 0));
+    if (past_midnight && (*at || !may_be_duration))
         return NAN;
     if (!skip(&at, " "))
         skip(&at, "\u202f");
@@ -107,7 +112,7 @@ static double read_time_of_day(const char *at) {
     if (!*at)
         return 0;
     const bool after_t = skip(&at, "T");
-    return after_t || skip(&at, " ") || skip(&at, ", ") ? read_clock(at, after_t, 2) : NAN;
+    return after_t || skip(&at, " ") || skip(&at, ", ") ? read_clock(at, after_t, false) : NAN;
 }
 
 /* A clock, which pandas and Python put after the whole days of a duration. */
@@ -115,10 +120,10 @@ static double read_duration(const char *cell) {
     const char *at = cell;
     const int sign = skip(&at, "-") ? -1 : 1, days = take_digits(&at, 1, 6);
     if (days < 0 || !skip(&at, " day"))
-        return read_clock(cell, false, 4);
+        return read_clock(cell, false, true);
     skip(&at, "s");
     at += strspn(at, ", +");
-    return (double)sign * days * DAY_SECONDS + (*at ? read_clock(at, false, 2) : 0);
+    return (double)sign * days * DAY_SECONDS + (*at ? read_clock(at, false, false) : 0);
 }
 
 static double read_date(const char *cell, const DateForm *form, locale_t locale) {

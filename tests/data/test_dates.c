@@ -21,6 +21,8 @@ TEST(each_form_gives_its_seconds) {
                  {"20240305T010203", day + 3723},
                  {"2024-03-05 12:30 AM", day + 1800},
                  {"2024-03-05 1:00:00 pm", day + 46800},
+                 {"2024-03-04 24:00", day},
+                 {"05Mar2024", day},
                  {"1969-12-31", -86400},
                  {"9:30", 34200},
                  {"100:00:01", 360001},
@@ -31,8 +33,22 @@ TEST(each_form_gives_its_seconds) {
         if (cell.seconds[0] != cases[i].seconds || cell.seconds[1] != cases[i].seconds)
             fail_msg("%s gives %f", cases[i].text, cell.seconds[0]);
     }
-    const char *const others[] = {"2023-02-29",  "2024-13-01", "1.2.10", "555-01-2345", "12:61",
-                                  "2024-03-05x", "13/13/2024", "1:100",  "23-01-15",    "2024-001"};
+    const char *const others[] = {"2023-02-29",
+                                  "2024-13-01",
+                                  "1.2.10",
+                                  "555-01-2345",
+                                  "12:61",
+                                  "2024-03-05x",
+                                  "13/13/2024",
+                                  "1:100",
+                                  "23-01-15",
+                                  "2024-001",
+                                  "2024-01-10 99:00",
+                                  "2024-01-10T24:01",
+                                  "2024-01-10T2500",
+                                  "2024-01-10 09:00+01:75",
+                                  "30:00+01:00",
+                                  "2 days 30:00:00"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (time_read(others[i]).kind)
             fail_msg("%s is taken for a date", others[i]);
