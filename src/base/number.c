@@ -67,6 +67,10 @@ double number_round(double value, int digits) {
     return strtod_l(format_digits(value, digits).text, NULL, plain());
 }
 
+int number_compare(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
 enum { MOST_PI_POWER = 2, MOST_BELOW = 12, MOST_ABOVE = 32, MOST_BELOW_PI = 8 };
 
 /* A fraction's complexity is above times below, and this for each pi. Those up to a complexity C

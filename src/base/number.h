@@ -22,6 +22,9 @@ NumberText number_format_real(double value);
 /* To so many significant decimal digits. */
 double number_round(double value, int digits);
 
+/* Of two doubles, for qsort. */
+int number_compare(const void *a, const void *b);
+
 /* above / below times pi to a power. */
 typedef struct {
     double above, below;

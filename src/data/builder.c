@@ -68,6 +68,26 @@ lineal_status builder_reserve(Builder *builder, size_t rows, lineal_error *error
     return made ? LINEAL_OK : OUT_OF_MEMORY(error);
 }
 
+/* `items` may be NULL. */
+static void move_last(void *items, size_t count, size_t size, size_t place) {
+    char last[sizeof(double[2])], *bytes = items;
+    if (!items)
+        return;
+    memcpy(last, bytes + (count - 1) * size, size);
+    memmove(bytes + (place + 1) * size, bytes + place * size, (count - 1 - place) * size);
+    memcpy(bytes + place * size, last, size);
+}
+
+void builder_move_last_row(Builder *builder, size_t place) {
+    lineal_table *table = builder->table;
+    move_last(table->weights, table->rows, sizeof(float), place);
+    for (size_t column = 0; column <= builder->roles->inputs; column++) {
+        move_last(table->columns[column], table->rows, sizeof(float), place);
+        move_last(table->info[column].residues, table->rows, sizeof(float), place);
+        move_last(builder->seen[column].times.seconds, table->rows, sizeof(double[2]), place);
+    }
+}
+
 void builder_blame(const Builder *builder, size_t column, lineal_error *error) {
     const size_t number = builder->roles->list[column].column + 1;
     if (builder->table->named)

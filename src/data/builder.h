@@ -55,6 +55,9 @@ void builder_add_number(Builder *builder, size_t column, size_t row, double valu
 lineal_status builder_add_time(Builder *builder, size_t column, size_t row, TimeKind kind,
                                double seconds, lineal_error *error);
 
+/* Moves the last row up to be row number `place`. */
+void builder_move_last_row(Builder *builder, size_t place);
+
 /* Puts the column's number and name before a failure's message. */
 void builder_blame(const Builder *builder, size_t column, lineal_error *error);
 

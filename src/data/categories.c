@@ -4,6 +4,8 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "data/cell.h"
+#include "data/numbering.h"
+#include <ctype.h>
 #include <string.h>
 
 /* Up to this many rows, a different text on each may be a toy example. */
@@ -34,9 +36,13 @@ bool categories_expect(Builder *builder) {
 }
 
 static const json_t *known_respelled(const Seen *seen, const char *text) {
-    const json_t *code =
-        seen->known ? json_object_get(seen->codes, category_respelled(text).text) : NULL;
-    return (size_t)json_integer_value(code) < seen->known ? code : NULL;
+    const Spellings others = seen->known ? category_spellings(text) : (Spellings){0};
+    for (size_t i = 0; i < others.count; i++) {
+        const json_t *code = json_object_get(seen->codes, others.texts[i]);
+        if (code && (size_t)json_integer_value(code) < seen->known)
+            return code;
+    }
+    return NULL;
 }
 
 static lineal_status code_of(Seen *seen, const char *text, size_t *code, lineal_error *error) {
@@ -154,6 +160,15 @@ static lineal_table *plan_table(const Builder *builder, FILE *notes) {
     bool planned = encodings;
     for (size_t input = 0; planned && input < builder->table->features; input++)
         planned = plan(builder, input, &encodings[input], notes);
+    size_t inputs = 0;
+    for (size_t input = 0; planned && input < builder->table->features; input++)
+        inputs += encodings[input].features > 0;
+    for (size_t input = 0; planned && input < builder->table->features; input++) {
+        bool left_out = false;
+        planned = numbering_judge(builder, input, inputs == 1, &left_out, notes);
+        encodings[input].features -= left_out;
+        inputs -= left_out;
+    }
     lineal_table *table = planned ? table_for(builder->table, encodings) : NULL;
     free(encodings);
     return table;
@@ -215,7 +230,45 @@ static bool fill(lineal_table *table, Builder *builder) {
     return true;
 }
 
+/* The first text, if all are numbers with the same unit after them; otherwise NULL. */
+static const char *amount_with_unit(json_t *codes) {
+    const char *first = NULL, *first_unit = NULL, *text;
+    json_t *code;
+    json_object_foreach(codes, text, code) {
+        const char *unit = text + strspn(text, "+-0123456789.,");
+        if (unit == text || !isdigit((unsigned char)unit[-1]))
+            return NULL;
+        unit += strspn(unit, " ");
+        if (!(isalpha((unsigned char)*unit) || *unit & 0x80) || strchr(unit, ':') ||
+            (first && strcmp(unit, first_unit) != 0))
+            return NULL;
+        first_unit = first ? first_unit : unit;
+        first = first ? first : text;
+    }
+    return first;
+}
+
+/* A few such amounts make fair categories. Many would be lost. */
+static lineal_status refuse_units(const Builder *builder, size_t input, lineal_error *error) {
+    const lineal_table *raw = builder->table;
+    json_t *codes = builder->seen[input].codes;
+    const size_t present = raw->rows - raw->info[input].missing, texts = json_object_size(codes);
+    const bool many = texts > MOST_CATEGORIES || (texts > FEW_ROWS && 2 * texts > present);
+    const char *amount = many && !builder->roles->list[input].kept ? amount_with_unit(codes) : NULL;
+    if (!amount)
+        return LINEAL_OK;
+    return FAIL(
+        error, LINEAL_BAD_DATA,
+        "the column '%s' has a unit in each cell, as in '%s'; remove it, or name the column in "
+        "--categorical or --ignore",
+        excerpt_of(raw->names[input]).text, excerpt_of(amount).text);
+}
+
 lineal_status categories_encode(Builder *builder, FILE *notes, lineal_error *error) {
+    if (builder->from_file && !builder->like &&
+        builder->settings->table_rules >= LATEST_TABLE_RULES)
+        for (size_t input = 0; input < builder->roles->inputs; input++)
+            TRY(refuse_units(builder, input, error));
     lineal_table *raw = builder->table;
     lineal_table *table = builder->like ? table_new_like(builder->like, builder->like->features)
                                         : plan_table(builder, notes);

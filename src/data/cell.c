@@ -1,6 +1,7 @@
 /* What one cell of a table holds. */
 #include "data/cell.h"
 
+#include "base/common.h"
 #include "base/number.h"
 #include <ctype.h>
 #include <math.h>
@@ -101,9 +102,32 @@ CellKind cell_read(const char *cell, char mark, double *value) {
                                                                           : CELL_TEXT;
 }
 
-bool cell_heads_totals(const char *cell) {
-    return among(
-        cell, (const char *const[]){"Total", "Total:", "Totals", "Subtotal", "Grand total", NULL});
+static bool is_letter(char symbol) {
+    return isalpha((unsigned char)symbol) || symbol & 0x80;
+}
+
+/* The words are in lower-case ASCII, and match in any case. */
+static bool has_word(const char *cell, const char *const *words) {
+    while (*cell) {
+        size_t length = 0;
+        while (is_letter(cell[length]))
+            length++;
+        for (const char *const *word = words; length && *word; word++)
+            if (**word == (*cell | ('a' - 'A')) && !strncasecmp(cell, *word, length) &&
+                !(*word)[length])
+                return true;
+        cell += length ? length : 1;
+    }
+    return false;
+}
+
+bool cell_names_totals(const char *cell) {
+    static const char *const words[] = {
+        "total",      "totals",       "subtotal",      "sum",     "average",   "avg",
+        "mean",       "summe",        "zwischensumme", "gesamt",  "insgesamt", "gesamtergebnis",
+        "mittelwert", "durchschnitt", "somme",         "moyenne", "suma",      "soma",
+        "summa",      "totale",       "totaal",        NULL};
+    return has_word(cell, words);
 }
 
 /* #### is what a spreadsheet shows of a number that does not fit. */
@@ -126,11 +150,17 @@ bool cell_read_boolean(const char *cell, double *value) {
     return *value != 0 || !strcasecmp(cell, "false");
 }
 
-Spelling category_respelled(const char *text) {
+Spellings category_spellings(const char *text) {
+    static const Spellings truths[] = {{3, {"true", "True", "TRUE"}},
+                                       {3, {"false", "False", "FALSE"}}};
+    for (const Spellings *truth = truths; truth < truths + COUNT_OF(truths); truth++)
+        for (size_t i = 0; i < truth->count; i++)
+            if (!strcmp(text, truth->texts[i]))
+                return *truth;
     const size_t whole = strspn(text, "-0123456789");
-    Spelling other = {""};
-    if (whole && whole < sizeof other.text - 2 && (!text[whole] || !strcmp(text + whole, ".0")))
-        snprintf(other.text, sizeof other.text, "%.*s%s", (int)whole, text,
+    Spellings others = {0};
+    if (whole && whole < sizeof *others.texts - 2 && (!text[whole] || !strcmp(text + whole, ".0")))
+        snprintf(others.texts[others.count++], sizeof *others.texts, "%.*s%s", (int)whole, text,
                  text[whole] ? "" : ".0");
-    return other;
+    return others;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef enum { CELL_MISSING, CELL_NUMBER, CELL_TEXT } CellKind;
 
@@ -12,8 +13,8 @@ CellKind cell_read(const char *cell, char mark, double *value);
 /* Whether a cell among texts is missing. Fewer are than among numbers: "none" can be a category. */
 bool cell_is_blank(const char *cell);
 
-/* Whether a row that starts with this cell adds up other rows. */
-bool cell_heads_totals(const char *cell);
+/* Whether it has a word such as Total, Sum or Average. */
+bool cell_names_totals(const char *cell);
 
 /* Whether it is a spreadsheet's error, such as #DIV/0!, in any language. */
 bool cell_is_error(const char *cell);
@@ -25,9 +26,10 @@ bool cell_is_dash(const char *cell);
 bool cell_read_boolean(const char *cell, double *value);
 
 typedef struct {
-    char text[32];
-} Spelling;
+    size_t count;
+    char texts[3][32];
+} Spellings;
 
-/* "1.0" for "1" and the reverse, since pandas writes a category so wherever its column has a gap.
- * Empty for any other text. */
-Spelling category_respelled(const char *text);
+/* What other programs write for the same category: "1.0" for "1" and the reverse, as pandas does
+ * wherever its column has a gap, and true, True and TRUE for one another. */
+Spellings category_spellings(const char *text);

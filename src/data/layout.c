@@ -77,7 +77,7 @@ static void find_dated_columns(Layout *layout, const lineal_settings *settings) 
             const Record *record = &sample->records[i];
             if (record_fits(sample, record) &&
                 layout_kind(layout, record, column) != CELL_MISSING && !record_has_hash(record) &&
-                !cell_heads_totals(record->cells[0]))
+                !cell_names_totals(record->cells[column]))
                 date_votes_add(&votes, record->cells[column],
                                (i && voters[i]) || i >= LONGEST_PREAMBLE);
         }
@@ -180,6 +180,14 @@ static size_t first_row_of_numbers(const Layout *layout) {
     return gaps + nameless;
 }
 
+/* Its label stands where the rows have a number or a date. */
+static bool is_labelled_totals(const Layout *layout, const Record *record) {
+    for (size_t column = 0; column < MIN(record->count, layout->sample.width); column++)
+        if (layout->numeric[column] && cell_names_totals(record->cells[column]))
+            return true;
+    return false;
+}
+
 /* A line above the first clean row may be a row with a typing error, and is then not skipped: one
  * of mostly numbers, or one below the header that is not plainly a line of units. */
 static lineal_status check_preamble(const Layout *layout, size_t count, bool header_wanted,
@@ -191,6 +199,8 @@ static lineal_status check_preamble(const Layout *layout, size_t count, bool hea
         size_t numbers = count_kind(layout, record, CELL_NUMBER, true);
         size_t texts = count_kind(layout, record, CELL_TEXT, true);
         bool below_header = layout->header && record > layout->header;
+        if (below_header && texts == 1 && is_labelled_totals(layout, record))
+            continue;
         if (below_header
                 ? !numbers && (texts != 1 || record->count < layout->sample.width ||
                                count_kind(layout, record, CELL_MISSING, true) || has_dash(record))
@@ -318,38 +328,41 @@ static lineal_status find_rows(Layout *layout, int64_t header_setting, lineal_er
     return check_preamble(layout, first, header_setting == ON, error);
 }
 
-/* One mark serves the whole file. 1,234 alone decides nothing, except between semicolons. */
-static lineal_status find_decimal_mark(Layout *layout, lineal_error *error) {
+static bool find_decimal_mark(Layout *layout) {
     const Sample *sample = &layout->sample;
-    size_t points = 0, commas = 0, doubtful_points = 0, doubtful_line = 0;
-    const char *doubtful = NULL;
+    Marks *marks = &layout->marks;
+    *marks = (Marks){calloc(sample->width, sizeof *marks->columns),
+                     sample->delimiter == DELIMITER_SEMICOLON};
+    if (!marks->columns)
+        return false;
     for (const Record *record = sample->records; record < sample->records + sample->count; record++)
-        for (size_t column = 0;
-             record->line >= layout->first_line && column < MIN(record->count, sample->width);
-             column++) {
-            const char *cell = record->cells[column];
-            double value;
-            if (!layout->numeric[column])
-                continue;
-            bool by_point = cell_read(cell, '.', &value) == CELL_NUMBER;
-            bool by_comma = cell_read(cell, ',', &value) == CELL_NUMBER;
-            points += by_point && !by_comma;
-            commas += by_comma && !by_point;
-            doubtful_points += by_point && by_comma && strchr(cell, '.');
-            if (by_point && by_comma && strchr(cell, ',') && !doubtful) {
-                doubtful = cell;
-                doubtful_line = record->line;
-            }
-        }
-    bool undecided = doubtful && !commas && !points;
-    layout->decimal_mark =
-        commas > points || (undecided && sample->delimiter == DELIMITER_SEMICOLON) ? ',' : '.';
-    if (undecided && !doubtful_points && sample->delimiter != DELIMITER_SEMICOLON)
-        return FAIL(error, LINEAL_BAD_DATA,
-                    "%zu: the comma in '%s' may mark decimals or thousands; pass --decimal comma "
-                    "or --decimal point",
-                    doubtful_line, doubtful);
-    return LINEAL_OK;
+        for (size_t column = 0; record->line >= layout->first_line && column < sample->width;
+             column++)
+            if (layout->numeric[column])
+                marks_add(marks, record, column);
+    layout->decimal_mark = marks_likeliest(marks);
+    return true;
+}
+
+/* The mark can change only while no number has been read by it. */
+void layout_follow_marks(Layout *layout, const Record *record) {
+    const Sample *sample = &layout->sample;
+    Marks *marks = &layout->marks;
+    if (!marks->columns || marks_are_settled(marks) ||
+        record->line <= sample->records[sample->count - 1].line)
+        return;
+    const bool unused = !marks->ambiguous_points && !marks->ambiguous_commas;
+    for (size_t column = 0; column < sample->width; column++)
+        if (layout->numeric[column])
+            marks_add(marks, record, column);
+    if (unused)
+        layout->decimal_mark = marks_likeliest(marks);
+}
+
+lineal_status layout_check_marks(const Layout *layout, size_t column, lineal_error *error) {
+    return layout->marks.columns && column < layout->sample.width
+               ? marks_check(&layout->marks, column, error)
+               : LINEAL_OK;
 }
 
 /* Names that are known beat any guess, as when they are numbers. */
@@ -379,12 +392,14 @@ lineal_status layout_detect(Layout *layout, const lineal_settings *settings, lin
     if (!status && layout->header && !layout->first_rules)
         remove_hash(&sample->records[layout->header - sample->records], sample);
     layout->decimal_mark = settings->decimal == DECIMAL_COMMA ? ',' : '.';
-    return status || settings->decimal != AUTO ? status : find_decimal_mark(layout, error);
+    return status || settings->decimal != AUTO || find_decimal_mark(layout) ? status
+                                                                            : OUT_OF_MEMORY(error);
 }
 
 void layout_clear(Layout *layout) {
     sample_clear(&layout->sample);
     free(layout->expected.free_form);
+    free(layout->marks.columns);
     free(layout->dated);
     free(layout->numeric);
 }

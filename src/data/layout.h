@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/cell.h"
+#include "data/marks.h"
 #include "data/sample.h"
 
 enum { LONGEST_PREAMBLE = 20 }; /* records, as far as looking for a name goes */
@@ -27,11 +28,17 @@ typedef struct {
     size_t first_line;      /* of the first row that has a value */
     size_t lines_skipped;   /* titles, comments and units above the rows */
     char decimal_mark;
+    Marks marks; /* without columns if the mark is not in question */
 } Layout;
 
 /* Call layout_clear after a failure too. A failure's message starts with a line number. */
 lineal_status layout_detect(Layout *layout, const lineal_settings *settings, lineal_error *error);
 void layout_clear(Layout *layout);
+
+/* The sample may leave the decimal mark open. The rows below it then settle it if they can, and a
+ * column whose numbers stay in doubt fails the check, with a line number before the message. */
+void layout_follow_marks(Layout *layout, const Record *record);
+lineal_status layout_check_marks(const Layout *layout, size_t column, lineal_error *error);
 
 /* In a column of dates, a date counts as a number. */
 CellKind layout_kind(const Layout *layout, const Record *record, size_t column);

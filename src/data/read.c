@@ -2,12 +2,9 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/input.h"
-#include "data/rows.h"
-#include <errno.h>
-#include <fcntl.h>
+#include "data/body.h"
+#include "data/source.h"
 #include <string.h>
-#include <unistd.h>
-#include <zlib.h>
 
 enum { BUFFER_BYTES = 4 * MIB };
 
@@ -15,30 +12,23 @@ enum { BUFFER_BYTES = 4 * MIB };
 enum { FEW_ROWS = 4 };
 
 typedef struct {
-    gzFile file; /* zlib passes on as it is what is not compressed */
+    Source source;
     const char *name;
     lineal_settings settings;
     Layout layout;
     Roles roles;
     Builder builder;
     Rows rows;
+    Body body;
     const char *text; /* what is in the buffer */
     size_t size;
     char buffer[BUFFER_BYTES];
 } Reading;
 
 static lineal_status refill(Reading *reading, lineal_error *error) {
-    const int size = gzread(reading->file, reading->buffer, sizeof reading->buffer);
     reading->text = reading->buffer;
-    reading->size = (size_t)MAX(size, 0);
-    int fault;
-    gzerror(reading->file, &fault);
-    if (fault == Z_ERRNO)
-        return FAIL(error, LINEAL_SYSTEM, "cannot read: %s", strerror(errno));
-    if (fault == Z_MEM_ERROR)
-        return OUT_OF_MEMORY(error);
-    return fault ? FAIL(error, LINEAL_BAD_DATA, "the gzip file is damaged or cut short")
-                 : LINEAL_OK;
+    return source_read(&reading->source, reading->buffer, sizeof reading->buffer, &reading->size,
+                       error);
 }
 
 static lineal_status name_columns(Reading *reading, lineal_error *error) {
@@ -70,7 +60,7 @@ static lineal_status begin_table(Reading *reading, lineal_error *error) {
     if (builder->like && builder->like->weights) /* a table to test on may do without */
         roles_find_weights(&reading->roles, layout, &reading->settings, NULL);
     builder->decimal_mark = layout->decimal_mark;
-    if (!builder_begin(builder))
+    if (!builder_begin(builder) || !body_begin(&reading->body))
         return OUT_OF_MEMORY(error);
     rows_begin(&reading->rows);
     if (builder->like)
@@ -97,13 +87,12 @@ static bool describe(Reading *reading) {
 static lineal_status read_rows(Reading *reading, lineal_error *error) {
     const lineal_table *table = reading->builder.table;
     RecordReader reader;
-    records_open(&reader, delimiter_symbol(reading->layout.sample.delimiter), rows_add,
-                 &reading->rows, error);
+    records_open(&reader, delimiter_symbol(reading->layout.sample.delimiter), body_add,
+                 &reading->body, error);
     while (reading->size && !records_feed(&reader, reading->text, reading->size))
         reader.status = refill(reading, error);
-    lineal_status status = records_close(&reader, true);
-    if (status)
-        return status;
+    TRY(records_close(&reader, true));
+    TRY(body_end(&reading->body, error));
     if (!table->rows && table->gaps.rows_without_target)
         return FAIL(error, LINEAL_BAD_DATA, "the target '%s' is missing on every row; see --target",
                     lineal_table_target_name(table));
@@ -117,13 +106,13 @@ static lineal_status read_rows(Reading *reading, lineal_error *error) {
                     "the target '%s' holds a different text on every row, such as '%s'; choose "
                     "another with --target, remove any units, or pass --task classify",
                     lineal_table_target_name(table), excerpt_of(table->labels[0]).text);
-    return rows_finish(&reading->rows, error);
+    return rows_finish(&reading->rows, body_notes(&reading->body), error);
 }
 
 static lineal_status take_sample(Reading *reading, int64_t delimiter, lineal_error *error) {
     Layout *layout = &reading->layout;
     lineal_status status = sample_take(&layout->sample, reading->text, reading->size,
-                                       gzeof(reading->file), delimiter, error);
+                                       reading->source.ended, delimiter, error);
     if (!status && reading->builder.like && reading->settings.header != OFF &&
         !match_expectations(&layout->expected, &layout->sample, reading->builder.like))
         return OUT_OF_MEMORY(error);
@@ -168,20 +157,6 @@ static lineal_status blame(const Reading *reading, lineal_status status, lineal_
     return status;
 }
 
-/* zlib closes the descriptor that it is given, so it gets its own. */
-static lineal_status read_stream(Reading *reading, FILE *stream, lineal_error *error) {
-    const int descriptor = fcntl(fileno(stream), F_DUPFD_CLOEXEC, 0);
-    if (descriptor < 0)
-        return FAIL(error, LINEAL_SYSTEM, "cannot read: %s", strerror(errno));
-    if (!(reading->file = gzdopen(descriptor, "rb"))) {
-        close(descriptor);
-        return OUT_OF_MEMORY(error);
-    }
-    lineal_status status = read_table(reading, error);
-    gzclose(reading->file);
-    return status;
-}
-
 lineal_status table_read(const char *path, const lineal_settings *settings,
                          const lineal_table *like, bool all_rows, lineal_table **table,
                          lineal_error *error) {
@@ -196,14 +171,18 @@ lineal_status table_read(const char *path, const lineal_settings *settings,
     if (like)
         *reading->settings.categorical = 0; /* the other table knows better */
     reading->builder = (Builder){like, &reading->settings, &reading->roles, all_rows, true};
-    reading->rows = (Rows){&reading->builder, &reading->layout};
+    reading->rows = (Rows){&reading->builder};
+    reading->body = (Body){&reading->rows, &reading->layout};
     FILE *stream;
     lineal_status status = input_open(path, &stream, error);
     if (!status) {
-        status = blame(reading, read_stream(reading, stream, error), error);
+        reading->source.descriptor = fileno(stream);
+        status = blame(reading, read_table(reading, error), error);
         status = input_close(stream, path, status, error);
     }
     table_deliver(reading->builder.table, status, table);
+    source_clear(&reading->source);
+    body_clear(&reading->body);
     builder_clear(&reading->builder);
     layout_clear(&reading->layout);
     free(reading->roles.list);

@@ -6,6 +6,21 @@
 #include <lineal/table.h>
 #include <string.h>
 
+bool record_copy(Record *copy, const Record *record) {
+    *copy = (Record){calloc(record->count, sizeof *copy->cells), 0, record->line, record->written};
+    while (copy->cells && copy->count < record->count &&
+           (copy->cells[copy->count] = strdup(record->cells[copy->count])))
+        copy->count++;
+    return copy->count == record->count;
+}
+
+void record_clear(Record *record) {
+    while (record->count)
+        free(record->cells[--record->count]);
+    free(record->cells);
+    record->cells = NULL;
+}
+
 static void on_cell(void *text, size_t size, void *context) {
     RecordReader *reader = context;
     Record *record = &reader->record;
@@ -42,11 +57,8 @@ static void on_record(int terminator, void *context) {
         free(record->cells[--record->count]);
     /* The LF of a CRLF ends no line of its own. */
     const bool is_line = record->written || terminator != '\n' || record->line < reader->line;
-    if (is_line && !reader->status) {
+    if (is_line && !reader->status)
         reader->status = reader->sink(record, reader->context, reader->error);
-        if (reader->status)
-            error_prefix(reader->error, "%zu: ", record->line);
-    }
     while (record->count)
         free(record->cells[--record->count]);
     record->line = reader->line;
@@ -99,9 +111,7 @@ lineal_status records_close(RecordReader *reader, bool complete) {
     if (complete && !reader->status && csv_fini(&reader->parser, on_cell, on_record, reader))
         reader->status = FAIL(reader->error, LINEAL_BAD_DATA, "%zu: a quote is never closed",
                               reader->record.line);
-    while (reader->record.count)
-        free(reader->record.cells[--reader->record.count]);
-    free(reader->record.cells);
+    record_clear(&reader->record);
     csv_free(&reader->parser);
     return reader->status;
 }

@@ -14,13 +14,18 @@ typedef struct {
     size_t written; /* cells, with the empty ones at the end; 0 for a blank line */
 } Record;
 
+/* False without memory. Call record_clear on the copy in either case. */
+bool record_copy(Record *copy, const Record *record);
+void record_clear(Record *record);
+
 /* A line that opens or closes a block of code in Markdown. */
 static inline bool record_is_fence(const Record *record) {
     return record->count == 1 && record->written == 1 &&
            (!strncmp(record->cells[0], "```", 3) || !strncmp(record->cells[0], "~~~", 3));
 }
 
-/* The record is valid during the call. A failure ends the reading. */
+/* The record is valid during the call. A failure ends the reading, and its message starts with
+ * the line number. */
 typedef lineal_status RecordSink(const Record *record, void *context, lineal_error *error);
 
 typedef struct {

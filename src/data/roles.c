@@ -112,11 +112,14 @@ lineal_status roles_find_weights(Roles *roles, const Layout *layout,
 }
 
 static lineal_status assign(Roles *roles, const Layout *layout, const lineal_settings *settings,
-                            bool *ignored, bool *categorical, lineal_error *error) {
+                            bool *marks, lineal_error *error) {
     size_t width = layout->sample.width, target = width - 1;
+    bool *ignored = marks, *categorical = marks + width, *kept = marks + 2 * width;
     lineal_status status = mark_columns(layout, "--ignore", settings->ignore, ignored, error);
     if (!status)
         status = mark_columns(layout, "--categorical", settings->categorical, categorical, error);
+    if (!status)
+        status = mark_columns(layout, "--keep", settings->keep, kept, error);
     if (!status)
         status = roles_find_weights(roles, layout, settings, error);
     if (roles->weighing)
@@ -134,10 +137,13 @@ static lineal_status assign(Roles *roles, const Layout *layout, const lineal_set
                     roles->weighing && roles->weights == target ? roles->weighing : "--ignore",
                     settings->target);
     /* pandas and R write their row numbers under an empty name. */
-    roles->skipped_index = layout->header && !*layout->header->cells[0] && !ignored[0] && target;
+    roles->skipped_index =
+        layout->header && !*layout->header->cells[0] && !ignored[0] && !kept[0] && target;
     for (size_t column = roles->skipped_index; column < width; column++)
-        if (!ignored[column] && column != target)
-            roles->list[roles->inputs++] = role_of(layout, column, categorical[column]);
+        if (!ignored[column] && column != target) {
+            roles->list[roles->inputs] = role_of(layout, column, categorical[column]);
+            roles->list[roles->inputs++].kept = kept[column] || categorical[column];
+        }
     if (target != NO_COLUMN && layout->dated[target] && settings->task == TASK_CLASSIFY)
         categorical[target] = true;
     roles->list[roles->inputs] = target == NO_COLUMN ? (Role){NO_COLUMN, HOLDS_NUMBERS}
@@ -152,10 +158,9 @@ lineal_status roles_assign(Roles *roles, const Layout *layout, const lineal_sett
                            lineal_error *error) {
     size_t width = layout->sample.width;
     *roles = (Roles){.list = calloc(width + 1, sizeof *roles->list)};
-    bool *marks = calloc(2 * width, sizeof *marks);
-    lineal_status status = roles->list && marks
-                               ? assign(roles, layout, settings, marks, marks + width, error)
-                               : OUT_OF_MEMORY(error);
+    bool *marks = calloc(3 * width, sizeof *marks);
+    lineal_status status =
+        roles->list && marks ? assign(roles, layout, settings, marks, error) : OUT_OF_MEMORY(error);
     free(marks);
     return status;
 }

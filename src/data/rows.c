@@ -28,13 +28,14 @@ void rows_begin(Rows *rows) {
                                                                                : task;
 }
 
-static const char *cell_of(const Rows *rows, const Record *record, size_t column) {
-    size_t source = rows->builder->roles->list[column].column;
-    /* A row of totals is still a row to predict, and its heading is no value. */
-    if (!source && record->count && rows->builder->roles->list[column].holds != HOLDS_TEXT &&
-        rows->builder->all_rows && cell_heads_totals(record->cells[0]))
+static const char *cell_of(const Rows *rows, const Row *row, size_t column) {
+    const Role *role = &rows->builder->roles->list[column];
+    if (role->column >= row->record->count || (row->is_total && role == target_role(rows)))
         return "";
-    return source < record->count ? record->cells[source] : "";
+    const char *cell = row->record->cells[role->column];
+    const bool is_label = row->is_total && role->holds != HOLDS_TEXT &&
+                          isnan(row->numbers[role->column]) && !time_read(cell).kind;
+    return is_label ? "" : cell;
 }
 
 /* Finds the label's number, or gives it the next. A table like another gets none that is new. */
@@ -48,6 +49,9 @@ static lineal_status number_label(const Builder *builder, const char *label, siz
     if (!composed)
         return OUT_OF_MEMORY(error);
     *number = labels_find(table->labels, table->classes, composed);
+    const Spellings others = builder->like ? category_spellings(label) : (Spellings){0};
+    for (size_t i = 0; *number == table->classes && i < others.count; i++)
+        *number = labels_find(table->labels, table->classes, others.texts[i]);
     lineal_status status = LINEAL_OK;
     if (*number == table->classes && !builder->like) {
         status = table->classes < LINEAL_MAX_REGISTERS
@@ -117,10 +121,22 @@ static lineal_status read_weight(Rows *rows, const Record *record, float *weight
     return LINEAL_OK;
 }
 
-static lineal_status add_row(Rows *rows, const Record *record, lineal_error *error) {
+static lineal_status add_input(Rows *rows, const Row *row, size_t input, lineal_error *error) {
+    Builder *builder = rows->builder;
+    const Role *role = &builder->roles->list[input];
+    if (role->holds != HOLDS_NUMBERS || role->column >= row->record->count ||
+        isnan(row->numbers[role->column]))
+        return builder_add_cell(builder, input, builder->table->rows, cell_of(rows, row, input),
+                                error);
+    builder_add_number(builder, input, builder->table->rows, row->numbers[role->column]);
+    return LINEAL_OK;
+}
+
+lineal_status rows_add(Rows *rows, const Row *row, lineal_error *error) {
+    const Record *record = row->record;
     Builder *builder = rows->builder;
     lineal_table *table = builder->table;
-    const char *target = cell_of(rows, record, table->features);
+    const char *target = cell_of(rows, row, table->features);
     if (target_role(rows)->column != NO_COLUMN && lacks_target(builder, target)) {
         table->gaps.rows_without_target++;
         if (!builder->all_rows)
@@ -130,59 +146,22 @@ static lineal_status add_row(Rows *rows, const Record *record, lineal_error *err
     lineal_status status =
         builder->roles->weighing ? read_weight(rows, record, &weight, error) : LINEAL_OK;
     rows->weightless += weight == 0;
-    if (status || weight == 0)
-        return status;
-    if (table->rows == builder->capacity)
+    if (!status && weight == 0)
+        return LINEAL_OK;
+    if (!status && table->rows == builder->capacity)
         status = builder_reserve(
             builder, MIN(table->rows * 3 / 2 + 64, MAX(LINEAL_MAX_ROWS, table->rows + 1)), error);
     builder->line = record->line;
     for (size_t input = 0; !status && input < table->features; input++)
-        status = builder_add_cell(builder, input, table->rows, cell_of(rows, record, input), error);
+        status = add_input(rows, row, input, error);
     if (!status)
         status = add_target(rows, target, error);
     if (!status && table->weights)
         table->weights[table->rows] = weight;
     table->rows += !status;
+    if (status)
+        error_prefix(error, "%zu: ", record->line);
     return status;
-}
-
-/* Every row gets a prediction, one without any value too. In a file of one column such a row is a
- * blank line, and counts if a further row follows. */
-static lineal_status add_row_to_predict(Rows *rows, const Record *record, lineal_error *error) {
-    if (!record->written) {
-        rows->blank_lines += rows->layout->sample.width == 1;
-        return LINEAL_OK;
-    }
-    lineal_status status = LINEAL_OK;
-    for (; !status && rows->blank_lines; rows->blank_lines--)
-        status = add_row(rows, &(Record){.line = record->line}, error);
-    return status ? status : add_row(rows, record, error);
-}
-
-lineal_status rows_add(const Record *record, void *context, lineal_error *error) {
-    Rows *rows = context;
-    const Layout *layout = rows->layout;
-    const bool all_rows = rows->builder->all_rows;
-    if (!record->count)
-        return all_rows && record->line > layout->last_line_above
-                   ? add_row_to_predict(rows, record, error)
-                   : LINEAL_OK;
-    if (record->line < layout->first_line || record_is_fence(record))
-        return LINEAL_OK;
-    if (layout_is_comment(layout, record)) {
-        rows->comments++;
-        return LINEAL_OK;
-    }
-    if (!record_fits(&layout->sample, record))
-        return FAIL(error, LINEAL_BAD_DATA, "the row has %zu column%s, and the others have %zu",
-                    record->count, plural(record->count), layout->sample.width);
-    if (all_rows)
-        return add_row_to_predict(rows, record, error);
-    if (target_role(rows)->column != 0 && cell_heads_totals(record->cells[0])) {
-        rows->totals++;
-        return LINEAL_OK;
-    }
-    return add_row(rows, record, error);
 }
 
 /* Two values that are plainly a yes and a no need only a few rows. */
@@ -198,7 +177,7 @@ static void guess_task(Rows *rows) {
     double values[MOST_GUESSED_CLASSES] = {0};
     float *targets = table->columns[table->features];
     for (size_t label = 0; label < table->classes; label++)
-        cell_read(table->labels[label], rows->layout->decimal_mark, &values[label]);
+        cell_read(table->labels[label], rows->builder->decimal_mark, &values[label]);
     rows->task = holds_classes(table, values) ? TASK_CLASSIFY : TASK_REGRESS;
     for (size_t row = 0; rows->task == TASK_CLASSIFY && row < table->rows; row++) {
         size_t label = 0;
@@ -208,7 +187,7 @@ static void guess_task(Rows *rows) {
     }
 }
 
-lineal_status rows_finish(Rows *rows, lineal_error *error) {
+lineal_status rows_finish(Rows *rows, Phrase notes, lineal_error *error) {
     lineal_table *table = rows->builder->table;
     const bool guessed = rows->task == AUTO;
     if (guessed)
@@ -221,26 +200,16 @@ lineal_status rows_finish(Rows *rows, lineal_error *error) {
         if (!rows->builder->like)
             labels_sort(table);
     }
-    char notes[512] = "";
-    size_t used = 0;
-    if (rows->totals)
-        used += snprintf(notes + used, sizeof notes - used, "Left out %zu row%s of totals.\n",
-                         rows->totals, plural(rows->totals));
     if (rows->weightless)
-        used += snprintf(notes + used, sizeof notes - used, "Left out %zu row%s of weight 0.\n",
-                         rows->weightless, plural(rows->weightless));
+        phrase_add(&notes, "Left out %zu row%s of weight 0.\n", rows->weightless,
+                   plural(rows->weightless));
     if (rows->builder->roles->weighing)
-        used +=
-            snprintf(notes + used, sizeof notes - used, "Rows are weighted by %s, column %zu.\n",
-                     rows->builder->roles->weighing, rows->builder->roles->weights + 1);
-    if (rows->comments)
-        used +=
-            snprintf(notes + used, sizeof notes - used, "Skipped %zu comment%s among the rows.\n",
-                     rows->comments, plural(rows->comments));
+        phrase_add(&notes, "Rows are weighted by %s, column %zu.\n", rows->builder->roles->weighing,
+                   rows->builder->roles->weights + 1);
     if (guessed && table->classes > 2)
-        snprintf(notes + used, sizeof notes - used,
-                 "The %zu whole values of '%s' are taken as classes; for an amount, pass --task "
-                 "regress.\n",
-                 table->classes, excerpt_of(lineal_table_target_name(table)).text);
-    return builder_finish(rows->builder, notes, error);
+        phrase_add(&notes,
+                   "The %zu whole values of '%s' are taken as classes; for an amount, pass --task "
+                   "regress.\n",
+                   table->classes, excerpt_of(lineal_table_target_name(table)).text);
+    return builder_finish(rows->builder, notes.text, error);
 }

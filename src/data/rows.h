@@ -1,25 +1,29 @@
 /* Turning the records of a file into the rows of a table. */
 #pragma once
 
+#include "base/phrase.h"
 #include "data/builder.h"
 
-/* Start from zero, with the first two fields set, and call rows_begin once the builder has begun.
- */
+/* Start from zero, with the first field set, and call rows_begin once the builder has begun. */
 typedef struct {
     Builder *builder;
-    const Layout *layout;
 
-    int64_t task; /* AUTO until rows_finish, for a target of numbers that could be classes */
-    size_t totals, comments; /* lines of them among the rows, left out */
-    size_t blank_lines;      /* since the last row */
-    size_t weightless;       /* rows left out for a weight of 0 */
-    double first_weight;     /* or error bar, as the file has it */
+    int64_t task;        /* AUTO until rows_finish, for a target of numbers that could be classes */
+    size_t weightless;   /* rows left out for a weight of 0 */
+    double first_weight; /* or error bar, as the file has it */
 } Rows;
+
+typedef struct {
+    const Record *record;
+    const double *numbers; /* by the file's column, where they have been read; otherwise NaN */
+    bool is_total;         /* it then has no target, and its label is no value */
+} Row;
 
 void rows_begin(Rows *rows);
 
-/* A RecordSink for Rows. */
-lineal_status rows_add(const Record *record, void *rows, lineal_error *error);
+/* A failure's message starts with the line number. */
+lineal_status rows_add(Rows *rows, const Row *row, lineal_error *error);
 
-/* Settles the task, numbers the classes in sorted order, and finishes the builder. */
-lineal_status rows_finish(Rows *rows, lineal_error *error);
+/* Settles the task, numbers the classes in sorted order, and finishes the builder. The table's
+ * notes start with `notes`. */
+lineal_status rows_finish(Rows *rows, Phrase notes, lineal_error *error);

@@ -16,12 +16,8 @@ static lineal_status keep(const Record *record, void *context, lineal_error *err
         return LINEAL_OK;
     if (sample->count == SAMPLE_RECORDS)
         return LINEAL_INTERRUPTED;
-    Record *copy = &sample->records[sample->count++];
-    *copy = (Record){calloc(record->count, sizeof *copy->cells), 0, record->line, record->written};
-    while (copy->cells && copy->count < record->count &&
-           (copy->cells[copy->count] = strdup(record->cells[copy->count])))
-        copy->count++;
-    return copy->count == record->count ? LINEAL_OK : OUT_OF_MEMORY(error);
+    return record_copy(&sample->records[sample->count++], record) ? LINEAL_OK
+                                                                  : OUT_OF_MEMORY(error);
 }
 
 /* A single cell is the commonest only if no record has more. The wider wins a tie. Columns at the
@@ -99,10 +95,6 @@ lineal_status sample_take(Sample *sample, const char *text, size_t size, bool co
 }
 
 void sample_clear(Sample *sample) {
-    for (size_t i = 0; i < sample->count; i++) {
-        for (size_t cell = 0; cell < sample->records[i].count; cell++)
-            free(sample->records[i].cells[cell]);
-        free(sample->records[i].cells);
-    }
-    sample->count = 0;
+    while (sample->count)
+        record_clear(&sample->records[--sample->count]);
 }

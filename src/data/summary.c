@@ -1,6 +1,7 @@
 /* What a column's values are like: their median, and whether they lie far from 0. */
 #include "base/common.h"
 #include "base/float_mode.h"
+#include "base/number.h"
 #include "data/table.h"
 
 #include <stdlib.h>
@@ -28,10 +29,6 @@ static double offset_for(double least, double most) {
     return step >= 1 ? round(middle / step) * step : round(middle / step) / round(1 / step);
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void summarise(lineal_table *table, size_t column, double *sorted) {
     double least = INFINITY, most = -INFINITY;
     size_t present = 0, count = 0;
@@ -49,7 +46,7 @@ static void summarise(lineal_table *table, size_t column, double *sorted) {
             sorted[count++] = table_exact(table, column, row);
             wait = spacing - 1;
         }
-    qsort(sorted, count, sizeof *sorted, compare_numbers);
+    qsort(sorted, count, sizeof *sorted, number_compare);
     ColumnInfo *info = &table->info[column];
     info->least = present ? least : 0;
     info->most = present ? most : 0;

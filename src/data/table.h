@@ -43,8 +43,9 @@ struct lineal_table {
     lineal_table_gaps gaps;
 };
 
-/* The --table-rules that know no dates, spreadsheet errors or Unicode normalisation. */
-enum { FIRST_TABLE_RULES = 1 };
+/* The first --table-rules know no dates, spreadsheet errors or Unicode normalisation. Those before
+ * the latest tell totals by their name, and keep every column of numbers. */
+enum { FIRST_TABLE_RULES = 1, LATEST_TABLE_RULES = 3 };
 
 static inline bool reads_dates(const lineal_settings *settings) {
     return settings->dates != DATES_OFF && settings->table_rules != FIRST_TABLE_RULES;

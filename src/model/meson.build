@@ -6,3 +6,13 @@ library_sources += files(
   'export/sympy.c', 'export/text.c', 'file.c', 'formula.c', 'front.c', 'interval.c', 'model.c',
   'predict.c', 'scorer.c', 'translate.c', 'writer.c',
 )
+
+# The Python that exports carry, as C strings. In an export the two files are one module.
+python_sources = configuration_data()
+foreach name : ['input', 'dates']
+  text = import('fs').read('export/python_@0@.py'.format(name))
+  text = text.replace('from python_input import _is_gap, _text\n', '')
+  text = text.replace('\\', '\\\\').replace('?', '\\?').replace('\n', '\\n')
+  python_sources.set_quoted('PYTHON_' + name.to_upper(), text)
+endforeach
+configure_file(output: 'python_sources.h', configuration: python_sources)

@@ -199,6 +199,15 @@ class ExportTest(CommandTest):
         with self.assertRaisesRegex(KeyError, "lacks the column '7'"):
             self.by_python({"a": [1]})
 
+    def test_the_python_export_reads_truth_values_in_any_program_s_case(self):
+        self.table("data.csv", ["k", "y"], [["false", 0.5], ["true", 1.5]] * 9)
+        self.lineal("run", "data.csv", "--generations", 0, "--model", "model.json")
+        self.use_program("r[1] = f2 - f1")
+        rows = [["TRUE"], ["False"], [True], ["maybe"]]
+        self.assert_close(self.by_python(rows), [1, -1, 1, 0])
+        new = self.table("new.csv", ["k"], rows)
+        self.assert_close(self.predictions("model.json", new), [1, -1, 1, 0])
+
     def use_program(self, *lines):
         self.write(
             "model.json", json.dumps(json.loads(self.read("model.json")) | {"program": lines})

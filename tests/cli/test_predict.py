@@ -44,6 +44,11 @@ class PredictTest(CommandTest):
         data = self.json("predict", "model.json", "new.csv")["data"]
         self.assertEqual((data["missing_cells"], data["other_categories"]), (3, 1))
 
+    def test_a_row_of_totals_is_predicted_and_not_scored(self):
+        totals = ["Sum", "", 7 * len(ROWS), sum(row[3] for row in ROWS)]
+        found = self.json("predict", "model.json", self.table("a.csv", HEADER, [*ROWS, totals]))
+        self.assertEqual((len(found["predictions"]), found["rows"]), (len(ROWS) + 1, len(ROWS)))
+
     def test_each_row_gets_one_line(self):
         self.write("one.csv", "x,y\n" + "".join(f"{i},{2 * i + 1}\n" for i in range(21)))
         self.write("text.csv", "k,y\n" + "oak wood,1.5\nred oak,2.5\n" * 10)

@@ -158,6 +158,13 @@ TEST(two_encodings_of_a_word_are_one_category_and_one_class) {
     lineal_table_destroy(table);
 }
 
+TEST(truth_values_match_in_another_program_s_case) {
+    lineal_table *train = table_of("k,y\ntrue,False\nfalse,True\n", "", NULL);
+    assert_values(table_of("k,y\nTRUE,FALSE\nFalse,true\n", "", train), 2, 2,
+                  (float[]){0, 1, 0, 1, 0, 1});
+    lineal_table_destroy(train);
+}
+
 TEST(texts_that_look_alike_are_named) {
     lineal_table *train = table_of("k,y\nsteel,.5\noak wood,1\noak wood.,2\n", "", NULL);
     lineal_table *test = table_of("k,y\nSteel,.5\nzinc,1\nsteel,2\nSteel,3\n", "", train);
@@ -185,13 +192,32 @@ TEST(a_doubtful_target_draws_a_hint) {
     lineal_table_destroy(table);
 }
 
-TEST(a_gzipped_table_is_read_unless_it_is_damaged) {
-    char text[] = "a,b,y\n1.5,-2,3.25\n4,5000,6\n", packed[200];
-    z_stream stream = {(Bytef *)text, sizeof text - 1, 0, (Bytef *)packed, sizeof packed};
+static size_t pack(const char *text, char *packed) {
+    z_stream stream = {(Bytef *)text, strlen(text), 0, (Bytef *)packed, 100};
     assert_int_equal(deflateInit2(&stream, 9, Z_DEFLATED, 16 + MAX_WBITS, 8, 0), Z_OK);
     assert_int_equal(deflate(&stream, Z_FINISH), Z_STREAM_END);
-    const size_t size = stream.total_out;
     deflateEnd(&stream);
+    return stream.total_out;
+}
+
+TEST(rows_appended_to_a_gzipped_table_are_read) {
+    char packed[200] = {0};
+    const size_t size = pack("a,b,y\n1.5,-2,3.25\n", packed);
+    lineal_table *table;
+    assert_ok(read_bytes(packed, size + 20, "", NULL, &table)); /* padded with zeros */
+    assert_values(table, 1, 2, clean);
+    assert_ok(read_bytes(packed, size + sprintf(packed + size, "4,5000,6\n"), "", NULL, &table));
+    assert_values(table, 2, 2, clean);
+    assert_refused(read_bytes(packed, size + 1, "", NULL, &table), LINEAL_BAD_DATA, "column");
+    const size_t more = pack("a,b,y\n4,5000,6\n", packed + size);
+    assert_ok(read_bytes(packed, size + more, "", NULL, &table));
+    assert_values(table, 2, 2, clean);
+    assert_refused(read_bytes(packed, size + 5, "", NULL, &table), LINEAL_BAD_DATA, "cut short");
+}
+
+TEST(a_gzipped_table_is_read_unless_it_is_damaged) {
+    char packed[200];
+    const size_t size = pack("a,b,y\n1.5,-2,3.25\n4,5000,6\n", packed);
     lineal_table *table;
     assert_ok(read_bytes(packed, size, "", NULL, &table));
     assert_values(table, 2, 2, clean);
@@ -219,6 +245,8 @@ TEST(a_bad_table_names_its_line_and_cause) {
         {"a,b,y\n1,x,3\n4,5,6\n7,8,9\n", ":2: 'x' in column 2 is not a number"},
         {"a,b,y\nabout 1,2,u\n4,5,v\n7,8,u\n", ":2: 'about 1' in column 1"},
         {"a,y\n1,1 kg\n2,2 kg\n3,3 kg\n4,4 kg\n5,5 kg\n", "different text on every row"},
+        {"m,y\n1 kg,1\n2.5 kg,2\n3kg,3\n4 kg,4\n5 kg,5\n",
+         "'m' has a unit in each cell, as in '1 kg'"},
         {"1,x,3\n4,5,6\n7,8,9\n", ":1: 'x' in column 2 is not a number"},
         {"a,b,y\n1,2,3\n4,5,six\n7,8,9\n", ":3: column 3 (y): 'six'"},
         {"a,b,y\n1,2\n4,5,6\n7,8,9\n", ":2: the row has 2 columns"},
@@ -285,7 +313,8 @@ RUN_TESTS(CASE(saved_forms_read_like_the_clean_one), CASE(a_header_is_optional),
           CASE(a_hash_stays_where_it_belongs_to_the_name),
           CASE(spreadsheet_errors_are_missing_values_and_counted),
           CASE(two_encodings_of_a_word_are_one_category_and_one_class),
-          CASE(texts_that_look_alike_are_named), CASE(a_doubtful_target_draws_a_hint),
+          CASE(truth_values_match_in_another_program_s_case), CASE(texts_that_look_alike_are_named),
+          CASE(a_doubtful_target_draws_a_hint), CASE(rows_appended_to_a_gzipped_table_are_read),
           CASE(a_gzipped_table_is_read_unless_it_is_damaged),
           CASE(values_far_from_zero_keep_their_digits), CASE(a_bad_table_names_its_line_and_cause),
           CASE(a_file_larger_than_the_buffer_keeps_every_row),

@@ -49,7 +49,7 @@ void export_python(const Printer *printer) {
         stream,
         "@np.errstate(all=\"ignore\")\ndef predict(X):\n"
         "    \"\"\"X is rows of COLUMNS, or a data frame or dict. None and NaN are missing.\"\"\"\n"
-        "    rows, column = _table(X)\n");
+        "    rows, column = _COLUMNS.find(X)\n");
     print_times(printer, "    # ", print_quoted, " becomes ", "\n");
     python_print_inputs(printer);
     print_parts(printer, "    ", " = ", "\n");
