@@ -148,8 +148,6 @@ lineal_status body_add(const Record *record, void *context, lineal_error *error)
 lineal_status body_end(Body *body, lineal_error *error) {
     TRY(settle(body, &body->latest, true, error));
     TRY(settle(body, &body->first, true, error));
-    if (body->rows->builder->settings->table_rules < LATEST_TABLE_RULES)
-        return LINEAL_OK;
     const Roles *roles = body->rows->builder->roles;
     for (const Role *role = roles->list; role <= roles->list + roles->inputs; role++)
         if (role->column != NO_COLUMN && role->holds == HOLDS_NUMBERS)

@@ -392,8 +392,18 @@ lineal_status layout_detect(Layout *layout, const lineal_settings *settings, lin
     if (!status && layout->header && !layout->first_rules)
         remove_hash(&sample->records[layout->header - sample->records], sample);
     layout->decimal_mark = settings->decimal == DECIMAL_COMMA ? ',' : '.';
-    return status || settings->decimal != AUTO || find_decimal_mark(layout) ? status
-                                                                            : OUT_OF_MEMORY(error);
+    if (status || settings->decimal != AUTO)
+        return status;
+    if (!find_decimal_mark(layout))
+        return OUT_OF_MEMORY(error);
+    /* Older rules doubt nothing but commas alone in the sample. */
+    Marks *marks = &layout->marks;
+    if (settings->table_rules < LATEST_TABLE_RULES &&
+        (marks->semicolons || marks->ambiguous_points || !marks->ambiguous_commas)) {
+        free(marks->columns);
+        marks->columns = NULL;
+    }
+    return LINEAL_OK;
 }
 
 void layout_clear(Layout *layout) {
