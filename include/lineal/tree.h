@@ -18,7 +18,8 @@ typedef struct lineal_node {
     lineal_operand value;
 } lineal_node;
 
-/* The function, feature or number that a name stands for; docs/formats.md lists them. `settings`
+/* The function, feature or number that a name stands for; docs/formats.md lists them. A name that
+ * Python has, such as "pow", means its function, and "lineal_pow" means LINEAL_POW. `settings`
  * may be NULL, and gives the caller's own operators. `arity` is NULL, or receives the number of
  * operands. Fails with LINEAL_BAD_DATA. */
 LINEAL_API lineal_status lineal_node_named(const char *name, const lineal_settings *settings,

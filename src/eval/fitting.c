@@ -167,7 +167,7 @@ static void solve(const Fitting *fitting, double damping, double *moves) {
     for (uint32_t k = last; k-- > first;) {
         double sum = matrix[last][k];
         for (uint32_t i = k + 1; i < last; i++)
-            sum -= matrix[i][k] * moves[i];
+            sum -= moves[i] != 0 ? matrix[i][k] * moves[i] : 0; /* its slopes may be NaN */
         moves[k] = matrix[k][k] > 0 ? sum / matrix[k][k] : 0;
     }
 }

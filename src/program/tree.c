@@ -31,7 +31,7 @@ typedef struct {
 } Converter;
 
 /* The most registers that a composite uses beside its operands, and instructions that it takes. */
-enum { COMPOSITE_REGISTERS = 2, MOST_FOR_COMPOSITE = MOST_ARITY + LONGEST_COMPOSITE + 1 };
+enum { COMPOSITE_REGISTERS = 4, MOST_FOR_COMPOSITE = MOST_ARITY + LONGEST_COMPOSITE + 1 };
 
 static Value emit(Converter *converter, unsigned op, uint32_t destination,
                   const Value operands[2]) {

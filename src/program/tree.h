@@ -6,9 +6,9 @@
 
 enum {
     MOST_ARITY = 3,
-    LONGEST_COMPOSITE = 6,
+    LONGEST_COMPOSITE = 24,
     FIRST_COMPOSITE = UINT8_MAX + 1,
-    COMPOSITE_COUNT = 9
+    COMPOSITE_COUNT = 17
 };
 
 /* In its lines, f1 to f3 are the operands and r[1] is the result. */

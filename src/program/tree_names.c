@@ -8,36 +8,18 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Those that start with "near" are gplearn's, which guard a band around 0. */
-const Composite composites[COMPOSITE_COUNT] = {
-    {"tan", 1, {"r[1] = sin(f1)", "r[2] = cos(f1)", "r[1] = r[1] / r[2]"}},
-    {"inv", 1, {"r[1] = 1 / f1"}},
-    {"sig", 1, {"r[1] = -f1", "r[1] = exp(r[1])", "r[1] = 1 + r[1]", "r[1] = 1 / r[1]"}},
-    {"lt", 2, {"r[1] = 0", "if f1 < f2", "r[1] = 1"}},
-    {"if_then_else", 3, {"r[2] = not(f1)", "r[1] = f2", "if r[2] > 0", "r[1] = f3"}},
-    {"mux", 3, {"r[1] = xor(f2, f3)", "r[1] = and(r[1], f1)", "r[1] = xor(r[1], f3)"}},
-    {"near_div", 2, {"r[2] = abs(f2)", "r[1] = 1", "if r[2] > 0.001", "r[1] = f1 / f2"}},
-    {"near_log", 1, {"r[2] = abs(f1)", "r[1] = 0", "if r[2] > 0.001", "r[1] = log(f1)"}},
-    {"near_inv", 1, {"r[2] = abs(f1)", "r[1] = 0", "if r[2] > 0.001", "r[1] = 1 / f1"}}};
-
 /* As Python, NumPy and DEAP's examples call them. */
 static const char *const synonyms[][2] = {
-    {"subtract", "sub"},    {"multiply", "mul"},  {"negative", "neg"},     {"absolute", "abs"},
-    {"minimum", "min"},     {"maximum", "max"},   {"protectedDiv", "div"}, {"protected_div", "div"},
-    {"safeDiv", "div"},     {"and_", "and"},      {"or_", "or"},           {"not_", "not"},
-    {"logical_and", "and"}, {"logical_or", "or"}, {"logical_xor", "xor"},  {"logical_not", "not"},
-    {"True", "1"},          {"False", "0"}};
+    {"subtract", "sub"},     {"multiply", "mul"},  {"negative", "neg"},    {"absolute", "abs"},
+    {"protectedDiv", "div"}, {"and_", "and"},      {"or_", "or"},          {"not_", "not"},
+    {"logical_and", "and"},  {"logical_or", "or"}, {"logical_xor", "xor"}, {"logical_not", "not"},
+    {"True", "1"},           {"False", "0"}};
+
+/* Before an operator's name, it means the built-in one, whatever else has that name. */
+static const char operator_prefix[] = "lineal_";
 
 /* Each is followed by a feature's number, which the first counts from 1 and the others from 0. */
 static const char *const feature_prefixes[] = {"f", "ARG", "IN", "X"};
-
-uint32_t function_arity(uint32_t function) {
-    if (function >= FIRST_COMPOSITE)
-        return function < FIRST_COMPOSITE + COMPOSITE_COUNT
-                   ? composites[function - FIRST_COMPOSITE].arity
-                   : 0;
-    return operator_has(function, OPERATOR_ASSIGNS) ? operator_table[function].operands : 0;
-}
 
 static bool is_word(const char *name, size_t length, const char *word) {
     return !strncmp(name, word, length) && !word[length];
@@ -56,6 +38,18 @@ static bool name_feature(const char *name, size_t length, lineal_node *node) {
     return false;
 }
 
+/* The caller's own come first, then the composites, then the built-in operators. -1 for none. */
+static int function_named(const char *name, size_t length, const Extensions *own) {
+    const size_t start = strlen(operator_prefix);
+    if (length > start && !strncmp(name, operator_prefix, start))
+        return operator_named(name + start, length - start, NULL);
+    const int op = operator_named(name, length, own);
+    for (int i = 0; (op < 0 || !is_own(op)) && i < COMPOSITE_COUNT; i++)
+        if (is_word(name, length, composites[i].name))
+            return FIRST_COMPOSITE + i;
+    return op;
+}
+
 static bool name_node(const char *name, size_t length, const Extensions *own, lineal_node *node) {
     if (name_feature(name, length, node))
         return true;
@@ -65,14 +59,9 @@ static bool name_node(const char *name, size_t length, const Extensions *own, li
         {.constant = isalpha((unsigned char)*name) ? 0 : number_scan_float(name, &end)}};
     if (end)
         return length && end == name + length;
-    *node = (lineal_node){LINEAL_NODE_FUNCTION, {(uint32_t)operator_named(name, length, own)}};
+    *node = (lineal_node){LINEAL_NODE_FUNCTION, {(uint32_t)function_named(name, length, own)}};
     if (function_arity(node->value.index))
         return true;
-    for (uint32_t i = 0; i < COMPOSITE_COUNT; i++)
-        if (is_word(name, length, composites[i].name)) {
-            node->value.index = FIRST_COMPOSITE + i;
-            return true;
-        }
     for (size_t i = 0; i < COUNT_OF(synonyms); i++)
         if (is_word(name, length, synonyms[i][0]))
             return name_node(synonyms[i][1], strlen(synonyms[i][1]), NULL, node);

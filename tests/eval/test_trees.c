@@ -31,6 +31,45 @@ TEST(trees_compute_what_they_say) {
     lineal_table_destroy(table);
 }
 
+TEST(python_s_names_mean_python_s_functions) {
+    const struct {
+        const char *tree;
+        float value;
+    } cases[] = {{"pow(-2, 3)", -8},
+                 {"pow(-2, -2)", 0.25F},
+                 {"pow(-1, 16777215)", -1},
+                 {"pow(-1, 3e30)", 1},
+                 {"pow(-4, 0.5)", NAN},
+                 {"pow(-4, 1e-9)", NAN},
+                 {"pow(0, -1)", INFINITY},
+                 {"pow(0, 0)", 1},
+                 {"sqrt(4)", 2},
+                 {"sqrt(-4)", NAN},
+                 {"log(0)", -INFINITY},
+                 {"log(-1)", NAN},
+                 {"asin(2)", NAN},
+                 {"max(1, sqrt(-1))", 1},
+                 {"min(sqrt(-1), 1)", NAN},
+                 {"maximum(sqrt(-1), 1)", NAN},
+                 {"minimum(log(0), 1)", -INFINITY},
+                 {"lineal_pow(-2, 3)", 8},
+                 {"lineal_sqrt(-4)", 2},
+                 {"protectedDiv(3, 0)", 1}};
+    lineal_table *table = generated_table(1, 1);
+    lineal_evaluator *evaluator = evaluator_for(table, "threads 1");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        lineal_programs *programs = programs_of_trees(cases[i].tree);
+        float output;
+        assert_ok(lineal_evaluate(evaluator, programs->instructions, programs->offsets, 1, NULL,
+                                  NULL, &output, NULL, &test_error));
+        if (isnan(cases[i].value) ? !isnan(output) : output != cases[i].value)
+            fail_msg("%s is %g", cases[i].tree, output);
+        lineal_programs_destroy(programs);
+    }
+    lineal_evaluator_destroy(evaluator);
+    lineal_table_destroy(table);
+}
+
 TEST(equal_subtrees_run_once_wherever_they_stand) {
     lineal_table *table = generated_table(64, 2);
     lineal_evaluator *evaluator = evaluator_for(table, "threads 1 backend vector");
@@ -51,6 +90,8 @@ TEST(malformed_trees_are_refused) {
                                     {"sin", "expected '('"},
                                     {"f1 f2", "expected the end at 'f2'"},
                                     {"f0", "'f0' is no function"},
+                                    {"safeDiv(f1, f2)", "'safeDiv' is no function"},
+                                    {"lineal_if(f1, f2)", "'lineal_if' is no function"},
                                     {"if(f1, f2)", "'if' is no function"},
                                     {"f1\n\nf2", "program 2: '' is no"}};
     lineal_node nodes[32];
@@ -126,7 +167,7 @@ TEST(the_median_deviation_is_that_of_sorting) {
     assert_true(median_deviation((float[]){1, INFINITY}, 2, spare) == 0);
 }
 
-RUN_TESTS(CASE(trees_compute_what_they_say), CASE(equal_subtrees_run_once_wherever_they_stand),
-          CASE(malformed_trees_are_refused),
+RUN_TESTS(CASE(trees_compute_what_they_say), CASE(python_s_names_mean_python_s_functions),
+          CASE(equal_subtrees_run_once_wherever_they_stand), CASE(malformed_trees_are_refused),
           CASE(constants_are_fitted_alike_under_any_speed_setting),
           CASE(the_median_deviation_is_that_of_sorting))
