@@ -69,7 +69,8 @@ def score(_: argparse.Namespace) -> None:
     """NumPy gets float32 too. No cache carries over from one repeat to the next."""
     X = np.random.default_rng(1).uniform(-1, 1, (1000, 5)).astype(np.float32)
     y, columns, primitives = X[:, 0] * X[:, 1] + X[:, 2], [*X.T.copy()], arithmetic(5)
-    trees, evaluator = grow(primitives), lineal.Evaluator(X, y, threads=1, memo=False)
+    trees = grow(primitives)
+    evaluator = lineal.Evaluator(X, y, primitives=primitives, threads=1, memo=False)
 
     def theirs() -> list[float]:
         return [numpy_errors(tree, primitives, columns, y).mean() for tree in trees]
@@ -144,7 +145,7 @@ def run(options: argparse.Namespace) -> None:
         evolve(primitives, select)
 
     def ours(epsilon: str) -> None:
-        evaluator = lineal.Evaluator(X, y, threads=1)
+        evaluator = lineal.Evaluator(X, y, primitives=primitives, threads=1)
 
         def select(trees: list[Any]) -> Any:
             errors = evaluator.errors(trees)
@@ -172,7 +173,7 @@ def boolean(_: argparse.Namespace) -> None:
         primitives.addPrimitive(function, 2, name)
     primitives.addPrimitive(np.invert, 1, "not_")
     *columns, target = (np.packbits(each).view(np.uint64) for each in (*X.T, y))
-    evaluator = lineal.Evaluator(X, y, loss="hamming", threads=1, memo=False)
+    evaluator = lineal.Evaluator(X, y, primitives=primitives, loss="hamming", threads=1, memo=False)
 
     def theirs(functions: list[Any]) -> list[float]:
         return [np.bitwise_count(each(*columns) ^ target).sum() / len(y) for each in functions]

@@ -26,7 +26,7 @@ for name in ("mate", "mutate"):
     toolbox.decorate(name, gp.staticLimit(len, 40))
 toolbox.register("evaluate", lambda tree: None)  # DEAP wants one, but `map` no longer calls it
 
-evaluator = lineal.Evaluator(X, y)
+evaluator = lineal.Evaluator(X, y, primitives=primitives)
 toolbox.register("map", lambda _, trees: zip(evaluator.losses(trees), strict=True))
 toolbox.register("select", lambda trees, k: [trees[i] for i in evaluator.lexicase(trees, k)])
 

@@ -118,7 +118,7 @@ def main() -> None:
     for archive in system_files(linked_archives(build), build):
         uses.append((min(owners([archive])), f"Compiled in: {Path(archive).name}"))
     for package in sorted(owners(system_files(included_headers(build), build))):
-        uses.append((package, "Compiled in: code from its headers"))
+        uses.append((package, "Compiled in: any code in its headers"))
 
     packages: dict[Source, str] = {}
     lines: dict[Source, dict[str, None]] = defaultdict(dict)

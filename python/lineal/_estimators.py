@@ -3,21 +3,12 @@
 import numbers
 import operator
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import (
-    check_array,
-    check_consistent_length,
-    check_random_state,
-    column_or_1d,
-    estimator_html_repr,
-)
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _models, _runs, _tables
 from ._library import (
@@ -32,6 +23,24 @@ from ._library import (
     setting_of,
     warn,
 )
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+    from sklearn.utils import (
+        check_array,
+        check_consistent_length,
+        check_random_state,
+        column_or_1d,
+        estimator_html_repr,
+    )
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    _found = getattr(sys.modules.get("sklearn"), "__version__", "none that can be imported")
+    raise ImportError(
+        f"Lineal's estimators need scikit-learn 1.6 or later, and this Python has {_found}. "
+        "In a virtual environment, run: pip install 'scikit-learn>=1.6'"
+    ) from error
 
 # Up to this many rows in all, a whole weight is that many copies of its row.
 _MOST_COPIES = 100_000
@@ -58,7 +67,7 @@ class _Search(NamedTuple):
 
 def _rows_and_weights(weights: Any, count: int) -> tuple[Any, Any]:
     if weights is None:
-        return slice(None), None
+        return _tables.ALL_ROWS, None
     weights = np.full(count, weights) if isinstance(weights, numbers.Number) else weights
     weights = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
     if weights.shape != (count,):
@@ -141,19 +150,42 @@ class _Estimator(BaseEstimator):
         speed = {"threads": 1 if jobs is None else jobs, "pin": False}
         return make_settings(values | speed | {"seed": seed} | self._other_settings())
 
+    def _check_columns(self, columns: list[Any], *, reset: bool) -> None:
+        """Which kinds of frame scikit-learn finds names in depends on its version."""
+        named = all(isinstance(name, str) for name in columns)
+        if reset:
+            self.n_features_in_ = len(columns)
+            if named:
+                self.feature_names_in_ = np.array(columns, object)
+            return
+        known = list(getattr(self, "feature_names_in_", ()))
+        if known and named and columns != known:
+            raise ValueError(
+                "The feature names should match those that were passed during fit, in their "
+                f"order. X has {columns}, and fit had {known}"
+            )
+        if len(columns) != self.n_features_in_:
+            raise ValueError(
+                f"X has {len(columns)} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input"
+            )
+        if bool(known) != named:
+            warn(b"columns are taken by their places, since only one of X and fit's X has names")
+
     def _validate(self, X: Any, *, reset: bool) -> Any:
         """Gives a data frame or an array. Neither needs to hold numbers alone."""
-        if _tables.is_frame(X) and not X.empty:
-            return validate_data(self, X, reset=reset, skip_check_array=True)
+        if (frame := _tables.frame_of(X)) is not None:
+            if 0 in frame.shape:
+                raise ValueError("X has no rows or no columns")
+            self._check_columns(frame.columns, reset=reset)
+            return frame
         if not reset and _models.Columns.of(self.model_).texts:
-            if not _tables.is_frame(X):
-                raise ValueError("X must be a data frame, since it had text columns in fit")
-            raise ValueError("X has no rows or no columns")
+            raise ValueError("X must be a data frame, since it had text columns in fit")
         kind = None if _tables.holds_times(X) else np.float64
         return validate_data(self, X, reset=reset, dtype=kind, ensure_all_finite="allow-nan")
 
-    def _encode(self, y: Any) -> tuple[_tables.Typed, list[str]]:
-        """The targets as numbers, and the labels of their classes."""
+    def _encode(self, y: Any, rows: Any) -> tuple[_tables.Typed, list[str]]:
+        """The targets of these rows as numbers, and the labels of their classes."""
         raise NotImplementedError
 
     def _table(self, X: Any, y: Any, sample_weight: Any, settings: Handle) -> Handle:
@@ -161,15 +193,15 @@ class _Estimator(BaseEstimator):
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
-        target = y.name if isinstance(getattr(y, "name", None), str) else None
-        X = self._validate(X, reset=True)
-        if isinstance(self, RegressorMixin) and getattr(getattr(y, "dtype", None), "tz", None):
-            y = np.asarray(y, "M8[us]")
+        target = y.name if isinstance(getattr(y, "name", None), str) and y.name else None
+        X, y = self._validate(X, reset=True), _tables.array_of(y, "y")
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
-        check_consistent_length(X, y)
+        if y.dtype.kind == "O" and any(each is None for each in y):
+            raise ValueError("y has missing values")
+        check_consistent_length(range(len(X)), y)
         rows, weights = _rows_and_weights(sample_weight, len(y))
-        targets, labels = self._encode(y[rows])
-        columns, _ = _tables.typed_columns(X.iloc[rows] if _tables.is_frame(X) else X[rows])
+        targets, labels = self._encode(y, rows)
+        columns = _tables.typed_columns(X, rows)
         names = getattr(self, "feature_names_in_", [None] * len(columns))
         table = _tables.for_training([*columns, targets], [*names, target], len(labels), settings)
         for number, label in enumerate(labels):
@@ -180,9 +212,22 @@ class _Estimator(BaseEstimator):
 
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
         """X may hold NaN, and as a data frame also text, booleans, dates and durations."""
-        # A fit that fails must not leave an old model under the new columns' names.
-        self.__dict__.pop("model_", None)
-        self.__dict__.pop("_loaded", None)
+        self._forget_fit()
+        try:
+            self._fit(X, y, sample_weight)
+        except BaseException:
+            self._forget_fit()
+            raise
+        return self
+
+    def _forget_fit(self) -> None:
+        """scikit-learn takes any attribute that ends in _ for a sign of a fit. The search stays, so
+        that a refused table does not cost warm_start its progress."""
+        for name in [*vars(self)]:
+            if name in ("_loaded", "_scored") or (name.endswith("_") and not name.startswith("_")):
+                delattr(self, name)
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
         earlier: _Search | None = self.__dict__.get("_search") if self.warm_start else None
         settings = self._settings(earlier)
         table = self._table(X, y, sample_weight, settings)
@@ -202,7 +247,6 @@ class _Estimator(BaseEstimator):
         notes = C.lineal_model_front(model).contents.notes.splitlines(keepends=True)
         warn(b"".join(line for line in notes if line.startswith(b"Warning: ")))
         self._keep_model(model)
-        return self
 
     def _keep_search(self, run: Handle, earlier: _Search | None) -> None:
         self.__dict__.pop("_search", None)
@@ -257,11 +301,11 @@ class _Estimator(BaseEstimator):
     def _only_features(self, X: Any, columns: _models.Columns) -> Any:
         """A file knows only the columns that became features, and X may have the others too."""
         names = list(columns.names.values())
-        if _tables.is_frame(X) and columns.named and X.columns.is_unique and set(names) <= set(X):
-            return X[names]
-        if np.shape(X)[1:] != (columns.count,):
-            return X
-        return (X.iloc if _tables.is_frame(X) else np.asarray(X))[:, list(columns.names)]
+        frame = _tables.frame_of(X)
+        if frame is not None and columns.named and set(names) <= set(frame.columns):
+            return frame[:, names]
+        X = np.asarray(X) if frame is None else frame
+        return X[:, list(columns.names)] if X.shape[1:] == (columns.count,) else X
 
     def _columns(self, X: Any) -> list[_tables.Typed]:
         known = _models.Columns.of(self.model_)
@@ -269,10 +313,10 @@ class _Estimator(BaseEstimator):
         X = self._validate(self._only_features(X, known) if loaded else X, reset=False)
         columns = [_tables.typed_array(np.full(len(X), np.nan))] * known.count
         for given, place in enumerate(known.names if loaded else range(known.count)):
-            if _tables.is_frame(X):
-                columns[place] = _tables.typed_series(X.iloc[:, given], place in known.texts)
-            else:
+            if isinstance(X, np.ndarray):
                 columns[place] = _tables.typed_array(X[:, given])
+            else:
+                columns[place] = _tables.typed_series(X[:, given], was_text=place in known.texts)
         return columns
 
     def _apply(
@@ -335,7 +379,8 @@ _PARAMETERS = """
 class LinealRegressor(RegressorMixin, _Estimator):
     __doc__ = "Finds a formula that predicts a number." + _PARAMETERS
 
-    def _encode(self, y: Any) -> tuple[_tables.Typed, list[str]]:
+    def _encode(self, y: Any, rows: Any) -> tuple[_tables.Typed, list[str]]:
+        y = y[rows]
         if not _tables.holds_times(y):
             y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
         return _tables.typed_array(y), []
@@ -347,20 +392,27 @@ class LinealRegressor(RegressorMixin, _Estimator):
 class LinealClassifier(ClassifierMixin, _Estimator):
     __doc__ = "Finds a formula for each class, of which the highest wins." + _PARAMETERS
 
-    def _encode(self, y: Any) -> tuple[_tables.Typed, list[str]]:
+    # The places in `classes_` of those that the model scores. One without weight has no score.
+    _scored: NDArray[np.intp] | slice = slice(None)
+
+    def _encode(self, y: Any, rows: Any) -> tuple[_tables.Typed, list[str]]:
         check_classification_targets(y)
-        self.classes_, targets = np.unique(y, return_inverse=True)
-        return _tables.typed_array(targets), [str(label) for label in self.classes_]
+        self.classes_, places = np.unique(y, return_inverse=True)
+        self._scored = np.unique(places[rows])
+        targets = np.searchsorted(self._scored, places[rows])
+        return _tables.typed_array(targets), [str(label) for label in self.classes_[self._scored]]
 
     def predict(self, X: Any, index: int | None = None) -> NDArray[Any]:
         check_is_fitted(self, "model_")
-        return np.take(self.classes_, self._apply(X, len(self.classes_), index)[0].astype(np.intp))
+        classes = self.classes_[self._scored]
+        return np.take(classes, self._apply(X, len(classes), index)[0].astype(np.intp))
 
     def predict_proba(self, X: Any, index: int | None = None) -> NDArray[np.float64]:
-        """The softmax of the classes' scores."""
+        """The softmax of the classes' scores, and 0 for a class whose weights were all 0."""
         check_is_fitted(self, "model_")
-        outputs = self._apply(X, len(self.classes_), index)[1]
+        outputs = self._apply(X, len(self.classes_[self._scored]), index)[1]
         scores = np.nan_to_num(outputs, nan=-np.inf).astype(np.float64).clip(-1e300)
-        odds: NDArray[np.float64] = np.exp(scores - scores.max(axis=1, keepdims=True))
+        odds = np.zeros((len(scores), len(self.classes_)))
+        odds[:, self._scored] = np.exp(scores - scores.max(axis=1, keepdims=True))
         odds /= odds.sum(axis=1, keepdims=True)
         return odds

@@ -5,6 +5,7 @@ import ctypes
 import json
 import operator
 import os
+import random
 import threading
 from collections.abc import Iterator, Mapping
 from ctypes import c_bool, c_char, c_char_p, c_double, c_uint32, c_uint64
@@ -13,11 +14,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _tables
+from . import _tables, _trees
 from ._extensions import Extensions, Function
 from ._library import C, Handle, call, create, make_settings, notices, setting_of, text_of, warn
 from ._population import Population, as_list, checked, copy_of, parse_programs, whole_numbers
-from ._trees import Converted, TreeReader, is_tree
+from ._tree_names import TreeNames, read_primitives
+from ._trees import Converted
 
 if TYPE_CHECKING:
     from ._profiler import Profiler
@@ -62,6 +64,14 @@ def _count(value: Any, name: str) -> int:
     return int(value)
 
 
+def _copy(values: Any, name: str) -> NDArray[Any]:
+    return np.array(_tables.array_of(values, name))
+
+
+def _holds_truths(X: NDArray[Any]) -> bool:
+    return bool(((X == 0) | (X == 1)).all())
+
+
 def _table_of(X: Any, y: Any, classes: int, weights: Any) -> Handle:
     table = _tables.from_arrays(X, y, classes)
     if weights is not None:
@@ -76,9 +86,11 @@ class Evaluator:
     """Scores one population after another on the rows of X, on every core.
 
     With `classes`, y holds class numbers from 0. Otherwise it may have a column for each of several
-    outputs. `operators` are functions of one or two arrays by name, and `names` says what names in
-    trees stand for. `settings` are the command's flags by name, such as loss="absolute" or
-    threads=4; the loss may also be a function of outputs and targets that gives one for each row.
+    outputs. `primitives` is the primitive set of DEAP's trees, whose functions and names then mean
+    what they do in it. `operators` are functions of one or two arrays by name, and `names` says
+    what names in trees stand for; both come before the set. `settings` are the command's flags by
+    name, such as loss="absolute" or threads=4; the loss may also be a function of outputs and
+    targets that gives one for each row.
 
     It can be pickled, and a forked process starts its own workers.
     """
@@ -88,7 +100,7 @@ class Evaluator:
     _operators: Mapping[str, Function] = {}
     _names: Mapping[str, str | float] = {}
     _registers: Mapping[str, NDArray[Any]] = {}
-    _draws = 0
+    _primitives: Mapping[str, str] = {}
     _profiler: "Profiler | None" = None
 
     def __init__(
@@ -98,15 +110,20 @@ class Evaluator:
         *,
         classes: int = 0,
         weights: ArrayLike | None = None,
+        primitives: Any = None,
         operators: Mapping[str, Function] | None = None,
         names: Mapping[str, str | float] | None = None,
         **settings: Any,
     ) -> None:
         if isinstance(weights, str):  # a column's name, which draws a notice
             settings["weights"], weights = weights, None
-        self._recipe = (np.array(X), np.array(y), _count(classes, "classes"), settings)
-        self._weights = None if weights is None else np.array(weights)
+        self._recipe = (_copy(X, "X"), _copy(y, "y"), _count(classes, "classes"), settings)
+        self._weights = None if weights is None else _copy(weights, "weights")
         self._operators, self._names = dict(operators or {}), dict(names or {})
+        if primitives is not None:
+            given, boolean = {*self._operators, *self._names}, settings.get("loss") == "hamming"
+            self._primitives, own = read_primitives(primitives, given, boolean=boolean)
+            self._operators |= own
         self._rows: NDArray[np.uintp] | None = None
         warn(self._start())
 
@@ -119,8 +136,14 @@ class Evaluator:
         self._extensions = Extensions(self._settings, self._operators, loss)
         self._handle = create("evaluator", "evaluator_create", self._table, self._settings)
         self._boolean = loss == "hamming"
-        usual: Mapping[str, str | float] = {"if_then_else": "mux"} if self._boolean else {}
-        self._trees = TreeReader(self._settings, {**usual, **self._names})
+        self._tree_names = TreeNames(
+            self._settings,
+            self._names,
+            self._extensions.names,
+            self._primitives,
+            boolean=self._boolean,
+        )
+        self._tree_names.features_are_truths = self._boolean or _holds_truths(X)
         self._process, self._lock = os.getpid(), threading.RLock()
         if self._rows is not None:
             self.set_rows(self._rows)
@@ -130,7 +153,7 @@ class Evaluator:
         return bytes(C.lineal_table_notes(self._table)) + idle
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = ("_recipe", "_rows", "_weights", "_operators", "_names", "_registers", "_draws")
+        kept = ("_recipe", "_rows", "_weights", "_operators", "_names", "_primitives", "_registers")
         return {name: getattr(self, name) for name in kept} | {"_process": None}
 
     @contextlib.contextmanager
@@ -161,12 +184,13 @@ class Evaluator:
         self, X: ArrayLike, y: ArrayLike, *, classes: int = 0, weights: ArrayLike | None = None
     ) -> None:
         """Uses all rows of another table. The output registers return to the first ones."""
-        X, y, classes = np.array(X), np.array(y), _count(classes, "classes")
+        X, y, classes = _copy(X, "X"), _copy(y, "y"), _count(classes, "classes")
         table = _table_of(X, y, classes, weights)
         with self._using() as handle:
             call("evaluator_set_table", handle, table)
             self._table, self._rows, self._recipe = table, None, (X, y, classes, self._recipe[3])
-            self._weights = None if weights is None else np.array(weights)
+            self._weights = None if weights is None else _copy(weights, "weights")
+            self._tree_names.features_are_truths = self._boolean or _holds_truths(X)
             self._registers = {k: v for k, v in self._registers.items() if "initial" in k}
         warn(C.lineal_table_notes(table))
 
@@ -236,9 +260,13 @@ class Evaluator:
             return checked(population)
         programs = as_list(population)
         with self._profiler._converting() if self._profiler else contextlib.nullcontext():
-            if programs and is_tree(programs[0]):
-                return self._trees.convert(programs, self._width, locate=locate)
-            return parse_programs(programs, self._settings)
+            if not programs or not _trees.is_tree(programs[0]):
+                return parse_programs([*map(self._extensions.in_program, programs)], self._settings)
+            if isinstance(programs[0], str):
+                nodes = _trees.parse(programs, self._settings, self._tree_names.in_text)
+            else:
+                nodes = _trees.walk(programs, self._width, self._tree_names.resolve)
+            return _trees.convert(nodes, self._width, locate=locate)
 
     def pack(self, population: Any) -> Population:
         """Trees or texts as packed records, which every method takes without converting them."""
@@ -326,7 +354,7 @@ class Evaluator:
         `population` may also be a matrix of errors by program and case. `epsilon` is a number,
         "auto" for the median absolute deviation among the programs that are left, or "population"
         for that of them all. With `down_sample`, only so many cases are drawn for this call.
-        Without a seed, each call takes the next.
+        Without a seed it draws one from the module `random`, as DEAP's selections do.
         """
         given = isinstance(population, np.ndarray) and population.dtype.kind in "biuf"
         errors = np.ascontiguousarray(
@@ -344,8 +372,7 @@ class Evaluator:
             raise ValueError("down_sample must be at least one case")
         selected = np.empty(_count(count, "count"), np.uint32)
         with self._using():
-            self._draws += seed is None
-            stream = ~self._draws if seed is None else operator.index(seed)
+            stream = random.getrandbits(64) if seed is None else operator.index(seed)
             tolerance = _EPSILONS[epsilon] if isinstance(epsilon, str) else epsilon
             self._call_workers(
                 "lexicase",

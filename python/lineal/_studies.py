@@ -29,12 +29,14 @@ def table_of(X: Any, y: Any, settings: Handle, values: Mapping[str, Any]) -> Han
     """X is a file if y is None."""
     if y is None:
         return create("table", "table_read", os.fsencode(X), settings, None)
-    y, task = np.asarray(y), values.get("task") or "auto"
-    X = X if _tables.is_frame(X) else np.asarray(X)
-    if X.ndim != 2 or y.shape != X.shape[:1]:
+    y, task = _tables.array_of(y, "y"), values.get("task") or "auto"
+    frame = _tables.frame_of(X)
+    X = np.asarray(X) if frame is None else frame
+    if len(X.shape) != 2 or y.shape != X.shape[:1]:
         raise ValueError("X must have two dimensions, and y a value for each of its rows")
     warn(_tables.idle_settings({**values, "task": None}))
-    columns, names = _tables.typed_columns(X)
+    columns = _tables.typed_columns(X)
+    names = [None if frame is None else str(frame.columns[i]) for i in range(len(columns))]
     classify = _holds_classes(y) if task == "auto" else task == "classify"
     labels, targets = np.unique(y, return_inverse=True) if classify else ((), y)
     columns.append(_tables.typed_array(targets))

@@ -1,20 +1,23 @@
 """Arrays and data frames as the library's tables."""
 
 import ctypes
-import decimal
 import numbers
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._library import C, Column, Handle, call, create, encode, warn
 
+if TYPE_CHECKING:
+    from ._frames import Frame, Series
+
 # As lineal_column_type.
 NUMBERS, TIMES, DURATIONS, TEXTS, CATEGORIES = range(5)
 
-_NUMBER_TYPES = (numbers.Real, np.bool_, decimal.Decimal)
+ALL_ROWS = slice(None)
+_PLAIN = (np.ndarray, list, tuple, numbers.Number, type(None))
 
 _FILE_SETTINGS = (
     "weights",
@@ -36,16 +39,30 @@ class Typed(NamedTuple):
     values: NDArray[np.float64] | ctypes.Array[ctypes.c_char_p]
 
 
+def frame_of(X: Any) -> "Frame | None":
+    """Arrays and lists, here and below, do not wait for Narwhals to be imported."""
+    if isinstance(X, _PLAIN):
+        return None
+    from . import _frames
+
+    return _frames.frame_of(X)
+
+
+def array_of(values: Any, name: str) -> NDArray[Any]:
+    """NumPy alone would turn the dates and gaps of a frame or a series into bare numbers."""
+    if isinstance(values, _PLAIN):
+        return np.asarray(values)
+    from . import _frames
+
+    return _frames.array_of(values, name)
+
+
 def doubles(values: Any, name: str) -> NDArray[np.float64]:
     """NumPy would also turn dates and complex numbers into doubles."""
-    array = np.asarray(values)
+    array = array_of(values, name)
     if array.dtype.kind not in "biufO":
         raise TypeError(f"{name} must hold real numbers, and holds {array.dtype}")
     return np.ascontiguousarray(array, np.float64)
-
-
-def is_frame(X: Any) -> bool:
-    return hasattr(X, "iloc") and X.ndim == 2
 
 
 def holds_times(values: Any) -> bool:
@@ -53,16 +70,15 @@ def holds_times(values: Any) -> bool:
     return getattr(getattr(values, "dtype", None), "kind", "") in ("M", "m")
 
 
-def _seconds(values: Any) -> Typed:
-    """pandas gives times with a zone in UTC."""
+def _seconds(values: NDArray[Any]) -> Typed:
     is_date = values.dtype.kind == "M"
     array = np.asarray(values, dtype="M8[us]" if is_date else "m8[us]")
     seconds = np.where(np.isnat(array), np.nan, array.astype(np.int64) / 1e6)
     return Typed(TIMES if is_date else DURATIONS, seconds)
 
 
-def _texts(kind: int, cells: Sequence[Any], gaps: Sequence[bool]) -> Typed:
-    texts = [None if gap else encode(str(cell)) for cell, gap in zip(cells, gaps, strict=True)]
+def _texts(kind: int, cells: NDArray[Any]) -> Typed:
+    texts = [None if cell is None else encode(str(cell)) for cell in cells]
     return Typed(kind, (ctypes.c_char_p * len(texts))(*texts))
 
 
@@ -70,33 +86,25 @@ def typed_array(values: NDArray[Any]) -> Typed:
     return _seconds(values) if holds_times(values) else Typed(NUMBERS, doubles(values, "X"))
 
 
-def typed_series(series: Any, was_text: bool | None) -> Typed:
-    """`was_text` is None in training. After it, no cell's reading depends on another cell."""
-    if was_text is None and series.dtype == object:
-        series = series.infer_objects()
-    if series.dtype.name == "category" and holds_times(series.dtype.categories) and not was_text:
-        series = series.astype(series.dtype.categories.dtype)
-    kind = series.dtype.kind
-    if kind == "c":
-        raise ValueError(f"column {series.name!r} holds complex numbers")
-    if kind in "Mm" and not was_text:
-        return _seconds(series)
-    if kind in "biuf" and not was_text:
-        return Typed(NUMBERS, doubles(series.to_numpy(np.float64, na_value=np.nan), "X"))
-    cells, gaps = series.astype(object).tolist(), series.isna().tolist()
-    if series.dtype.name == "category":
-        return _texts(CATEGORIES, cells, gaps)
-    values = [np.nan if gap else cell for cell, gap in zip(cells, gaps, strict=True)]
-    if not was_text and all(isinstance(value, _NUMBER_TYPES) for value in values):
-        return Typed(NUMBERS, np.array(values, np.float64))
-    return _texts(TEXTS, cells, gaps)
+def typed_series(series: "Series", rows: Any = ALL_ROWS, *, was_text: bool = False) -> Typed:
+    """A column that was text in training stays so, whatever the type of these rows."""
+    from . import _frames
+
+    kind = CATEGORIES if _frames.is_categorical(series) else TEXTS
+    if was_text:
+        return _texts(kind, _frames.cells_of(series)[rows])
+    cells = _frames.values_of(series)[rows]
+    values = _frames.narrowed(cells, series.name)
+    if holds_times(values) or (values.dtype.kind != "O" and kind == TEXTS):
+        return typed_array(values)
+    return _texts(kind, cells)
 
 
-def typed_columns(X: Any) -> tuple[list[Typed], list[str | None]]:
-    """The columns of a frame or an array to train on, and their names."""
-    if not is_frame(X):
-        return [typed_array(values) for values in X.T], [None] * X.shape[1]
-    return [typed_series(series, None) for _, series in X.items()], [*map(str, X.columns)]
+def typed_columns(X: "Frame | NDArray[Any]", rows: Any = ALL_ROWS) -> list[Typed]:
+    """The columns to train on."""
+    if isinstance(X, np.ndarray):
+        return [typed_array(values) for values in X[rows].T]
+    return [typed_series(X.get_column(name), rows) for name in X.columns]
 
 
 def _packed(columns: Sequence[Typed], names: Sequence[str | None]) -> ctypes.Array[Column]:

@@ -5,6 +5,7 @@ import os
 import pickle
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -15,8 +16,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import sympy
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.validation import check_is_fitted
 
 from lineal import LinealClassifier, LinealRegressor
 from lineal._library import COMMAND
@@ -75,6 +78,41 @@ class EstimatorTest(unittest.TestCase):
                 X, y, weights
             )
             self.assertAlmostEqual(fitted.predict([[0.8]])[0], 1.2, delta=0.04)
+
+    def test_a_class_without_weight_keeps_its_column_and_is_never_predicted(self):
+        X, y = np.arange(60.0)[:, None], np.repeat([*"uvw"], 20)
+        for weights, expected in [(y != "v", "uw"), (0.3 * (y != "u"), "vw"), (y == "w", "ww")]:
+            with self.subTest(expected), warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                fitted = LinealClassifier(generations=5, random_state=1).fit(X, y, weights)
+                odds = fitted.predict_proba(X)
+                self.assertEqual(fitted.classes_.tolist(), [*"uvw"])
+                self.assertEqual(odds.any(axis=0).tolist(), [each in expected for each in "uvw"])
+                np.testing.assert_allclose(odds.sum(axis=1), 1)
+                np.testing.assert_array_equal(fitted.classes_[odds.argmax(1)], fitted.predict(X))
+                self.assertEqual("".join(fitted.predict(X[weights > 0][[0, -1]])), expected)
+
+    def test_a_fit_that_fails_leaves_nothing_fitted(self):
+        for kind, y in ((LinealRegressor, Y), (LinealClassifier, Y > 70)):
+            for rows, change in ((9, {}), (90, {"ops": "none"}), (90, {"settings": {"bad": 1}})):
+                estimator = kind(generations=0).fit(FRAME, y).set_params(**change)
+                with self.assertRaises(ValueError):
+                    estimator.fit(FRAME, y[:rows])
+                self.assertRaises(NotFittedError, check_is_fitted, estimator)
+                self.assertEqual(vars(estimator), estimator.get_params())
+
+    def test_an_old_scikit_learn_is_named_and_only_the_estimators_need_it(self):
+        script = (
+            "import lineal as L; print(L.Evaluator([[2]], [0]).losses(['f1'])); L.LinealRegressor"
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "sklearn.py").write_text("__version__ = '1.2.1'")
+            Path(folder, "narwhals.py").write_text("raise ImportError")
+            done = subprocess.run(
+                [sys.executable, "-B", "-c", script], cwd=folder, capture_output=True, check=False
+            )
+        self.assertEqual(done.stdout, b"[4.]\n")
+        self.assertIn(b"need scikit-learn 1.6 or later, and this Python has 1.2.1", done.stderr)
 
     def test_sympy_gets_the_formula(self):
         X = pd.DataFrame({"N": DRAW.uniform(1, 2, 80), "lambda": DRAW.uniform(1, 2, 80)})

@@ -1,19 +1,38 @@
 """Data frames: their names, types and gaps."""
 
 import datetime
+import decimal
+import tempfile
 import unittest
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 
-from lineal import LinealClassifier, LinealRegressor, LinealWarning
+from lineal import Evaluator, LinealClassifier, LinealRegressor, LinealWarning, profile
 
 DRAW = np.random.default_rng(2)
 A, B = DRAW.uniform(1, 2, (2, 60))
 KIND = np.array([*"uvw"] * 20)
 DAYS = np.arange(60)
 DATES = np.datetime64("2023-01-01") + DAYS
+
+# Each makes its kind of frame from an Arrow table.
+KINDS = {
+    "pandas": pa.Table.to_pandas,
+    "pandas on Arrow": lambda table: table.to_pandas(types_mapper=pd.ArrowDtype),
+    "Polars": pl.from_arrow,
+    "Arrow": lambda table: table,
+    "Arrow's batch": lambda table: table.to_batches()[0],
+}
+
+
+def with_gap(values, kind=None):
+    """The row in the middle is missing."""
+    return pa.array([None if row == 30 else value for row, value in enumerate(values)], kind)
 
 
 def fit(X, y, generations=15, **options):
@@ -54,6 +73,76 @@ class FrameTest(unittest.TestCase):
             self.assertIn("days since", self.assert_learns(rows, 20 + 0.5 * DAYS).formula_)
         for y in (stamps, stamps.dt.tz_localize("UTC")):
             np.testing.assert_allclose(fit(DAYS[:, None], y).predict([[7]]), 7, atol=1e-3)
+
+    def test_a_missing_date_leaves_a_line_a_line_in_every_kind_of_frame(self):
+        table = pa.table({"d": with_gap(DATES.tolist()), "y": np.where(DAYS == 30, 29, DAYS)})
+        for name, make in KINDS.items():
+            with self.subTest(name):
+                X = make(table.select(["d"]))
+                fitted = fit(X, make(table)["y"])
+                self.assertEqual(fitted.formula_, "y = d\nwhere d is in days since 2023-01-01")
+                np.testing.assert_array_equal(fitted.predict(X), table["y"])
+
+    def test_every_kind_of_frame_reads_every_type_alike(self):
+        stamps = DATES.astype("M8[us]").tolist()
+        columns = [
+            (with_gap(stamps, pa.timestamp("s")), DAYS),
+            (with_gap(stamps, pa.timestamp("ns", "Asia/Tokyo")), DAYS),
+            (with_gap(stamps).dictionary_encode(), DAYS),
+            (with_gap(DATES.tolist(), pa.date64()), DAYS),
+            (with_gap([datetime.timedelta(int(day)) for day in DAYS]), DAYS),
+            (with_gap([datetime.time(9, 0, day) for day in DAYS]), DAYS),
+            (with_gap([decimal.Decimal(int(day)) / 4 for day in DAYS]), DAYS),
+            (with_gap(2**60 + 2**40 * DAYS), DAYS),
+            (with_gap(DAYS % 4 > 0), DAYS % 4 > 0),
+            (with_gap(KIND), KIND == "v"),
+            (with_gap(KIND, pa.string_view()), KIND == "v"),
+            (with_gap(KIND).dictionary_encode(), KIND == "v"),
+        ]
+        for column, line in columns:
+            table, y = (
+                pa.table({"x": column}),
+                2.0 * np.where(DAYS == 30, np.median(np.delete(line, 30) * 1), line),
+            )
+            fitted = fit(table, y, 3)
+            for name, make in KINDS.items():
+                with self.subTest(name, type=column.type):
+                    np.testing.assert_allclose(fitted.predict(make(table)), y, atol=1e-3)
+                    self.assertEqual(fit(make(table), y, 3).model_, fitted.model_)
+
+    def test_names_weights_and_labels_work_in_every_kind_of_frame(self):
+        table = pa.table({"a": A, "kind": KIND, "y": pa.array(KIND).dictionary_encode()})
+        for name, make in KINDS.items():
+            with self.subTest(name), tempfile.TemporaryDirectory() as folder:
+                X, turned = make(table.select([0, 1])), make(table.select([1, 0]))
+                fitted = LinealClassifier(generations=3, random_state=1, n_jobs=1)
+                fitted.fit(X, make(table)["y"], make(table)["a"])
+                self.assertEqual(fitted.predict(X).tolist(), KIND.tolist())
+                with self.assertRaisesRegex(ValueError, "feature names should match"):
+                    fitted.predict(turned)
+                fitted.save(path := Path(folder, "model.json"))
+                self.assertEqual(fitted.load(path).predict(turned).tolist(), KIND.tolist())
+                with self.assertRaisesRegex(ValueError, "y has missing values"):
+                    fitted.fit(X, make(pa.table({"y": with_gap(KIND)}))["y"])
+
+    def test_evaluators_studies_and_exports_read_every_kind_of_frame(self):
+        table = pa.table({"n": with_gap(DAYS), "d": with_gap(DATES.tolist()), "a": A})
+        fitted, exported = fit(table.select(["d", "a"]), DAYS + A), {}
+        exec(fitted.export("python"), exported)
+        for name, make in KINDS.items():
+            with self.subTest(name):
+                outputs = Evaluator(make(table.select(["n", "a"])), A).outputs(["f1"])[0]
+                self.assertEqual(outputs[29:32].tolist(), [29, 29, 31])
+                for columns in (["d"], ["a", "d"]):
+                    with self.assertRaisesRegex(TypeError, "X must hold real numbers"):
+                        Evaluator(make(table.select(columns)), A)
+                np.testing.assert_allclose(
+                    exported["predict"](make(table.select(["a", "d"]))),
+                    fitted.predict(table.select(["d", "a"])),
+                    1e-5,
+                )
+        with self.assertWarnsRegex(LinealWarning, "d in days since"):
+            profile(pl.from_arrow(table), pl.Series(B), seconds=0.05, population=20)
 
     def test_a_spreadsheet_s_error_does_not_turn_numbers_into_text(self):
         X = pd.DataFrame({"a": [*map(str, A[:-1]), "#DIV/0!"]})
@@ -116,6 +205,8 @@ class FrameTest(unittest.TestCase):
             (ValueError, "data frame", lambda: fitted.predict(None)),
             (ValueError, "no rows", lambda: fitted.predict(X[:0])),
             (ValueError, "NUL", lambda: fit(X.assign(kind="u\0v"), A)),
+            (TypeError, "collect it", lambda: fit(pl.LazyFrame({"a": A}), A)),
+            (ValueError, "'a' holds List", lambda: fit(pl.DataFrame({"a": [[1]] * 60}), A)),
             (ValueError, "complex", lambda: fit(X.assign(a=1j), A)),
             (ValueError, "not finite", lambda: fit(X.assign(a=np.inf), A)),
             (TypeError, "must be a dict", lambda: fit(X, A, settings=["memo"])),

@@ -45,10 +45,8 @@ class TreeTest(unittest.TestCase):
         outputs = evaluator.outputs(trees)
         np.testing.assert_allclose(outputs, compiled(trees, primitives, X[:9]), 1e-4, 1e-5)
         np.testing.assert_array_equal(evaluator.outputs(pickle.loads(pickle.dumps(trees))), outputs)
-        texts = [str(tree).replace("times", "mul").replace("quarter", ".25") for tree in trees]
-        np.testing.assert_array_equal(
-            evaluator.outputs([t.replace("speed", "f2") for t in texts]), outputs
-        )
+        texts = [str(tree).replace("speed", "f2") for tree in trees]
+        np.testing.assert_array_equal(evaluator.outputs(texts), outputs)
         with self.assertRaisesRegex(ValueError, "is no function.*`names`"):
             lineal.Evaluator(X, Y).losses(trees)
         with self.assertRaisesRegex(ValueError, "'sin' takes 1 operands in Lineal, and 2 here"):
@@ -133,6 +131,16 @@ class LexicaseTest(unittest.TestCase):
                 ours = np.bincount(picks, minlength=70) / 100
                 self.assertLess((abs(theirs - ours) / np.sqrt(ours + 1)).max(), 4)
                 self.assertFalse(theirs[ours == 0].any())
+
+    def test_without_a_seed_picks_follow_the_module_random(self):
+        def picks():
+            return lineal.Evaluator(X, Y, threads=1).lexicase(np.zeros((99, 2)), 30).tolist()
+
+        random.seed(1)
+        first, second = picks(), picks()
+        random.seed(1)
+        self.assertNotEqual(first, second)
+        self.assertEqual(picks(), first)
 
     def test_the_population_s_epsilon_stays_as_the_field_narrows(self):
         errors = np.array([[0, 0], [0, 3], [9, 9], [9, 18], [30, 30]], float)

@@ -23,6 +23,8 @@ class _Columns:
 
     def find(self, X: Any) -> tuple[int, Callable[[int], NDArray[Any]]]:
         """The number of rows, and a function that gives each input's cells."""
+        if hasattr(X, "columns") and not hasattr(X, "items"):
+            X = {name: np.asarray(X[name]) for name in getattr(X, "column_names", X.columns)}
         if hasattr(X, "items"):
             keys, columns = [key for key, _ in X.items()], [cells for _, cells in X.items()]
             return len(columns[0]), lambda i: _cells(columns[self.by_name(keys, i)])
