@@ -79,7 +79,7 @@ class FrameTest(unittest.TestCase):
         for name, make in KINDS.items():
             with self.subTest(name):
                 X = make(table.select(["d"]))
-                fitted = fit(X, make(table)["y"])
+                fitted = fit(X, make(table)["y"], 3)
                 self.assertEqual(fitted.formula_, "y = d\nwhere d is in days since 2023-01-01")
                 np.testing.assert_array_equal(fitted.predict(X), table["y"])
 
@@ -104,11 +104,13 @@ class FrameTest(unittest.TestCase):
                 pa.table({"x": column}),
                 2.0 * np.where(DAYS == 30, np.median(np.delete(line, 30) * 1), line),
             )
-            fitted = fit(table, y, 3)
+            fitted = fit(table, y, 0, population=20)
             for name, make in KINDS.items():
                 with self.subTest(name, type=column.type):
                     np.testing.assert_allclose(fitted.predict(make(table)), y, atol=1e-3)
-                    self.assertEqual(fit(make(table), y, 3).model_, fitted.model_)
+        table = pa.table({f"x{place}": column for place, (column, _) in enumerate(columns)})
+        models = {fit(make(table), A, 0, population=20).model_ for make in KINDS.values()}
+        self.assertEqual(len(models), 1)
 
     def test_names_weights_and_labels_work_in_every_kind_of_frame(self):
         table = pa.table({"a": A, "kind": KIND, "y": pa.array(KIND).dictionary_encode()})
