@@ -97,6 +97,21 @@ class CommandTest(unittest.TestCase):
             self.skipTest("sanitizers do not mix with LD_PRELOAD")
         return f"{os.environ['INTERPOSERS']}/lib{name}.so"
 
+    def cpu_clock(self, *interposers):
+        """An environment in which time passes only while the command runs, so that a time limit
+        buys the same work on a busy machine. Sanitizers allow only the real clock."""
+        if not interposers and not os.environ.get("INTERPOSERS"):
+            return {}
+        libraries = map(self.interposer, ["clocks", *interposers])
+        return {"LD_PRELOAD": " ".join(libraries), "CPU_CLOCK": "1"}
+
+    def compete(self):
+        """Keeps every CPU busy three times over, until the test ends."""
+        for _ in range(3 * len(os.sched_getaffinity(0))):
+            rival = subprocess.Popen(["yes"], stdout=subprocess.DEVNULL)
+            self.addCleanup(rival.wait)
+            self.addCleanup(rival.kill)
+
     def browse(self, name):
         """The page as Chromium builds it, which must need no script and no other file."""
         browser = self.program("chromium")

@@ -62,7 +62,7 @@ class CheckpointTest(CommandTest):
 
     def test_studies_start_from_the_checkpoint(self):
         self.lineal("run", *WORKLOAD, "--generations", 30, "--checkpoint", "run")
-        profile = self.json("profile", "--resume", "run", "--time-limit", 0.5)
+        profile = self.json("profile", "--resume", "run", "--time-limit", 0.5, **self.cpu_clock())
         self.assertGreater(profile["generations"], 30)
         expected = self.json("run", *WORKLOAD, "--generations", profile["generations"])
         self.assertEqual(profile["digest"], expected["digest"])

@@ -23,9 +23,11 @@ def seconds_in(value, timed=False):
 
 @unittest.skipUnless(platform.machine() == "x86_64", "only x86-64 has a time-stamp counter")
 class CounterResetTest(CommandTest):
-    def timed(self, *arguments):
+    def timed(self, *arguments, **clock):
         start = time.monotonic()
-        result = self.json(*arguments, LD_PRELOAD=self.interposer("clocks"), RESET_TSC="20")
+        result = self.json(
+            *arguments, LD_PRELOAD=self.interposer("clocks"), RESET_TSC="20", **clock
+        )
         elapsed = time.monotonic() - start
         found = list(seconds_in(result))
         self.assertTrue(found and 0 <= min(found) <= max(found) <= 2 * elapsed, (elapsed, found))
@@ -33,10 +35,13 @@ class CounterResetTest(CommandTest):
 
     def test_a_run_ends_at_its_limit(self):
         result, elapsed = self.timed("run", *WORKLOAD, "--time-limit", 0.3)
-        self.assertTrue(0.29 < result["seconds"] < elapsed, result["seconds"])
+        self.assertTrue(result["seconds"] < elapsed and elapsed > 0.3, (result["seconds"], elapsed))
         self.assertTrue(
             all(0 <= x < 2 * elapsed for x in result["phases"].values()), result["phases"]
         )
+        # The wait for workers to start counts against the limit, but is in no generation.
+        alone, _ = self.timed("run", *WORKLOAD, "--threads", 1, "--time-limit", 0.3, CPU_CLOCK="1")
+        self.assertTrue(0.29 < alone["seconds"] < 0.6, alone["seconds"])
 
     def test_studies_end(self):
         self.timed("profile", *WORKLOAD, "--time-limit", 0.3)

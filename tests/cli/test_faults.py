@@ -93,9 +93,8 @@ class FaultTest(CommandTest):
         self.assertRegex(done.stderr, "cannot start thread 3 of 4.*--threads")
 
     def test_a_profile_goes_without_refused_counters(self):
-        profile = self.json(
-            "profile", *RUN[1:], "--time-limit", 0.3, **self.faults(REFUSE_EVENTS=1)
-        )
+        refusing = self.faults(REFUSE_EVENTS=1) | self.cpu_clock("faults")
+        profile = self.json("profile", *RUN[1:], "--time-limit", 0.3, **refusing)
         self.assertEqual(profile["digest"], self.expected["digest"])
         self.assertTrue(all(counter["unavailable"] for counter in profile["counters"]["events"]))
 

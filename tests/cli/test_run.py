@@ -51,7 +51,8 @@ class RunTest(CommandTest):
 
     def test_the_recorded_command_replays_a_timed_run(self):
         data = self.write("it's a table.csv", LINE)
-        result = self.json("run", data, "--population", 50, "--formulas", 0, "--time-limit", 0.3)
+        timed = ["--population", 50, "--formulas", 0, "--time-limit", 0.3]
+        result = self.json("run", data, *timed, **self.cpu_clock())
         self.assertGreater(result["generations"], 0)
         again = json.loads(self.lineal(*shlex.split(result["command"])[1:]).stdout)
         self.assertEqual(again["digest"], result["digest"])
@@ -78,7 +79,11 @@ class RunTest(CommandTest):
         for flags, shown in (([], True), (["--quiet"], False)):
             screen, terminal = pty.openpty()
             subprocess.run(
-                [LINEAL, *timed, *flags], stdout=subprocess.PIPE, stderr=terminal, check=True
+                [LINEAL, *timed, *flags],
+                stdout=subprocess.PIPE,
+                stderr=terminal,
+                env=os.environ | self.cpu_clock(),
+                check=True,
             )
             os.write(terminal, b"end")
             self.assertEqual(b"% generation" in os.read(screen, 4096), shown)

@@ -100,7 +100,10 @@ class EvaluatorTest(unittest.TestCase):
         self.assertLess(float(re.search(r"error (\S+)", text)[1]), 0.05)
 
     def test_a_profile_shows_its_report(self):
-        profile = lineal.profile(X, Y, seconds=0.5, population=30)
+        for seconds in (0.5, 4, 32):  # a busy machine may need longer for a curve
+            profile = lineal.profile(X, Y, seconds=seconds, population=30)
+            if profile.data["curves"]["interpret"][5]["saved"] is not None:
+                break
         self.assertEqual(
             (profile.data["data"]["rows"], len(profile.data["curves"]["copy"])), (70, 10)
         )

@@ -183,8 +183,8 @@ class ExtensionTest(unittest.TestCase):
 class ProfilerTest(unittest.TestCase):
     def test_a_loop_s_own_phases_stand_beside_lineal_s(self):
         evaluator = lineal.Evaluator(X, Y, threads=1)
-        profiler, end = lineal.Profiler(evaluator), time.monotonic() + 20
-        while not profiler.finished and time.monotonic() < end:
+        profiler, end = lineal.Profiler(evaluator), time.process_time() + 20
+        while not profiler.finished and time.process_time() < end:
             with profiler.phase("<vary>"):
                 sum(range(500_000))
             with profiler.phase("select"):

@@ -110,11 +110,12 @@ TEST(the_time_limit_holds_inside_a_program) {
                          cases[i].speed);
         assert_ok(lineal_settings_add_operator(&settings, "slow", 1, slow_copy,
                                                (void *)&cases[i].nanoseconds, NULL, &test_error));
-        const uint64_t before = added_nanoseconds;
+        const uint64_t before = added_nanoseconds, start = monotonic_now();
         lineal_run *run = finished_run(table, &settings);
         const double added = (double)(added_nanoseconds - before) * 1e-9;
         assert_between(added, 0, 1);
-        assert_true(lineal_run_progress(run)->seconds >= fmax(added, 0.59));
+        assert_true(lineal_run_progress(run)->seconds >= added);
+        assert_true(seconds_since(start) >= 0.6); /* the limit, and generation 0's grace */
         assert_int_equal(lineal_run_front(run)->count, 1);
         lineal_run_destroy(run);
     }
