@@ -10,9 +10,11 @@
 typedef struct lineal_model lineal_model;
 
 typedef struct lineal_score {
-    size_t rows;       /* that have a target */
-    double loss;       /* infinity if not finite */
-    double score;      /* accuracy or R squared; for a constant target, 1 if it is met and else 0 */
+    size_t rows; /* that have a target */
+    double loss; /* infinity if not finite */
+    /* R squared, which for a constant target is 1 if it is met and else 0; or accuracy, which under
+     * the balanced loss is the mean of the classes' accuracies. */
+    double score;
     size_t not_finite; /* rows on which an output is not finite */
 } lineal_score;
 

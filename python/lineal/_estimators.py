@@ -408,10 +408,14 @@ class LinealClassifier(ClassifierMixin, _Estimator):
         return np.take(classes, self._apply(X, len(classes), index)[0].astype(np.intp))
 
     def predict_proba(self, X: Any, index: int | None = None) -> NDArray[np.float64]:
-        """The softmax of the classes' scores, and 0 for a class whose weights were all 0."""
+        """The softmax of the classes' scores, corrected for their shares under loss="balanced".
+
+        A class whose weights were all 0 gets 0."""
         check_is_fitted(self, "model_")
         outputs = self._apply(X, len(self.classes_[self._scored]), index)[1]
         scores = np.nan_to_num(outputs, nan=-np.inf).astype(np.float64).clip(-1e300)
+        with np.errstate(divide="ignore"):
+            scores += np.log(_models.class_shares(self.model_))
         odds = np.zeros((len(scores), len(self.classes_)))
         odds[:, self._scored] = np.exp(scores - scores.max(axis=1, keepdims=True))
         odds /= odds.sum(axis=1, keepdims=True)

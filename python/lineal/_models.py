@@ -87,3 +87,9 @@ def page(name: str, mathml: str, size: int, formula: str, front: list[dict[str, 
         "<details><summary>Front</summary><table><tr><th>index</th>"
         f"{''.join(f'<th>{key}</th>' for key in keys)}</tr>{rows}</table></details></div>"
     )
+
+
+def class_shares(model: str) -> list[float]:
+    """What each class's odds are to be multiplied by."""
+    stored = json.loads(model)
+    return list(stored.get("class_shares", [1.0] * len(stored["classes"])))

@@ -6,10 +6,10 @@
 #include "cli/output.h"
 #include "cli/warnings.h"
 #include "data/table.h"
+#include "model/model.h"
 #include "report/run.h"
 #include "report/terminal.h"
 
-#include <float.h>
 #include <math.h>
 
 /* Only a target with an offset has more digits than float32. */
@@ -19,25 +19,13 @@ static NumberText format_prediction(double value) {
 }
 
 typedef struct {
+    const lineal_model *model;
     const lineal_table *table;
     double *predictions;
     float *probabilities; /* by row and then class; NULL unless they are asked for */
     lineal_score score;
     size_t outside; /* rows beyond the training ranges */
 } Predicted;
-
-/* In place. An output that is not a number has no chance, unless all are so. */
-static void softmax(float *outputs, size_t classes) {
-    double odds[LINEAL_MAX_REGISTERS], best = -INFINITY, sum = 0;
-    for (size_t k = 0; k < classes; k++) {
-        odds[k] = fminf(fmaxf(outputs[k], -FLT_MAX), FLT_MAX);
-        best = odds[k] > best ? odds[k] : best; /* fmax here crashes gcc 12 on AArch64 */
-    }
-    for (size_t k = 0; k < classes; k++)
-        sum += odds[k] = exp(odds[k] - best);
-    for (size_t k = 0; k < classes; k++)
-        outputs[k] = flush_denormal((float)(odds[k] / sum));
-}
 
 static void print_predictions(const Predicted *made) {
     const lineal_table *table = made->table;
@@ -101,7 +89,8 @@ static lineal_status report(const Invocation *invocation, const Predicted *made,
     if (!invocation->flags[FLAG_QUIET])
         print_table(stderr, input_name(invocation->arguments[1]), table);
     if (!invocation->flags[FLAG_QUIET] && made->score.rows)
-        print_score(stderr, "score", &made->score, table->classes, "rows that have a target");
+        print_score(stderr, "score", &made->score, score_name(made->model->loss, table),
+                    "rows that have a target");
     return LINEAL_OK;
 }
 
@@ -111,7 +100,7 @@ static lineal_status predict(const Invocation *invocation, const lineal_model *m
     if (chances && !table->classes)
         return FAIL(error, LINEAL_BAD_SETTING,
                     "--probabilities: this model predicts a number, not a class");
-    Predicted made = {table, calloc(table->rows, sizeof(double)),
+    Predicted made = {model, table, calloc(table->rows, sizeof(double)),
                       chances ? calloc(table->rows, table->classes * sizeof(float)) : NULL,
                       .outside = lineal_model_rows_outside(model, table)};
     lineal_status status = made.predictions && (made.probabilities || !chances)
@@ -119,7 +108,7 @@ static lineal_status predict(const Invocation *invocation, const lineal_model *m
                                                       made.probabilities, &made.score, error)
                                : OUT_OF_MEMORY(error);
     for (size_t row = 0; !status && chances && row < table->rows; row++)
-        softmax(made.probabilities + row * table->classes, table->classes);
+        model_probabilities(model, made.probabilities + row * table->classes);
     if (!status)
         status = report(invocation, &made, error);
     free(made.predictions);

@@ -65,6 +65,16 @@ json_t *json_of_program(const lineal_instruction *code, size_t length, const Ext
     return program;
 }
 
+static json_t *json_of_class_shares(const lineal_model *model) {
+    json_t *shares = json_array();
+    for (size_t label = 0; label < model->columns->classes; label++)
+        if (json_array_append_new(shares, json_real(model->class_shares[label]))) {
+            json_decref(shares);
+            return NULL;
+        }
+    return shares;
+}
+
 bool model_write_json(const lineal_model *model, FILE *stream) {
     const lineal_table *columns = model->columns;
     json_t *features = json_array(), *classes = json_array();
@@ -84,6 +94,8 @@ bool model_write_json(const lineal_model *model, FILE *stream) {
     if (model->loss == LOSS_HUBER)
         failed |= json_object_set_new(json_object_get(whole, "target"), "spread",
                                       json_real(columns->info[columns->features].spread));
+    if (model_has_class_shares(model))
+        failed |= json_object_set_new(whole, "class_shares", json_of_class_shares(model));
     if (model->front.count)
         failed |= json_object_set_new(whole, "front", json_of_model_front(model));
     failed = failed || json_dumpf(whole, stream, JSON_INDENT(2)) || fputc('\n', stream) == EOF;
@@ -201,6 +213,20 @@ lineal_status program_from_json(const json_t *program, const Extensions *own, Eq
     return LINEAL_OK;
 }
 
+static lineal_status read_class_shares(const json_t *shares, lineal_model *model,
+                                       lineal_error *error) {
+    bool valid = json_array_size(shares) == model->columns->classes;
+    for (size_t label = 0; valid && label < model->columns->classes; label++) {
+        const json_t *share = json_array_get(shares, label);
+        model->class_shares[label] = json_number_value(share);
+        valid = json_is_number(share) && model->class_shares[label] >= 0;
+    }
+    return valid && model_has_class_shares(model)
+               ? LINEAL_OK
+               : FAIL(error, LINEAL_BAD_DATA,
+                      "class_shares must hold a share for each class, none below 0 and not all 0");
+}
+
 static lineal_status from_json(json_t *whole, const Extensions *own, lineal_model **model,
                                lineal_error *error) {
     lineal_status status = stored_check(whole, "model", MODEL_VERSION, "lineal run --model", error);
@@ -240,7 +266,10 @@ static lineal_status from_json(json_t *whole, const Extensions *own, lineal_mode
         status =
             model_create(columns, equation.code, equation.length, settings.loss, own, model, error);
     free(equation.code);
-    json_t *front = json_object_get(whole, "front");
+    json_t *front = json_object_get(whole, "front"),
+           *shares = json_object_get(whole, "class_shares");
+    if (!status && shares)
+        status = read_class_shares(shares, *model, error);
     if (!status && front && (status = front_from_json(front, *model, error)))
         error_prefix(error, "front: ");
     return KEEP_OR_DESTROY(status, model, lineal_model_destroy);

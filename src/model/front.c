@@ -37,6 +37,7 @@ static lineal_status model_of_member(const lineal_model *model, size_t index, li
     assert(index < model->front.count);
     TRY(model_create(table_new_like(model->columns, model->columns->features), NULL, 0, model->loss,
                      &model->own, picked, error));
+    memcpy((*picked)->class_shares, model->class_shares, sizeof model->class_shares);
     const lineal_status status =
         model_set_equation(*picked, &model->members[index].equation, error);
     return KEEP_OR_DESTROY(status, picked, lineal_model_destroy);

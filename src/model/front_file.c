@@ -62,14 +62,18 @@ static size_t count_of(const json_t *object, const char *key) {
     return (size_t)MAX(json_integer_value(json_object_get(object, key)), 0);
 }
 
-static lineal_score score_from_json(const json_t *object) {
+/* Under the balanced loss the score follows from that, and some files hold the plain accuracy. */
+static lineal_score score_from_json(const json_t *object, const lineal_model *model) {
     const size_t rows = count_of(object, "rows");
-    return (lineal_score){rows, number_or(object, "loss", rows ? INFINITY : NAN),
-                          number_or(object, "score", rows ? -INFINITY : NAN),
+    const double loss = number_or(object, "loss", rows ? INFINITY : NAN);
+    return (lineal_score){rows, loss,
+                          model->loss == LOSS_BALANCED
+                              ? 1 - loss
+                              : number_or(object, "score", rows ? -INFINITY : NAN),
                           count_of(object, "not_finite")};
 }
 
-static lineal_status member_from_json(json_t *object, const Extensions *own, Member *member,
+static lineal_status member_from_json(json_t *object, const lineal_model *model, Member *member,
                                       lineal_error *error) {
     json_t *program;
     const char *origin;
@@ -83,13 +87,13 @@ static lineal_status member_from_json(json_t *object, const Extensions *own, Mem
         (lineal_candidate){0,
                            (int64_t)count_of(object, "generation"),
                            number_or(object, "search_loss", INFINITY),
-                           score_from_json(json_object_get(object, "validation")),
-                           score_from_json(json_object_get(object, "train")),
+                           score_from_json(json_object_get(object, "validation"), model),
+                           score_from_json(json_object_get(object, "train"), model),
                            .regular = json_is_true(json_object_get(object, "regular"))};
     for (size_t i = 0; i < COUNT_OF(origin_names); i++)
         if (!strcmp(origin, origin_names[i]))
             member->candidate.origin = i;
-    return program_from_json(program, own, &member->equation, error);
+    return program_from_json(program, &model->own, &member->equation, error);
 }
 
 lineal_status front_from_json(json_t *front, lineal_model *model, lineal_error *error) {
@@ -101,8 +105,7 @@ lineal_status front_from_json(json_t *front, lineal_model *model, lineal_error *
     Member *members = calloc(count, sizeof *members);
     lineal_status status = members ? LINEAL_OK : OUT_OF_MEMORY(error);
     for (size_t index = 0; !status && index < count; index++)
-        if ((status = member_from_json(json_array_get(list, index), &model->own, &members[index],
-                                       error)))
+        if ((status = member_from_json(json_array_get(list, index), model, &members[index], error)))
             error_prefix(error, "candidate %zu: ", index + 1);
     if (!status)
         status = model_set_front(model, members, count, chosen - 1, error);

@@ -33,6 +33,10 @@ struct lineal_model {
     lineal_front front;
     Member *members; /* of the front */
     Phrase notes;
+
+    /* Of the training rows, if the outputs were fitted as if all classes were equally common.
+     * Otherwise all are 0. */
+    double class_shares[LINEAL_MAX_REGISTERS];
 };
 
 static inline uint32_t model_width(const lineal_model *model) {
@@ -41,6 +45,13 @@ static inline uint32_t model_width(const lineal_model *model) {
 
 static inline double model_offset(const lineal_model *model) {
     return model->columns->info[model->columns->features].offset;
+}
+
+static inline bool model_has_class_shares(const lineal_model *model) {
+    for (size_t label = 0; label < model->columns->classes; label++)
+        if (model->class_shares[label] > 0)
+            return true;
+    return false;
 }
 
 /* Of a feature that the model reads, or of the target; NULL unless it is a date or a time. */
@@ -79,6 +90,9 @@ lineal_status model_sweep(const lineal_model *model, size_t feature, size_t coun
 lineal_status model_predict_rows(const lineal_model *model, const lineal_table *table,
                                  const size_t *rows, size_t count, double *predictions,
                                  lineal_error *error);
+
+/* Turns one row's outputs into the probabilities of its classes, in place. */
+void model_probabilities(const lineal_model *model, float *outputs);
 
 /* The loss and score on `count` chosen rows. */
 lineal_status model_score_rows(const lineal_model *model, const lineal_table *table,

@@ -6,6 +6,7 @@
 #include "exec/probe.h"
 #include "exec/results.h"
 #include "model/scorer.h"
+#include <float.h>
 #include <lineal/evaluator.h>
 
 enum { CHUNK_ROWS = 1024 };
@@ -92,6 +93,23 @@ lineal_status model_score_rows(const lineal_model *model, const lineal_table *ta
     lineal_status status = apply(&(Request){model, table, rows, count, .scorer = &scorer}, error);
     *score = scorer_result(&scorer);
     return status;
+}
+
+/* A softmax, with Bayes's rule for the classes' shares. An output that is not a number has no
+ * chance, unless all are so. */
+void model_probabilities(const lineal_model *model, float *outputs) {
+    const size_t classes = model->columns->classes;
+    const bool has_shares = model_has_class_shares(model);
+    double odds[LINEAL_MAX_REGISTERS], best = -INFINITY, sum = 0;
+    for (size_t k = 0; k < classes; k++) {
+        odds[k] = fminf(fmaxf(outputs[k], -FLT_MAX), FLT_MAX) +
+                  (has_shares ? log(model->class_shares[k]) : 0);
+        best = odds[k] > best ? odds[k] : best; /* fmax here crashes gcc 12 on AArch64 */
+    }
+    for (size_t k = 0; k < classes; k++)
+        sum += odds[k] = exp(odds[k] - best);
+    for (size_t k = 0; k < classes; k++)
+        outputs[k] = flush_denormal((float)(odds[k] / sum));
 }
 
 lineal_status model_sweep(const lineal_model *model, size_t feature, size_t count, double *values,

@@ -56,7 +56,7 @@ lineal_score scorer_result(Scorer *scorer) {
         present += scorer->members[label] > 0;
     }
     double loss = scorer->loss == LOSS_BALANCED ? rates / present : scorer->sum / rows;
-    double score = scorer->classes ? 1 - wrong / rows
+    double score = scorer->classes ? 1 - (scorer->loss == LOSS_BALANCED ? loss : wrong / rows)
                    : scorer->spread > 0
                        ? 1 - finite_or_worst(scorer->squared_errors) / scorer->spread
                        : scorer->squared_errors == 0;

@@ -6,15 +6,21 @@
 #include "base/number.h"
 #include "data/unicode.h"
 #include "model/model.h"
+#include "model/scorer.h"
 #include "report/chart.h"
 
-static double share_of_class(const lineal_table *table, size_t label) {
-    double own = 0, total = 0;
-    for (size_t row = 0; row < table->rows; row++) {
-        own += table_targets(table)[row] == (float)label ? table_weight(table, row) : 0;
-        total += table_weight(table, row);
-    }
-    return own / total;
+const char *score_name(int64_t loss, const lineal_table *table) {
+    return !table->classes ? "R2" : loss == LOSS_BALANCED ? "balanced accuracy" : "accuracy";
+}
+
+static double score_of_commonest(const RunResult *result, const lineal_table *table) {
+    Scorer scorer =
+        scorer_for(result->model->loss == LOSS_BALANCED ? LOSS_BALANCED : LOSS_ERROR_RATE, table);
+    float outputs[LINEAL_MAX_REGISTERS] = {0};
+    outputs[result->commonest] = 1;
+    for (size_t row = 0; row < table->rows; row++)
+        scorer_add(&scorer, outputs, table_targets(table)[row], table_weight(table, row));
+    return scorer_result(&scorer).score;
 }
 
 static void find_baseline(RunResult *result) {
@@ -24,9 +30,9 @@ static void find_baseline(RunResult *result) {
         totals[(size_t)table_targets(table)[row]] += table_weight(table, row);
     for (size_t label = 1; label < table->classes; label++)
         result->commonest = totals[label] > totals[result->commonest] ? label : result->commonest;
-    result->train_baseline = share_of_class(table, result->commonest);
+    result->train_baseline = score_of_commonest(result, table);
     result->test_baseline =
-        result->test_table ? share_of_class(result->test_table, result->commonest) : NAN;
+        result->test_table ? score_of_commonest(result, result->test_table) : NAN;
 }
 
 lineal_status run_result_complete(RunResult *result, lineal_error *error) {
@@ -104,8 +110,9 @@ Phrase run_baseline(const RunResult *result) {
     Phrase line = {""};
     if (!result->table->classes)
         return line;
-    phrase_add(&line, "Always naming '%s', the commonest class, has accuracy %.4g on train",
-               excerpt_of(result->table->labels[result->commonest]).text, result->train_baseline);
+    phrase_add(&line, "Always naming '%s', the commonest class, has %s %.4g on train",
+               excerpt_of(result->table->labels[result->commonest]).text,
+               score_name(result->model->loss, result->table), result->train_baseline);
     if (result->test_table)
         phrase_add(&line, " and %.4g on test", result->test_baseline);
     return *phrase_add(&line, ".");

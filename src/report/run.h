@@ -17,7 +17,7 @@ typedef struct {
     const lineal_front *front;
     lineal_score train, test;
     size_t commonest;                     /* class of the training rows */
-    double train_baseline, test_baseline; /* the accuracy of always naming that */
+    double train_baseline, test_baseline; /* the score of always naming that */
     lineal_constant constants[LINEAL_MAX_CONSTANTS];
     size_t constant_count;
     char *program, *formula;
@@ -56,7 +56,10 @@ void run_thin_front(const RunResult *result, size_t most, bool *shown);
 /* The first `most` characters of a line, and an ellipsis if it has more. */
 Phrase phrase_start(const char *line, size_t most);
 
-void print_score(FILE *stream, const char *name, const lineal_score *score, bool classes,
+/* What the score of a model of that table is, under that loss. */
+const char *score_name(int64_t loss, const lineal_table *table);
+
+void print_score(FILE *stream, const char *name, const lineal_score *score, const char *kind,
                  const char *rows);
 
 /* To standard output. With `verbose` it adds the whole front, the program and the work. */

@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "data/table.h"
+#include "model/model.h"
 #include "report/chart.h"
 #include "report/terminal.h"
 
@@ -12,11 +13,14 @@ static ChartPoint point(double x, double y) {
     return (ChartPoint){x, y, y, y};
 }
 
+static const char *html_score_name(const RunResult *result) {
+    return result->table->classes ? score_name(result->model->loss, result->table) : "R&sup2;";
+}
+
 static void write_scores(FILE *page, const RunResult *result) {
     ScoreLine lines[3];
     fprintf(page, "<table><tr><th><th>rows<th>loss (%s)<th>%s<th class='note'>measured on</tr>\n",
-            phrase_setting(lineal_run_settings(result->run), "loss").text,
-            result->table->classes ? "accuracy" : "R&sup2;");
+            phrase_setting(lineal_run_settings(result->run), "loss").text, html_score_name(result));
     for (size_t i = 0, count = run_score_lines(result, lines); i < count; i++) {
         fprintf(page, "<tr><td>%s<td>%zu<td>%.5g<td>%.5g", lines[i].name, lines[i].score->rows,
                 lines[i].score->loss, lines[i].score->score);
@@ -44,7 +48,7 @@ static void write_formula(FILE *page, const RunResult *result) {
 
 static void write_candidates(FILE *page, const RunResult *result) {
     const lineal_front *front = result->front;
-    const char *score = result->table->classes ? "accuracy" : "R&sup2;";
+    const char *score = html_score_name(result);
     fprintf(
         page,
         "<table><tr><th>--pick<th>size<th>train %s<th>validation %s<th class='note'>formula</tr>\n",
@@ -188,9 +192,9 @@ void html_of_run(FILE *page, const RunResult *result, const Provenance *provenan
     html_open(page, "Lineal run", provenance);
     fputs("<p class='verdict'>A model of ", page);
     html_text(page, lineal_table_target_name(shown));
-    fprintf(page, " in %zu instruction%s reaches %s of %.4g on the %s rows.</p>\n", size,
-            plural(size), shown->classes ? "an accuracy" : "an R&sup2;",
-            (result->test_table ? result->test : result->train).score,
+    fprintf(page, " in %zu instruction%s reaches %s %s of %.4g on the %s rows.</p>\n", size,
+            plural(size), result->model->loss == LOSS_BALANCED ? "a" : "an",
+            html_score_name(result), (result->test_table ? result->test : result->train).score,
             result->test_table ? "test" : "training");
     write_formula(page, result);
     write_scores(page, result);

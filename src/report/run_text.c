@@ -2,6 +2,7 @@
 #include "report/run.h"
 
 #include "base/common.h"
+#include "model/model.h"
 #include "report/terminal.h"
 #include "settings/settings.h"
 #include <inttypes.h>
@@ -11,10 +12,10 @@
 enum { LINE_WIDTH = 100, MOST_FORMULA_LINES = 10, MOST_CANDIDATES = 9, MOST_CONSTANTS_SHOWN = 12 };
 enum { FRONT_FORMULA_WIDTH = 64, VERBOSE_LINES = 200, MOST_LISTED = 256 };
 
-void print_score(FILE *stream, const char *name, const lineal_score *score, bool classes,
+void print_score(FILE *stream, const char *name, const lineal_score *score, const char *kind,
                  const char *rows) {
     fprintf(stream, "  %-10s%8zu rows   loss %-12.6g %s %-9.6g (%s", name, score->rows, score->loss,
-            classes ? "accuracy" : "R2", score->score, rows);
+            kind, score->score, rows);
     if (score->not_finite)
         fprintf(stream, "; %zu not finite", score->not_finite);
     fputs(")\n", stream);
@@ -72,8 +73,8 @@ static void print_scores(const RunResult *result) {
     printf("\nScore (loss: %s)\n", phrase_setting(lineal_run_settings(result->run), "loss").text);
     ScoreLine lines[3];
     for (size_t i = 0, count = run_score_lines(result, lines); i < count; i++)
-        print_score(stdout, lines[i].name, lines[i].score, lineal_table_classes(result->table),
-                    lines[i].rows.text);
+        print_score(stdout, lines[i].name, lines[i].score,
+                    score_name(result->model->loss, result->table), lines[i].rows.text);
     if (lineal_table_classes(result->table))
         printf("  %s\n", run_baseline(result).text);
 }
@@ -89,7 +90,7 @@ static void print_front(const RunResult *result, bool verbose) {
     assert(front->count <= MOST_LISTED);
     run_thin_front(result, verbose ? MOST_LISTED : MOST_CANDIDATES, shown);
     printf("\nFront of size against loss, with %s on the training%s rows; --pick N takes another\n",
-           lineal_table_classes(result->table) ? "accuracy" : "R2",
+           score_name(result->model->loss, result->table),
            front->validation_rows ? " and validation" : "");
     printf("  %4s%6s%10s%s  formula\n", "N", "size", "train",
            front->validation_rows ? "  validation" : "");

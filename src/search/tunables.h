@@ -85,7 +85,8 @@ enum { ROWS_PER_CONSTANT = 2 };
 static const double proved_widths = 1.9, limit_widths = 0.25;
 enum { LIMIT_DIGITS = 3 };
 
-/* It warns if, of the targets below this share of the largest, that share are off by so much. */
+/* It warns if, of the targets below this share of the largest, that share are off by so much where
+ * a smooth fit is not. */
 static const double small_target_share = 0.01, wrong_small_share = 0.1, gross_error = 0.5;
 
 /* Multiplications for one logistic fit, so that a whole front takes about a second at most. */

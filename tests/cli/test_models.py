@@ -1,6 +1,8 @@
 """The default search, on tables that have hurt users of other tools."""
 
+import json
 import math
+import random
 
 from harness import CommandTest, uniform_rows
 
@@ -78,6 +80,37 @@ class ModelsTest(CommandTest):
             found[loss] = sum(rates) / 2
         self.assertAlmostEqual(train["loss"], found["balanced"])
         self.assertLess(found["balanced"], found["error"] - 0.1)
+
+    def test_the_balanced_loss_shows_its_own_accuracy_and_gives_true_probabilities(self):
+        draw = random.Random(1)
+        values = [(draw.gauss(0, 1), draw.gauss(0, 1)) for _ in range(2000)]
+        chances = [1 / (1 + math.exp(5 - 1.5 * a)) for a, _ in values]
+        rows = [
+            [*row, "rare" if draw.random() < p else "usual"]
+            for row, p in zip(values, chances, strict=True)
+        ]
+        result = self.fit(rows, "--loss", "balanced", "--report", "run.html", generations=20)
+        self.assertAlmostEqual(result["train"]["score"], 1 - result["train"]["loss"])
+        self.assertEqual(
+            (result["baseline"]["train"], result["front"][0]["train"]["score"]), (0.5, 0.5)
+        )
+        self.assertGreater(result["train"]["score"], 0.7)
+        self.assertLess(result["best"]["length"], 10)  # the few rare rows pay for no more
+        self.assertIn("a balanced accuracy of", self.read("run.html"))
+        self.assertIn("balanced accuracy", self.lineal("predict", "model.json", "data.csv").stderr)
+
+        def probabilities(*flags):
+            found = self.json("predict", "model.json", "data.csv", "--probabilities", *flags)
+            return [rare for rare, _ in found["probabilities"]]
+
+        share = sum(row[-1] == "rare" for row in rows) / len(rows)
+        self.assertAlmostEqual(probabilities("--pick", 1)[0], share, places=4)
+        errors = [abs(found - p) for found, p in zip(probabilities(), chances, strict=True)]
+        self.assertLess(sum(errors) / len(errors), 0.01)
+        model = json.loads(self.read("model.json"))
+        for shares in ([1], [0, 0], [-1, 2], ["a", 1], 1):
+            self.write("bad.json", json.dumps(model | {"class_shares": shares}))
+            self.refused(1, "class_shares", "predict", "bad.json", "data.csv")
 
     def test_the_absolute_error_shrugs_off_outliers(self):
         rows = [[i / 10, 2 * i / 10 + (50 if i % 20 == 7 else 0)] for i in range(200)]

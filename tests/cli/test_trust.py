@@ -78,6 +78,20 @@ class TrustTest(CommandTest):
         flags = ["--loss", "squared", "--ops", "add,mul", "--generations", 3]
         self.assertIn("--loss relative", self.fit(CASES / "allometry.csv", *flags)["warnings"][0])
 
+    def test_targets_that_noise_made_small_draw_no_such_warning(self):
+        for law, noise in [
+            (lambda a, b: 3 * a, 0.5),
+            (lambda a, b: a * b, 0.5),
+            (lambda a, b: a**3, 4),
+        ]:
+            draw = random.Random(2)
+            rows = [
+                [*row, abs(law(*row) + draw.gauss(0, noise))]
+                for row in uniform_rows(300, (0, 10), (0, 10))
+            ]
+            result = self.fit(self.table("noisy.csv", [*"aby"], rows), "--generations", 3)
+            self.assertEqual(result["warnings"], [])
+
     def test_targets_that_no_relative_error_fits_are_refused(self):
         for least, cause in [(0, "a target is 0"), (1e-20, "logarithms")]:
             data = self.table("wide.csv", ["x", "y"], [[1, least], [2, 0.5], [3, 7.5]])

@@ -119,6 +119,11 @@ class EstimatorTest(unittest.TestCase):
         fitted = LinealRegressor(generations=30, random_state=1).fit(X, 2 * X["N"] / X["lambda"])
         self.assertEqual(fitted.sympy(), 2 * sympy.Symbol("N") / sympy.Symbol("lambda"))
 
+    def test_probabilities_under_the_balanced_loss_keep_the_classes_shares(self):
+        X = np.arange(500)[:, None] / 50
+        fitted = LinealClassifier(loss="balanced", generations=2).fit(X, X[:, 0] > 9.79)
+        np.testing.assert_allclose(fitted.predict_proba(X, index=0)[0], [0.98, 0.02], atol=1e-4)
+
     def test_bad_settings_name_their_cause(self):
         with self.assertRaisesRegex(ValueError, "unknown operator 'tan'"):
             LinealRegressor(ops=["add", "tan"]).fit(FRAME, Y)

@@ -10,6 +10,7 @@ typedef struct {
     size_t rows;
     double rate;  /* nats for each unit of size */
     double power; /* a regression's likelihood goes as its loss to the power of minus this */
+    double effective_share; /* of the rows, as evidence for a classifier */
 } Judge;
 
 /* The terms of an extended linear model were chosen for all classes at once, and are held back. */
@@ -33,8 +34,9 @@ static double floored(const Judge *judge, const Contender *contender) {
 
 static double gain_of(const Judge *judge, const Contender *better, const Contender *other) {
     const double own = floored(judge, better), others = floored(judge, other);
-    return judge->search->table->classes ? (double)judge->rows * (others - own)
-                                         : judge->power * precise_log(others / own);
+    return judge->search->table->classes
+               ? judge->effective_share * (double)judge->rows * (others - own)
+               : judge->power * precise_log(others / own);
 }
 
 /* The standard error of that gain, which is large if a few rows make up most of it. */
@@ -47,7 +49,7 @@ static double doubt_of(const Judge *judge, const Contender *a, const Contender *
     }
     return sqrt(squares) *
            (judge->search->table->classes
-                ? class_doubt
+                ? class_doubt * judge->effective_share
                 : 2 * judge->power / (double)judge->rows / (floored(judge, a) + floored(judge, b)));
 }
 
@@ -155,6 +157,17 @@ static size_t choose(const Judge *judge, const Contender *contenders, size_t cou
                                           : shortest_law(judge, contenders, count, chosen);
 }
 
+/* The balanced loss counts a rare class's rows many times, which makes them no more evidence. This
+ * is Kish's effective sample size, over the number of rows. */
+static double effective_share(const Search *search, const Columns *columns) {
+    if (engine_settings(search->engine)->loss != LOSS_BALANCED)
+        return 1;
+    double squares = 0;
+    for (size_t row = 0; row < columns->rows; row++)
+        squares += (double)columns->balance[row] * columns->balance[row];
+    return (double)columns->rows / squares; /* the weights' mean is 1 */
+}
+
 size_t choose_contender(const Search *search, const Contender *contenders, size_t count) {
     const TermSearch *state = search->state;
     const size_t rows = state->fitting_columns->rows;
@@ -163,7 +176,8 @@ size_t choose_contender(const Search *search, const Contender *contenders, size_
                         (1 + few_rows / ((double)rows + fewest_rows));
     const Judge judge = {search, rows,
                          settings->parsimony * fmax(rate, least_penalty * (double)rows / 2),
-                         (double)rows / (settings->loss == LOSS_ABSOLUTE ? 1 : 2)};
+                         (double)rows / (settings->loss == LOSS_ABSOLUTE ? 1 : 2),
+                         effective_share(search, state->fitting_columns)};
     const size_t chosen = choose(&judge, contenders, count);
     return search->table->classes && is_truth_table(search->table)
                ? shortest_faultless(&judge, contenders, count, chosen)

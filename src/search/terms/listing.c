@@ -91,29 +91,28 @@ static void note_rivals(const Search *search, const Contender *chosen, Phrase *n
 /* Least squares looks after the large targets only. */
 static lineal_status note_small_targets(const Search *search, lineal_model *model,
                                         lineal_error *error) {
-    const Problem *problem = &((const TermSearch *)search->state)->problem;
-    const lineal_table *table = search->table;
-    const ColumnInfo *info = &table->info[table->features];
-    if (table->classes || table->weights || model->loss == LOSS_RELATIVE ||
-        !(info->least > 0 || info->most < 0))
-        return LINEAL_OK;
-    const size_t count = MIN(problem->scaled->rows, MOST_SAMPLE_ROWS);
-    const double small_below = fmax(info->most, -info->least) * small_target_share;
-    double predictions[MOST_SAMPLE_ROWS];
-    TRY(model_predict_rows(model, table, problem->rows, count, predictions, error));
-    size_t small = 0, wrong = 0;
-    for (size_t i = 0; i < count; i++) {
-        const double target = table_exact(table, table->features, problem->rows[i]);
-        small += fabs(target) < small_below;
-        wrong += fabs(target) < small_below && !(fabs(predictions[i] / target - 1) < gross_error);
-    }
-    if (wrong > 1 && (double)wrong > wrong_small_share * (double)small)
+    SmallTargets small = {0};
+    if (model->loss != LOSS_RELATIVE)
+        TRY(check_small_targets(model, search->table, &small, error));
+    if (small.avoidable)
         phrase_add(
             &model->notes,
             "Warning: the target spans decades, and the formula is off by over %.0f%% on %zu "
             "of its %zu smallest values; --loss relative fits those as well as the large.\n",
-            100 * gross_error, wrong, small);
+            100 * gross_error, small.missed, small.count);
     return LINEAL_OK;
+}
+
+/* The balanced loss fits the readout as if all classes were equally common, which probabilities
+ * have to undo. */
+static void record_class_shares(const lineal_table *table, lineal_model *model) {
+    double total = 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        model->class_shares[(size_t)table_targets(table)[row]] += table_weight(table, row);
+        total += table_weight(table, row);
+    }
+    for (size_t label = 0; label < table->classes; label++)
+        model->class_shares[label] /= total;
 }
 
 lineal_status terms_list(const Search *search, const Front *front, lineal_model **model,
@@ -129,6 +128,8 @@ lineal_status terms_list(const Search *search, const Front *front, lineal_model 
         note_rivals(search, chosen, &modeller.model->notes);
         status = list_front(search, contenders, count, chosen, modeller.model, error);
     }
+    if (!status && modeller.model->loss == LOSS_BALANCED)
+        record_class_shares(search->table, modeller.model);
     if (!status)
         status = note_small_targets(search, modeller.model, error);
     for (size_t index = 0; index < count; index++) {

@@ -6,6 +6,7 @@
 #include "exec/scalar/math.h"
 #include "fit/fitter.h"
 #include "fit/ridge.h"
+#include "model/model.h"
 #include "search/tunables.h"
 #include <float.h>
 
@@ -76,24 +77,78 @@ static bool errors_are_small(const float *logs, const float *fitted, size_t rows
            squares[1] < most * counts[1];
 }
 
-lineal_status has_proportional_noise(const lineal_table *table, bool *proportional,
-                                     lineal_error *error) {
+/* Fits the logarithms of the targets' magnitudes over the largest. False without memory. */
+static bool smooth_fit_logs(SmoothFit *fit, const lineal_table *table, size_t spacing) {
+    const ColumnInfo *target = &table->info[table->features];
+    const double largest = fmax(target->most, -target->least);
+    const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
+    bool made = smooth_open(fit, table, spacing);
+    for (size_t at = 0; made && at < fit->rows; at++)
+        fit->targets[at] = (float)precise_log(fabs(table_targets(table)[at * spacing] / largest));
+    made = made && smooth_fit(fit, NULL);
+    float_mode_swap(mode);
+    return made;
+}
+
+static bool spans_decades(const lineal_table *table) {
     const ColumnInfo *target = &table->info[table->features];
     const double largest = fmax(target->most, -target->least),
                  smallest = target->least > 0 ? target->least : -target->most;
+    return !table->classes && !table->weights && smallest > largest / widest_relative_span &&
+           smallest < small_target_share * largest;
+}
+
+lineal_status has_proportional_noise(const lineal_table *table, bool *proportional,
+                                     lineal_error *error) {
     *proportional = false;
-    if (table->classes || table->weights || table->features > MOST_WALK_FEATURES ||
-        !(smallest > largest / widest_relative_span && smallest < small_target_share * largest))
+    if (!spans_decades(table) || table->features > MOST_WALK_FEATURES)
+        return LINEAL_OK;
+    SmoothFit fit;
+    const bool made = smooth_fit_logs(&fit, table, howmany(table->rows, MOST_TRIED_ROWS));
+    *proportional = made && errors_are_small(fit.targets, fit.held_out, fit.rows);
+    region_release(&fit.region);
+    return made ? LINEAL_OK : OUT_OF_MEMORY(error);
+}
+
+/* A sign test on the rows that only one of the two misses. Where noise has made a target small,
+ * both miss it. */
+static void count_misses(const lineal_table *table, const size_t *rows, const double *predictions,
+                         const SmoothFit *fit, SmallTargets *small) {
+    size_t smooth_misses = 0, disagreements = 0;
+    for (size_t at = 0; at < fit->rows; at++) {
+        if (fit->targets[at] >= precise_log(small_target_share))
+            continue;
+        const double ratio = predictions[at] / table_exact(table, table->features, rows[at]),
+                     log_ratio = (double)fit->held_out[at] - fit->targets[at];
+        const bool missed = !(fabs(ratio - 1) < gross_error),
+                   smooth_missed = !(log_ratio > precise_log(1 - gross_error) &&
+                                     log_ratio < precise_log(1 + gross_error));
+        small->count++;
+        small->missed += missed;
+        smooth_misses += smooth_missed;
+        disagreements += missed != smooth_missed;
+    }
+    const double gained = (double)small->missed - (double)smooth_misses;
+    small->avoidable = gained > wrong_small_share * (double)small->count &&
+                       gained > 2 * sqrt((double)disagreements) &&
+                       4 * smooth_misses <= small->count;
+}
+
+lineal_status check_small_targets(const lineal_model *model, const lineal_table *table,
+                                  SmallTargets *small, lineal_error *error) {
+    *small = (SmallTargets){0};
+    if (!spans_decades(table))
         return LINEAL_OK;
     const size_t spacing = howmany(table->rows, MOST_TRIED_ROWS);
-    const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
+    size_t rows[MOST_TRIED_ROWS] = {0};
+    double predictions[MOST_TRIED_ROWS];
+    for (size_t at = 0; at * spacing < table->rows; at++)
+        rows[at] = at * spacing;
+    TRY(model_predict_rows(model, table, rows, howmany(table->rows, spacing), predictions, error));
     SmoothFit fit;
-    bool made = smooth_open(&fit, table, spacing);
-    for (size_t at = 0; made && at < fit.rows; at++)
-        fit.targets[at] = (float)precise_log(fabs(table_targets(table)[at * spacing] / largest));
-    made = made && smooth_fit(&fit, NULL);
-    *proportional = made && errors_are_small(fit.targets, fit.held_out, fit.rows);
-    float_mode_swap(mode);
+    const bool made = smooth_fit_logs(&fit, table, spacing);
+    if (made)
+        count_misses(table, rows, predictions, &fit, small);
     region_release(&fit.region);
     return made ? LINEAL_OK : OUT_OF_MEMORY(error);
 }

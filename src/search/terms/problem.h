@@ -4,6 +4,7 @@
 #include "data/table.h"
 #include "model/interval.h"
 #include "settings/settings.h"
+#include <lineal/model.h>
 
 typedef struct {
     lineal_table *scaled; /* the search's rows, then the validation rows; it has no names */
@@ -28,6 +29,15 @@ void problem_clear(Problem *problem);
  * it closely in proportion, at the small end too (noise.c). */
 lineal_status has_proportional_noise(const lineal_table *table, bool *proportional,
                                      lineal_error *error);
+
+/* How a model does at the small end of a target that spans decades, on a sample of the rows. */
+typedef struct {
+    size_t count, missed;
+    bool avoidable; /* a smooth fit of the logarithms misses clearly fewer */
+} SmallTargets;
+
+lineal_status check_small_targets(const lineal_model *model, const lineal_table *table,
+                                  SmallTargets *small, lineal_error *error);
 
 /* Lowers the weights of a table's outliers as Huber's loss would, so that the search's least
  * squares is not led by them. The rows must be in a random order. */
