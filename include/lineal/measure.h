@@ -41,6 +41,14 @@ typedef struct lineal_phase {
     lineal_estimate curve[LINEAL_SPEEDUPS]; /* the saving if it took 0, 10, ... 90% less time */
 } lineal_phase;
 
+/* What a change does to the model's score (lineal_score) on a fifth of the rows, in runs that did
+ * not see those. Each seed holds out other rows, as lineal_table_split does. */
+typedef struct lineal_held_out {
+    double before, after;   /* the means, without the change and with it */
+    lineal_estimate change; /* `samples` counts the seeds: 0 if none, and an interval needs 2 */
+    int64_t generation;     /* at which the runs were scored; -1 if they ran to their end */
+} lineal_held_out;
+
 /* One setting that was changed, and timed against the run as it is. */
 typedef struct lineal_advice {
     const char *name, *value; /* as lineal_settings_set takes them */
@@ -51,6 +59,7 @@ typedef struct lineal_advice {
     lineal_estimate saving;
     int64_t last_generation; /* that was timed */
     double loss_ratio; /* the lowest search loss until then, over that of the run; may be NaN */
+    lineal_held_out held_out; /* measured if it helps and changes the result */
 } lineal_advice;
 
 /* A prediction beside the truth. A phase is really made slower, and the profiler then predicts what
@@ -106,7 +115,9 @@ typedef struct lineal_profile {
     const lineal_phase *limiting_phase, *limiting_part;
     const lineal_phase *rival_part; /* NULL, or one that may save as much as the limiting part */
 
-    size_t advice_count; /* after lineal_study_advise; the largest saving first */
+    /* After lineal_study_advise. Those that help come first, and of them those that keep the
+     * result; otherwise the largest saving does. */
+    size_t advice_count;
     const lineal_advice *const *advice;
     double advice_seconds_needed; /* 0 if no change bears on the limit */
     size_t verification_count;    /* after lineal_study_verify */
@@ -119,6 +130,8 @@ typedef struct lineal_profile {
     const struct causal_study *samples;
     const struct causal_profiler *profiler;
     uint64_t counted_generations;
+
+    const lineal_table *table; /* the study's */
 } lineal_profile;
 
 /* Profiles for at most about `seconds`, above 0 and below 2^31, and at least through generation 0.
@@ -142,7 +155,9 @@ LINEAL_API lineal_status lineal_study_verify(lineal_study *study, double seconds
 typedef struct lineal_trial {
     char name[16], value[16]; /* of the setting that was changed */
     int64_t threads;          /* in the grid; 0 after it */
-    double speed; /* over that of the defaults; NaN if far too slow, or not reached in time */
+    double speed;    /* over that of the defaults; NaN if far too slow, or not reached in time */
+    bool is_default; /* its speed is 1 by definition */
+    bool won;        /* it is part of the best settings, and fresh trials confirmed those */
 } lineal_trial;
 
 typedef struct lineal_tuning {
@@ -156,7 +171,15 @@ typedef struct lineal_tuning {
     size_t rows, columns, trial_count;
     const lineal_trial *const *trials;
     double seconds_needed; /* to time them all; 0 if the time was enough */
+    double
+        run_seconds; /* of the run under the defaults; forecast if long, and infinite if endless */
+    double seconds_worth; /* the most that tuning such a run is worth */
 } lineal_tuning;
+
+/* The usual time for tuning: twenty times that of the run, from 2 to 30 seconds. To find that, it
+ * plays the run for a few seconds at most. */
+LINEAL_API lineal_status lineal_study_tuning_seconds(lineal_study *study, double *seconds,
+                                                     lineal_error *error);
 
 /* Its time, result and failures are as those of lineal_study_profile. */
 LINEAL_API lineal_status lineal_study_tune(lineal_study *study, double seconds,

@@ -66,6 +66,7 @@ _FALLIBLE: dict[str, list[Any]] = {
     "table_set_weights": [_P, _P],
     "table_read": [_S, _P, _P, _P],
     "study_create": [_P, _P, _P, _P],
+    "study_tuning_seconds": [_P, _P],
     "study_tune": [_P, c_double, _P],
     "run_create": [_P, _P, _P],
     "run_model": [_P, _N, _P],

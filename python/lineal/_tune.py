@@ -53,13 +53,18 @@ def _changed_speed_settings(settings: int) -> dict[str, str]:
     return changed
 
 
-def tune(X: Any, y: Any = None, *, seconds: float = 30, **settings: Any) -> Tuning:
+def tune(X: Any, y: Any = None, *, seconds: float | None = None, **settings: Any) -> Tuning:
     """Times speed settings for a search on X and y, or on the file X.
 
-    `settings` are those of the search by name. Speed settings among them are kept.
+    `settings` are those of the search by name. Speed settings among them are kept. Without
+    `seconds` it takes twenty times as long as the search, from 2 to 30 seconds.
     """
     given = make_settings(settings)
     study = create("study", "study_create", _studies.table_of(X, y, given, settings), given, None)
+    if seconds is None:
+        usual = c_double()
+        _studies.run(study, "study_tuning_seconds", ctypes.byref(usual))
+        seconds = usual.value
     found = POINTER(_Tuning)()
     _studies.run(study, "study_tune", seconds, ctypes.byref(found))
     tuning = found.contents

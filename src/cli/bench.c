@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/warnings.h"
+#include "report/profile.h"
 #include "report/suite.h"
 #include "report/terminal.h"
 #include "settings/settings.h"
@@ -36,6 +37,20 @@ typedef struct {
 static void show_progress(void *context, double done) {
     Bench *bench = context;
     progress_show(&bench->bar, done, seconds_since(bench->start), "%s", bench->info->name);
+}
+
+/* The suite itself says when it lacks CPUs. */
+static void keep_warnings(void *context, const lineal_profile *profile) {
+    const Bench *bench = context;
+    for (size_t i = 0; i < profile->warning_count; i++) {
+        const lineal_warning *warning = profile->warnings[i];
+        const bool said =
+            warning->kind == LINEAL_WARNING_OVERSUBSCRIBED ||
+            warning->kind == LINEAL_WARNING_QUOTA ||
+            (warning->kind == LINEAL_WARNING_COMPETITION && bench->suite->found_competition);
+        if (!said)
+            suite_warn(bench->suite, describe_warning_on_threads(&(Finding){profile}, warning));
+    }
 }
 
 static bool varies_threads(const Bench *bench) {
@@ -94,6 +109,7 @@ static lineal_status prepare(Bench *bench, const Invocation *invocation, lineal_
     suite->settings = invocation->settings;
     suite->full = invocation->flags[FLAG_FULL];
     suite->on_progress = show_progress;
+    suite->on_profile = keep_warnings;
     suite->context = bench;
     suite->cancelled = &study_cancelled;
     return status;
@@ -104,17 +120,19 @@ static void write_page(FILE *page, const void *context, const Provenance *proven
     html_of_suite(page, bench->info->title, bench->suite, provenance);
 }
 
-static void warn_of_noise(const StandardResult *result) {
+static void warn_of_noise(Suite *suite) {
     const double notable_noise = 0.05;
-    if (result->noise > notable_noise)
-        warn(
-            "the machine was not quiet: typical runs took %.0f%% longer than the quiet seconds, so "
-            "the score may be too low and may not repeat",
-            100 * result->noise);
+    if (suite->standard.noise > notable_noise)
+        suite_warn(suite, PHRASE("The machine was not quiet: typical runs took %.0f%% longer than "
+                                 "the quiet seconds, so "
+                                 "the score may be too low and may not repeat.",
+                                 100 * suite->standard.noise));
 }
 
 static lineal_status report(const Bench *bench, const Invocation *invocation, lineal_error *error) {
-    warn_of_noise(&bench->suite->standard);
+    warn_of_noise(bench->suite);
+    for (size_t i = 0; i < bench->suite->warning_count; i++)
+        warn("%s", bench->suite->warnings[i].text);
     lineal_status status = write_report(invocation, -1, &bench->workload, write_page, bench, error);
     if (status)
         return status;
@@ -137,7 +155,7 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     lineal_status status = prepare(&bench, invocation, error);
     if (!status) {
         cancel_study_on_interrupt();
-        status = bench.info->run(bench.suite, error);
+        status = suite_run(bench.suite, bench.info->run, error);
     }
     progress_close(&bench.bar);
     if (!status || status == LINEAL_INTERRUPTED)

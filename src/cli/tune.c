@@ -6,8 +6,8 @@
 #include "cli/progress.h"
 #include "report/profile.h"
 #include "settings/settings.h"
+#include <math.h>
 
-enum { DEFAULT_SECONDS = 30 };
 static const double profile_share = 0.25;
 
 typedef struct {
@@ -19,25 +19,28 @@ typedef struct {
 /* The time limit is the budget, and so does not lift the generation limit here. */
 static lineal_status search(Result *result, const Invocation *invocation, lineal_error *error) {
     lineal_settings settings = *invocation->settings;
-    StudyProgress progress = study_progress_open(
-        invocation, settings.time_limit > 0 ? settings.time_limit : DEFAULT_SECONDS, "tuning");
+    const bool limited = settings.time_limit > 0;
+    StudyProgress progress =
+        study_progress_open(invocation, limited ? settings.time_limit : INFINITY, "tuning");
     settings.time_limit = 0;
     result->found.share = 1 - profile_share;
     const Workload *workload = &result->workload;
     lineal_status status =
         lineal_study_create(workload->train, &settings, workload->start, &result->before, error);
     lineal_study_watch(result->before, study_progress_add, &progress);
-    if (!status)
-        status = lineal_study_tune(result->before, progress.seconds * result->found.share,
-                                   &result->found.tuning, error);
+    if (!status && !limited)
+        status = lineal_study_tuning_seconds(result->before, &progress.seconds, error);
+    result->found.time_limit = progress.seconds;
+    if (!status || status == LINEAL_INTERRUPTED) /* even a partial report needs its trials */
+        status = lineal_study_tune(
+            result->before, MAX(progress.seconds * result->found.share - progress.spent, 1e-9),
+            &result->found.tuning, error);
     if (result->found.tuning)
         status = lineal_study_create(workload->train, result->found.tuning->settings,
                                      workload->start, &result->after, error);
     lineal_study_watch(result->after, study_progress_add, &progress);
     const double least = progress.seconds * profile_share;
     const double seconds = MAX(progress.seconds - progress.spent, least);
-    /* Only its least share can be counted on under another limit. */
-    result->found.after.time_limit = seconds / profile_share;
     if (!status)
         status =
             lineal_study_profile(result->after, seconds, NULL, &result->found.after.profile, error);

@@ -21,6 +21,9 @@ static const double least_saving = 0.02, clear_half_width = 0.01;
  * second share to the very best. */
 static const double screening_share = 0.2, final_share = 0.4;
 
+/* Of the time, what is kept for scoring the changes that make another search. */
+static const double scoring_share = 0.5;
+
 #define BIT(phase) (1U << (phase))
 enum {
     RUNNING = BIT(PART_EXECUTE) | BIT(PART_LOSS) | BIT(PHASE_INTERPRET),
@@ -63,7 +66,8 @@ static void propose(Advising *advising, unsigned bears_on, const char *name, con
         return;
     study->advised_values[index] = PHRASE("%s", value);
     study->advice[index] =
-        (lineal_advice){name, study->advised_values[index].text, changes_result, .loss_ratio = NAN};
+        (lineal_advice){name, study->advised_values[index].text, changes_result, .loss_ratio = NAN,
+                        .held_out = {NAN, NAN, {NAN, NAN, NAN}, -1}};
     Replica *replica = replicas_add(advising->replicas, PHRASE("%s %s", name, value).text);
     replica->own_result = changes_result;
     replica->optional = true;
@@ -120,8 +124,9 @@ static void propose_smaller_search(Advising *advising) {
                 PHRASE(length.least == length.most ? "%d" : "%d:%d",
                        (int)MIN(length.least, length.most / 2), (int)length.most / 2)
                     .text);
-    const uint32_t cheap = settings.ops & ~(BIT(LINEAL_EXP) | BIT(LINEAL_LOG) | BIT(LINEAL_SIN) |
-                                            BIT(LINEAL_COS) | BIT(LINEAL_TANH) | BIT(LINEAL_POW));
+    const uint32_t cheap =
+        settings.ops & ~(BIT(LINEAL_EXP) | BIT(LINEAL_LOG) | BIT(LINEAL_SIN) | BIT(LINEAL_COS) |
+                         BIT(LINEAL_TANH) | BIT(LINEAL_ASIN) | BIT(LINEAL_POW));
     if (cheap && cheap != settings.ops) {
         Phrase names;
         settings.ops = cheap;
@@ -153,11 +158,17 @@ static bool play_chunk(Advising *advising) {
     Replicas *replicas = advising->replicas;
     const lineal_progress *baseline = lineal_run_progress(replicas->at->run);
     const int64_t before = baseline->generation;
-    for (const size_t *index = replicas->order; index < replicas->order + replicas->count; index++)
-        if (!replicas->at[*index].dropped &&
-            (advising->times[*index][advising->chunks] =
-                 replica_play(replicas, *index, true, INFINITY)) == 0)
+    for (const size_t *index = replicas->order; index < replicas->order + replicas->count;
+         index++) {
+        const Replica *replica = &replicas->at[*index];
+        if (replica->dropped)
+            continue;
+        /* Another search can find an exact formula sooner, and then takes no more time. */
+        const bool stopped = lineal_run_progress(replica->run)->finished;
+        double *seconds = &advising->times[*index][advising->chunks];
+        if ((*seconds = stopped ? 1e-9 : replica_play(replicas, *index, true, INFINITY)) == 0)
             return false;
+    }
     advising->generations[advising->chunks++] = (double)(baseline->generation - before);
     if (baseline->finished)
         advising->whole_chunks = advising->chunks;
@@ -188,8 +199,9 @@ static void estimate(Advising *advising) {
     }
 }
 
-/* Drops what is no help, or surely not among the best. If it is `late` and the end of the run has
- * not been seen, only the leader goes on. Returns whether any needs more time. */
+/* Drops what is no help, or surely not among the best of those that keep the result, or of those
+ * that change it. If it is `late` and the end of the run has not been seen, only the leaders go on.
+ * Returns whether any needs more time. */
 static bool review(Advising *advising, bool late) {
     Replicas *replicas = advising->replicas;
     const bool covered =
@@ -199,6 +211,8 @@ static bool review(Advising *advising, bool late) {
     for (Replica *replica = replicas->at + 1; replica < replicas->at + replicas->count; replica++) {
         size_t better = 0, ahead = 0;
         for (size_t other = 1; other < replicas->count; other++) {
+            if (replicas->at[other].own_result != replica->own_result)
+                continue;
             better += replicas->at[other].saving.low > replica->saving.high;
             ahead += !replicas->at[other].dropped &&
                      replicas->at[other].saving.value > replica->saving.value;
@@ -212,24 +226,63 @@ static bool review(Advising *advising, bool late) {
     return open;
 }
 
-static int by_saving(const void *a, const void *b) {
+static bool saves_time(const lineal_advice *advice) {
+    return advice->saving.low > 0 && advice->saving.value >= least_saving;
+}
+
+static int rank_of(const lineal_advice *advice) {
+    return advice->helps ? advice->changes_result : 2;
+}
+
+static int best_first(const void *a, const void *b) {
     const lineal_advice *left = *(const lineal_advice *const *)a,
                         *right = *(const lineal_advice *const *)b;
+    if (rank_of(left) != rank_of(right))
+        return rank_of(left) - rank_of(right);
     return (left->saving.value < right->saving.value) - (left->saving.value > right->saving.value);
 }
 
-static void conclude(Advising *advising) {
-    lineal_study *study = advising->study;
-    estimate(advising);
-    for (size_t index = 1; index < advising->replicas->count; index++) {
-        lineal_advice *advice = &study->advice[index - 1];
-        advice->saving = advising->replicas->at[index].saving;
-        advice->helps = advice->saving.low > 0 && advice->saving.value >= least_saving;
+void advice_rank(lineal_study *study, size_t count) {
+    study->profile.advice_count = 0;
+    for (lineal_advice *advice = study->advice; advice < study->advice + count; advice++) {
+        advice->helps = saves_time(advice);
         if (!isnan(advice->saving.value))
             study->advice_list[study->profile.advice_count++] = advice;
     }
     qsort((void *)study->advice_list, study->profile.advice_count, sizeof(const lineal_advice *),
-          by_saving);
+          best_first);
+}
+
+static lineal_status time_changes(Advising *advising, double seconds, lineal_error *error) {
+    lineal_study *study = advising->study;
+    Replicas *replicas = advising->replicas;
+    replicas->deadline = study->began_at + (uint64_t)(seconds * 1e9);
+    for (size_t next_review = FIRST_REVIEW; replicas->count > 1 && advising->chunks < MOST_CHUNKS &&
+                                            replicas_next_chunk(replicas) &&
+                                            play_chunk(advising);) {
+        const bool due =
+            advising->chunks >= next_review &&
+            (advising->whole_chunks || seconds_since(study->began_at) > screening_share * seconds);
+        if (!due && advising->whole_chunks != advising->chunks)
+            continue;
+        next_review = advising->chunks + advising->chunks / 4;
+        if (!review(advising, seconds_since(study->began_at) > final_share * seconds))
+            break;
+    }
+    estimate(advising);
+    for (size_t index = 1; index < replicas->count; index++)
+        study->advice[index - 1].saving = replicas->at[index].saving;
+    return replicas_close(replicas, error);
+}
+
+static lineal_status score_changes(lineal_study *study, size_t count, double seconds,
+                                   lineal_error *error) {
+    lineal_advice *changes[MOST_ADVICE];
+    size_t listed = 0;
+    for (lineal_advice *advice = study->advice; advice < study->advice + count; advice++)
+        if (advice->changes_result && saves_time(advice))
+            changes[listed++] = advice;
+    return score_held_out(study, changes, listed, seconds, error);
 }
 
 lineal_status lineal_study_advise(lineal_study *study, double seconds, lineal_error *error) {
@@ -245,29 +298,22 @@ lineal_status lineal_study_advise(lineal_study *study, double seconds, lineal_er
     advising->study = study;
     advising->limits = find_limits(study);
     propose_defaults(advising);
-    propose_smaller_search(advising);
     propose_less_machinery(advising);
+    propose_smaller_search(advising);
 
     /* The likeliest come first, and a few well timed are worth more than all timed badly. */
-    const double each = least_replica_seconds(study, study->profile.generation_seconds);
-    study->profile.advice_count = 0;
+    const double timing_share =
+        replicas->at[replicas->count - 1].own_result ? 1 - scoring_share : 1;
+    const double each =
+        least_replica_seconds(study, study->profile.generation_seconds) / timing_share;
     study->profile.advice_seconds_needed =
         replicas->count > 1 ? each * (double)MIN(replicas->count, 1 + FINALISTS) : 0;
     replicas->count = (size_t)fmin((double)replicas->count, seconds / each);
-    for (size_t next_review = FIRST_REVIEW; replicas->count > 1 && advising->chunks < MOST_CHUNKS &&
-                                            replicas_next_chunk(replicas) &&
-                                            play_chunk(advising);) {
-        const bool due =
-            advising->chunks >= next_review &&
-            (advising->whole_chunks || seconds_since(study->began_at) > screening_share * seconds);
-        if (!due && advising->whole_chunks != advising->chunks)
-            continue;
-        next_review = advising->chunks + advising->chunks / 4;
-        if (!review(advising, seconds_since(study->began_at) > final_share * seconds))
-            break;
-    }
-    conclude(advising);
-    status = replicas_close(replicas, error);
+    const size_t count = MAX(replicas->count, 1) - 1;
+    status = time_changes(advising, timing_share * seconds, error);
     free(advising);
+    if (!status)
+        status = score_changes(study, count, seconds - seconds_since(study->began_at), error);
+    advice_rank(study, count);
     return study_end(study, status, error);
 }

@@ -2,9 +2,7 @@
 #include "measure/study.h"
 
 #include "base/error.h"
-#include "base/input.h"
 #include "measure/bandwidth.h"
-#include <glob.h>
 #include <math.h>
 #include <time.h>
 
@@ -21,19 +19,8 @@ static const double clear_half_width = 0.01, fair_half_width = 0.02, loose_half_
 /* A part that saves less is not called a limit. */
 static const double least_limit = 0.01;
 
-/* Below this share of the CPU time that they asked for, workers were visibly held up. */
-static const double least_cpu_granted = 0.8;
-
-/* Threads can queue for this many seconds on an idle machine, until they are first placed. */
-static const double startup_queueing = 0.02;
-
 /* Above this share of the bandwidth, a phase could not become three times as fast. */
 static const double most_bandwidth_use = 1.0 / 3;
-
-/* Seconds that threads spent on a CPU, and ready but without one. */
-typedef struct {
-    double running, queued;
-} Scheduled;
 
 typedef struct {
     lineal_study *study;
@@ -42,7 +29,11 @@ typedef struct {
 
     /* Totals of the watched chunks, in seconds and bytes. */
     double watched, cpu, worked, phase_seconds[PHASE_COUNT], traffic[PHASE_COUNT];
-    Scheduled scheduled; /* during the pairs */
+
+    /* During the pairs. Their work does not show all of the queueing, since a worker mostly loses
+     * its CPU while it waits at a barrier. Nor do the watched chunks, which can each fit in one
+     * time slice. */
+    Scheduled scheduled;
 } Profiling;
 
 /* Thread by thread, since the process's clock lags for threads that are running. */
@@ -57,24 +48,6 @@ static double cpu_seconds(Pool *pool) {
             seconds += (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
     }
     return seconds;
-}
-
-/* Their work does not show all of the queueing, since a worker mostly loses its CPU while it waits
- * at a barrier. Nor do the watched chunks, which can each fit in one time slice. */
-static Scheduled scheduled_so_far(void) {
-    Scheduled total = {0};
-    glob_t threads = {0};
-    glob("/proc/self/task/*/schedstat", GLOB_NOSORT, NULL, &threads);
-    for (size_t i = 0; i < threads.gl_pathc; i++) {
-        char *text, *rest; /* nanoseconds run, then nanoseconds queued */
-        if (input_read_text(threads.gl_pathv[i], &text, &(lineal_error){0}))
-            continue;
-        total.running += strtod(text, &rest) * 1e-9;
-        total.queued += strtod(rest, NULL) * 1e-9;
-        free(text);
-    }
-    globfree(&threads);
-    return total;
 }
 
 static bool play_turn(void *context, int turn) {
@@ -145,9 +118,8 @@ static void warn(lineal_study *study, lineal_warning warning) {
 static void read_gauges(const Profiling *profiling, Pool *pool) {
     lineal_study *study = profiling->study;
     const lineal_machine *machine = &study->machine;
-    const double running = profiling->scheduled.running,
-                 queued = fmax(profiling->scheduled.queued - startup_queueing, 0);
-    const double granted = fmin(profiling->cpu / profiling->worked, running / (running + queued));
+    const double granted =
+        fmin(profiling->cpu / profiling->worked, cpu_granted(profiling->scheduled));
     if (machine->cpu_quota > 0 && machine->cpu_quota < (double)machine->worker_count)
         warn(study, (lineal_warning){LINEAL_WARNING_QUOTA, NULL, machine->cpu_quota});
     else if (granted < least_cpu_granted && !machine->oversubscribed)
@@ -236,13 +208,11 @@ static double run_slices(Profiling *profiling, double seconds, const char *event
     lineal_study *study = profiling->study;
     double studied = 0;
     for (bool going = true; going && !may_stop(profiling, seconds);) {
-        const Scheduled before = scheduled_so_far();
+        Scheduled before = scheduled_so_far();
         const uint64_t start = monotonic_now();
         going = causal_study_run(study->samples, fmax(seconds / SLICES, 1e-6));
         studied += seconds_since(start);
-        const Scheduled after = scheduled_so_far();
-        profiling->scheduled.running += fmax(after.running - before.running, 0);
-        profiling->scheduled.queued += fmax(after.queued - before.queued, 0);
+        scheduled_add_since(&profiling->scheduled, &before);
         const double cost = 2 * generation_seconds(profiling);
         if (going &&
             (profiling->watched + cost <= watching_share * seconds_since(study->began_at) ||
@@ -305,7 +275,8 @@ lineal_status lineal_study_profile(lineal_study *study, double seconds, const ch
                                       .verifications = study->verification_list,
                                       .warnings = study->warning_list,
                                       .samples = study->samples,
-                                      .profiler = study->profiler};
+                                      .profiler = study->profiler,
+                                      .table = study->table};
     if (!study->samples)
         return OUT_OF_MEMORY(error);
     Replicas *replicas = profiling.replicas = study_replicas(study, seconds, study->profiler);

@@ -15,11 +15,15 @@ static void run_once(Replicas *replicas, size_t repeat) {
             replicas->status = replicas->status ? replicas->status : LINEAL_INTERRUPTED;
             return;
         }
+        Scheduled last = replicas->watches_scheduler ? scheduled_so_far() : (Scheduled){0};
         for (const size_t *index = replicas->order; index < replicas->order + replicas->count;
              index++) {
             Replica *replica = &replicas->at[*index];
             const double seconds = replica_play(replicas, *index, true, INFINITY);
             replica->seconds[repeat] = first ? 0 : replica->seconds[repeat];
+            replica->scheduled = first ? (Scheduled){0} : replica->scheduled;
+            if (replicas->watches_scheduler)
+                scheduled_add_since(&replica->scheduled, &last);
             if (first && replicas->without_generation_0)
                 skipped[*index] = *lineal_run_work(replica->run);
             else

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/phrase.h"
+#include "measure/scheduling.h"
 #include "measure/statistics.h"
 #include "search/experiment.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     lineal_estimate saving;       /* against the first; NaN until a caller has estimated it */
     double seconds[MOST_REPEATS]; /* replicas_repeat: of each whole run */
     lineal_work work;             /* and of the last */
+    Scheduled scheduled;          /* likewise, if the scheduler is watched */
 } Replica;
 
 /* Start from zero, set what is needed of the first group, and add the replicas. */
@@ -34,6 +36,7 @@ typedef struct {
     const lineal_settings *settings;
     size_t repeats;                 /* for replicas_repeat */
     bool without_generation_0;      /* likewise: not in seconds, nominal, executed and interpret */
+    bool watches_scheduler;         /* likewise */
     bool new_seeds;                 /* each pass adds 1 to the seed */
     const lineal_checkpoint *start; /* NULL for generation 0 */
     causal_profiler *profiler;      /* with none, they adapt on their own, as real runs do */

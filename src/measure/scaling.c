@@ -22,7 +22,8 @@ typedef struct {
     size_t repeats, count;
     int64_t threads[MOST_SUITE_THREADS]; /* the first is 1 */
     Replicas replicas;
-    Figure losses; /* joins the suite last */
+    Scheduled scheduled[MOST_SUITE_THREADS]; /* over all runs of strong scaling */
+    Figure losses;                           /* joins the suite last */
 } Scaling;
 
 _Static_assert((int)MOST_SUITE_THREADS <= (int)MOST_REPLICAS, "each count has a replica");
@@ -46,8 +47,14 @@ static void record_losses(Datum *row, const Replica *one, const Replica *many, d
                                  alone->executed + alone->rolled_back) +
                          surplus(work->readout, work->products_computed, alone->products_computed);
     const double lost = whole - *one->seconds, waiting = work->wait - alone->wait;
-    const double seconds[] = {lost,  waiting - serial, serial,
-                              extra, longer - extra,   lost - waiting - longer};
+    /* A worker without a CPU seems slow by its own clock, and can hold up all the others. */
+    const double idle = fmax(waiting - serial, 0), slow = fmax(longer - extra, 0);
+    const double no_cpu = fmin(fmax(threads * many->scheduled.queued - one->scheduled.queued, 0),
+                               idle + slow),
+                 moved = no_cpu > 0 ? no_cpu / (idle + slow) : 0;
+    const double seconds[] = {
+        lost,   waiting - serial - moved * idle, serial, extra, longer - extra - moved * slow,
+        no_cpu, lost - waiting - longer};
     for (size_t column = 0; column < COUNT_OF(seconds); column++)
         datum_add(&row[column], 100 * seconds[column] / whole);
 }
@@ -71,6 +78,8 @@ static void record_speeds(Scaling *scaling, Figure *speed, Figure *time) {
         datum_add(&speed->data[i][2], (double)work->executed / seconds * 1e-9);
         datum_add(&speed->data[i][3], (double)work->nominal / seconds * 1e-9);
         datum_add(&speed->data[i][4], seconds);
+        scaling->scheduled[i].running += at[i].scheduled.running;
+        scaling->scheduled[i].queued += at[i].scheduled.queued;
         record_losses(scaling->losses.data[i], at, &at[i], (double)scaling->threads[i]);
         datum_add(&time->data[i][0], 100 * speedup / (double)scaling->threads[i]);
         datum_add(&time->data[i][1], 100 * work->wait / accounts_total(work));
@@ -94,8 +103,9 @@ static lineal_status strong(Scaling *scaling, lineal_error *error) {
                                 "Where the time goes");
     speed->shows_interval = time->shows_interval = true;
     Replicas *replicas = &scaling->replicas;
-    *replicas = (Replicas){scaling->suite->table, &scaling->settings, 1,
-                           .may_go_on = suite_may_go_on, .context = scaling->suite};
+    *replicas = (Replicas){
+        scaling->suite->table,     &scaling->settings,           1,
+        .watches_scheduler = true, .may_go_on = suite_may_go_on, .context = scaling->suite};
     for (size_t i = 0; i < scaling->count; i++) {
         replicas_add(replicas, PHRASE("threads %d", (int)scaling->threads[i]).text);
         figure_row(speed, (double)scaling->threads[i]);
@@ -146,6 +156,7 @@ static void add_losses(const Scaling *scaling) {
                                               {"serial work"},
                                               {"extra work"},
                                               {"slower code"},
+                                              {"no CPU"},
                                               {"unexplained"},
                                               {NULL}},
                                   "Why efficiency is lost");
@@ -158,7 +169,9 @@ static void add_losses(const Scaling *scaling) {
     figure->finding = PHRASE("Waiting is for slower workers, and serial work is waiting while one "
                              "works alone. Extra work is "
                              "instructions that one thread would not run. Slower code is the same "
-                             "work taking longer, as when cores share caches, memory or a clock.");
+                             "work taking longer, as when cores share caches, memory or a clock. "
+                             "No CPU is what was lost while workers were ready, but other threads "
+                             "or processes had the CPUs.");
 }
 
 /* Populations of different sizes evolve differently, so it is their rates that are compared. */
@@ -222,14 +235,26 @@ static lineal_status limits(const Scaling *scaling, lineal_error *error) {
                 datum_add(&row[phase], 100 * saved);
         }
         if (!status)
+            scaling->suite->on_profile(scaling->suite->context, profile);
+        if (!status)
             phrase_add(&figure->finding, "%sOn %d: %s%s.", i ? " " : "", (int)settings.threads,
                        profile->limiting_phase ? profile->limiting_phase->name : "cannot tell",
-                       profile->warning_count ? ", with warnings" : "");
+                       profile->warning_count ? " (see the warnings)" : "");
         lineal_study_destroy(study);
         status =
             status ? status : show_progress(scaling, 2, (double)(i + 1) / (double)scaling->count);
     }
     return status;
+}
+
+static lineal_status check_cpus(const Scaling *scaling, lineal_error *error) {
+    lineal_machine *machine;
+    TRY(lineal_machine_describe(NULL, &machine, error));
+    for (size_t i = 0; i < scaling->count; i++)
+        if (suite_has_cpus(machine, scaling->threads[i]))
+            suite_check_competition(scaling->suite, scaling->scheduled[i], scaling->threads[i]);
+    lineal_machine_destroy(machine);
+    return LINEAL_OK;
 }
 
 static lineal_status plan(Scaling *scaling, lineal_error *error) {
@@ -256,6 +281,7 @@ lineal_status bench_scaling(Suite *suite, lineal_error *error) {
     scaling->repeats = suite->repeats ? suite->repeats : USUAL_REPEATS;
     lineal_status status = plan(scaling, error);
     status = status ? status : strong(scaling, error);
+    status = status ? status : check_cpus(scaling, error);
     status = status ? status : weak(scaling, error);
     status = status ? status : limits(scaling, error);
     add_losses(scaling);

@@ -5,6 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Student's t at 97.5%, by the number of samples. */
+static const double student[MOST_GROUPS + 1] = {NAN, NAN, 12.71, 4.30, 3.18, 2.78};
+
 static int compare(const void *a, const void *b) {
     double left = *(const double *)a, right = *(const double *)b;
     return (left > right) - (left < right);
@@ -68,6 +71,15 @@ lineal_estimate drifting_saving(const double *before, const double *after, const
     return (lineal_estimate){value, value - margin, value + margin, pairs};
 }
 
+lineal_estimate mean_of(const double *samples, size_t count) {
+    const double mean = sum_of(samples, count) / (double)count;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += (samples[i] - mean) * (samples[i] - mean);
+    const double margin = student[count] * sqrt(squares / (double)((count - 1) * count));
+    return (lineal_estimate){mean, mean - margin, mean + margin, count};
+}
+
 double geometric_mean(const double *samples, size_t count) {
     double mean = 0;
     for (size_t i = 0; i < count; i++)
@@ -85,8 +97,6 @@ static double log_variance(const double *samples, size_t count) {
 
 lineal_estimate ratio_of_means(const double *before, size_t before_count, const double *after,
                                size_t after_count) {
-    /* Student's t at 97.5%, by the number of samples. */
-    static const double student[MOST_GROUPS + 1] = {NAN, NAN, 12.71, 4.30, 3.18, 2.78};
     const size_t fewest = MIN(before_count, after_count);
     const double ratio = geometric_mean(after, after_count) / geometric_mean(before, before_count);
     const double margin = student[fewest] * sqrt(log_variance(before, before_count) +

@@ -22,6 +22,9 @@ lineal_estimate estimate_of(causal_estimate estimate);
 lineal_estimate drifting_saving(const double *before, const double *after, const double *units,
                                 size_t pairs, double units_left);
 
+/* Of 1 to MOST_GROUPS samples, with Student's interval, which is NaN for one. */
+lineal_estimate mean_of(const double *samples, size_t count);
+
 double geometric_mean(const double *samples, size_t count);
 
 /* Of the geometric means of two sets of up to MOST_GROUPS, with Welch's interval on the cautious

@@ -5,6 +5,7 @@
 
 enum { HALF_SPEED = LINEAL_SPEEDUPS / 2, MOST_TRIALS = 64 };
 enum { MOST_WARNINGS = PHASE_COUNT + PHASE_AND_PART_COUNT + 3 };
+enum { LEAST_GENERATIONS = 6 };
 enum { MOST_ADVICE = 7, MOST_VERIFICATIONS = PHASE_COUNT + 2 };
 
 struct lineal_study {
@@ -36,6 +37,9 @@ struct lineal_study {
     const lineal_verification *verification_list[MOST_VERIFICATIONS];
     const lineal_advice *advice_list[MOST_ADVICE];
 
+    /* Under the given settings: the mean of the first generations, and the whole run. Both are 0
+     * until a tuning has timed them. */
+    double early_generation_seconds, run_seconds;
     lineal_tuning tuning;
     lineal_settings tuned;
     lineal_trial trials[MOST_TRIALS];
@@ -54,8 +58,16 @@ bool study_can_apply(const lineal_study *study, const char *name, const char *va
 /* Empties the study's replicas, and gives them `seconds` from now. `profiler` may be NULL. */
 Replicas *study_replicas(lineal_study *study, double seconds, causal_profiler *profiler);
 
+/* Lists the first `count` of the study's advice in its profile, the best first (advice.c). */
+void advice_rank(lineal_study *study, size_t count);
+
+/* Scores the models of runs with and without each of these changes, on as many seeds as `seconds`
+ * allow (held_out.c). Where a change moves the generation at which runs stop, it also replaces the
+ * saving with that of the whole runs. */
+lineal_status score_held_out(lineal_study *study, lineal_advice *const *changes, size_t count,
+                             double seconds, lineal_error *error);
+
 /* What a replica needs for a saving with an interval: its start and a few generations. */
 static inline double least_replica_seconds(const lineal_study *study, double generation_seconds) {
-    enum { LEAST_GENERATIONS = 6 };
     return study->setup_seconds + LEAST_GENERATIONS * generation_seconds;
 }

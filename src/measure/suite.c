@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "settings/settings.h"
 
 bool suite_may_go_on(void *suite) {
@@ -34,6 +35,60 @@ lineal_status suite_thread_counts(const Suite *suite, int64_t threads[MOST_SUITE
         threads[listed++] = next = MIN(2 * next, all);
     *count = listed;
     return LINEAL_OK;
+}
+
+void suite_warn(Suite *suite, Phrase warning) {
+    if (suite->warning_count < MOST_SUITE_WARNINGS)
+        suite->warnings[suite->warning_count++] = warning;
+}
+
+bool suite_has_cpus(const lineal_machine *machine, int64_t threads) {
+    return threads <= machine->cpus &&
+           !(machine->cpu_quota > 0 && machine->cpu_quota < (double)threads);
+}
+
+static Phrase describe_shortage(const lineal_machine *machine, int64_t threads) {
+    if (threads > machine->cpus)
+        return PHRASE("Oversubscribed: %d threads take turns on %u CPU%s, so their figures show "
+                      "the cost of sharing, and not what as many CPUs would give.",
+                      (int)threads, machine->cpus, plural(machine->cpus));
+    return PHRASE("A quota of %.3g CPUs throttles %d thread%s, so the figures are not those of as "
+                  "many CPUs.",
+                  machine->cpu_quota, (int)threads, plural((size_t)threads));
+}
+
+lineal_status suite_run(Suite *suite, lineal_status (*run)(Suite *, lineal_error *),
+                        lineal_error *error) {
+    lineal_machine *machine;
+    TRY(lineal_machine_describe(NULL, &machine, error));
+    for (size_t i = 0; i < MAX(suite->thread_counts, 1); i++) {
+        const int64_t given = suite->thread_counts ? suite->threads[i] : AUTO,
+                      threads = given == AUTO ? (int64_t)machine->worker_count : given;
+        if (!suite_has_cpus(machine, threads))
+            suite_warn(suite, describe_shortage(machine, threads));
+    }
+    lineal_machine_destroy(machine);
+    const bool has_cpus = !suite->warning_count; /* or else its own threads compete */
+    Scheduled scheduled = {0}, before = scheduled_so_far();
+    const lineal_status status = run(suite, error);
+    scheduled_add_since(&scheduled, &before);
+    if (has_cpus && !suite->checked_competition)
+        suite_check_competition(suite, scheduled, 0);
+    return status;
+}
+
+void suite_check_competition(Suite *suite, Scheduled scheduled, int64_t threads) {
+    suite->checked_competition = true;
+    const Phrase where =
+        threads ? PHRASE(" on %d thread%s", (int)threads, plural((size_t)threads)) : (Phrase){""};
+    const bool found = cpu_granted(scheduled) < least_cpu_granted;
+    suite->found_competition |= found;
+    if (found)
+        suite_warn(
+            suite,
+            PHRASE("Other processes compete for the CPUs:%s the benchmark ran for only %.0f%% "
+                   "of the time that it had work, so its figures are not those of a quiet machine.",
+                   where.text, 100 * cpu_granted(scheduled)));
 }
 
 static bool study_may_go_on(void *suite, double seconds) {

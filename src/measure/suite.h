@@ -2,9 +2,10 @@
 #pragma once
 
 #include "measure/figure.h"
+#include "measure/scheduling.h"
 #include <stdatomic.h>
 
-enum { MOST_FIGURES = 8, MOST_SUITE_THREADS = 24 };
+enum { MOST_FIGURES = 8, MOST_SUITE_THREADS = 24, MOST_SUITE_WARNINGS = 64 };
 enum { STANDARD_VERSION = 1, STANDARD_WORKLOADS = 5 };
 
 /* The columns of a workload's figure. */
@@ -29,6 +30,8 @@ typedef struct {
     const int64_t *threads; /* counts to study */
     size_t thread_counts;   /* 0 for the suite's own */
     void (*on_progress)(void *context, double done);
+    /* Is given each profile whose curves the suite shows, to word its warnings. */
+    void (*on_profile)(void *context, const lineal_profile *profile);
     void *context;
     const atomic_bool
         *cancelled; /* once set, the suite returns what it has as LINEAL_INTERRUPTED */
@@ -36,6 +39,10 @@ typedef struct {
     size_t count;
     Figure figures[MOST_FIGURES];
     StandardResult standard;
+    size_t warning_count;
+    Phrase warnings[MOST_SUITE_WARNINGS];
+    bool checked_competition; /* for each thread count, so that the whole needs no check */
+    bool found_competition;
 } Suite;
 
 /* Shows the progress. Returns LINEAL_INTERRUPTED, with no message, if the suite must stop. */
@@ -47,6 +54,19 @@ bool suite_may_go_on(void *suite);
 /* One thread, and then the counts that were given, or else doubles up to all CPUs. */
 lineal_status suite_thread_counts(const Suite *suite, int64_t threads[MOST_SUITE_THREADS],
                                   size_t *count, lineal_error *error);
+
+/* Keeps a reason to doubt the figures. */
+void suite_warn(Suite *suite, Phrase warning);
+
+/* Whether that many threads can have a whole CPU each. */
+bool suite_has_cpus(const lineal_machine *machine, int64_t threads);
+
+/* Runs a suite, and warns of thread counts that lack CPUs and of other processes that took them. */
+lineal_status suite_run(Suite *suite, lineal_status (*run)(Suite *, lineal_error *),
+                        lineal_error *error);
+
+/* Warns if threads that had a CPU each were kept from them. `threads` is 0 for the whole suite. */
+void suite_check_competition(Suite *suite, Scheduled scheduled, int64_t threads);
 
 /* Profiles a workload. The caller destroys the study, which owns the profile. */
 lineal_status suite_profile(Suite *suite, const lineal_table *table,

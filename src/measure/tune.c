@@ -9,7 +9,7 @@ enum { MOST_THREAD_ROWS = 6 };
 /* Shares of the time that is left when each step starts. */
 static const double grid_share = 0.45, backend_share = 0.2, tile_share = 0.35, rest_share = 0.35;
 
-/* Shares of the whole time: for timing a generation, and the least that a round after the grid
+/* Shares of the whole time: for timing the run, and the least that a round after the grid
  * gets. */
 static const double probing_share = 0.1, least_round_share = 0.1;
 
@@ -19,12 +19,16 @@ static const double forecast_margin = 2;
 /* A smaller saving is not worth a config, nor a step away from an automatic setting. */
 static const double least_saving = 0.01;
 
+/* Tuning is worth so many times the run's length, and usually takes that within these bounds. */
+static const double runs_worth = 20, least_seconds = 2, most_usual_seconds = 30;
+
 typedef struct {
     lineal_study *study;
     double seconds;
-    double generation_seconds; /* under the defaults */
-    Phrase best;               /* changes to the defaults */
+    Phrase best; /* changes to the defaults */
     double best_saving;
+    lineal_trial *winners[MOST_TRIALS]; /* the trials that those changes come from */
+    size_t winner_count;
     double least_share; /* of all the time, that the round under way can count on */
 } Search;
 
@@ -52,8 +56,11 @@ static void add_trial(const Search *search, int64_t threads, const char *name, c
     *trial = (lineal_trial){.threads = threads};
     snprintf(trial->name, sizeof trial->name, "%s", name);
     snprintf(trial->value, sizeof trial->value, "%.*s", (int)sizeof trial->value - 1, value);
+    trial->is_default = !study->tuning.trial_count;
     study->trial_list[study->tuning.trial_count++] = trial;
-    if (threads)
+    if (trial->is_default) /* timing it against itself would only show noise */
+        trial->speed = 1;
+    else if (threads)
         replicas_add(&study->replicas, PHRASE("threads %d %s %s", (int)threads, name, value).text);
     else
         replicas_add(&study->replicas, PHRASE("%s %s %s", search->best.text, name, value).text);
@@ -63,7 +70,8 @@ static void add_trial(const Search *search, int64_t threads, const char *name, c
  * result. `slowness` is that of its trials, as far as their threads tell. */
 static void fit_round(const Search *search, size_t first, double slowness) {
     Replicas *replicas = &search->study->replicas;
-    const double each = least_replica_seconds(search->study, slowness * search->generation_seconds);
+    const double each =
+        least_replica_seconds(search->study, slowness * search->study->early_generation_seconds);
     const double fitting = fmax(replicas_seconds_left(replicas), 0) / each;
     for (size_t index = first + 1; index < replicas->count; index++)
         replicas->at[index].dropped = (double)(index + 1) > fitting;
@@ -74,16 +82,39 @@ static void fit_round(const Search *search, size_t first, double slowness) {
                  forecast_margin * each * (double)replicas->count / search->least_share);
 }
 
-/* Generation 0 is unlike the others, so the next one is timed if it comes soon enough. */
-static lineal_status time_generation(Search *search, lineal_error *error) {
-    Replicas *replicas = begin_round(search, probing_share * search->seconds);
-    for (int chunk = 0; chunk < 2 && replicas_next_chunk(replicas); chunk++) {
+/* Plays the run once for a study, and forecasts its length unless it ends soon. A generation that
+ * is cut short counts as whole. */
+static lineal_status time_run(lineal_study *study, double seconds, lineal_error *error) {
+    if (study->run_seconds > 0)
+        return LINEAL_OK;
+    Replicas *replicas = study_replicas(study, seconds, NULL);
+    replicas_add(replicas, "");
+    double played = 0, generations = 0;
+    bool finished = false;
+    while (!finished && replicas_next_chunk(replicas)) {
+        const lineal_progress *progress = lineal_run_progress(replicas->at->run);
         const uint64_t start = monotonic_now();
-        const bool whole = replica_play(replicas, 0, true, INFINITY) > 0;
-        search->generation_seconds = whole ? replicas->generation_seconds
-                                           : fmax(search->generation_seconds, seconds_since(start));
+        const bool whole = replica_play(replicas, 0, true, INFINITY) > 0,
+                   early = generations < LEAST_GENERATIONS;
+        played += seconds_since(start);
+        generations = (double)(progress->generation + 1 - study->first_generation + !whole);
+        finished = progress->finished;
+        if (early)
+            study->early_generation_seconds = played / generations;
+        if (!whole || (!early && runs_worth * played > most_usual_seconds))
+            break;
     }
+    const int64_t limit = study->resolved.generations;
+    const double all = finished             ? generations
+                       : limit == UNLIMITED ? INFINITY
+                                            : (double)(limit + 1 - study->first_generation);
+    if (generations > 0)
+        study->run_seconds = study->setup_seconds + played * all / generations;
     return replicas_close(replicas, error);
+}
+
+static double seconds_worth(const lineal_study *study) {
+    return fmax(runs_worth * study->run_seconds, least_seconds);
 }
 
 /* The replicas from `first` on are the latest trials. One before them is the best so far, which
@@ -93,17 +124,21 @@ static lineal_status play_round(Search *search, size_t first, double slowness,
     lineal_study *study = search->study;
     Replicas *replicas = &study->replicas;
     fit_round(search, first, slowness);
-    lineal_status status = replicas_eliminate(replicas, error);
+    const bool fits = first == replicas->count || !replicas->at[first].dropped;
+    lineal_status status = fits ? replicas_eliminate(replicas, error) : LINEAL_OK;
     study->tuning.measured |= !isnan(replicas->at->saving.value);
-    if (first > 1)
+    if (first > 1 && !isnan(replicas->at[1].saving.value))
         search->best_saving = fmax(replicas->at[1].saving.value, 0);
+    const size_t earlier_winners = search->winner_count;
     for (size_t index = first; !status && index < replicas->count; index++) {
         const Replica *replica = &replicas->at[index];
-        study->trials[study->tuning.trial_count - replicas->count + index].speed =
-            1 / (1 - replica->saving.value);
+        lineal_trial *trial = &study->trials[study->tuning.trial_count + index - replicas->count];
+        trial->speed = 1 / (1 - replica->saving.value);
         if (!replica->dropped && replica->saving.value > search->best_saving + least_saving) {
             search->best = replica->changes;
             search->best_saving = replica->saving.value;
+            search->winner_count = trial->threads ? 0 : earlier_winners;
+            search->winners[search->winner_count++] = trial;
         }
     }
     return status;
@@ -144,12 +179,14 @@ static lineal_status try_changes(Search *search, const char *const changes[][2],
                                  double share, lineal_error *error) {
     Replicas *replicas = begin_round(search, seconds_left(search) * share);
     search->least_share = least_round_share;
-    replicas_add(replicas, search->best.text);
+    if (*search->best.text)
+        replicas_add(replicas, search->best.text);
+    const size_t first = replicas->count;
     for (size_t i = 0; i < count; i++)
         if (changes[i][0] && !setting_given(&search->study->settings, changes[i][0]) &&
             study_can_apply(search->study, changes[i][0], changes[i][1]))
             add_trial(search, 0, changes[i][0], changes[i][1]);
-    return replicas->count > 2 ? play_round(search, 2, 1, error) : LINEAL_OK;
+    return replicas->count > first ? play_round(search, first, 1, error) : LINEAL_OK;
 }
 
 /* The back end goes first, because the best tile depends on it. */
@@ -187,8 +224,19 @@ static lineal_status confirm(const Search *search, lineal_error *error) {
         search->best_saving > 0 ? replicas_eliminate(replicas, error) : LINEAL_OK;
     study->tuning.confirmation = best->saving;
     study->tuning.better = best->saving.low > 0 && best->saving.value > least_saving;
+    for (size_t i = 0; i < search->winner_count; i++)
+        search->winners[i]->won = study->tuning.better;
     study->tuned = study->tuning.better ? best_settings(search) : study->settings;
     return status;
+}
+
+lineal_status lineal_study_tuning_seconds(lineal_study *study, double *seconds,
+                                          lineal_error *error) {
+    REQUIRE(seconds, error);
+    TRY(study_begin(study, most_usual_seconds, error));
+    const lineal_status status = time_run(study, probing_share * most_usual_seconds, error);
+    *seconds = fmin(seconds_worth(study), most_usual_seconds);
+    return study_end(study, status, error);
 }
 
 lineal_status lineal_study_tune(lineal_study *study, double seconds, const lineal_tuning **tuning,
@@ -201,7 +249,9 @@ lineal_status lineal_study_tune(lineal_study *study, double seconds, const linea
         return status;
     study->tuning = (lineal_tuning){&study->tuned, .trials = study->trial_list};
     Search search = {study, seconds};
-    status = time_generation(&search, error);
+    status = time_run(study, probing_share * seconds, error);
+    study->tuning.run_seconds = study->run_seconds;
+    study->tuning.seconds_worth = seconds_worth(study);
     if (!status)
         status = search_grid(&search, error);
     if (!status)

@@ -8,7 +8,7 @@
 
 enum { MOST_WORKER_ROWS = 16 };
 
-static Phrase phrase_estimate(const Document *document, lineal_estimate estimate) {
+Phrase phrase_estimate(const Document *document, lineal_estimate estimate) {
     if (isnan(estimate.value))
         return PHRASE("-");
     /* Adding 0 turns a rounded -0 into 0. */
@@ -48,44 +48,6 @@ static void write_curves(Document *document, const lineal_profile *profile) {
                                   : "Intervals are 95%%.",
                               phrase_estimate(document, control).text)
                            .text);
-}
-
-static Phrase describe_effect(const lineal_advice *advice) {
-    if (!advice->changes_result)
-        return PHRASE("the same");
-    return PHRASE(isfinite(advice->loss_ratio) ? "changes: search loss x%.3g" : "changes",
-                  advice->loss_ratio);
-}
-
-static void write_advice(Document *document, const Finding *finding) {
-    const lineal_profile *profile = finding->profile;
-    int longest = 20;
-    for (size_t i = 0; i < profile->advice_count; i++)
-        if (profile->advice[i]->helps)
-            longest = MAX(longest, (int)strlen(describe_flags(profile->advice[i]).text));
-    const int widths[] = {-longest - 2, 16, -30, 0};
-    int64_t timed = -1;
-    for (size_t i = 0; i < profile->advice_count; i++) {
-        const lineal_advice *advice = profile->advice[i];
-        if (!advice->helps)
-            continue;
-        if (timed < 0) {
-            timed = advice->last_generation;
-            document_heading(
-                document,
-                PHRASE("Changes that helped; the first was timed up to generation %" PRId64, timed)
-                    .text);
-            table_open(document, widths, "flags\ttime saved (%)\tresult");
-        }
-        table_row(document, PHRASE("%s\t%s\t%s", describe_flags(advice).text,
-                                   phrase_estimate(document, advice->saving).text,
-                                   describe_effect(advice).text)
-                                .text);
-    }
-    if (timed >= 0)
-        table_close(document);
-    if (*describe_other_advice(finding).text)
-        document_paragraph(document, PLAIN_TEXT, describe_other_advice(finding).text);
 }
 
 static void write_verifications(Document *document, const lineal_profile *profile) {
@@ -174,6 +136,12 @@ static void write_counters(Document *document, const lineal_profile *profile) {
         table_close(document);
     if (last_reason)
         document_paragraph(document, NOTE, phrase_add(&missing, " (%s)", last_reason)->text);
+}
+
+Phrase describe_warning_on_threads(const Finding *finding, const lineal_warning *warning) {
+    const size_t threads = (size_t)finding->profile->settings->threads;
+    return PHRASE("Profile on %zu thread%s: %s", threads, plural(threads),
+                  describe_warning(finding, warning).text);
 }
 
 static void write_conclusion(Document *document, const Finding *finding) {

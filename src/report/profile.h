@@ -9,7 +9,8 @@
 
 enum { HALF = LINEAL_SPEEDUPS / 2 };
 
-/* A profile, with the --time-limit of the command that gave it a share of that. */
+/* A profile, with the --time-limit of the command that gave it a share of that. The limit is 0
+ * where the command has another purpose, and more time is better given to `lineal profile`. */
 typedef struct {
     const lineal_profile *profile;
     double time_limit;
@@ -23,6 +24,14 @@ Phrase describe_flags(const lineal_advice *advice);
 Phrase describe_other_advice(const Finding *finding);
 Phrase describe_slower_variant(const lineal_verification *check);
 Phrase describe_warning(const Finding *finding, const lineal_warning *warning);
+/* The same, for one of several thread counts. */
+Phrase describe_warning_on_threads(const Finding *finding, const lineal_warning *warning);
+
+/* The changes that were tried, with what they saved and what they cost. */
+void write_advice(Document *document, const Finding *finding);
+
+/* A share in percent, with the half width of its interval. */
+Phrase phrase_estimate(const Document *document, lineal_estimate estimate);
 
 /* The --time-limit that would give the profile `seconds`. */
 double time_limit_for(const Finding *finding, double seconds);
@@ -51,9 +60,10 @@ void chart_by_threads(FILE *page, const Finding *findings, size_t count);
 
 typedef struct {
     const lineal_tuning *tuning;
-    double share;  /* of the command's time limit, that the tuning had */
-    Finding after; /* the profile under its settings */
+    double time_limit, share; /* the command's, and how much of it the tuning had */
+    Finding after;            /* the profile under its settings */
 } TuningResult;
 
+Phrase describe_tuning(const TuningResult *result);
 void write_tuning(Document *document, const TuningResult *result);
 json_t *json_of_tuning(const TuningResult *result);

@@ -1,6 +1,7 @@
 /* Profiles as JSON. */
 #include "report/profile.h"
 
+#include "report/run.h"
 #include "settings/settings.h"
 #include <math.h>
 
@@ -42,6 +43,18 @@ static json_t *json_of_phases(const lineal_profile *profile) {
     return json_pack("{so so so}", "cpu_share", shares, "curves", curves, "parts", parts);
 }
 
+static json_t *json_of_held_out(const lineal_profile *profile, const lineal_held_out *held_out) {
+    const lineal_estimate change = held_out->change;
+    if (!change.samples)
+        return json_null();
+    return json_pack("{ss so so so so so sI so}", "score",
+                     score_name(profile->settings->loss, profile->table), "before",
+                     json_finite(held_out->before), "after", json_finite(held_out->after), "change",
+                     json_finite(change.value), "low", json_finite(change.low), "high",
+                     json_finite(change.high), "seeds", (json_int_t)change.samples, "generation",
+                     held_out->generation < 0 ? json_null() : json_integer(held_out->generation));
+}
+
 /* Those that help, or those that do not. */
 static json_t *json_of_advice(const lineal_profile *profile, bool helps) {
     json_t *list = json_array();
@@ -50,9 +63,10 @@ static json_t *json_of_advice(const lineal_profile *profile, bool helps) {
         if (advice->helps != helps)
             continue;
         json_t *entry =
-            json_pack("{ss sb sI so}", "flags", describe_flags(advice).text, "changes_result",
+            json_pack("{ss sb sI so so}", "flags", describe_flags(advice).text, "changes_result",
                       advice->changes_result, "generations", (json_int_t)advice->last_generation,
-                      "loss_ratio", json_finite(advice->loss_ratio));
+                      "loss_ratio", json_finite(advice->loss_ratio), "held_out",
+                      json_of_held_out(profile, &advice->held_out));
         json_object_update_new(entry, json_of_saving(advice->saving));
         json_array_append_new(list, entry);
     }
@@ -136,9 +150,16 @@ json_t *json_of_profiles(const Finding *findings, size_t count) {
     json_t *body = json_of_profile(&findings[count - 1]);
     if (count == 1)
         return body;
-    json_t *all = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(all, json_of_profile(&findings[i]));
+    json_t *all = json_array(), *warnings = json_array();
+    for (const Finding *finding = findings; finding < findings + count; finding++) {
+        const lineal_profile *profile = finding->profile;
+        json_array_append_new(all, json_of_profile(finding));
+        for (size_t i = 0; i < profile->warning_count; i++)
+            json_array_append_new(
+                warnings,
+                json_string(describe_warning_on_threads(finding, profile->warnings[i]).text));
+    }
+    json_object_set_new(body, "warnings", warnings);
     json_object_set_new(body, "by_threads", all);
     return body;
 }

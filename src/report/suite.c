@@ -143,6 +143,8 @@ static void write_table(FILE *page, const Figure *figure) {
 void html_of_suite(FILE *page, const char *title, const Suite *suite,
                    const Provenance *provenance) {
     html_open(page, title, provenance);
+    for (size_t i = 0; i < suite->warning_count; i++)
+        html_element(page, "p class='warning'", suite->warnings[i].text);
     for (const Figure *figure = suite->figures; figure < suite->figures + suite->count; figure++) {
         html_element(page, "h2", figure->title.text);
         if (*figure->finding.text)

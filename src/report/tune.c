@@ -8,20 +8,25 @@ static Phrase describe_trial(const lineal_trial *trial) {
     return PHRASE("%s %s", trial->name, trial->value);
 }
 
-static Phrase describe_tuning(const TuningResult *result) {
+Phrase describe_tuning(const TuningResult *result) {
     const lineal_tuning *tuning = result->tuning;
     const lineal_estimate saving = tuning->confirmation;
     Phrase said = PHRASE(tuning->better ? "The best settings take %.1f%% less time than the "
                                           "defaults (%.1f to %.1f%%), in fresh trials"
                                         : "The best settings found are no better than the defaults",
                          100 * saving.value, 100 * saving.low, 100 * saving.high);
-    if (tuning->seconds_needed > 0 || !tuning->measured)
-        phrase_add(&said,
-                   ", but the time was too short to measure %s: that needs a --time-limit of about "
-                   "%.0f seconds",
-                   tuning->measured ? "all" : "any",
-                   fmax(ceil(tuning->seconds_needed / result->share), 1));
-    return *phrase_add(&said, ".");
+    if (tuning->seconds_needed == 0 && tuning->measured)
+        return *phrase_add(&said, ".");
+    phrase_add(&said, ", but the time was too short to measure %s",
+               tuning->measured ? "all" : "any");
+    const double needed = fmax(ceil(tuning->seconds_needed / result->share), 1);
+    if (needed <= tuning->seconds_worth)
+        return *phrase_add(&said, ": that needs a --time-limit of about %.0f seconds.", needed);
+    if (result->time_limit < tuning->seconds_worth)
+        return *phrase_add(&said, ". This run is worth a --time-limit of up to %.0f seconds.",
+                           tuning->seconds_worth);
+    return *phrase_add(&said, ". The run takes only %s, so more tuning would hardly pay.",
+                       phrase_seconds(tuning->run_seconds).text);
 }
 
 static Phrase phrase_speed(double speed) {
@@ -49,20 +54,30 @@ json_t *json_of_tuning(const TuningResult *result) {
                                                    trial->name, trial->value)
                                        : json_pack("{ss}", "change", describe_trial(trial).text);
         json_object_set_new(entry, "speed", json_finite(trial->speed));
+        json_object_set_new(entry, "default", json_boolean(trial->is_default));
+        json_object_set_new(entry, "won", json_boolean(trial->won));
         json_array_append_new(trial->threads ? cells : others, entry);
     }
-    return json_pack("{sb ss so so so so so}", "better", tuning->better, "verdict",
+    json_t *profile = json_of_profiles(&result->after, 1);
+    return json_pack("{sb ss so so so so so sf sO so}", "better", tuning->better, "verdict",
                      describe_tuning(result).text, "settings",
                      json_of_settings(tuning->settings, LINEAL_GROUP_SPEED), "confirmation",
                      json_of_saving(tuning->confirmation), "heat_map", cells, "other_trials",
-                     others, "profile", json_of_profiles(&result->after, 1));
+                     others, "run_seconds", json_finite(tuning->run_seconds), "time_limit",
+                     result->time_limit, "warnings", json_object_get(profile, "warnings"),
+                     "profile", profile);
 }
 
-/* Blue for faster and orange for slower, in full at a factor of two. */
-static void write_speed(FILE *page, double speed) {
-    double strength = isnan(speed) ? 1 : fmin(fabs(log2(speed)), 1);
-    fprintf(page, "<td style='background:%s%02x'>%s", html_colour(!(speed >= 1)),
-            (int)(strength * 0xb0), phrase_speed(speed).text);
+/* Orange for slower, in full at a factor of two. Only a confirmed win is blue, since one trial of
+ * many can look fast by luck. */
+static void write_speed(FILE *page, const lineal_trial *trial) {
+    const double speed = trial->speed;
+    const double strength = trial->won || isnan(speed) ? 1 : fmin(fmax(-log2(speed), 0), 1);
+    fprintf(page, "<td style='background:%s%02x'>%s%s", html_colour(!trial->won),
+            (int)(strength * 0xb0), phrase_speed(speed).text,
+            trial->is_default ? " (defaults)"
+            : trial->won      ? " (confirmed)"
+                              : "");
 }
 
 static void html_of_trials(FILE *page, const lineal_tuning *tuning) {
@@ -77,17 +92,17 @@ static void html_of_trials(FILE *page, const lineal_tuning *tuning) {
             fprintf(page, "<tr><td>--%s", describe_trial(tuning->trials[i]).text);
         else if (i % tuning->columns == 0)
             fprintf(page, "<tr><td>%" PRId64, tuning->trials[i]->threads);
-        write_speed(page, tuning->trials[i]->speed);
+        write_speed(page, tuning->trials[i]);
     }
     fputs("</table>\n", page);
 }
 
 static void print_trials(FILE *stream, const lineal_tuning *tuning) {
-    static const char *const shades[] = {" ", ".", ":", "+", "#"};
     const size_t cells = tuning->rows * tuning->columns;
-    fprintf(stream,
-            "\nSpeed against the defaults (. from 0.5, : from 0.8, + from 0.97, # from 1.03)\n%15s",
-            "threads \\ cache");
+    fprintf(
+        stream,
+        "\nSpeed against the defaults (= the defaults, # a win that fresh trials confirmed)\n%15s",
+        "threads \\ cache");
     for (size_t column = 0; column < tuning->columns; column++)
         fprintf(stream, "%7s  ", tuning->trials[column]->value);
     for (size_t i = 0; i < tuning->trial_count; i++) {
@@ -99,7 +114,9 @@ static void print_trials(FILE *stream, const lineal_tuning *tuning) {
         else if (i % tuning->columns == 0)
             fprintf(stream, "\n%7" PRId64 "%8s", tuning->trials[i]->threads, "");
         fprintf(stream, "%7s %s", phrase_speed(speed).text,
-                shades[(speed >= 0.5) + (speed >= 0.8) + (speed >= 0.97) + (speed >= 1.03)]);
+                tuning->trials[i]->is_default ? "="
+                : tuning->trials[i]->won      ? "#"
+                                              : " ");
     }
     fputc('\n', stream);
 }

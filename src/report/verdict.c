@@ -20,7 +20,9 @@ static const char *const meanings[PHASE_AND_PART_COUNT] = {
     [PART_ADMIT] = "finding introns and looking programs up"};
 
 double time_limit_for(const Finding *finding, double seconds) {
-    return ceil(finding->time_limit * seconds / finding->profile->seconds_allowed);
+    return ceil(finding->time_limit > 0
+                    ? finding->time_limit * seconds / finding->profile->seconds_allowed
+                    : seconds);
 }
 
 Phrase describe_coverage(const lineal_profile *profile) {
@@ -71,10 +73,28 @@ static Phrase describe_phases(const lineal_profile *profile) {
     return said;
 }
 
+/* Then the intervals are wide from noise, and a forecast of the time that they need is idle. */
+static bool lacked_cpus(const lineal_profile *profile) {
+    for (size_t i = 0; i < profile->warning_count; i++) {
+        const lineal_warning_kind kind = profile->warnings[i]->kind;
+        if (kind == LINEAL_WARNING_COMPETITION || kind == LINEAL_WARNING_QUOTA ||
+            kind == LINEAL_WARNING_OVERSUBSCRIBED)
+            return profile->seconds_allowed >= 1; /* less is too short on any machine */
+    }
+    return false;
+}
+
 Phrase describe_verdict(const Finding *finding) {
     const lineal_profile *profile = finding->profile;
     const lineal_phase *part = profile->limiting_part, *rival = profile->rival_part;
-    if (!part && !profile->limiting_phase && profile->seconds_needed > profile->seconds)
+    const bool hurried =
+        !part && !profile->limiting_phase && profile->seconds_needed > profile->seconds;
+    if (hurried && lacked_cpus(profile))
+        return PHRASE("The data cannot tell which phase limits this run: it needs a free CPU for "
+                      "each worker.");
+    if (hurried && finding->time_limit == 0)
+        return PHRASE("This brief profile cannot tell which phase limits the run.");
+    if (hurried)
         return PHRASE("The data cannot tell which phase limits this run: it needs a --time-limit "
                       "of about %.0f seconds.",
                       time_limit_for(finding, profile->seconds_needed));
@@ -145,6 +165,10 @@ Phrase describe_warning(const Finding *finding, const lineal_warning *warning) {
                       "others and the curves cannot be trusted.",
                       warning->amount);
     case LINEAL_WARNING_TOO_SHORT:
+        if (lacked_cpus(finding->profile))
+            return PHRASE("Too short for narrow intervals, while the workers lack CPUs.");
+        if (finding->time_limit == 0)
+            return PHRASE("Too short for narrow intervals: 'lineal profile' takes longer over it.");
         return PHRASE("Too short for narrow intervals: the --time-limit needs about %.0f s.",
                       time_limit_for(finding, warning->amount));
     case LINEAL_WARNING_WORK_MOVED:

@@ -2,12 +2,13 @@
 
 import json
 import math
+import os
 import signal
 import subprocess
 import time
 from pathlib import Path
 
-from harness import LINEAL, CommandTest
+from harness import LINEAL, CommandTest, Page
 
 
 def values(figure, name):
@@ -63,7 +64,7 @@ class BenchTest(CommandTest):
     def test_scaling_has_a_row_for_each_thread_count_after_one(self):
         small = ["--random", "64x3", "--population", 30, "--generations", 4, "--repeats", 2]
         flags = ["--threads", "2,3", "--placement", "compact", "--report", "scaling.html"]
-        figures = self.json("bench", "scaling", *small, *flags)["figures"]
+        figures = self.json("bench", "scaling", *small, *flags, **self.cpu_clock())["figures"]
         strong, shares, weak, limit, losses = figures
         self.assertEqual(values(strong, "ideal"), {1: 1, 2: 2, 3: 3})
         self.assertEqual(values(strong, "speedup")[1], 1)
@@ -72,13 +73,36 @@ class BenchTest(CommandTest):
         self.assertTrue(0 < values(shares, "serial")[1] < 100)
         self.assertGreater(values(strong, "seconds")[3], 0)
         lost, *causes = (values(losses, name) for name in losses["series"])
-        self.assertEqual((lost[1], len(causes)), (0, 5))
+        self.assertEqual((lost[1], len(causes)), (0, 6))
         for threads in (2, 3):
             self.assertAlmostEqual(lost[threads], 100 - values(shares, "efficiency")[threads])
             self.assertAlmostEqual(lost[threads], sum(cause[threads] for cause in causes))
         self.assertEqual(values(weak, "population"), {1: 30, 2: 60, 3: 90})
         self.assertRegex(limit["finding"], r"^On 1: .* On 3: ")
         self.assertEqual(len(self.browse("scaling.html").text_of("svg")), 5)
+
+    def test_scaling_names_too_many_threads_and_outside_load(self):
+        crowd = 4 * len(os.sched_getaffinity(0))
+        small = ["--random", "4096x3", "--population", 40, "--generations", 20, "--repeats", 1]
+        self.compete()
+        flags = ["--formulas", 0, "--threads", crowd, "--report", "scaling.html", "--json"]
+        done = self.lineal("bench", "scaling", *small, *flags)
+        found = json.loads(done.stdout)
+        self.assertIn(f"Oversubscribed: {crowd} threads", found["warnings"][0])
+        self.assertRegex(" ".join(found["warnings"]), "compete for the CPUs: on 1 thread|A quota")
+        for warning in found["warnings"]:
+            self.assertIn(warning, done.stderr)
+            self.assertIn(warning, Page(self.read("scaling.html")).text_of("p"))
+            self.assertNotIn("--time-limit", warning)  # which a suite refuses
+        losses = found["figures"][-1]
+        self.assertGreater(values(losses, "no CPU")[crowd], values(losses, "waiting")[crowd])
+
+    def test_every_suite_names_too_many_threads(self):
+        small = ["--random", "16x3", "--population", 20, "--generations", 30]
+        found = self.json(
+            "bench", "lifetimes", *small, "--threads", len(os.sched_getaffinity(0)) + 1
+        )
+        self.assertRegex(found["warnings"][0], "^Oversubscribed")
 
     def test_kernels_cover_every_operator(self):
         (figure,) = self.json("bench", "kernels", "--repeats", 1, "--isa", "baseline")["figures"]

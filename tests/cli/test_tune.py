@@ -29,6 +29,22 @@ class TuneTest(CommandTest):
         self.assertEqual(done.stderr, "")
         self.assertEqual(json.loads(done.stdout)["digest"], self.json("run", *SMALL)["digest"])
 
+    def test_the_usual_time_follows_the_run_and_only_a_confirmed_trial_wins(self):
+        flags = ["--formulas", 0, "--report", "tuning.html"]
+        result = self.json("tune", *SMALL, *flags, **self.cpu_clock())
+        self.assertAlmostEqual(result["time_limit"], min(max(20 * result["run_seconds"], 2), 30))
+        own, *others = result["heat_map"] + result["other_trials"]
+        self.assertEqual(
+            (own["cache"], own["speed"], own["default"], own["won"]), ("auto", 1, True, False)
+        )
+        self.assertFalse(any(trial["default"] for trial in others))
+        self.assertEqual(any(trial["won"] for trial in others), result["better"])
+        self.assertIn("1.00 (defaults)", self.read("tuning.html"))
+        self.assertEqual(result["warnings"], result["profile"]["warnings"])
+        self.assertNotIn(
+            "--time-limit", " ".join([*result["warnings"], result["profile"]["verdict"]])
+        )
+
     def test_given_settings_are_kept_and_too_little_time_is_said(self):
         result = self.json("tune", *SMALL, "--threads", 1, "--cache", 3, "--time-limit", 1e-6)
         self.assertEqual([(c["threads"], c["cache"]) for c in result["heat_map"]], [(1, "3")])

@@ -247,6 +247,7 @@ static void measure_calls(void) {
     STATUS(lineal_study_verify, NEEDED(profiled()), REAL(0.001, MUST_FAIL));
     STATUS(lineal_study_advise, NEEDED(profiled()), REAL(0.001, MUST_FAIL));
     STATUS(lineal_study_tune, NEEDED(run_study()), REAL(0.001, MUST_FAIL), NEEDED(&tuning));
+    STATUS(lineal_study_tuning_seconds, NEEDED(run_study()), NEEDED(&(double){0}));
 }
 
 static const char *const phases[] = {"first", "second"};

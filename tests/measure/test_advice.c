@@ -31,7 +31,6 @@ static Phrase tried_for(int limit, size_t rows, const char *settings) {
     for (size_t i = 0; i < MOST_ADVICE; i++)
         for (size_t place = 0; place < profile->advice_count; place++) {
             const lineal_advice *advice = profile->advice[place];
-            assert_true(!place || advice->saving.value <= profile->advice[place - 1]->saving.value);
             assert_true(advice->changes_result || advice->loss_ratio == 1);
             if (advice == &study->advice[i])
                 phrase_add(&tried, "%s %s%s; ", advice->name, advice->value,
@@ -56,6 +55,49 @@ TEST(only_changes_that_bear_on_the_limit_are_tried) {
         "backend auto; ");
     assert_string_equal(tried_for(PHASE_SELECT, 100, "tournament 8 elitism 0").text,
                         "tournament 4*; ");
+}
+
+TEST(advice_that_keeps_the_result_ranks_above_any_that_changes_it) {
+    static lineal_study study = {
+        .advice = {{"large", .changes_result = true, .saving = {0.5, 0.4, 0.6}},
+                   {"unclear", .saving = {0.6, -0.1, 1}},
+                   {"small", .saving = {0.05, 0.04, 0.06}},
+                   {"untimed", .saving = {NAN, NAN, NAN}},
+                   {"larger", .changes_result = true, .saving = {0.7, 0.6, 0.8}}}};
+    advice_rank(&study, 5);
+    Phrase names = {""};
+    for (size_t i = 0; i < study.profile.advice_count; i++)
+        phrase_add(&names, "%s ", study.advice_list[i]->name);
+    assert_string_equal(names.text, "small larger large unclear ");
+}
+
+/* The walks find this law at once, and the run stops. Without them it goes on to its limit. */
+TEST(a_change_that_loses_an_early_stop_is_timed_over_whole_runs) {
+    enum { ROWS = 60 };
+    double values[3][ROWS];
+    Random random = {1};
+    for (size_t row = 0; row < ROWS; row++) {
+        values[0][row] = 1 + 4 * random_unit(&random);
+        values[1][row] = 1 + 4 * random_unit(&random);
+        values[2][row] = pow(values[0][row], 0.37);
+    }
+    const lineal_column columns[] = {
+        {.numbers = values[0]}, {.numbers = values[1]}, {.numbers = values[2]}};
+    lineal_table *table;
+    lineal_study *study;
+    assert_ok(lineal_table_from_columns(columns, 3, ROWS, 0, NULL, &table, &test_error));
+    assert_ok(lineal_study_create(
+        table, settings_of("population 12 generations 20 stop-at 1e-12 threads 1"), NULL, &study,
+        &test_error));
+    lineal_advice advice = {"formulas", "0", true};
+    assert_ok(score_held_out(study, (lineal_advice *[]){&advice}, 1, 1e6, &test_error));
+    assert_int_equal(advice.held_out.change.samples, MOST_GROUPS);
+    assert_int_equal(advice.held_out.generation, -1);
+    assert_between(advice.held_out.before, 1 - 1e-8, 1);
+    assert_true(advice.held_out.after < advice.held_out.before);
+    assert_int_equal(advice.saving.samples, MOST_GROUPS);
+    lineal_study_destroy(study);
+    lineal_table_destroy(table);
 }
 
 TEST(a_change_that_does_not_fit_the_other_settings_is_left_out) {
@@ -89,5 +131,7 @@ TEST(a_drifting_saving_is_that_of_the_sums_and_its_forecast_covers_the_truth) {
 }
 
 RUN_TESTS(CASE(only_changes_that_bear_on_the_limit_are_tried),
+          CASE(advice_that_keeps_the_result_ranks_above_any_that_changes_it),
+          CASE(a_change_that_loses_an_early_stop_is_timed_over_whole_runs),
           CASE(a_change_that_does_not_fit_the_other_settings_is_left_out),
           CASE(a_drifting_saving_is_that_of_the_sums_and_its_forecast_covers_the_truth))

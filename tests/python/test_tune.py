@@ -21,6 +21,10 @@ class TuneTest(unittest.TestCase):
             self.assertNotIn("seed", tuning.settings)
             self.assertTrue(0 <= tuning.low <= tuning.saved <= tuning.high)
 
+    def test_without_seconds_it_chooses_its_time(self):
+        tuning = lineal.tune(X, X[:, 0], threads=1, formulas=0, population=20, generations=5)
+        self.assertEqual(tuning.settings["threads"], "1")
+
     def test_a_file_is_read_and_bad_arguments_name_the_cause(self):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "data.csv"
