@@ -14,21 +14,16 @@ import textwrap
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
 COMMON_LICENCES = Path("/usr/share/common-licenses")
 # The compiler's and the system's own files put no terms on a program that is built with them.
 TOOLCHAIN = re.compile(r"glibc|linux|gcc-\d+|llvm-toolchain-\d+")
-ARCHIVES = {
-    "debian": "https://snapshot.debian.org/package/{}/{}/",
-    "ubuntu": "https://launchpad.net/ubuntu/+source/{}/{}",
-}
 PREFACE = """\
 Lineal is under the MIT licence. This wheel also holds the libraries below, as {system} built
 them. Each remains under its own terms, and several are covered by the GNU Lesser General Public
 License (LGPL). The files that are named with a library lie in this folder, and give its copyright
-holders and the full text of its licences. The address has its complete source, with the changes
-and the build rules of {system}; so does the command.
+holders and the full text of its licences. The command fetches its complete source, with the changes
+and the build rules of {system}, on that system. The address is that of its makers.
 
 You may change these libraries, use Lineal with the changed ones, and reverse engineer it to debug
 such changes. A bundled library is a file of its own, which you can replace with your build of it.
@@ -128,22 +123,15 @@ def main() -> None:
             packages.setdefault(source, package)
             lines[source][line] = None
 
-    system = platform.freedesktop_os_release()
-    archive = next(
-        ARCHIVES[each]
-        for each in f"{system['ID']} {system.get('ID_LIKE')}".split()
-        if each in ARCHIVES
-    )
-    parts = [
-        textwrap.fill(each, 100) for each in PREFACE.format(system=system["NAME"]).split("\n\n")
-    ]
+    system = platform.freedesktop_os_release()["PRETTY_NAME"]
+    parts = [textwrap.fill(each, 100) for each in PREFACE.format(system=system).split("\n\n")]
     for source, package in sorted(packages.items()):
         section = [
             f"{source.name} {source.version}",
             *lines[source],
             f"Licences: {' '.join(copy_licences(package, source, folder))}",
-            f"Source: {archive.format(*map(quote, source))}",
-            f"Or: apt-get source {source.name}={source.version}",
+            f"Source: apt-get source {source.name}={source.version}",
+            f"Upstream: {output('dpkg-query', '--show', '--showformat=${Homepage}', package)}",
         ]
         parts.append("\n  ".join(section))
     (folder / "NOTICE").write_text("\n\n".join(parts) + "\n", encoding="utf-8")

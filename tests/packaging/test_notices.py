@@ -13,7 +13,6 @@ import tempfile
 import unittest
 import zipfile
 from pathlib import Path
-from urllib.parse import unquote
 
 ROOT = Path(__file__).resolve().parents[2]
 # Symbols that show code which is compiled in.
@@ -89,12 +88,12 @@ class NoticeTest(unittest.TestCase):
             self.assertIn("Compiled in", self.sections[name])
         self.assertIn("Compiled in: libiberty.a", self.sections["libiberty"])
 
-    def test_each_has_its_copyright_and_the_address_of_its_exact_source(self):
+    def test_each_has_its_copyright_and_a_pointer_to_its_exact_source(self):
         for name, section in self.sections.items():
             with self.subTest(name):
                 self.assertRegex(self.texts_of(name)[0], "(?i)copyright")
-                address = unquote(re.search(r"Source: (https://\S+)", section)[1])
-                self.assertIn(f"/{name}/{section.split()[1]}", address)
+                self.assertIn(f"Source: apt-get source {name}={section.split()[1]}\n", section)
+                self.assertRegex(section, r"Upstream: https?://")
 
     def test_the_licences_that_they_name_are_there_in_full(self):
         self.assertIn("GNU Lesser General Public", " ".join(self.notice.split()))
