@@ -134,6 +134,7 @@ static int descriptors_for(const Counters *counters, int thread) {
 }
 
 void counters_open(Counters *counters, int thread) {
+    const CallerState caller = caller_save();
     int spare = descriptors_for(counters, thread);
     for (int index; (index = neediest_event(counters, thread)) >= 0;) {
         Event *event = &counters->events[index];
@@ -151,9 +152,11 @@ void counters_open(Counters *counters, int thread) {
         counter->last = (Reading){0};
         counter->last = read_counter(counter);
     }
+    caller_restore(caller);
 }
 
 void counters_book(Counters *counters, int thread, int phase, uint64_t nanoseconds) {
+    const CallerState caller = caller_save();
     for (int index = 0; index < counters->event_count; index++) {
         Counter *counter = counter_at(counters, thread, index);
         Tally *tally = &counter->tallies[slot_of(phase)];
@@ -166,14 +169,17 @@ void counters_book(Counters *counters, int thread, int phase, uint64_t nanosecon
         add_advance(&counter->total, counter->last, now);
         counter->last = now;
     }
+    caller_restore(caller);
 }
 
 void counters_close(Counters *counters, int thread) {
+    const CallerState caller = caller_save();
     for (int index = 0; index < counters->event_count; index++) {
         Counter *counter = counter_at(counters, thread, index);
         while (counter->file_count)
             close(counter->files[--counter->file_count]);
     }
+    caller_restore(caller);
 }
 
 static const Event *event_at(const causal_profiler *profiler, int index) {

@@ -1,7 +1,7 @@
 /* What instrumented threads call: accounting for time, and serving delays. */
 #include "profiler.h"
 
-#include <unistd.h>
+#include <time.h>
 
 /* Shorter delays are put off while nobody can tell, since reading the clock takes about 10 ns. */
 enum { SHORTEST_DELAY_NANOSECONDS = 1000 };
@@ -35,8 +35,11 @@ static uint64_t book(causal_thread *thread, int phase) {
 static void serve_debt(causal_thread *thread) {
     uint64_t start = LOAD(thread->mark), owed = (uint64_t)thread->debt, now;
     /* On a shared CPU, a spin would count as others' work, and be stretched again without end. */
-    if (LOAD(thread->profiler->crowded))
-        usleep((useconds_t)(owed / 1000));
+    if (LOAD(thread->profiler->crowded)) {
+        const CallerState caller = caller_save();
+        nanosleep(&(struct timespec){(time_t)(owed / 1000000000), (long)(owed % 1000000000)}, NULL);
+        caller_restore(caller);
+    }
     do
         now = causal_now();
     while (now - start < owed);

@@ -56,7 +56,11 @@ causal_profiler *causal_create_nested(const char *const *phase_names, const int 
     cpu_set_t allowed;
     profiler->cpus = sched_getaffinity(0, sizeof allowed, &allowed) ? threads : CPU_COUNT(&allowed);
     pthread_mutex_init(&profiler->window.lock, NULL);
-    pthread_cond_init(&profiler->window.reached, NULL);
+    pthread_condattr_t steady;
+    pthread_condattr_init(&steady);
+    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+    pthread_cond_init(&profiler->window.reached, &steady);
+    pthread_condattr_destroy(&steady);
     causal_now(); /* calibrates the clock outside any phase */
     return profiler;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <causal.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -111,6 +112,22 @@ PhaseSet family_of(const causal_profiler *profiler, int phase);
 
 /* Those that have worked at least a tenth as long as the busiest. */
 int running_threads(const causal_profiler *profiler);
+
+/* Around a hook's system calls, which must neither cancel the thread nor change its errno. */
+typedef struct {
+    int cancel_state, error;
+} CallerState;
+
+static inline CallerState caller_save(void) {
+    CallerState state = {.error = errno};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state.cancel_state);
+    return state;
+}
+
+static inline void caller_restore(CallerState state) {
+    pthread_setcancelstate(state.cancel_state, &state.cancel_state);
+    errno = state.error;
+}
 
 /* For the calling thread: opens its counters, books their advance to a phase, closes them. */
 void counters_open(Counters *counters, int thread);

@@ -112,7 +112,7 @@ bool window_await(causal_profiler *profiler, uint64_t visits, uint64_t deadline)
     for (bool ended = false; window->visits < visits && causal_now() < deadline && !ended;) {
         const uint64_t left = profiler->leaves;
         struct timespec soon;
-        timespec_get(&soon, TIME_UTC);
+        clock_gettime(CLOCK_MONOTONIC, &soon);
         soon.tv_sec++;
         ended = pthread_cond_timedwait(&window->reached, &window->lock, &soon) && left &&
                 left == profiler->joins;

@@ -130,7 +130,25 @@ TEST(without_privilege_user_mode_is_labelled_and_kernel_events_are_unavailable) 
     causal_destroy(profiler);
 }
 
-RUN_TESTS(CASE(a_parent_includes_the_counts_of_its_part_and_events_have_units),
+static void *visit_while_cancelled(void *profiler) {
+    pthread_cancel(pthread_self());
+    errno = EDOM;
+    visit(causal_join(profiler, 0));
+    return errno == EDOM ? profiler : NULL;
+}
+
+TEST(the_hooks_neither_cancel_a_thread_nor_change_its_errno) {
+    causal_profiler *profiler = counting("unprivileged", "cycles,context-switches", 1);
+    pthread_t thread;
+    void *result;
+    assert_int_equal(pthread_create(&thread, NULL, visit_while_cancelled, profiler), 0);
+    pthread_join(thread, &result);
+    assert_ptr_equal(result, profiler);
+    causal_destroy(profiler);
+}
+
+RUN_TESTS(CASE(the_hooks_neither_cancel_a_thread_nor_change_its_errno),
+          CASE(a_parent_includes_the_counts_of_its_part_and_events_have_units),
           CASE(a_hybrid_processor_counts_on_each_kind_of_core_and_adds_up_unscaled),
           CASE(a_thread_that_never_counted_does_not_hide_the_total),
           CASE(eight_events_take_turns_on_four_counters),
