@@ -4,8 +4,9 @@
 #include <math.h>
 
 /* Standard deviations of one pair, in shares of its time: what is assumed until pairs show their
- * own, and the least that is believed of them. */
-static const double first_noise = 0.05, least_noise = 0.001;
+ * own, and the least that is believed of them. A sampled program's trials are long, and steadier.
+ */
+static const double first_noise = 0.05, first_sampled_noise = 0.025, least_noise = 0.001;
 /* Likewise for a phase's share in one baseline, at a share of a half. */
 static const double first_share_noise = 0.025;
 /* What those assumptions weigh, and what the study's noise weighs in a phase's and that in a
@@ -69,13 +70,19 @@ static double cell_noise(const Cell *cell, double pooled) {
                    freedom);
 }
 
-/* A lone pair may be a stall, so it is taken to be as uncertain as it is surprising. */
-static Observation observation_of(const Cell *cell, double pooled) {
+static double first_variance(const causal_study *study) {
+    return pow(study->sampled ? first_sampled_noise : first_noise, 2);
+}
+
+/* A lone pair may be a stall, so it is taken to be as uncertain as it is surprising. A stall is a
+ * smaller part of a sampled program's long trials. */
+static Observation observation_of(const causal_study *study, const Cell *cell, double pooled) {
     double value = cell->excess.value;
     if (!cell->pairs || isnan(value))
         return (Observation){0, INFINITY};
     if (cell->lone)
-        return (Observation){value, fmax(pooled, first_noise * first_noise) + value * value};
+        return (Observation){value, fmax(pooled, first_variance(study)) +
+                                        pow(study->sampled ? value / 5 : value, 2)};
     return (Observation){value, cell_noise(cell, pooled) / (double)cell->pairs};
 }
 
@@ -105,7 +112,7 @@ static void fit_phase(causal_study *study, int phase, double study_noise) {
     Observation observations[CAUSAL_SPEEDUPS];
     for (int step = 0; step < CAUSAL_SPEEDUPS; step++) {
         const Cell *cell = cell_at(study, phase, step);
-        observations[step] = observation_of(cell, pooled);
+        observations[step] = observation_of(study, cell, pooled);
         fit->noise[step] = cell->pairs < SETTLED_PAIRS ? pooled : cell_noise(cell, pooled);
     }
     double spread = slope_spread(study, phase, fit->slope);
@@ -121,7 +128,7 @@ void study_fit(causal_study *study) {
     for (int phase = 0; phase < study->profiler->phase_count; phase++)
         for (int step = 1; step < CAUSAL_SPEEDUPS; step++)
             summarize(&study->cells[phase][step]);
-    double noise = pooled_noise(study, ALL_PHASES, first_noise * first_noise, first_freedom);
+    double noise = pooled_noise(study, ALL_PHASES, first_variance(study), first_freedom);
     for (int phase = 0; phase < study->profiler->phase_count; phase++)
         fit_phase(study, phase, noise);
     study->fitted_pairs = study->pairs;

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static json_t *json_number(double value) {
+json_t *json_number(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
@@ -15,18 +15,22 @@ static json_t *json_of_seconds(const double *values, size_t count) {
     return list;
 }
 
-static json_t *json_of_curve(const causal_study *study, int phase) {
+json_t *json_of_estimate(causal_estimate saving, int step) {
+    return json_pack("{sf so so so sI}", "speedup", speedup_at(step), "saved",
+                     json_number(saving.value), "low", json_number(saving.low), "high",
+                     json_number(saving.high), "pairs", (json_int_t)saving.pairs);
+}
+
+json_t *json_of_curve(const causal_study *study, int phase) {
     json_t *curve = json_array();
     for (int step = 0; step < CAUSAL_SPEEDUPS; step++) {
-        const causal_estimate saving = causal_study_saving(study, phase, step);
         const double *before, *after;
         const size_t pairs = causal_study_samples(study, phase, step, &before, &after);
-        json_array_append_new(
-            curve, json_pack("{sf so so so sI s{so so}}", "speedup", speedup_at(step), "saved",
-                             json_number(saving.value), "low", json_number(saving.low), "high",
-                             json_number(saving.high), "pairs", (json_int_t)saving.pairs, "samples",
-                             "baseline", json_of_seconds(before, pairs), "virtual",
-                             json_of_seconds(after, pairs)));
+        json_t *point = json_of_estimate(causal_study_saving(study, phase, step), step);
+        json_object_set_new(point, "samples",
+                            json_pack("{so so}", "baseline", json_of_seconds(before, pairs),
+                                      "virtual", json_of_seconds(after, pairs)));
+        json_array_append_new(curve, point);
     }
     return curve;
 }
@@ -52,12 +56,12 @@ static void print_saving(const causal_study *study, int phase, FILE *stream) {
             lround(100 * saving.high));
 }
 
-static void print_verdict(const causal_study *study, const char *noun, FILE *stream) {
+static void print_verdict(const causal_study *study, FILE *stream) {
     const char *const *names = study->profiler->phase_names;
     const int best = first_by(study, false, -1), second = first_by(study, false, best),
               busiest = first_by(study, true, -1), part = causal_study_limiting_part(study);
     if (best < 0 || !has_enough_pairs(study)) {
-        fprintf(stream, "There were too few pairs to tell which %s limits this program.", noun);
+        fputs("There were too few pairs to tell which phase limits this program.", stream);
     } else if (causal_study_limit(study) >= 0) {
         fprintf(stream,
                 "%s limits this program: if it took half as long, the whole would take less "
@@ -68,7 +72,7 @@ static void print_verdict(const causal_study *study, const char *noun, FILE *str
         if (part >= 0)
             fprintf(stream, " Within it, %s matters most.", names[part]);
     } else {
-        fprintf(stream, "No one %s clearly limits this program. Halving %s would save ", noun,
+        fprintf(stream, "No one phase clearly limits this program. Halving %s would save ",
                 names[best]);
         print_saving(study, best, stream);
         if (second >= 0) {
@@ -85,13 +89,13 @@ static void print_verdict(const causal_study *study, const char *noun, FILE *str
     }
 }
 
-static json_t *json_of_verdict(const causal_study *study, const char *noun) {
+static json_t *json_of_verdict(const causal_study *study) {
     char *text = NULL;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         return NULL;
-    print_verdict(study, noun, stream);
+    print_verdict(study, stream);
     json_t *verdict = fclose(stream) ? NULL : json_string(text);
     free(text);
     return verdict;
@@ -101,7 +105,7 @@ static const char *name_of(const causal_study *study, int phase) {
     return phase >= 0 ? study->profiler->phase_names[phase] : NULL;
 }
 
-json_t *json_of_study(const causal_study *study, const char *noun) {
+static json_t *json_of_study(const causal_study *study) {
     json_t *phases = json_object(), *warnings = json_array();
     for (int phase = 0; phase < study->profiler->phase_count; phase++)
         json_object_set_new(phases, name_of(study, phase),
@@ -112,16 +116,15 @@ json_t *json_of_study(const causal_study *study, const char *noun) {
     char text[512];
     for (int index = 0; causal_study_warning(study, index, text, sizeof text); index++)
         json_array_append_new(warnings, json_string(text));
-    return json_pack("{ss si s+o s+s? ss* so so sf so}", "format", "causal-study", "version", 1,
-                     noun, "s", phases, "limiting_", noun,
-                     name_of(study, causal_study_limit(study)), "limiting_part",
-                     name_of(study, causal_study_limiting_part(study)), "verdict",
-                     json_of_verdict(study, noun), "warnings", warnings, "seconds", study->seconds,
+    return json_pack("{ss si so ss? ss* so so sf so}", "format", "causal-study", "version", 1,
+                     "phases", phases, "limiting_phase", name_of(study, causal_study_limit(study)),
+                     "limiting_part", name_of(study, causal_study_limiting_part(study)), "verdict",
+                     json_of_verdict(study), "warnings", warnings, "seconds", study->seconds,
                      "seconds_needed", json_number(causal_study_needs(study)));
 }
 
 bool causal_study_write_json(const causal_study *study, FILE *stream) {
-    json_t *result = study && stream ? json_of_study(study, "phase") : NULL;
+    json_t *result = study && stream ? json_of_study(study) : NULL;
     const bool written = result &&
                          json_object_size(json_object_get(result, "phases")) ==
                              (size_t)study->profiler->phase_count &&

@@ -28,12 +28,15 @@ causal_static = declare_dependency(
 )
 meson.override_dependency('causal', causal_dep)
 
-# The sampler is loaded into other people's programs, which have no sanitizer's run time.
+# The sampler is loaded into other people's programs, which have no sanitizer's run time. It is
+# initialised before all else, and its handler must not read a stack guard from thread-local storage.
 sampler = shared_module(
   'causal-sampler',
-  'sampler/samples.c', 'sampler/signals.c', 'sampler/sleeps.c', 'sampler/ticks.c',
-  c_args: ['-ftls-model=initial-exec', '-U_FORTIFY_SOURCE'],
-  link_args: '-Wl,-z,now',
+  'sampler/clocks.c', 'sampler/creation.c', 'sampler/memory.c', 'sampler/points.c', 'sampler/positions.c', 'sampler/python.c',
+  'sampler/samples.c', 'sampler/signal.c', 'sampler/start.c', 'sampler/threads.c', 'sampler/timeouts.c',
+  'sampler/timers.c', 'sampler/unwind.c', 'sampler/waits.c',
+  c_args: ['-U_FORTIFY_SOURCE', '-fno-stack-protector', '-fasynchronous-unwind-tables'],
+  link_args: ['-Wl,-z,now', '-Wl,-z,initfirst', '-Wl,-Bsymbolic-functions'],
   include_directories: causal_include,
   dependencies: threads,
   gnu_symbol_visibility: 'hidden',
@@ -46,8 +49,12 @@ sampler_image = custom_target(
 )
 whatif_library = static_library(
   'causal-whatif',
-  'sampler/ticks.c', 'whatif/functions.c', 'whatif/input.c', 'whatif/pairs.c', 'whatif/periods.c', 'whatif/process.c',
-  'whatif/result.c', 'whatif/survey.c', 'whatif/symbols.c', 'whatif/trials.c', 'whatif/whatif.c',
+  'whatif/chains.c', 'whatif/check.c', 'whatif/debug.c', 'whatif/describe.c', 'whatif/events.c', 'whatif/family.c',
+  'whatif/input.c', 'whatif/labels.c', 'whatif/latency.c', 'whatif/output.c', 'whatif/pairs.c',
+  'whatif/periods.c', 'whatif/process.c', 'whatif/python.c', 'whatif/ranges.c', 'whatif/result.c',
+  'whatif/rows.c', 'whatif/rules.c', 'whatif/service.c', 'whatif/sites.c', 'whatif/slack.c', 'whatif/sources.c',
+  'whatif/survey.c', 'whatif/symbols.c', 'whatif/trials.c', 'whatif/usage.c', 'whatif/verdict.c',
+  'whatif/waits.c', 'whatif/whatif.c',
   sampler_image,
   include_directories: causal_include,
   link_with: static_causal,

@@ -56,6 +56,14 @@ static bool append(Cell *cell, const double values[SERIES_COUNT]) {
     return true;
 }
 
+void forget_pairs(causal_study *study) {
+    for (int phase = 0; phase < CAUSAL_MAX_PHASES; phase++)
+        for (Cell *cell = study->cells[phase]; cell < study->cells[phase] + CAUSAL_SPEEDUPS; cell++)
+            cell->units = cell->summarized = cell->pairs = 0;
+    study->pairs = 0;
+    study->cost = 0;
+}
+
 /* Free-running threads are caught in mid-phase, so their work is known too roughly to correct by.
  */
 bool add_pair(causal_study *study, Point point, const causal_trial *baseline,

@@ -104,6 +104,9 @@ void add_baseline(causal_study *study, const causal_trial *baseline, const Piece
 bool add_pair(causal_study *study, Point point, const causal_trial *baseline,
               const causal_trial *experiment, double extent);
 
+/* The baselines and the last fit stay. */
+void forget_pairs(causal_study *study);
+
 /* ---- fit.c ---- */
 
 /* Fits every curve to the pairs so far, and starts a new plan. */
@@ -127,5 +130,7 @@ int limit_within(const causal_study *study, int parent);
 
 /* ---- json.c ---- */
 
-/* `noun` is what the result calls a phase, in its keys and sentences. */
-json_t *json_of_study(const causal_study *study, const char *noun);
+/* Null unless it is finite. */
+json_t *json_number(double value);
+json_t *json_of_estimate(causal_estimate saving, int step);
+json_t *json_of_curve(const causal_study *study, int phase);

@@ -81,7 +81,6 @@ foreach path : found['py']
         'INTERPOSERS': sanitized ? '' : meson.current_build_dir(),
       } + (folder == 'python' ? {'PYTHONPATH': meson.project_build_root() / 'python'} : {}),
       depends: [command, mpi_commands, interposers, archives, shared_lineal, package_library, package_nodes, package_command],
-      is_parallel: path != 'cli/test_whatif',
       timeout: 600,
     )
   endif

@@ -6,18 +6,25 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { WHATIF_MOST_FUNCTIONS = 9, WHATIF_MESSAGE_SIZE = 640 };
+enum { WHATIF_MOST_NAMED = 9, WHATIF_MESSAGE_SIZE = 640 };
 
 typedef struct {
-    char *const *arguments;       /* the program and its own, ending with NULL */
-    const char *const *functions; /* those to study, ending with NULL; none for the busiest */
+    char *const *arguments; /* the program and its own, ending with NULL */
+    /* What to study, each list ending with NULL. With none, the busiest functions or lines. */
+    const char *const *functions, *const *lines;
+    bool by_lines, self_only;
     double seconds;
-    int output; /* the descriptor for the first run's standard output */
-    FILE *coz;  /* receives the curves for Coz's viewer, unless NULL */
+    FILE *output; /* receives the first run's standard output; if NULL, text is shown */
+    FILE *coz;    /* receives the curves for Coz's viewer, unless NULL */
     bool (*watch)(void *context, double seconds_more); /* false ends the study */
     void *context;
     bool has_quota; /* of CPU time, below what its CPUs could give */
 } WhatifRequest;
 
-/* The result as docs/whatif.md describes it, or NULL with the cause in `message`. */
-json_t *whatif_study(const WhatifRequest *request, char message[WHATIF_MESSAGE_SIZE]);
+typedef struct {
+    json_t *study;   /* as docs/formats.md describes it, or NULL with the cause in `message` */
+    bool has_output; /* the first run's is worth keeping, whether or not there is a study */
+    char message[WHATIF_MESSAGE_SIZE];
+} WhatifResult;
+
+WhatifResult whatif_study(const WhatifRequest *request);

@@ -1,221 +1,221 @@
-/* What happens at a tick: finding where the thread is, booking its time, and delaying it. All of it
- * runs in a signal handler. */
-#include "sampler.h"
+/* Booking a thread's CPU time, and delaying it for that time.
+ *
+ * Ticks come at fixed steps of the thread's CPU time, also during a delay. Delays are therefore
+ * whole periods, so that the work between two ticks is the same whether or not it is spared. */
+#include "waits.h"
 
-#include <fcntl.h>
-#include <link.h>
-#include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <sys/resource.h>
 
-enum { MOST_PROBES = 64, MOST_PERIODS_AHEAD = 2 };
+/* An overshoot is made up for only this far. */
+enum { MOST_PERIODS_AHEAD = 4 };
+/* A delay ends this soon after the study does. */
+enum { LONGEST_SPIN = SECOND / 20 };
 
-Shared *shared;
-static pthread_key_t ending;
-static char executable[sizeof shared->modules->path];
+_Atomic int64_t process_delayed;
 
-/* On the thread's CPU clock. `restarting` is what the last restart of its ticks took out of their
- * period, or 0 if they run on. The debt is negative after a delay has overshot. */
-static _Thread_local uint64_t booked_until, restarting;
-static _Thread_local double debt;
+int64_t tick_cost(void) {
+    return shared->interrupt_cost + shared->signal_cost;
+}
 
-/* Its slot from 1, by the FNV-1a hash of its path; 0 if all are taken. */
-static Address module_number(const char *path) {
-    uint64_t hash = 0xcbf29ce484222325;
-    for (const char *at = path; *at; at++)
-        hash = (hash ^ (unsigned char)*at) * 0x100000001b3;
-    for (size_t probe = 0; probe < MOST_MODULES; probe++) {
-        Module *module = &shared->modules[(hash + probe) % MOST_MODULES];
-        uint64_t found = module->hash;
-        const bool claimed = !found && atomic_compare_exchange_strong(&module->hash, &found, hash);
-        if (claimed)
-            memcpy(module->path, path, strnlen(path, sizeof module->path - 1));
-        if (claimed || found == hash)
-            return (Address)(module - shared->modules) + 1;
+static int64_t period_of(const Thread *thread) {
+    return thread->slot->tick_file < 0 ? 0 : shared->period;
+}
+
+Stops stops_so_far(void) {
+    struct rusage usage;
+    usage.ru_nvcsw = usage.ru_majflt = 0;
+    KERNEL(getrusage, RUSAGE_THREAD, (long)&usage);
+    return (Stops){usage.ru_nvcsw, usage.ru_majflt};
+}
+
+int64_t visit_begin(Thread *thread) {
+    const int64_t now = real_time(CLOCK_THREAD_CPUTIME_ID);
+    const Stops stops = stops_so_far();
+    thread->new_stops =
+        (Stops){stops.all - thread->stops.all, stops.for_pages - thread->stops.for_pages};
+    shared->totals.stops += (uint64_t)thread->new_stops.all;
+    thread->pending += now - thread->mark;
+    shared->totals.busy += (uint64_t)(now - thread->mark);
+    thread->mark = now;
+    return real_time(CLOCK_MONOTONIC) - now - thread->off_cpu;
+}
+
+/* What a tick costs varies with the machine's load. It shows as a gap in a loop that reads the
+ * clock, and the estimate follows the median of those. */
+static void spin_until(int64_t end) {
+    enum { STEPS_TO_DOUBLE = 128 };
+    int64_t gap = 0;
+    for (int64_t now = real_time(CLOCK_MONOTONIC), last = now; now < end; last = now) {
+        now = real_time(CLOCK_MONOTONIC);
+        if (now - last > shared->signal_cost / 2 && !gap)
+            gap = now - last;
     }
-    return 0;
-}
-
-static Address address_of(void *program_counter) {
-    struct dl_find_object object;
-    if (_dl_find_object(program_counter, &object))
-        return NO_MODULE;
-    const struct link_map *map = object.dlfo_link_map;
-    const Address module = module_number(*map->l_name ? map->l_name : executable);
-    return module ? module << MODULE_SHIFT | ((uintptr_t)program_counter - map->l_addr) : NO_MODULE;
-}
-
-static void add_to_site(Address address, uint64_t nanoseconds) {
-    const size_t first = address * 0x9e3779b97f4a7c15 >> (64 - SITE_BITS);
-    for (size_t probe = 0; probe < MOST_PROBES; probe++) {
-        Site *site = &shared->sites[(first + probe) % (1 << SITE_BITS)];
-        Address found = 0;
-        if (atomic_compare_exchange_strong(&site->address, &found, address) || found == address) {
-            site->nanoseconds[shared->visits > 0] += nanoseconds;
-            return;
-        }
-    }
-}
-
-static int function_at(Address address) {
-    const Range *end = shared->ranges + shared->range_count;
-    for (const Range *range = shared->ranges; range < end; range++)
-        if (address >= range->start && address < range->end)
-            return range->function;
-    return NO_FUNCTION;
-}
-
-static Stretch present_stretch(void) {
-    return shared && nanoseconds_on(CLOCK_MONOTONIC) < shared->expires ? shared->stretch
-                                                                       : (Stretch){0};
-}
-
-double slowdown(void) {
-    const double extra = present_stretch().extra;
-    return extra > 0 ? (1 + extra) * shared->tick_slowdown : 1;
-}
-
-/* A loop that waits by spinning spends nearly all of its time in this instruction. */
-static bool follows_pause(const unsigned char *next) {
-#ifdef __x86_64__
-    static const unsigned char pause[] = {0xf3, 0x90};
-#else
-    static const unsigned char pause[] = {0x3f, 0x20, 0x03, 0xd5}; /* yield */
-#endif
-    enum { SMALLEST_PAGE = 4096 };
-    return (uintptr_t)next % SMALLEST_PAGE >= sizeof pause &&
-           !memcmp(next - sizeof pause, pause, sizeof pause);
-}
-
-/* Returns where the time went. */
-static int book_user(void *program_counter, uint64_t nanoseconds) {
-    static _Thread_local int last;
-    const Address address = address_of(program_counter);
-    const int place = follows_pause(program_counter) ? SPINNING : function_at(address);
-    shared->totals.worked[place] += nanoseconds;
-    if (place == SPINNING && last != SPINNING)
-        shared->spins++;
-    if (!shared->range_count && place != SPINNING)
-        add_to_site(address, nanoseconds);
-    return last = place;
-}
-
-static void book_kernel(uint64_t nanoseconds) {
-    if (nanoseconds)
-        shared->totals.worked[KERNEL] += nanoseconds;
-    if (nanoseconds && !shared->range_count)
-        add_to_site(IN_KERNEL, nanoseconds);
-}
-
-static uint64_t cpu_now(void) {
-    return nanoseconds_on(CLOCK_THREAD_CPUTIME_ID);
+    const int64_t cost = shared->interrupt_cost, step = cost / STEPS_TO_DOUBLE + 1;
+    if (gap)
+        shared->interrupt_cost = gap > cost ? cost + step : cost - step;
 }
 
 /* A delay uses CPU time, as slower code would, so it is right also where threads share a CPU. */
-static void serve_debt(uint64_t now) {
-    const uint64_t start = now;
-    while ((double)(now - start) < debt)
-        now = cpu_now();
+static int64_t serve_debt(Thread *thread, int64_t start, int64_t step) {
+    const int64_t debt = (int64_t)thread->debt,
+                  delay = step ? (debt + step / 2) / step * step : debt;
+    int64_t now = start;
+    for (; now - start < delay && slowdown() > 1; now = real_time(CLOCK_THREAD_CPUTIME_ID))
+        spin_until(real_time(CLOCK_MONOTONIC) + clamp(delay - (now - start), 0, LONGEST_SPIN));
+    thread->delayed += now - start;
+    process_delayed += now - start;
+    thread->debt -= (double)(now - start);
+    return now;
+}
+
+/* The delay is a multiple of `step`, unless that is 0. */
+static void end_visit(Thread *thread, _Atomic uint64_t *cost, int64_t step) {
+    thread->stops = stops_so_far();
+    int64_t now = real_time(CLOCK_THREAD_CPUTIME_ID);
     const double least = -MOST_PERIODS_AHEAD * (double)shared->period;
-    debt -= (double)(now - start);
-    debt = debt < least ? least : debt;
-    ticks_restart(shared->period);
-    shared->totals.busy += now - start;
-    booked_until = now;
-    restarting = cpu_now() - now;
+    *cost += (uint64_t)(now - thread->mark);
+    thread->debt -= (double)(now - thread->mark);
+    thread->debt = slowdown() == 1 ? 0 : thread->debt < least ? least : thread->debt;
+    if (thread->debt > 0)
+        now = serve_debt(thread, now, step);
+    shared->totals.busy += (uint64_t)(now - thread->mark);
+    thread->slot->booked_until = thread->mark = now;
+    thread->off_cpu = real_time(CLOCK_MONOTONIC) - now;
 }
 
-static void delay_for(int function, uint64_t user, uint64_t kernel, uint64_t now) {
-    const Stretch stretch = present_stretch();
-    const uint64_t elapsed = now - booked_until, slowed = (function == stretch.spared ? 0 : user) +
-                                                          (stretch.spared == KERNEL ? 0 : kernel);
-    shared->totals.busy += elapsed;
-    booked_until = now;
-    if (stretch.extra > 0) {
-        debt += ((double)(user + kernel) + (double)slowed * stretch.extra) * shared->tick_slowdown -
-                (double)elapsed;
-        serve_debt(now);
+void visit_end(Thread *thread) {
+    end_visit(thread, &shared->totals.catching, period_of(thread));
+}
+
+void count_as_delay(Thread *thread, int64_t nanoseconds) {
+    nanoseconds = clamp(nanoseconds, 0, thread->pending);
+    thread->pending -= nanoseconds;
+    thread->debt -= (double)nanoseconds;
+}
+
+static void add_to_rows(_Atomic uint64_t *totals, RowSet rows, int64_t nanoseconds) {
+    for (; rows; rows &= rows - 1)
+        totals[__builtin_ctz(rows)] += (uint64_t)nanoseconds;
+}
+
+/* Takes so much of the pending time as work. */
+static void book(Thread *thread, Position position, int64_t work) {
+    Counts *totals = &shared->totals;
+    const RowSet within = position.within & ~shared->wait_rows,
+                 self = position.self & ~shared->wait_rows;
+    thread->pending -= work;
+    thread->debt +=
+        (double)work * (slowdown_of(ALL_WORK | (shared->self_only ? self : within)) - 1);
+    totals->worked[position.place] += (uint64_t)work;
+    if (position.place != SPINNING) {
+        add_to_rows(totals->within, within, work);
+        add_to_rows(totals->self, self, work);
+    }
+}
+
+/* The survey learns of the time only once it has a stack to go with it. */
+static void book_in_kernel(Thread *thread, RowSet callers, int64_t work) {
+    static const Stack kernel = {2, 2, {IN_KERNEL, IN_KERNEL}};
+    Position position = position_of(&kernel);
+    position.within |= callers;
+    book(thread, position, work);
+    thread->unrecorded += work;
+}
+
+static void record_kernel(Thread *thread) {
+    record_stack(&thread->stack, 0, WORK, NULL, thread->unrecorded);
+    thread->unrecorded = 0;
+}
+
+void book_kernel(Thread *thread, Position position) {
+    const int64_t period = period_of(thread), ticks = period ? thread->pending / period : 0;
+    if (!ticks)
+        return;
+    count_as_delay(thread, ticks * shared->interrupt_cost);
+    shared->kernel_callers = thread->kernel_callers = position.within;
+    book_in_kernel(thread, position.within,
+                   clamp(ticks * (period - shared->interrupt_cost), 0, thread->pending));
+    record_kernel(thread);
+}
+
+/* At a thread's start, that is what it took to make the thread or to load the program. */
+void book_rest(Thread *thread) {
+    thread->stack.frames[0] = IN_KERNEL;
+    thread->stack.count = thread->stack.python_start = 1;
+    book_in_kernel(thread, 0, thread->pending);
+    record_kernel(thread);
+}
+
+void settle(Thread *thread) {
+    const uint64_t mask = exchange_signal_mask(UINT64_MAX);
+    visit_begin(thread);
+    if (thread->has_last && thread->pending < 2 * shared->period)
+        book(thread, thread->last, thread->pending);
+    thread->has_last = false;
+    end_visit(thread, &shared->totals.catching, 0);
+    exchange_signal_mask(mask);
+}
+
+/* A loop that waits by spinning spends nearly all of its time in this instruction. */
+static bool follows_pause(Thread *thread, uintptr_t program_counter) {
+#ifdef __x86_64__
+    const uint16_t pause = 0x90f3;
+    uint16_t before = 0;
+#else
+    const uint32_t pause = 0xd503203f; /* yield */
+    uint32_t before = 0;
+#endif
+    return copy_memory(thread, program_counter - sizeof before, &before, sizeof before) &&
+           before == pause;
+}
+
+/* The work since the last tick is shared between where that fell and where this one does. */
+static void book_user(Thread *thread, Registers registers) {
+    walk_stack(thread, registers);
+    Position position = position_of(&thread->stack);
+    if (follows_pause(thread, registers.program_counter)) {
+        position.place = SPINNING;
+        shared->totals.stops += thread->last.place != SPINNING;
     } else {
-        debt = 0;
-        restarting = 0;
-        if (ticks_period() != shared->period)
-            ticks_restart(shared->period);
+        record_stack(&thread->stack, 1, WORK, NULL, thread->pending);
     }
+    if (thread->has_last)
+        book(thread, thread->last, thread->pending / 2);
+    book(thread, position, thread->pending);
+    thread->last = position;
+    thread->has_last = true;
+    shared->totals.samples++;
 }
 
-/* Whole periods beyond the first are ticks that were skipped, since they fell in the kernel. */
-static uint64_t kernel_part(uint64_t elapsed, uint64_t period) {
-    return period && elapsed >= 2 * period ? (elapsed / period - 1) * period : 0;
-}
-
-/* What a tick costs varies with the machine's load. With delays, the period therefore starts afresh
- * after each tick, so that the work since is known without that cost, and the cost counts as delay.
- */
-void take_sample(void *program_counter) {
-    const uint64_t now = cpu_now(), elapsed = now - booked_until, period = ticks_period();
-    if (elapsed < period / 2 || elapsed < restarting) /* it came during the last delay */
-        return;
-    const uint64_t kernel = kernel_part(elapsed, period),
-                   user = restarting && restarting < period && period < elapsed
-                              ? period - restarting
-                              : elapsed - kernel;
-    book_kernel(kernel);
-    delay_for(book_user(program_counter, user), user, kernel, now);
-}
-
-void sampling_start(void) {
-    pthread_setspecific(ending, shared);
-    const int refusal = ticks_start(shared->period);
-    if (refusal)
-        shared->refusal = refusal;
-    booked_until = cpu_now();
-    restarting = 0;
-    debt = 0;
-}
-
-/* A thread that lives in the kernel may not have had a tick for long. */
-__attribute__((destructor)) static void end_sampling(void) {
-    const uint64_t period = ticks_period();
-    ticks_stop();
-    const uint64_t now = cpu_now(), kernel = kernel_part(now - booked_until, period);
-    if (!kernel)
-        return;
-    book_kernel(kernel);
-    delay_for(NO_FUNCTION, 0, kernel, now);
-}
-
-static void end_thread(void *unused) {
-    (void)unused;
-    end_sampling();
-}
-
-bool sampling_attach(void) {
-    const char *path = getenv(SHARED_VARIABLE);
-    const int descriptor = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    if (descriptor < 0)
-        return false;
-    void *memory = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    close(descriptor);
-    if (memory == MAP_FAILED || readlink("/proc/self/exe", executable, sizeof executable - 1) < 0 ||
-        pthread_key_create(&ending, end_thread))
-        return false;
-    shared = memory;
-    shared->processes++;
-    pthread_atfork(NULL, NULL, sampling_start);
-    return true;
-}
-
-void causal_sampler_progress(void) {
-    if (!shared)
-        return;
-    const uint64_t visits = ++shared->visits;
-    uint64_t awaited = shared->awaited;
-    if (awaited && visits >= awaited &&
-        atomic_compare_exchange_strong(&shared->awaited, &awaited, 0)) {
-        shared->reached_visits = visits;
-        shared->reached_totals = shared->totals;
-        shared->reached_at = nanoseconds_on(CLOCK_MONOTONIC);
+/* Fine ticks that fall in the kernel bring no signal, which could interrupt a system call. Coarse
+ * ones do, when the call returns, and the kernel's time goes to the callers that the last of those
+ * found there. */
+void take_tick(Thread *thread, Registers registers, bool coarse) {
+    const int64_t off_cpu = visit_begin(thread);
+    const int64_t period = period_of(thread);
+    if (shared->uses_io_uring)
+        stop_coarse_ticks(thread);
+    if (coarse && period) {
+        count_as_delay(thread, shared->signal_cost);
+        if (thread->pending >= period) {
+            walk_stack(thread, registers);
+            book_kernel(thread, position_of(&thread->stack));
+        }
+    } else if (thread->pending < tick_cost()) { /* it came during the last delay */
+        count_as_delay(thread, thread->pending);
+    } else {
+        const int64_t missed = period ? (thread->pending + period * 2 / 5) / period - 1 : 0;
+        count_as_delay(thread, period ? tick_cost() : 0);
+        if (missed > 0) {
+            count_as_delay(thread, missed * shared->interrupt_cost);
+            book_in_kernel(thread, thread->kernel_callers, thread->pending / (missed + 1) * missed);
+        }
+        book_user(thread, registers);
+        thread->slot->in_timed_call = false; /* as after a jump out of one */
+        timers_check(0);
     }
+    if (thread->new_stops.for_pages && thread->new_stops.all)
+        end_untimed(thread, registers, "page fault", off_cpu);
+    end_visit(thread, coarse && period ? &shared->totals.catching : &shared->totals.sampling,
+              period);
 }

@@ -2,14 +2,16 @@
 #include "periods.h"
 
 #include "../profiler.h"
-#include "../sampler/ticks.h"
-#include "process.h"
+#include "events.h"
 #include <math.h>
+#include <signal.h>
+#include <unistd.h>
 
 enum { TICKS = 41, TRIAL_PERIOD = 400000, SHORTEST_PLAIN = 251000, SHORTEST_SLOWED = 53000 };
 
-/* In costs of a tick: the two periods, and the room for one with the restart that follows it. */
-static const double plain_costs = 40, slowed_costs = 6, room_costs = 2;
+/* In costs of a sample: the periods, and the room that is left for each. */
+static const double plain_costs = 40, least_slowed_costs = 6, most_slowed_costs = 24,
+                    room_costs = 1.8;
 
 static volatile sig_atomic_t tick_count;
 
@@ -18,15 +20,28 @@ static void count_tick(int number) {
     tick_count++;
 }
 
+static double signal_cost(void) {
+    double times[TICKS];
+    const int process = getpid(), thread = gettid();
+    for (int index = 0; index < TICKS; index++) {
+        const int64_t start = monotonic_now();
+        tgkill(process, thread, SIGURG);
+        times[index] = (double)(monotonic_now() - start);
+    }
+    return lower_median(times, TICKS);
+}
+
 /* The median gap. The coarse timer costs nothing, since it rides on the scheduler's ticks. */
 static double tick_cost(void) {
     double gaps[TICKS] = {0};
-    struct sigaction before;
-    sigaction(SAMPLE_SIGNAL, &(struct sigaction){.sa_handler = count_tick}, &before);
-    const uint64_t end = monotonic_now() + (uint64_t)10 * TICKS * TRIAL_PERIOD;
-    int count = ticks_start(TRIAL_PERIOD) ? TICKS : 0;
-    for (uint64_t older = monotonic_now(), old = older, now = old; count < TICKS && now < end;) {
-        static sig_atomic_t seen;
+    const int file = ticks_open(gettid(), SIGURG, TRIAL_PERIOD);
+    if (file < 0)
+        return 0;
+    event_enable(file);
+    const int64_t end = after(1);
+    size_t count = 0;
+    sig_atomic_t seen = tick_count;
+    for (int64_t older = monotonic_now(), old = older, now = old; count < TICKS && now < end;) {
         const sig_atomic_t ticks = tick_count;
         now = monotonic_now();
         if (ticks != seen)
@@ -35,14 +50,22 @@ static double tick_cost(void) {
         older = old;
         old = now;
     }
-    ticks_stop();
-    sigaction(SAMPLE_SIGNAL, &before, NULL);
-    return lower_median(gaps, TICKS);
+    close(file);
+    return lower_median(gaps, count ? count : 1);
 }
 
-Periods periods_choose(void) {
-    const double cost = tick_cost();
-    const double slowed = fmax(SHORTEST_SLOWED, slowed_costs * cost);
-    return (Periods){(uint64_t)fmax(SHORTEST_PLAIN, plain_costs * cost), (uint64_t)slowed,
-                     1 + room_costs * cost / slowed};
+int64_t period_measure(Shared *shared) {
+    struct sigaction before;
+    sigaction(SIGURG, &(struct sigaction){.sa_handler = count_tick}, &before);
+    const double tick = tick_cost(), signal = signal_cost();
+    sigaction(SIGURG, &before, NULL);
+    shared->signal_cost = (int64_t)signal;
+    shared->interrupt_cost = (int64_t)fmax(tick - signal, 0);
+    return (int64_t)fmax(SHORTEST_PLAIN, plain_costs * tick);
+}
+
+SlowedPeriod period_with_delays(double cost, double longest) {
+    const double period = fmax(fmin(longest, most_slowed_costs * cost),
+                               fmax(SHORTEST_SLOWED, least_slowed_costs * cost));
+    return (SlowedPeriod){(int64_t)period, 1 + room_costs * cost / period};
 }

@@ -1,14 +1,17 @@
 /* How often to sample. A sample takes a microsecond or two on real hardware and can take thirty in
- * a virtual machine, so its cost is measured first. */
+ * a virtual machine, so its cost is measured. Times are in nanoseconds of a thread's CPU time. */
 #pragma once
 
-#include <stdint.h>
+#include "common.h"
 
-/* In nanoseconds of a thread's CPU time. */
+/* Sets the costs of an interrupt and of a signal. Returns the period for trials with no delays,
+ * where sampling should go unnoticed. */
+int64_t period_measure(Shared *shared);
+
 typedef struct {
-    uint64_t plain;  /* with no delays, where sampling should go unnoticed */
-    uint64_t slowed; /* with delays, which must come more often than threads wait for each other */
-    double slowdown; /* the factor on all work that leaves room for those samples */
-} Periods;
+    int64_t period;
+    double room; /* the factor on all work, spared or not, that leaves room for the samples */
+} SlowedPeriod;
 
-Periods periods_choose(void);
+/* For trials with delays, given the whole cost of a sample and the longest period that would do. */
+SlowedPeriod period_with_delays(double cost, double longest);

@@ -1,149 +1,196 @@
-/* What a study of a sampled program found, how it was made, and why it may be wrong. */
+/* What a study of a sampled program found, and how it was made, as JSON. */
 #include "whatif.h"
 
 #include <math.h>
 #include <string.h>
-#include <sys/resource.h>
-
-/* Shares of the time beyond which each draws a warning. The clock gets the most room, since it also
- * follows the machine's speed. */
-static const double tolerated_idle = 0.1, tolerated_unsampled = 0.15, tolerated_excess = 0.2,
-                    tolerated_clock = 0.3;
-/* Likewise for a change in the work that a function does for each unit. */
-static const double tolerated_backlog = 0.06, least_backlog_share = 0.05;
-
-/* Threads that wait after fewer samples than this are delayed too unevenly. */
-enum { LEAST_SAMPLES_BETWEEN_WAITS = 5 };
+#include <sys/wait.h>
 
 #define ADD(list, ...) json_array_append_new(list, json_sprintf(__VA_ARGS__))
 
-static double seconds_of(struct timeval time) {
-    return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
+/* The rows that are worth a warning of their own have this share of the work. */
+static const double telling_share = 0.1;
+
+/* The survey's samples count too, since there may have been time for no more. */
+double cpu_share_of(const Whatif *whatif, int index, bool self_only) {
+    const Row *row = &whatif->rows.all[index];
+    return (self_only ? row->self + whatif->all.self[index]
+                      : row->within + whatif->all.within[index]) /
+           (whatif->rows.work + work_of(&whatif->all));
 }
 
-static void warn_of_sampling(const Whatif *whatif, json_t *warnings) {
-    const Shared *shared = whatif->process.shared;
-    const Usage all = usage_of(&shared->totals);
-    struct rusage system;
-    getrusage(RUSAGE_CHILDREN, &system);
-    const double used = seconds_of(system.ru_utime) + seconds_of(system.ru_stime),
-                 between_waits = work_of(&all) / (double)(system.ru_nvcsw + shared->spins + 1),
-                 period = (double)whatif->periods.slowed * 1e-9;
-    if (shared->refusal)
+static void warn_of_names(const Whatif *whatif, json_t *warnings) {
+    bool unnamed = false, known_lines = false, own = false;
+    for (int index = 0; index < whatif->rows.count; index++) {
+        const Row *row = &whatif->rows.all[index];
+        const Label *label = row_label(&whatif->rows, row);
+        const bool telling = row->kind != WAIT_ROW && *row->name != '[' &&
+                             cpu_share_of(whatif, index, false) > telling_share;
+        unnamed |= telling && label->unnamed;
+        own |= telling;
+        known_lines |= label->path != NULL;
+    }
+    if (unnamed)
+        ADD(warnings,
+            "No symbols: a function shown as FILE+0x... lies in a stripped file, at that "
+            "address. Its curve is sound. For names, inlined functions and lines, build with -g "
+            "and without stripping, or install the file's debug symbols.");
+    else if (own && !known_lines && !whatif->process.request->self_only)
+        ADD(warnings,
+            "No debug information: inlined functions count as their callers. For those and "
+            "for --lines, build with -g, or install the program's debug symbols.");
+    if (whatif->process.shared->unknown_python)
+        ADD(warnings,
+            "Unknown Python: the functions of Python 3.%d cannot be read, so the rows are the "
+            "interpreter's. The releases of 3.11 to 3.15 can.",
+            whatif->process.shared->unknown_python);
+}
+
+static void warn_of_runs(const Whatif *whatif, json_t *warnings) {
+    static const double least_work = 0.02, most_change = 2;
+    const Process *process = &whatif->process;
+    const double first = work_of(&whatif->first),
+                 ratio = work_of(&whatif->all) / whatif->all.units / first;
+    if (process->service.refusal)
         ADD(warnings,
             "Coarse samples: perf_event_open failed (%s), so samples came only on the scheduler's "
-            "ticks. The curves are wrong if threads wait for each other more often than every "
-            "50 ms. 'sysctl kernel.perf_event_paranoid=2' allows the call, unless a container "
+            "ticks. 'sysctl kernel.perf_event_paranoid=2' allows the call, unless a container "
             "forbids it.",
-            strerror(shared->refusal));
-    else if (between_waits < LEAST_SAMPLES_BETWEEN_WAITS * period)
-        ADD(warnings,
-            "Brief work: a thread waits after %.0f us of work on average, and this machine allows "
-            "a sample only every %.0f us. The curves lean towards the CPU shares, by several "
-            "points or more.",
-            1e6 * between_waits, 1e6 * period);
-    if (all.busy < (1 - tolerated_unsampled) * used)
-        ADD(warnings,
-            "Not sampled: %.0f%% of the CPU time went to starting processes, to brief threads, to "
-            "a statically linked child, or to threads that took SIGURG from the sampler. That work "
-            "has no curve and was not delayed, so the curves may be wrong.",
-            100 * (1 - all.busy / used));
-    if (whatif->process.request->has_quota)
-        ADD(warnings, "CPU quota: if the program reaches its quota, the curves show what saves CPU "
-                      "time, and not what would save time without one.");
-}
-
-static void warn_of_stretch(const Whatif *whatif, json_t *warnings) {
-    const double idle = whatif->idle_shortfall / whatif->speedups,
-                 clock = whatif->time_shortfall / (double)whatif->slowed_pairs,
-                 excess = whatif->waiting_excess / (double)whatif->slowed_pairs;
-    if (idle > tolerated_idle)
-        ADD(warnings,
-            "Not stretched: about %.0f%% of the time goes to what delays cannot slow, such as "
-            "input and output or waiting for a set time. The curves allow for that, but are too "
-            "high if the work goes on beside it.",
-            100 * fmin(idle, 1));
-    else if (clock > tolerated_clock)
-        ADD(warnings,
-            "Not stretched: under delays the program took %.0f%% less time than it should. It may "
-            "work until a clock says stop, which no delay can lengthen. The curves are wrong.",
-            100 * clock);
-    else if (excess > tolerated_excess)
-        ADD(warnings,
-            "Overstretched: under delays the program took %.0f%% more time than it should. Its "
-            "threads may meet too often, or the machine became busy. The curves may be wrong.",
-            100 * excess);
-}
-
-/* A queue that is still filling or draining during a trial lets the stages work at different rates.
- */
-static void warn_of_backlog(const Whatif *whatif, json_t *warnings) {
-    const Functions *functions = &whatif->functions;
-    for (int spared = 0; whatif->units && spared < functions->count; spared++)
-        for (int other = 0; other < functions->count; other++) {
-            const Usage *before = &whatif->totals[spared][0], *after = &whatif->totals[spared][1];
-            const int place = functions->places[other];
-            const double ratio =
-                after->worked[place] / after->units / (before->worked[place] / before->units);
-            const double noise =
-                sqrt((double)whatif->periods.slowed * 1e-9 / before->worked[place]) +
-                1 / before->units;
-            if (!(fabs(ratio - 1) > tolerated_backlog + 2 * noise) ||
-                before->worked[place] < least_backlog_share * work_of(before))
-                continue;
-            ADD(warnings,
-                "Unsteady: in the experiments on %s, %s did %.2f times its usual work for each "
-                "visit to the progress point. Unless it waits by spinning, the curves are wrong: a "
-                "long queue may not have settled. Trials lengthen with --time-limit.",
-                functions->names[spared], functions->names[other], ratio);
-            return;
-        }
-}
-
-static void warn_of_program(const Whatif *whatif, json_t *warnings) {
-    static const double least_work = 0.02, most_change = 2;
-    const causal_study *study = whatif->study;
-    const double first = work_of(&whatif->first),
-                 ratio = study->all_work / (double)study->baseline_units / first;
+            strerror(process->service.refusal));
     if (!whatif->units && first > least_work && fmax(ratio, 1 / ratio) > most_change)
         ADD(warnings,
             "Runs differ: the later ones did %.2g times the work of the first, perhaps because of "
             "what it left behind. The curves describe the later ones.",
             ratio);
-    if (whatif->process.left_processes)
-        ADD(warnings, "Left running: the program ended before processes that it had started. "
-                      "Their work is not timed, and they have not been ended.");
-    if (whatif->functions.unnamed)
-        ADD(warnings, "No symbols: a function shown as FILE+0x... lies in a stripped file, at that "
-                      "address. Its curve is sound; for its name, build without stripping or "
-                      "install the file's debug symbols.");
+    if (process->request->has_quota)
+        ADD(warnings, "CPU quota: if the program reaches its quota, the curves show what saves CPU "
+                      "time, and not what would save time without one.");
+}
+
+static json_t *json_of_warnings(const Whatif *whatif, const Check *check) {
+    json_t *warnings = json_array();
+    char text[512];
+    if (!check->passed)
+        ADD(warnings, "%s", check->reason);
+    for (int index = 0;
+         check->passed && whatif->phase_count && !has_latencies(whatif->process.shared) &&
+         causal_study_warning(whatif->study, index, text, sizeof text);
+         index++)
+        ADD(warnings, "%s", text);
+    warn_of_runs(whatif, warnings);
+    warn_of_names(whatif, warnings);
+    return warnings;
 }
 
 static json_t *json_of_method(const Whatif *whatif) {
     const Process *process = &whatif->process;
     const causal_study *study = whatif->study;
-    const char *plural = study->pairs == 1 ? "" : "s", *times = process->runs == 1 ? "" : "s";
+    const size_t pairs = whatif->bounded ? cell_at(study, 0, HALF_SPEED)->pairs : study->pairs;
+    const char *plural = pairs == 1 ? "" : "s", *times = process->runs == 1 ? "" : "s";
+    char status[64] = "", output[128] = "";
+    if (process->first_status)
+        snprintf(status, sizeof status, " It exits with status %d.",
+                 WEXITSTATUS(process->first_status));
+    if (process->withheld_bytes)
+        snprintf(output, sizeof output,
+                 " Its %ld bytes of output are not text, and were not shown; --output keeps them.",
+                 process->withheld_bytes);
     if (!whatif->units)
         return json_sprintf("%zu pair%s of whole runs in %.1f s. The program ran %zu time%s, with "
-                            "any side effects each time.",
-                            study->pairs, plural, study->seconds, process->runs, times);
+                            "any side effects each time.%s%s",
+                            pairs, plural, study->seconds, process->runs, times, status, output);
     return json_sprintf("%zu pair%s of trials between progress points in %.1f s. The program was "
-                        "started %zu time%s%s.",
-                        study->pairs, plural, study->seconds, process->runs, times,
-                        process->terminated ? ", and ended with SIGTERM" : "");
+                        "started %zu time%s%s.%s%s",
+                        pairs, plural, study->seconds, process->runs, times,
+                        process->terminated ? ", and ended with SIGTERM" : "", status, output);
 }
 
-json_t *whatif_result(const Whatif *whatif) {
-    json_t *result = json_of_study(whatif->study, "function"),
-           *warnings = json_object_get(result, "warnings");
-    warn_of_sampling(whatif, warnings);
-    warn_of_stretch(whatif, warnings);
-    warn_of_backlog(whatif, warnings);
-    warn_of_program(whatif, warnings);
-    if (!json_object_update_new(result, json_pack("{so sI sb sf}", "method", json_of_method(whatif),
-                                                  "runs", (json_int_t)whatif->process.runs,
-                                                  "progress", whatif->units > 0, "unit_seconds",
-                                                  whatif->plain.seconds / whatif->plain.units)))
+static json_t *json_of_row(const Whatif *whatif, int index, bool with_curve) {
+    const Row *row = &whatif->rows.all[index];
+    const double waited =
+        index == whatif->source_row ? whatif->plains.items->waited[index][UNTIMED_WAIT]
+        : whatif->all.units         ? waited_in(whatif, &whatif->all, index) / whatif->all.units
+                                    : NAN;
+    json_t *curve = NULL,
+           *fields =
+               row->kind == WAIT_ROW
+                   ? json_pack("{ss so sb}", "call", row->call, "seconds", json_number(waited),
+                               "pace", row->is_pace || row->is_load || index == whatif->source_row)
+                   : json_pack("{so so}", "cpu_share",
+                               json_number(
+                                   cpu_share_of(whatif, index, whatif->process.request->self_only)),
+                               "self_share", json_number(cpu_share_of(whatif, index, true)));
+    for (int phase = 0; with_curve && phase < whatif->phase_count; phase++)
+        if (whatif->row_of[phase] == index)
+            curve = json_of_curve(whatif->study, phase);
+    json_object_update_new(fields, json_pack("{so so*}", "curve", curve ? curve : json_array(),
+                                             "source", json_of_source(&whatif->rows, row)));
+    return fields;
+}
+
+/* The callers of other rows come last. */
+static json_t *json_of_rows(const Whatif *whatif, RowKind kind, bool with_curves) {
+    json_t *rows = json_object();
+    for (int callers = 0; callers < 2; callers++)
+        for (int index = 0; index < whatif->rows.count; index++) {
+            const Row *row = &whatif->rows.all[index];
+            if (row->kind == kind && row->delegates == callers &&
+                (kind != WAIT_ROW || is_real_wait(whatif, index)))
+                json_object_set_new(rows, row->name, json_of_row(whatif, index, with_curves));
+        }
+    return rows;
+}
+
+static json_t *json_of_latency_curve(const Whatif *whatif, int point, int phase, int percentile) {
+    causal_estimate curve[CAUSAL_SPEEDUPS];
+    json_t *list =
+        latency_curve(&whatif->latencies, point, phase, percentile, curve) ? json_array() : NULL;
+    for (int step = 0; list && step < CAUSAL_SPEEDUPS; step++)
+        json_array_append_new(list, json_of_estimate(curve[step], step));
+    return list;
+}
+
+/* A wait has its function's name, unless that is a row too. */
+static void add_latency(const Whatif *whatif, int point, json_t *result, bool with_curves) {
+    char name[sizeof whatif->process.shared->points->name];
+    snprintf(name, sizeof name, "%s", whatif->process.shared->points[point].name);
+    make_printable(name);
+    json_t *rows = json_object();
+    for (int phase = 0; with_curves && !whatif->bounded && phase < whatif->phase_count; phase++) {
+        char key[NAME_SIZE + 16];
+        const char *row = row_of(whatif, phase)->name;
+        snprintf(key, sizeof key, json_object_get(rows, row) ? "%s (wait)" : "%s", row);
+        json_object_set_new(rows, key,
+                            json_pack("{so so}", "p50",
+                                      json_of_latency_curve(whatif, point, phase, MEDIAN), "p99",
+                                      json_of_latency_curve(whatif, point, phase, TAIL)));
+    }
+    json_object_set_new(json_object_get(result, "latency"), name, rows);
+    if (with_curves)
+        json_object_set_new(json_object_get(result, "latency_seconds"), name,
+                            json_pack("{so so}", "p50",
+                                      json_number(latency_usual(&whatif->latencies, point, MEDIAN)),
+                                      "p99",
+                                      json_number(latency_usual(&whatif->latencies, point, TAIL))));
+}
+
+json_t *whatif_result(const Whatif *whatif, const Check *check) {
+    const Process *process = &whatif->process;
+    const Usage *pace = whatif->all.units ? &whatif->all : &whatif->first;
+    json_t *result = json_pack(
+        "{ss si so so so s{} s{} s{sb so} so so sf so sI si sb sb sf}", "format", "causal-study",
+        "version", 1, "functions", json_of_rows(whatif, FUNCTION_ROW, check->passed), "lines",
+        json_of_rows(whatif, LINE_ROW, check->passed), "waits",
+        json_of_rows(whatif, WAIT_ROW, check->passed), "latency", "latency_seconds", "check",
+        "passed", check->passed, "stretch", json_number(check->stretch), "warnings",
+        json_of_warnings(whatif, check), "method", json_of_method(whatif), "seconds",
+        whatif->study->seconds, "seconds_needed", json_number(causal_study_needs(whatif->study)),
+        "runs", (json_int_t)process->runs, "status", WEXITSTATUS(process->first_status), "self",
+        process->request->self_only, "progress", whatif->units > 0, "unit_seconds",
+        pace->seconds / pace->units);
+    for (int point = 0; result && point < MOST_POINTS; point++)
+        if (process->shared->points[point].key)
+            add_latency(whatif, point, result, check->passed);
+    if (!json_object_update_new(result, json_of_conclusion(whatif, check)))
         return result;
     json_decref(result);
     return NULL;

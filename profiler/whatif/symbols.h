@@ -1,23 +1,13 @@
-/* From a sampled address to its function. */
+/* Labelling the sampled addresses of one ELF file. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "labels.h"
+#include <elfutils/libdwfl.h>
 
-enum { NAME_SIZE = 200 };
+/* As a programmer wrote it. */
+void demangle(const char *linked, char name[NAME_SIZE]);
+/* Whether a function is part of its language's own library, though compiled into the program. */
+bool is_library_name(const char *name);
 
-/* Addresses are those of the ELF file. */
-typedef struct {
-    uint64_t start, end;
-    char name[NAME_SIZE];
-    bool unnamed; /* the file lacks its symbol, so it goes by the file and its start */
-} Symbol;
-
-typedef struct SymbolFile SymbolFile;
-
-/* NULL if it is no ELF file that can be read. */
-SymbolFile *symbols_open(const char *path);
-void symbols_close(SymbolFile *file);
-
-/* Without a file, all that is at `path` counts as one function. */
-Symbol symbol_at(SymbolFile *file, const char *path, uint64_t address);
+/* Adds inlined functions and lines, from the file's debug information (debug.c). */
+void label_debug(Labels *labels, size_t module, Dwfl_Module *file);

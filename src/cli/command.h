@@ -17,6 +17,9 @@ typedef enum {
     FLAG_SAVE,
     FLAG_EVENTS,
     FLAG_FUNCTION,
+    FLAG_LINE,
+    FLAG_LINES,
+    FLAG_SELF,
     FLAG_OUTPUT,
     FLAG_VERIFY,
     FLAG_COMMANDS,
@@ -62,6 +65,7 @@ typedef struct {
     unsigned groups;             /* of settings */
     const char *const *settings; /* NULL, or the only ones in those groups, ending with NULL */
     unsigned flags;              /* besides --json, --quiet and --config */
+    const char *time_limit;      /* its help, where it does not limit a search */
     lineal_status (*run)(Invocation *invocation, lineal_error *error);
 } Command;
 

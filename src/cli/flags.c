@@ -40,10 +40,15 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
     OPTION(FLAG_EVENTS, "events", "LIST", SECTION_OUTPUT,
            "Events to count, by their libpfm4 names"),
     OPTION(FLAG_FUNCTION, "function", "NAME", SECTION_SEARCH,
-           "Study this function, and not the busiest ones; repeatable"),
+           "Study this function, inlined or Python's too, and not the busiest ones; repeatable"),
+    OPTION(FLAG_LINE, "line", "SOURCE:N", SECTION_SEARCH, "Study this source line; repeatable"),
+    OPTION(FLAG_LINES, "lines", NULL, SECTION_SEARCH,
+           "Study the busiest source lines, and not functions"),
+    OPTION(FLAG_SELF, "self", NULL, SECTION_SEARCH,
+           "Speed up a function's own code only, without what it calls"),
     OPTION(FLAG_OUTPUT, "output", "FILE", SECTION_OUTPUT,
-           "Keep the standard output of the program's first run, which otherwise goes to standard "
-           "error"),
+           "Keep the standard output of the program's first run; otherwise it goes to standard "
+           "error, if it is text"),
     OPTION(FLAG_VERIFY, "verify", NULL, SECTION_OUTPUT,
            "Check a prediction for each phase against a real speedup"),
     OPTION(FLAG_COMMANDS, "commands", NULL, SECTION_SEARCH,
@@ -111,6 +116,8 @@ static void list_options(OptionList *list, const Command *command) {
         char *help = list->help[index];
         bool plain = !*info->initial || !strcmp(info->initial, "auto");
         snprintf(help, HELP_SIZE, plain ? "%s" : "%s (default %s)", info->help, info->initial);
+        if (command->time_limit && !strcmp(info->name, "time-limit"))
+            snprintf(help, HELP_SIZE, "%s", command->time_limit);
         bool listed = command->flags & TAKES(FLAG_THREAD_LIST) && !strcmp(info->name, "threads");
         if (takes_setting(command, info) && !listed)
             add_option(list,

@@ -6,26 +6,28 @@
 #include "settings/settings.h"
 #include <causal_whatif.h>
 #include <limits.h>
-#include <unistd.h>
 
 enum { DEFAULT_SECONDS = 30 };
 
-static lineal_status list_functions(const Invocation *invocation, const char **names,
-                                    lineal_error *error) {
+static lineal_status list_names(const Invocation *invocation, const char **functions,
+                                const char **lines, lineal_error *error) {
     size_t count = 0;
-    for (size_t i = 0; i < invocation->given_count; i++) {
-        if (strcmp(invocation->given[i].name, flag_name(FLAG_FUNCTION)) != 0)
+    for (const GivenFlag *flag = invocation->given;
+         flag < invocation->given + invocation->given_count; flag++) {
+        const bool is_line = !strcmp(flag->name, flag_name(FLAG_LINE));
+        if (!is_line && strcmp(flag->name, flag_name(FLAG_FUNCTION)) != 0)
             continue;
-        if (count == WHATIF_MOST_FUNCTIONS)
-            return FAIL(error, LINEAL_BAD_SETTING, "--function: at most %d", WHATIF_MOST_FUNCTIONS);
-        names[count++] = invocation->given[i].value;
+        if (count++ == WHATIF_MOST_NAMED)
+            return FAIL(error, LINEAL_BAD_SETTING, "--%s: at most %d functions and lines in all",
+                        flag->name, WHATIF_MOST_NAMED);
+        *(is_line ? lines++ : functions++) = flag->value;
     }
     return LINEAL_OK;
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
-    const char *functions[WHATIF_MOST_FUNCTIONS + 1] = {0};
-    TRY(list_functions(invocation, functions, error));
+    const char *functions[WHATIF_MOST_NAMED + 1] = {0}, *lines[WHATIF_MOST_NAMED + 1] = {0};
+    TRY(list_names(invocation, functions, lines, error));
     TRY(files_protect(invocation, "-", "the program's input", error));
     lineal_machine *machine;
     TRY(lineal_machine_describe(NULL, &machine, error));
@@ -35,18 +37,18 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     FILE *output = output_open(invocation, FLAG_OUTPUT), *coz = output_open(invocation, FLAG_COZ);
     StudyProgress progress =
         study_progress_open(invocation, limit > 0 ? limit : DEFAULT_SECONDS, "profiling");
-    char message[WHATIF_MESSAGE_SIZE];
-    json_t *study =
-        whatif_study(&(WhatifRequest){(char *const *)invocation->arguments, functions,
-                                      progress.seconds, output ? fileno(output) : STDERR_FILENO,
-                                      coz, study_progress_add, &progress, has_quota},
-                     message);
+    const WhatifResult result = whatif_study(
+        &(WhatifRequest){(char *const *)invocation->arguments, functions, lines,
+                         invocation->flags[FLAG_LINES], invocation->flags[FLAG_SELF],
+                         progress.seconds, output, coz, study_progress_add, &progress, has_quota});
+    json_t *study = result.study;
     study_progress_close(&progress);
-    (study ? output_close : output_abandon)(FLAG_OUTPUT);
+    (result.has_output ? output_close : output_abandon)(FLAG_OUTPUT);
     (study ? output_close : output_abandon)(FLAG_COZ);
-    const lineal_status status = study             ? show_study(invocation, study, error)
-                                 : study_cancelled ? LINEAL_OK
-                                                   : FAIL(error, LINEAL_SYSTEM, "%s", message);
+    const lineal_status status = study ? show_study(invocation, study, error)
+                                 : study_cancelled
+                                     ? LINEAL_OK
+                                     : FAIL(error, LINEAL_SYSTEM, "%s", result.message);
     json_decref(study);
     return !status && study_cancelled
                ? FAIL(error, LINEAL_INTERRUPTED, "interrupted; the profile is partial")
@@ -56,15 +58,17 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
 const Command whatif_command = {
     .name = "whatif",
     .arguments = "-- PROGRAM [ARG...]",
-    .summary = "Find by experiment which function limits any program's time",
+    .summary = "Find by experiment which function or wait limits any program's time",
     .examples =
         "  lineal whatif -- ./simulate input.txt\n"
+        "  lineal whatif --lines -- python3 script.py\n"
         "  lineal whatif --time-limit 60 --report pigz.html -- pigz -p 2 -kf big.tar\n"
-        "Unless it marks its progress, the program is run many times, side effects and all. "
-        "The time limit is 30 s unless given.",
+        "Unless it marks its progress, the program is run many times, side effects and all.",
     .least_arguments = 1,
     .most_arguments = INT_MAX,
     .groups = LINEAL_GROUP_SEARCH,
     .settings = (const char *const[]){"time-limit", NULL},
-    .flags = TAKES(FLAG_FUNCTION) | TAKES(FLAG_OUTPUT) | TAKES(FLAG_REPORT) | TAKES(FLAG_COZ),
+    .flags = TAKES(FLAG_FUNCTION) | TAKES(FLAG_LINE) | TAKES(FLAG_LINES) | TAKES(FLAG_SELF) |
+             TAKES(FLAG_OUTPUT) | TAKES(FLAG_REPORT) | TAKES(FLAG_COZ),
+    .time_limit = "End the study after this long, or sooner if its curves are clear (default 30)",
     .run = command};

@@ -18,6 +18,10 @@ typedef struct {
     int left, right;
 } Canvas;
 
+static int width_of(const Chart *chart) {
+    return chart->narrow ? WIDTH * 2 / 5 : WIDTH;
+}
+
 Series *chart_series(Chart *chart, SeriesStyle style, const char *name) {
     Series *series = &chart->series[chart->count++];
     *series = (Series){PHRASE("%s", name), style};
@@ -59,7 +63,7 @@ static bool fit_axes(Canvas *canvas) {
         canvas->x = axis_over(chart->x_scale, left, right, chart->x_scale != SCALE_TIGHT, steps);
         const int overhang = canvas->x.longest_label * CHARACTER / 2;
         canvas->left = GAP + MAX(canvas->y.longest_label * CHARACTER, overhang);
-        canvas->right = WIDTH - GAP - overhang;
+        canvas->right = width_of(chart) - GAP - overhang;
     } while (--steps && (int)(canvas->x.count - 1) * (canvas->x.longest_label + 1) * CHARACTER >
                             canvas->right - canvas->left);
     return true;
@@ -139,7 +143,7 @@ void chart_write(FILE *page, const Chart *chart) {
     if (!fit_axes(&canvas))
         return;
     html_element(page, "p class='axis'", chart->y_label);
-    fprintf(page, "<svg class='chart' role='img' viewBox='0 0 %d %d'>\n", WIDTH, HEIGHT);
+    fprintf(page, "<svg class='chart' role='img' viewBox='0 0 %d %d'>\n", width_of(chart), HEIGHT);
     write_axes(&canvas);
     for (size_t i = 0; i < chart->count; i++)
         write_series(&canvas, &chart->series[i], html_colour(i));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/axis.h"
+#include <stdbool.h>
 
 enum { MOST_SERIES = 9, MOST_POINTS = 512 };
 
@@ -23,6 +24,7 @@ typedef struct {
 typedef struct {
     const char *x_label, *y_label;
     AxisScale x_scale, y_scale;
+    bool narrow; /* for half of a page */
     size_t count;
     Series series[MOST_SERIES];
 } Chart;

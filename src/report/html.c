@@ -21,6 +21,10 @@ static const char style[] =
     "math;width:max-content;margin:.6em auto}"
     ".key{margin-right:1.2em;white-space:nowrap}"
     ".key i{display:inline-block;width:.8em;height:.8em;margin-right:.35em}"
+    ".beside{display:flex;flex-wrap:wrap;gap:0 1.5em;align-items:flex-start}.beside>div{flex:0 0 "
+    "300px}"
+    ".beside>.source{flex:1 1 400px;min-width:0}.source "
+    "pre{white-space:pre;overflow-x:auto;font-size:12px}"
     "pre{background:#f4f6f8;padding:.7em 1em;white-space:pre-wrap;overflow-wrap:anywhere}";
 
 void html_text(FILE *page, const char *text) {

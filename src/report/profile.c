@@ -19,7 +19,7 @@ Phrase phrase_estimate(const Document *document, lineal_estimate estimate) {
 void write_curve_row(const Document *document, const char *name, double share,
                      const lineal_estimate *curve) {
     static const int steps[] = {2, HALF, 9};
-    Phrase row = PHRASE("%s\t%.1f", name, 100 * share);
+    Phrase row = PHRASE(isnan(share) ? "%s\t" : "%s\t%.1f", name, 100 * share);
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         phrase_add(&row, "\t%s", phrase_estimate(document, curve[steps[i]]).text);
     table_row(document, phrase_add(&row, "\t%.1f", 50 * share)->text);

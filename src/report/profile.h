@@ -48,7 +48,8 @@ json_t *json_of_profiles(const Finding *findings, size_t count);
 
 /* A table of curves: the widths after that of the names, the headings, and a row. */
 #define CURVE_COLUMNS 10, 14, 14, 14, 14, 0
-#define CURVE_HEADINGS "in %\tCPU share\t20% less\t50% less\t90% less\tshare x 50%"
+#define CURVE_STEP_HEADINGS "20% less\t50% less\t90% less\tshare x 50%"
+#define CURVE_HEADINGS "in %\tCPU share\t" CURVE_STEP_HEADINGS
 void write_curve_row(const Document *document, const char *name, double share,
                      const lineal_estimate *curve);
 

@@ -8,48 +8,25 @@
 
 enum { LEAST_NAME_WIDTH = 8, MOST_NAME_WIDTH = 36 };
 
-static const char *noun_of(const json_t *study) {
-    return json_object_get(study, "functions") ? "function" : "phase";
-}
+/* A study holds each kind of row under the plural. */
+static const char *const nouns[] = {"phase", "function", "line", "wait"};
 
-static json_t *phases_of(const json_t *study) {
-    return json_object_get(study, PHRASE("%ss", noun_of(study)).text);
+static json_t *rows_of(const json_t *study, const char *noun) {
+    return json_object_get(study, PHRASE("%ss", noun).text);
 }
 
 bool is_study(const json_t *study) {
     return !strcmp(json_text_at(study, "format"), "causal-study") &&
-           json_is_object(phases_of(study));
-}
-
-static lineal_estimate saving_at(const json_t *phase, int step) {
-    const json_t *point = json_array_get(json_object_get(phase, "curve"), (size_t)step);
-    return (lineal_estimate){json_number_at(point, "saved"), json_number_at(point, "low"),
-                             json_number_at(point, "high")};
-}
-
-static void chart_study(FILE *page, const json_t *study) {
-    const Phrase label = PHRASE("The %s takes less time by (%%)", noun_of(study));
-    Chart chart = {label.text, "The program takes less time by (%)"};
-    const char *name;
-    json_t *phase;
-    json_object_foreach(phases_of(study), name, phase) {
-        if (chart.count == MOST_SERIES) {
-            chart_write(page, &chart);
-            memset(chart.series, 0, sizeof chart.series);
-            chart.count = 0;
-        }
-        Series *series = chart_series(&chart, LINE, phrase_start(name, 2 * MOST_NAME_WIDTH).text);
-        for (int step = 0; step < LINEAL_SPEEDUPS; step++)
-            series_add(series,
-                       point_in_percent(100.0 * step / LINEAL_SPEEDUPS, saving_at(phase, step)));
-    }
-    chart_write(page, &chart);
+           (json_is_object(rows_of(study, "phase")) || json_is_object(rows_of(study, "function")));
 }
 
 /* On a terminal a long name keeps its end, where functions differ. */
-static Phrase label_of(const Document *document, const char *name, const json_t *phase) {
-    const char *parent = json_text_at(phase, "parent");
-    const Phrase label = PHRASE(*parent ? "%.250s, in %.100s" : "%.250s", name, parent);
+static Phrase label_of(const Document *document, const char *name, const json_t *row) {
+    const char *parent = json_text_at(row, "parent"), *call = json_text_at(row, "call");
+    const Phrase label = PHRASE(*parent ? "%.250s, in %.100s"
+                                : *call ? "%.250s (%.100s)"
+                                        : "%.250s",
+                                name, *parent ? parent : call);
     const size_t length = strlen(label.text);
     if (document->html || length <= MOST_NAME_WIDTH)
         return label;
@@ -59,41 +36,102 @@ static Phrase label_of(const Document *document, const char *name, const json_t 
     return PHRASE("...%s", end);
 }
 
-static void write_curves(Document *document, const json_t *study) {
-    int widths[] = {-LEAST_NAME_WIDTH, CURVE_COLUMNS};
+/* All tables have the same, so that their columns line up. */
+static int name_width(const Document *document, const json_t *study) {
+    int width = LEAST_NAME_WIDTH;
     const char *name;
-    json_t *phase;
-    json_object_foreach(phases_of(study), name, phase) {
-        if (isnan(json_number_at(phase, "cpu_share")))
-            return;
-        *widths = -MIN(MAX(-*widths, (int)strlen(label_of(document, name, phase).text) + 2),
-                       MOST_NAME_WIDTH + 2);
-    }
-    document_heading(
-        document,
-        PHRASE("If this %s took less time, how much less would the program take?", noun_of(study))
-            .text);
-    if (document->html)
-        chart_study(document->stream, study);
-    table_open(document, widths, CURVE_HEADINGS);
-    json_object_foreach(phases_of(study), name, phase) {
-        lineal_estimate curve[LINEAL_SPEEDUPS];
-        for (int step = 0; step < LINEAL_SPEEDUPS; step++)
-            curve[step] = saving_at(phase, step);
-        write_curve_row(document, label_of(document, name, phase).text,
-                        json_number_at(phase, "cpu_share"), curve);
-    }
-    table_close(document);
-    document_paragraph(document, NOTE, "Intervals are 95%.");
+    json_t *row;
+    for (size_t kind = 0; kind < COUNT_OF(nouns); kind++)
+        json_object_foreach(rows_of(study, nouns[kind]), name, row) {
+            width = MAX(width, (int)strlen(label_of(document, name, row).text) + 2);
+        }
+    return MIN(width, MOST_NAME_WIDTH + 2);
 }
 
+static void write_row(const Document *document, const char *label, double share,
+                      const json_t *points) {
+    lineal_estimate curve[LINEAL_SPEEDUPS];
+    for (int step = 0; step < LINEAL_SPEEDUPS; step++)
+        curve[step] = saving_at(points, step);
+    write_curve_row(document, label, share, curve);
+}
+
+static bool has_curves(json_t *rows) {
+    bool any = false;
+    const char *name;
+    json_t *row;
+    json_object_foreach(rows, name, row) {
+        any |= json_array_size(json_object_get(row, "curve")) > 0;
+    }
+    return any;
+}
+
+static double share_of(const json_t *study, const json_t *row) {
+    return json_object_get(row, "call")
+               ? json_number_at(row, "seconds") / json_number_at(study, "unit_seconds")
+               : json_number_at(row, "cpu_share");
+}
+
+/* Rows with no curves show only their shares. Returns whether it showed any curve. */
+static bool write_rows(Document *document, const json_t *study, const char *noun) {
+    json_t *rows = rows_of(study, noun), *row;
+    const bool waits = !strcmp(noun, "wait"), curves = has_curves(rows);
+    int widths[] = {-name_width(document, study), CURVE_COLUMNS};
+    if (!json_object_size(rows) ||
+        isnan(share_of(study, json_object_iter_value(json_object_iter(rows)))))
+        return false;
+    document_heading(
+        document,
+        curves
+            ? PHRASE("If this %s took less time, how much less would the program take?", noun).text
+        : waits ? "Where it waits"
+                : "Where the CPU time goes");
+    if (document->html)
+        chart_rows(document->stream, rows, "curve", noun, "The program takes less time by (%)");
+    widths[2] = curves ? widths[2] : 0;
+    table_open(document, widths, waits ? "in %\twaiting\t" CURVE_STEP_HEADINGS : CURVE_HEADINGS);
+    const char *name;
+    json_object_foreach(rows, name, row) {
+        write_row(document, label_of(document, name, row).text, share_of(study, row),
+                  json_object_get(row, "curve"));
+    }
+    table_close(document);
+    return curves;
+}
+
+static void write_latency(Document *document, const json_t *study, const char *point,
+                          const char *key, const char *words) {
+    json_t *rows = json_object_get(json_object_get(study, "latency"), point), *row;
+    const double usual =
+        json_number_at(json_object_get(json_object_get(study, "latency_seconds"), point), key);
+    if (!json_object_size(rows) || isnan(usual))
+        return;
+    document_heading(
+        document,
+        PHRASE("The %s of %.120s is %s. If this took less time, how much lower would that be?",
+               words, point, phrase_seconds(usual).text)
+            .text);
+    if (document->html)
+        chart_rows(document->stream, rows, key, "row", PHRASE("The %s falls by (%%)", words).text);
+    int widths[] = {-name_width(document, study), CURVE_COLUMNS};
+    widths[COUNT_OF(widths) - 2] = 0;
+    table_open(document, widths, "in %\t\t" CURVE_STEP_HEADINGS);
+    const char *name;
+    json_object_foreach(rows, name, row) {
+        write_row(document, label_of(document, name, row).text, NAN, json_object_get(row, key));
+    }
+    table_close(document);
+}
+
+/* The verdict of a study that failed its check has the warning in it. */
 static void write_conclusion(const Document *document, const json_t *study) {
     size_t index;
     json_t *warning;
+    const char *verdict = json_text_at(study, "verdict");
     fputc('\n', document->stream);
-    document_paragraph(document, VERDICT, json_text_at(study, "verdict"));
+    document_paragraph(document, VERDICT, verdict);
     json_array_foreach(json_object_get(study, "warnings"), index, warning) {
-        if (json_is_string(warning))
+        if (json_is_string(warning) && !strstr(verdict, json_string_value(warning)))
             document_paragraph(document, WARNING, json_string_value(warning));
     }
 }
@@ -104,7 +142,22 @@ void write_study(Document *document, const json_t *study) {
         document_paragraph(document, PLAIN_TEXT, json_text_at(study, "method"));
     if (document->html)
         write_conclusion(document, study);
-    write_curves(document, study);
+    bool curves = false;
+    for (size_t kind = 0; kind < COUNT_OF(nouns); kind++)
+        curves |= write_rows(document, study, nouns[kind]);
+    const char *point;
+    json_t *rows;
+    json_object_foreach(json_object_get(study, "latency"), point, rows) {
+        write_latency(document, study, point, "p50", "median latency");
+        write_latency(document, study, point, "p99", "99th percentile of the latency");
+    }
+    if (curves)
+        document_paragraph(document, NOTE,
+                           json_is_false(json_object_get(study, "self"))
+                               ? "Intervals are 95%. A row includes what it calls."
+                               : "Intervals are 95%.");
+    for (size_t kind = 0; document->html && kind < COUNT_OF(nouns); kind++)
+        chart_sources(document->stream, rows_of(study, nouns[kind]), nouns[kind]);
     if (!document->html)
         write_conclusion(document, study);
 }

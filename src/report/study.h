@@ -3,8 +3,19 @@
 
 #include "report/document.h"
 #include <jansson.h>
+#include <lineal/lineal.h>
 
 /* Whether it has what write_study needs. */
 bool is_study(const json_t *study);
 
 void write_study(Document *document, const json_t *study);
+
+/* ---- study_charts.c ---- */
+
+/* NaN where the curve has no such point. */
+lineal_estimate saving_at(const json_t *curve, int step);
+
+/* The curves that some rows have under `key`. `noun` is what a row is. */
+void chart_rows(FILE *page, json_t *rows, const char *key, const char *noun, const char *y_label);
+/* Each row's curve, with its source beside it. */
+void chart_sources(FILE *page, json_t *rows, const char *noun);

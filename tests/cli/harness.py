@@ -81,7 +81,8 @@ class CommandTest(unittest.TestCase):
             timeout=200,
             check=False,
         )
-        self.assertEqual(done.returncode, status, done.stderr)
+        if status is not None:
+            self.assertEqual(done.returncode, status, done.stderr)
         return done
 
     def json(self, *arguments, **options):

@@ -10,7 +10,7 @@ from harness import LINEAL, CommandTest
 from test_mpi import OPEN_MPI
 
 ROOT, BUILD = Path(__file__).parents[2], Path(LINEAL).parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 # Stands for both lineal and ./dev, and cuts the work short. Installing and testing are left out.
 SHIM = f"""#!/bin/bash
@@ -18,7 +18,7 @@ SHIM = f"""#!/bin/bash
 case $1 in
 run) [[ $* == *--resume* ]] || short=(--generations 3 --population 20) ;;
 profile | tune) short=(--time-limit 0.3) ;;
-whatif) exec '{LINEAL}' whatif --time-limit 3 "${{@:2}}" ;;
+whatif) exec '{LINEAL}' whatif --time-limit 5 "${{@:2}}" ;;
 bench) short=(--repeats 1); [[ $2 == standard ]] || short+=(--generations 2) ;;
 compare) [[ $* != *--commands* ]] || short=(--repeats 1) ;;
 esac

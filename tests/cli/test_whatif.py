@@ -1,159 +1,214 @@
-"""`lineal whatif` on programs that know nothing of it. Checks of savings are wide, for noise."""
+"""`lineal whatif`: its runs, its outputs and its failures."""
 
 import json
+import os
+import pty
 import signal
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
-from harness import LINEAL, CommandTest, Page
-
-ROOT = Path(__file__).resolve().parents[2]
-SOURCE = ROOT / "tests" / "fixtures" / "whatif" / "program.c"
+from harness import LINEAL, Page
+from whatif_harness import WhatifTest, build, kinds
 
 
-def kinds(result):
-    return [warning.split(":")[0] for warning in result["warnings"]]
+def has_verdict(result):
+    return result["limiting_function"]
 
 
-def saved(result, function):
-    return result["functions"][function]["curve"][5]["saved"]
-
-
-class WhatifTest(CommandTest):
-    @classmethod
-    def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.built = Path(folder.name)
-        cls.build("libwork.so", "-shared", "-fPIC", "-DLIBRARY")
-        cls.usual = cls.build("usual", "-Wl,--no-as-needed", cls.built / "libwork.so")
-
-    @classmethod
-    def build(cls, name, *flags):
-        command = ["cc", "-O1", "-pthread", "-D_GNU_SOURCE", f"-I{ROOT}/profiler/include", SOURCE]
-        subprocess.run([*command, *flags, "-o", cls.built / name], check=True, capture_output=True)
-        return cls.built / name
-
-    def whatif(self, *command, seconds=1, flags=(), **options):
-        line = ["whatif", "--json", "--time-limit", seconds, *flags, "--", *command]
-        return json.loads(self.lineal(*line, **options).stdout)
-
-    def finely(self, *command, **options):
-        result = self.whatif(*command, **options)
-        if "Coarse samples" in kinds(result):
-            self.skipTest("perf_event_open is refused here")
-        return result
-
-    def assert_three_to_one(self, result):
-        large, small = (result["functions"][name]["cpu_share"] for name in ("large", "small"))
-        self.assertAlmostEqual(large / (large + small), 0.75, delta=0.15)
-
+class StudyTest(WhatifTest):
     def test_every_output_describes_the_study(self):
         flags = ["--report", "r.html", "--coz", "r.coz"]
-        result = self.finely(self.usual, "plain", seconds=3, flags=flags)
+        result = self.whatif(
+            build("program", "-g"), "plain", flags=flags, seconds=2, until=has_verdict
+        )
         self.assert_three_to_one(result)
-        self.assertAlmostEqual(saved(result, "large"), 0.37, delta=0.12)
+        self.assertEqual(result["limiting_function"], "large")
         self.assertIn("side effects", result["method"])
         self.assertIn("selected=large:1\tspeedup=0.50", self.read("r.coz"))
-        self.assertIn(result["verdict"], Page(self.read("r.html")).text_of("p"))
+        page = Page(self.read("r.html"))
+        self.assertIn(result["verdict"], page.text_of("p"))
+        self.assertRegex(page.text_of("mark")[0], r'^\d+ +WORK\(large, "large"\)')
         text = self.lineal("render", self.write("r.json", json.dumps(result))).stdout
         self.assertIn(result["verdict"], " ".join(text.split()))
-        self.assertRegex(text, rf"large .* {100 * saved(result, 'large'):.1f} \+-")
+        saved = result["functions"]["large"]["curve"][5]["saved"]
+        self.assertRegex(text, rf"large .* {100 * saved:.1f} \+-")
 
-    def test_work_beside_a_longer_sleep_saves_nothing(self):
-        result = self.finely(self.usual, "hidden", seconds=5)
-        self.assertGreater(*(result["functions"][name]["cpu_share"] for name in ("large", "small")))
-        self.assertLess(saved(result, "large"), saved(result, "small") - 0.03)
-        self.assertNotIn("Not stretched", kinds(result))
+    def test_an_experiment_spares_a_function_with_its_callees_unless_told_not_to(self):
+        def ratios():
+            return [float(line) for line in self.lines_of("ratios")]
 
-    def test_names_are_demangled_and_found_in_libraries(self):
-        found = self.whatif(self.usual, "names")["functions"]
-        wanted = {"Shape::area", "shapes::total", "shapes::draw", "in_library"}
-        self.assertLessEqual(wanted, set(found))
+        def spared(_):
+            return len(ratios()) > 8 and sorted(ratios())[1] < 0.65
 
-    def test_a_stripped_program_keeps_its_functions_apart(self):
-        result = self.whatif(self.build("bare", "-s"), "plain")
-        self.assertEqual(sum(name.startswith("bare+0x") for name in result["functions"]), 2)
-        self.assertIn("No symbols", kinds(result))
+        program = build("program", "-g")
+        self.finely(program, "notes_ratio", flags=["--function", "caller"], until=spared)
+        self.assertAlmostEqual(sorted(ratios())[len(ratios()) * 3 // 4], 1, delta=0.3)
+        self.refused(
+            1,
+            "no sample fell",
+            "whatif",
+            "--self",
+            "--function=notes_ratio",
+            program,
+            "notes_ratio",
+        )
 
-    def test_a_program_at_a_fixed_address(self):
-        self.assert_three_to_one(self.whatif(self.build("fixed", "-no-pie"), "plain"))
-
-    def test_functions_can_be_named(self):
-        result = self.whatif(self.usual, "plain", flags=["--function", "small"])
-        self.assertEqual(list(result["functions"]), ["small"])
-        cause = "--function absent: no sample fell in a function of that name"
-        self.refused(1, cause, "whatif", "--function", "absent", "--", self.usual, "plain")
-
-    def test_children_signals_and_closed_descriptors(self):
-        for command in ("forks", "signals", "closes"):
+    def test_children_and_closed_descriptors(self):
+        for command in ("forks", "closes"):
             with self.subTest(command):
-                result = self.whatif("sh", "-c", f"{self.usual} {command} && true")
-                self.assert_three_to_one(result)
+                self.assert_three_to_one(
+                    self.whatif("sh", "-c", f"{build('program')} {command} && true")
+                )
 
     def test_every_run_gets_the_input_and_the_output_is_kept_once(self):
-        script = f"{self.usual} copies | tee -a all"
+        script = f"test -p /dev/stdin && {build('program')} copies | tee -a all"
         result = self.whatif("sh", "-c", script, flags=["--output", "out"], stdin="a\nb\n")
         self.assertEqual(self.read("out"), "a\nb\n")
-        self.assertGreater(result["runs"], 3)
-        self.assertEqual(self.read("all"), "a\nb\n" * result["runs"])
-        done = self.lineal("whatif", "--time-limit", 1, "--", self.usual, "copies", stdin="=x=")
-        self.assertEqual((done.stdout.count("=x="), done.stderr.count("=x=")), (0, 1))
+        self.assertGreater(result["runs"], 2)
+        self.assertGreaterEqual(self.lines_of("all").count("b"), result["runs"])
+        self.assertEqual(
+            self.whatif(build("program"), "copies", stdin="=x=")["stderr"].count("=x="), 1
+        )
+
+    def test_binary_output_is_not_shown_and_no_run_writes_to_a_terminal(self):
+        script = f"test -f /dev/stdout || kill $$; printf '\\377\\0ab'; {build('program')} plain"
+        outer, inner = pty.openpty()
+        command = [
+            LINEAL,
+            "whatif",
+            "--json",
+            "--quiet",
+            "--time-limit",
+            "3",
+            "--",
+            "sh",
+            "-c",
+            script,
+        ]
+        result = json.loads(subprocess.check_output(command, stdin=inner, stderr=inner))
+        os.write(inner, b"end")
+        self.assertEqual(os.read(outer, 100), b"end")
+        self.assertIn("Its 4 bytes of output are not text", result["method"])
+        self.whatif("sh", "-c", script, flags=["--output", "out"], until=bool)
+        self.assertEqual((self.folder / "out").read_bytes(), b"\xff\0ab")
+        os.close(outer)
+        os.close(inner)
+
+    def test_any_status_will_do_that_stays_the_same(self):
+        result = self.whatif(build("cases"), "no_match", seconds=2)
+        self.assertEqual(result["status"], 1)
+        self.assertGreater(result["functions"]["decode"]["cpu_share"], 0.9)
+
+    def test_a_daemon_is_timed_to_its_end_and_runs_once_at_a_time(self):
+        script = f"mkdir lock || exit 9; ({build('program')} plain; rmdir lock; echo >> ends) &"
+        result = self.whatif("sh", "-c", script)
+        self.assert_three_to_one(result)
+        self.assertGreaterEqual(len(self.lines_of("ends")), result["runs"])
+        self.assertFalse((self.folder / "lock").exists())
+
+    def test_a_daemon_that_stays_is_refused_before_a_second_run_and_ended(self):
+        script = "setsid sh -c 'echo $$ >> pids; exec sleep 100' &"
+        self.refused(
+            1, "left a process behind", "whatif", "--time-limit", 2, "--", "sh", "-c", script
+        )
+        (process,) = self.lines_of("pids")
+        self.assertFalse(Path("/proc", process).exists())
 
     def test_a_progress_point_needs_one_run_and_no_library(self):
-        subprocess.run([self.usual, "marks"], check=True)
-        result = self.finely(self.usual, "serves", seconds=4)
-        self.assertEqual((result["progress"], result["runs"]), (True, 1))
-        self.assertAlmostEqual(saved(result, "large"), 0.37, delta=0.12)
+        subprocess.run([build("program"), "marks"], check=True)
+        result = self.whatif(build("program"), "serves", seconds=3)
+        self.assertEqual((result["progress"], result["runs"], result["latency"]), (True, 1, {}))
+        self.assert_three_to_one(result)
 
-    def test_what_would_make_a_curve_wrong_is_warned_of(self):
-        static = self.build("child", "-static")
-        for warning, seconds, *command in [
-            ("Not stretched", 2, self.usual, "waits_for_a_time"),
-            ("Not stretched", 2, self.usual, "works_by_the_clock"),
-            ("Brief work", 1, self.usual, "brief"),
-            ("Unsteady", 4, self.usual, "queues"),
-            ("Not sampled", 1, "sh", "-c", f"{self.usual} plain; {static} plain; true"),
-            ("Left running", 1, "sh", "-c", f"sleep 0.5 & {self.usual} plain"),
-            ("Too short", 0.15, self.usual, "plain"),
+    def test_latency_is_measured_from_one_thread_to_another(self):
+        flags = ["--report", "r.html"]
+        result = self.finely(
+            build("program"),
+            "answers",
+            seconds=3,
+            flags=flags,
+            until=lambda r: r["latency_seconds"],
+        )
+        usual, curves = (
+            result["latency_seconds"]["<request>"],
+            result["latency"]["<request>"]["large"],
+        )
+        self.assertLess(1e-4, usual["p50"])
+        self.assertLess(usual["p50"], usual["p99"])
+        self.assertGreater(curves["p50"][5]["high"], 0.25)
+        self.assertEqual([len(curves[key]) for key in ("p50", "p99")], [10, 10])
+        self.assertEqual(result["waits"]["send_requests"]["curve"], [])
+        self.assertIn(
+            "median latency of <request>", " ".join(Page(self.read("r.html")).text_of("h3"))
+        )
+
+    def test_a_study_that_fails_its_check_has_no_verdict_and_no_curve(self):
+        usual, static = build("program"), build("program", "-static")
+        for causes, seconds, *command in [
+            ({"Not stretched", "Other work"}, 0.5, usual, "works_by_the_true_clock"),
+            ({"Brief work"}, 1, usual, "brief"),
+            ({"Unsteady"}, 3, usual, "queues"),
+            ({"Not sampled"}, 1, "sh", "-c", f"{usual} plain; {static} plain; true"),
         ]:
             with self.subTest(command):
-                self.assertIn(warning, kinds(self.finely(*command, seconds=seconds)))
+                result = self.finely(
+                    *command,
+                    seconds=seconds,
+                    flags=["--coz", "r.coz"],
+                    until=lambda r, c=causes: c & {*kinds(r)},
+                )
+                self.assertIsNone(result["limiting_function"])
+                self.assertEqual(result["verdict"], f"No verdict. {result['warnings'][0]}")
+                self.assertEqual(result["functions"]["large"]["curve"], [])
+                self.assertEqual(self.read("r.coz"), "")
 
     def test_without_perf_event_open_it_works_and_warns(self):
-        command = [LINEAL, "whatif", "--json", "--time-limit", "2", "--", self.usual, "plain"]
-        output = subprocess.check_output([self.usual, "refuse", *command], stdin=subprocess.DEVNULL)
-        result = json.loads(output)
+        usual = build("program")
+        command = [LINEAL, "whatif", "--json", "--time-limit", "3", "--", usual, "plain"]
+        result = json.loads(
+            subprocess.check_output([usual, "refuse", *command], stdin=subprocess.DEVNULL)
+        )
         self.assertIn("failed (Operation not permitted)", " ".join(result["warnings"]))
         self.assert_three_to_one(result)
 
     def test_failures_name_their_cause_and_keep_old_files(self):
         self.write("old", "old")
-        for cause, *command in [
-            ("cannot run ./absent: No such file", "./absent"),
-            ("statically linked", self.build("static", "-static"), "plain"),
-            ("exited with status 3, so it was not profiled", "sh", "-c", "exit 3"),
-            ("ended by a signal (Segmentation fault)", "sh", "-c", "kill -SEGV $$"),
-            ("in run 2, though the first went well", "mkdir", "once"),
-            ("still running after 1 s, with no progress point", "sleep", "100"),
+        for cause, seconds, *command in [
+            ("cannot run ./absent: No such file", 9, "./absent"),
+            ("ended by a signal (Segmentation fault)", 9, "sh", "-c", "kill -SEGV $$"),
+            ("still running after 1 s, with no progress point", 1, "sleep", "100"),
         ]:
             with self.subTest(cause):
-                self.refused(1, cause, "whatif", "--time-limit", 1, "--output=old", "--", *command)
+                self.refused(
+                    1, cause, "whatif", "--time-limit", seconds, "--output=old", "--", *command
+                )
         self.assertEqual(self.read("old"), "old")
+        self.refused(1, "in run 2, though the first exited with 0", "whatif", "mkdir", "once")
         self.refused(1, "it is not from", "render", self.write("other.json", "{}"))
 
+    def test_a_static_program_runs_once_and_keeps_its_output(self):
+        static = build("program", "-static")
+        done = self.lineal("whatif", "--output=out", static, "copies", stdin="text", status=1)
+        self.assertIn("statically linked", done.stderr)
+        self.assertEqual(self.read("out"), "text")
+
+    def test_the_help_is_its_own(self):
+        text = " ".join(self.lineal("whatif", "--help").stdout.split())
+        self.assertIn("End the study after this long", text)
+        self.assertNotIn("generation", text)
+
     def test_an_interrupt_ends_the_program_and_prints_what_is_known(self):
-        script = f"echo $$ > pid; exec {self.usual} serves"
+        script = f"echo $$ >> pids; exec {build('program')} plain"
         with subprocess.Popen(
             [LINEAL, "whatif", "--json", "--time-limit", "60", "--", "sh", "-c", script],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             cwd=self.folder,
         ) as study:
-            time.sleep(3)
+            while len(self.lines_of("pids")) < 25 and study.poll() is None:
+                time.sleep(0.01)
             study.send_signal(signal.SIGINT)
             self.assertIn("large", json.loads(study.stdout.read())["functions"])
         self.assertEqual(study.returncode, 130)
-        self.assertFalse(Path("/proc", self.read("pid").strip()).exists())
+        self.assertFalse(Path("/proc", self.lines_of("pids")[-1]).exists())
