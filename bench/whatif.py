@@ -1,95 +1,158 @@
-"""`lineal whatif` against real speedups, and beside Coz.
+"""`lineal whatif` against real speedups, and beside Coz. Figures are points saved by halving.
 
-accuracy  five programs, unmodified: the predicted saving from halving each function, and the real
+threads   five programs that only compute and hand work to one another
 progress  the same with a progress point
 coz       the same under Debian's Coz, which needs a progress point and plain DWARF 4
-overhead  how much sampling with no delay slows them
-pigz      a verdict on Debian's pigz, and whether its output is intact"""
+waits     programs that wait for a time or for the outside, or whose time is in callees
+cases     those of tests/fixtures/whatif/cases.c
+python    three scripts
+latency   a queue at 70% load
+change    a program of your own: --function takes half as long, or half as long again, in the
+          command --after as in the command --before
+overhead  how much sampling with no delay slows a program"""
 
 import argparse
-import gzip
 import json
+import os
 import re
+import shlex
+import socketserver
 import subprocess
+import sys
 import tempfile
+import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
-SOURCE = ROOT / "bench" / "whatif_programs.c"
-PROGRAMS = {
+BENCH = ROOT / "bench"
+THREADS = {
     "barrier": ["long_side", "short_side", "between_rounds"],
     "lock": ["inside_lock", "outside_lock"],
     "queue": ["produce", "consume"],
     "pipe": ["encode", "decode"],
     "openmp": ["parallel_part", "serial_part"],
 }
-FOREVER = 10**9
+INPUTS = ["nanosleep", "condition", "ppoll", "epoll", "timerfd", "socket", "stdio", "disk"]
+WAITS = {
+    **{name: ["first_stage", "second_stage", "await_input"] for name in INPUTS},
+    "deadlines": ["handle"],
+    "ticking": ["handle"],
+    "stream": ["handle"],
+    "libc": ["format_numbers", "own_work"],
+    "kernel": ["read_zeros", "own_work"],
+    "loops": ["long_loop", "short_loop", "loop_beside"],
+    "convoy": ["outside_lock", "under_lock"],
+}
+CASES = {
+    "timed_wait": ["decode", "store", "await_sensor"],
+    "paced": ["draw"],
+    "asleep": ["decode", "back_off"],
+    "callees": ["rank", "store"],
+    "inlined": ["parse", "solve"],
+}
+SCRIPTS = {
+    "single": ["parse", "score", "pause"],
+    "locked": ["parse", "score"],
+    "released": ["parse", "digest"],
+}
+ROUNDS, FOREVER, UNIT, PAIRS, STREAM_BYTES = 60, 10**9, 1000, 15, 80
+
+Options = argparse.Namespace
+Command = tuple[object, ...]
+# A mode's command, in which the named function is really halved.
+Variant = Callable[[str, str], Command]
 
 
-def build(options: argparse.Namespace, name: str, *flags: str) -> Path:
-    path = options.folder / name
-    include = f"-I{ROOT}/profiler/include"
-    command = ["cc", "-O2", "-fopenmp", "-fno-ipa-icf", include, *flags, SOURCE, "-o", path]
-    subprocess.run(command, check=True)
+def build(options: Options, source: Path, *flags: str) -> Path:
+    path = options.folder / "".join([source.stem, *flags])
+    common = [
+        "-O2",
+        "-g",
+        "-D_GNU_SOURCE",
+        "-fopenmp",
+        "-fno-ipa-icf",
+        f"-I{ROOT}/profiler/include",
+    ]
+    subprocess.run(["cc", *common, *flags, source, "-lm", "-o", path], check=True)
     return path
 
 
-def seconds_of(*command: object) -> float:
+def output_of(*command: object) -> bytes:
+    return subprocess.check_output([*map(str, command)], stdin=subprocess.DEVNULL)
+
+
+def seconds_of(command: Command) -> float:
     start = time.perf_counter()
-    subprocess.run([*map(str, command)], check=True)
+    output_of(*command)
     return time.perf_counter() - start
 
 
 @cache
-def real_saving(program: Path, name: str, rounds: int, unit: int, function: str) -> float:
-    """The median of 21 pairs of runs, in points."""
-    common = [program, name, rounds, unit]
-    ratios = [seconds_of(*common, function) / seconds_of(*common) for _ in range(21)]
-    return 100 * (1 - median(ratios))
+def real_saving(before: Command, after: Command) -> float:
+    return 100 * (1 - median(seconds_of(after) / seconds_of(before) for _ in range(PAIRS)))
 
 
-def whatif(
-    options: argparse.Namespace, *command: object, seconds: float = 0, more: Iterable[object] = ()
-) -> Any:
-    flags = ["--json", "--quiet", "--time-limit", seconds or options.seconds, *more, "--"]
-    line = [*map(str, [options.lineal, "whatif", *flags, *command])]
-    done = subprocess.run(line, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=True)
-    return json.loads(done.stdout)
+def whatif(options: Options, command: Command, *flags: object) -> Any:
+    limit = ["--time-limit", options.seconds, "--output", options.folder / "output"]
+    return json.loads(
+        output_of(options.lineal, "whatif", "--json", "--quiet", *limit, *flags, "--", *command)
+    )
 
 
-def real(options: argparse.Namespace, name: str, function: str) -> float:
-    return real_saving(options.plain, name, options.rounds, options.unit, function)
+def chosen(options: Options, modes: Iterable[str]) -> list[str]:
+    return [mode for mode in modes if not options.only or mode in options.only]
 
 
-def compare(options: argparse.Namespace, program: Path, rounds: int) -> None:
-    print(f"{'':26}{'CPU share':>10}{'real':>7}{'predicted':>16}{'error':>7}")
-    for name in options.only:
-        result = whatif(options, program, name, rounds, options.unit)
-        busiest = max(result["functions"].items(), key=lambda each: each[1]["cpu_share"])[0]
-        print(f"{name}: {result['seconds']:.0f} s; names {result['limiting_function']}; ", end="")
-        print(f"busiest {busiest}; warnings {[each.split(':')[0] for each in result['warnings']]}")
-        for function in PROGRAMS[name]:
-            found, truth = result["functions"][function], real(options, name, function)
-            saved, high = (100 * found["curve"][5][key] for key in ("saved", "high"))
-            print(
-                f"  {function:24}{100 * found['cpu_share']:10.1f}{truth:7.1f}"
-                f"{saved:9.1f} +-{high - saved:4.1f}{saved - truth:+7.1f}",
-                flush=True,
+def print_study(name: str, result: Any) -> None:
+    limits = [result[f"limiting_{kind}"] for kind in ("function", "wait")]
+    stretch = result["check"]["stretch"] or float("nan")
+    print(
+        f"{name}: {result['seconds']:.0f} s; stretch {stretch:.2f}; "
+        f"names {' and '.join(filter(None, limits)) or 'nothing'}",
+        *(f"; {warning.split(':')[0]}" for warning in result["warnings"]),
+        sep="",
+    )
+
+
+def print_row(name: str, curve: Sequence[Any], truth: float) -> None:
+    saved, high = (100 * curve[5][key] if curve else float("nan") for key in ("saved", "high"))
+    print(f"  {name:20} real {truth:5.1f}  predicted {saved:5.1f} +-{high - saved:4.1f}", end="")
+    print(f"  error {saved - truth:+5.1f}", flush=True)
+
+
+def curve_of(result: Any, name: str) -> Any:
+    return (result["functions"] | result["waits"]).get(name, {}).get("curve")
+
+
+def compare(
+    options: Options, modes: dict[str, list[str]], real: Variant, studied: Variant | None = None
+) -> None:
+    for mode in chosen(options, modes):
+        result = whatif(options, (studied or real)(mode, "none"))
+        print_study(mode, result)
+        for name in modes[mode]:
+            print_row(
+                name, curve_of(result, name), real_saving(real(mode, "none"), real(mode, name))
             )
 
 
-def accuracy(options: argparse.Namespace) -> None:
-    compare(options, options.plain, options.rounds)
+def threaded(options: Options, rounds: int, *flags: str) -> Variant:
+    program = build(options, BENCH / "whatif_programs.c", *flags)
+    return lambda mode, name: (program, mode, rounds, UNIT, name)
 
 
-def progress(options: argparse.Namespace) -> None:
-    compare(options, build(options, "marked", "-DMARKED"), FOREVER)
+def threads(options: Options) -> None:
+    compare(options, THREADS, threaded(options, ROUNDS))
+
+
+def progress(options: Options) -> None:
+    compare(options, THREADS, threaded(options, ROUNDS), threaded(options, FOREVER, "-DMARKED"))
 
 
 def coz_savings(profile: str) -> dict[int, float]:
@@ -104,65 +167,127 @@ def coz_savings(profile: str) -> dict[int, float]:
     return {line: 100 * (1 - each / periods[0]) for line, each in periods.items() if 0 in periods}
 
 
-def coz(options: argparse.Namespace) -> None:
+def coz(options: Options) -> None:
     """It is asked for just the figures that are compared: half of its time goes to a speedup of
     50%, and half to none."""
-    program = build(options, "for-coz", "-DWITH_COZ", "-gdwarf-4", "-gno-variable-location-views")
-    lines = SOURCE.read_text().splitlines()
-    print(f"{'':26}{'real':>7}{'Coz':>7}{'error':>7}")
-    for name in options.only:
-        output = options.folder / f"{name}.coz"
+    real = threaded(options, ROUNDS)
+    marked = threaded(options, FOREVER, "-DWITH_COZ", "-gdwarf-4", "-gno-variable-location-views")
+    lines = (BENCH / "whatif_programs.c").read_text().splitlines()
+    for mode in chosen(options, THREADS):
+        output = options.folder / f"{mode}.coz"
         for speedup in (0, 50):
-            flags = ["-o", output, "--fixed-speedup", speedup, "---"]
-            command = ["coz", "run", *flags, program, name, FOREVER, options.unit]
-            limited = ["timeout", "-s", "KILL", options.seconds / 2, *command]
+            command = ["coz", "run", "-o", output, "--fixed-speedup", speedup, "---"]
+            limited = [
+                "timeout",
+                "-s",
+                "KILL",
+                options.seconds / 2,
+                *command,
+                *marked(mode, "none"),
+            ]
             subprocess.run([*map(str, limited)], capture_output=True, check=False)
         savings = coz_savings(output.read_text())
-        print(f"{name}: {options.seconds:g} s")
-        for function in PROGRAMS[name]:
-            line = next(i for i, text in enumerate(lines, 1) if f"WORK({function}," in text)
-            saved, truth = savings.get(line, float("nan")), real(options, name, function)
-            print(f"  {function:24}{truth:7.1f}{saved:7.1f}{saved - truth:+7.1f}", flush=True)
+        print(f"{mode}: {options.seconds:g} s")
+        for name in THREADS[mode]:
+            line = next(i for i, text in enumerate(lines, 1) if f"WORK({name}," in text)
+            saved = savings.get(line, float("nan"))
+            truth = real_saving(real(mode, "none"), real(mode, name))
+            print(f"  {name:20} real {truth:5.1f}  Coz {saved:5.1f}  error {saved - truth:+5.1f}")
 
 
-def overhead(options: argparse.Namespace) -> None:
+class SlowServer(socketserver.StreamRequestHandler):
+    """Answers each number after so many nanoseconds, or if it is negative sends a byte that often.
+    It stands for another machine, so as root it does not wait its turn for a CPU."""
+
+    def handle(self) -> None:
+        if not os.geteuid():
+            os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
+        for line in self.rfile:
+            start, seconds = time.monotonic(), int(line) / 1e9
+            for count in range(1, 2 if seconds > 0 else STREAM_BYTES + 1):
+                time.sleep(max(start + count * abs(seconds) - time.monotonic(), 0))
+                self.wfile.write(b"\n")
+
+
+def waiting_program(options: Options) -> Path:
+    program = build(options, BENCH / "whatif_waits.c")
+    os.environ["STEPS"] = str(median(float(output_of(program)) for _ in range(9)))
+    return program
+
+
+def waits(options: Options) -> None:
+    program, address = waiting_program(options), options.folder / "socket"
+    places = {"disk": options.folder / "disk"}
+    with socketserver.UnixStreamServer(str(address), SlowServer) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        compare(options, WAITS, lambda mode, name: (program, mode, name, places.get(mode, address)))
+        server.shutdown()
+
+
+def cases(options: Options) -> None:
+    program = build(options, ROOT / "tests" / "fixtures" / "whatif" / "cases.c")
+    compare(options, CASES, lambda mode, name: (program, mode, name))
+
+
+def python(options: Options) -> None:
+    script = BENCH / "whatif_script.py"
+    compare(options, SCRIPTS, lambda mode, name: (options.python, script, mode, name))
+
+
+def latency(options: Options) -> None:
+    """The real percentiles are medians over runs of 3,000 requests, which take turns."""
+    program, names = waiting_program(options), ["parse", "respond"]
+    result = whatif(options, (program, "queue"))
+    print_study("queue", result)
+    runs: dict[str, list[list[float]]] = defaultdict(list)
+    for name in 5 * ["none", *names]:
+        runs[name].append(
+            quantiles(map(int, output_of(program, "timed_queue", name).split()), n=100)
+        )
+    for key, index in (("p50", 49), ("p99", 98)):
+        real = {name: median(run[index] for run in runs[name]) / 1e6 for name in runs}
+        found = 1e3 * result["latency_seconds"].get("request", {}).get(key, float("nan"))
+        print(f"{key}: real {real['none']:.2f} ms, in the study {found:.2f} ms")
+        for name in names:
+            curve = result["latency"]["request"].get(name, {}).get(key)
+            print_row(name, curve, 100 * (1 - real[name] / real["none"]))
+
+
+def change(options: Options) -> None:
+    before, after = (tuple(shlex.split(command)) for command in (options.before, options.after))
+    result = whatif(options, before)
+    print_study(Path(before[0]).name, result)
+    print_row(options.function, curve_of(result, options.function), abs(real_saving(before, after)))
+
+
+def overhead(options: Options) -> None:
     """A study too short for a second run takes turns with a plain run. Both time themselves."""
-    output = options.folder / "seconds"
-    timed = build(options, "timed", "-DTIMED")
-    for name in options.only:
-        command = [timed, name, options.rounds, options.unit]
+    timed = threaded(options, ROUNDS, "-DTIMED")
+    for mode in chosen(options, THREADS):
         ratios = []
-        for _ in range(15):
-            alone = float(subprocess.check_output([*map(str, command)]))
-            whatif(options, *command, seconds=1.9 * alone, more=["--output", output])
-            ratios.append(float(output.read_text()) / alone)
-        print(f"{name:10}{100 * (median(ratios) - 1):+5.1f}%", flush=True)
-
-
-def pigz(options: argparse.Namespace) -> None:
-    text = b"".join(path.read_bytes() for path in sorted(ROOT.glob("src/**/*.c"))) * 50
-    (path := options.folder / "sources").write_bytes(text)
-    result = whatif(options, "pigz", "-p", 2, "-kf", path, seconds=60)
-    print(f"{len(text) / 1e6:.0f} MB. {result['method']}", result["verdict"], sep="\n")
-    print(*result["warnings"], sep="\n")
-    print("Output intact:", gzip.decompress(Path(f"{path}.gz").read_bytes()) == text)
+        for _ in range(PAIRS):
+            alone = float(output_of(*timed(mode, "none")))
+            whatif(options, timed(mode, "none"), "--time-limit", 1.9 * alone)
+            ratios.append(float((options.folder / "output").read_text()) / alone)
+        print(f"{mode:10}{100 * (median(ratios) - 1):+5.1f}%", flush=True)
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, progress, coz, overhead, pigz)}
+    usual = (threads, progress, coz, waits, cases, python, latency, overhead)
+    parts = {part.__name__: part for part in (*usual, change)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--parts", nargs="+", choices=parts, default=[*parts])
-    parser.add_argument("--only", nargs="+", choices=PROGRAMS, default=[*PROGRAMS])
+    parser.add_argument("--parts", nargs="+", choices=parts, default=[*parts][:-1])
+    parser.add_argument("--only", nargs="+", choices=THREADS | WAITS | CASES | SCRIPTS)
     parser.add_argument("--lineal", default=ROOT / "build" / "lineal")
+    parser.add_argument("--python", default=sys.executable, help="for the scripts")
     parser.add_argument("--seconds", type=float, default=30)
-    parser.add_argument("--rounds", type=int, default=60, help="in a run with no progress point")
-    parser.add_argument("--unit", type=int, default=1000, help="of work, in about microseconds")
+    for name in ("--before", "--after", "--function"):
+        parser.add_argument(name, help="for change")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         options.folder = Path(folder)
-        options.plain = build(options, "plain")
         for name in options.parts:
             print(f"== {name}")
             parts[name](options)
