@@ -49,14 +49,14 @@ TEST(rows_past_the_first_thousand_count_too) {
     char text[20000] = "x;y\n";
     size_t used = strlen(text);
     for (int row = 0; row < 1100; row++)
-        used += sprintf(text + used, "%d;%d\n", row % 7, 100 + row % 900);
-    sprintf(text + used, "1;1.008\n");
+        used += snprintf(text + used, sizeof text - used, "%d;%d\n", row % 7, 100 + row % 900);
+    snprintf(text + used, sizeof text - used, "1;1.008\n");
     assert_unreadable(text, "", NULL, ":1102: the point in '1.008'");
-    sprintf(text + used, "1;1,008\n");
+    snprintf(text + used, sizeof text - used, "1;1,008\n");
     assert_unreadable(text, "", NULL, ":1102: the comma in '1,008'");
-    sprintf(text + used, "1;2,5\n1;1.008\n");
+    snprintf(text + used, sizeof text - used, "1;2,5\n1;1.008\n");
     assert_last_target(text, "", 1008);
-    sprintf(text + used, "1;1.008\n1;2.5\n");
+    snprintf(text + used, sizeof text - used, "1;1.008\n1;2.5\n");
     assert_last_target(text, "", 2.5F);
 }
 
