@@ -85,7 +85,7 @@ def try_program(options: argparse.Namespace, folder: Path, command: str) -> str:
             alone.returncode,
             alone.stdout,
         )
-        limit = max(limit, 10 * result["unit_seconds"])
+        limit = max(9 * result["unit_seconds"], 0.5)
         delayed += result["check"]["stretch"] is not None
     first, *runs = (folder / "log").read_text().splitlines()
     return (
