@@ -124,7 +124,8 @@ void end_untimed(Thread *thread, Registers registers, const char *call, int64_t 
     if (off_cpu < SHORTEST_WAIT)
         return;
     if (expiry.stack) {
-        book_wait(thread, rows, TIMED_WAIT, call, (int64_t)((double)off_cpu / slowdown()));
+        book_wait(thread, rows, TIMED_WAIT, call,
+                  (int64_t)((double)(off_cpu - expiry.ago) / slowdown()));
         owe_for_waking(thread, expiry.ago);
         if (rows)
             shared->timer_stacks[__builtin_ctz(rows)] = expiry.stack;

@@ -14,8 +14,8 @@ static const double least_share = 0.015, slow_input_share = 0.1;
  * program takes at least this much of the time that it should. Otherwise the outside has a pace. */
 static const double least_kept = 0.5, least_stretch = 0.85;
 static const double least_growth = 1.1;
-/* A pace takes up at least this much of the time that faster work frees. */
-static const double least_absorbed = 0.25;
+/* A pace takes up between these shares of the time that faster work frees. More is noise. */
+static const double least_absorbed = 0.25, most_absorbed = 2;
 
 bool is_real_wait(const Whatif *whatif, int row) {
     return whatif->rows.all[row].timed || whatif->process.shared->owed & set_of(row) ||
@@ -116,6 +116,7 @@ static bool find_paces(Whatif *whatif, const Usage *baseline) {
                                  calls -
                              baseline->waited[index][TIMED_WAIT];
         row->is_pace = row->timed && grown > least_absorbed * freed &&
+                       grown < most_absorbed * freed &&
                        grown > least_share * baseline->waited[index][TIMED_WAIT];
         row->is_load |= row->is_pace && has_latencies(whatif->process.shared);
     }

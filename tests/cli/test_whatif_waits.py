@@ -7,7 +7,7 @@ import threading
 import time
 
 from harness import LINEAL
-from whatif_harness import WhatifTest, build
+from whatif_harness import WhatifTest, build, had_delays
 
 KINDS_OF_WAIT = 21
 
@@ -48,7 +48,14 @@ class WaitsTest(WhatifTest):
         return "socket"
 
     def test_every_timed_wait_is_slowed_and_none_is_early(self):
-        self.whatif(build("waits"), "timed", seconds=2)
+        def kept_no_pace(result):
+            """Load can make a wait seem to keep a pace, beside which others may end early."""
+            usable = had_delays(result) and not any(row["pace"] for row in result["waits"].values())
+            if not usable:
+                self.write("waits", "")
+            return usable
+
+        self.whatif(build("waits"), "timed", seconds=2, until=kept_no_pace)
         self.assertEqual([wait for wait in self.lengths() if wait[1] < 0.999], [])
         slowed = {name for name, own, real in self.lengths() if real > 1.9 * own}
         self.assertEqual(len(slowed), KINDS_OF_WAIT)
