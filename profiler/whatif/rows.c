@@ -1,10 +1,13 @@
 /* Choosing what to study, from where the survey found the time. */
 #include "rows.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Less than this share of the wall clock's time could not save a point. */
 static const double least_share = 0.02;
+/* That time counts for at most so many times the work, since a busy machine lengthens it. */
+static const double most_idle = 2;
 /* A wait that keeps a pace limits the program however short it is. */
 static const double least_wait_share = 0.003;
 /* A function that has the first share of its time in common with another is the same row. One with
@@ -196,7 +199,7 @@ static bool take_rows(Rows *rows, Tally *tallies, Process *process, double secon
             return false;
     const int named = rows->count;
     if (!names_rows(request) || request->by_lines)
-        take_busiest(rows, tallies, request, seconds);
+        take_busiest(rows, tallies, request, fmin(seconds, most_idle * rows->work));
     if (request->by_lines && rows->count == named && !names_rows(request))
         return process_fail(
             process,

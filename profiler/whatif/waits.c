@@ -14,8 +14,9 @@ static const double least_share = 0.015, slow_input_share = 0.1;
  * program takes at least this much of the time that it should. Otherwise the outside has a pace. */
 static const double least_kept = 0.5, least_stretch = 0.85;
 static const double least_growth = 1.1;
-/* A pace takes up between these shares of the time that faster work frees. More is noise. */
-static const double least_absorbed = 0.25, most_absorbed = 2;
+/* A pace takes up between these shares of the CPU time that faster work frees. On a busy machine
+ * that is several times as long by the clock; more still is noise. */
+static const double least_absorbed = 0.25, most_absorbed = 8;
 
 bool is_real_wait(const Whatif *whatif, int row) {
     return whatif->rows.all[row].timed || whatif->process.shared->owed & set_of(row) ||
