@@ -49,9 +49,12 @@ static RowSet untimed_rows(const Whatif *whatif, const Usage *plain) {
     return rows;
 }
 
+/* A wait for a thread lengthens by less if the machine has become faster. */
 static RowSet not_lengthened(RowSet rows, const Usage *plain, const Usage *slowed) {
+    const double time_for_work = work_of(slowed) / slowed->units / (work_of(plain) / plain->units),
+                 lengthened = slowed->factor * fmin(fmax(time_for_work, 0.65), 1);
     for (int row = 0; row < MOST_ROWS; row++)
-        if (rows & set_of(row) && growth_of(plain, slowed, row) > (1 + slowed->factor) / 2)
+        if (rows & set_of(row) && growth_of(plain, slowed, row) > (1 + lengthened) / 2)
             rows &= ~set_of(row);
     return rows;
 }
