@@ -14,7 +14,7 @@ library_sources = []
 vector_sources = []
 tools_sources = []
 foreach folder : [
-  'base', 'program', 'settings', 'pool', 'data', 'exec', 'cache', 'expression', 'fit', 'eval', 'model', 'search',
+  'base', 'operators', 'program', 'settings', 'pool', 'data', 'exec', 'cache', 'expression', 'fit', 'eval', 'model', 'search',
   'measure', 'report', 'cli',
 ]
   subdir(folder)

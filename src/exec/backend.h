@@ -2,8 +2,8 @@
 #pragma once
 
 #include "data/columns.h"
+#include "operators/table.h"
 #include "pool/phases.h"
-#include "program/operators.h"
 #include "settings/settings.h"
 
 /* The one order of summation. Within a segment, row r adds its loss, in double, to lane r % 16.

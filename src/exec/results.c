@@ -21,8 +21,8 @@ static double log_loss(const float *outputs, uint32_t classes, float target) {
         return MOST_LOG_LOSS;
     float best = outputs[lineal_winning_class(outputs, classes, 1)], sum = 0;
     for (uint32_t k = 0; k < classes; k++)
-        sum += scalar_exp(outputs[k] - best, 0);
-    double loss = (double)scalar_log(sum, 0) + ((double)best - outputs[(size_t)target]);
+        sum += kernel_exp(outputs[k] - best, 0);
+    double loss = (double)kernel_log(sum, 0) + ((double)best - outputs[(size_t)target]);
     return loss > MOST_LOG_LOSS ? MOST_LOG_LOSS : loss;
 }
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/common.h"
-#include "program/operators.h"
+#include "operators/table.h"
 #include <math.h>
 
 enum { ITEM_TERM = OPERATOR_COUNT, ITEM_FEATURE };

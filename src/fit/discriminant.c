@@ -33,7 +33,7 @@ void discriminant(uint32_t classes, const float *priors, double ridge, double *m
     invert(mixing, classes);
     for (uint32_t i = 0; i < classes; i++)
         biases[i] = priors[i] > 0
-                        ? (float)(scalar_log(priors[i], 0) -
+                        ? (float)(kernel_log(priors[i], 0) -
                                   ((1 + ridge) * mixing[i * classes + i] - 1.0 / priors[i]) / 2)
                         : -1e6F;
 }

@@ -2,7 +2,7 @@
  * change no result. */
 #pragma once
 
-#include "program/operators.h"
+#include "operators/table.h"
 
 enum {
     NODE_SELECT = OPERATOR_COUNT, /* a ? b : c, where a is a condition */

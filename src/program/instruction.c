@@ -4,7 +4,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/float_mode.h"
-#include "program/operators.h"
+#include "operators/table.h"
 #include <math.h>
 
 void instruction_make_canonical(lineal_instruction *instruction) {

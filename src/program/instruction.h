@@ -1,7 +1,7 @@
 /* Instructions: checking, comparing, reading and writing them. */
 #pragma once
 
-#include "program/operators.h"
+#include "operators/table.h"
 #include <stdbool.h>
 #include <string.h>
 

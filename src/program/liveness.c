@@ -2,7 +2,7 @@
 #include "program/liveness.h"
 
 #include "base/common.h"
-#include "program/operators.h"
+#include "operators/table.h"
 
 RegisterSet registers_first(unsigned count) {
     RegisterSet set = {0};

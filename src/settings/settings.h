@@ -1,7 +1,7 @@
 /* Settings as the library reads them. */
 #pragma once
 
-#include "program/operators.h"
+#include "operators/table.h"
 #include <lineal/settings.h>
 #include <stdbool.h>
 #include <stdint.h>

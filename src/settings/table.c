@@ -5,6 +5,7 @@
 #include <lineal/program.h>
 #include <string.h>
 
+#define LISTED(op, name, ...) " " #name
 #define ROW(group, field, name, kind, values, initial, least, most, help)                          \
     {                                                                                              \
         {name, values, initial, help, LINEAL_GROUP_##group}, KIND_##kind,                          \
@@ -63,8 +64,7 @@ static const SettingRow rows[] = {
         "Instructions in a program, before its readout; auto is up to 8 for each term"),
     ROW(SEARCH, ops, "ops", OPERATORS, "LIST",
         "add,sub,mul,div,aq,min,max,square,sqrt,exp,log,sin,cos,tanh,pow,asin", 0, 0,
-        "Operators, from add sub mul div aq min max abs neg square sqrt exp log sin cos tanh pow "
-        "asin copy if and or xor not nand nor"),
+        "Operators, from" ASSIGNMENT_OPERATORS(LISTED) " if"),
     ROW(SEARCH, selection, "selection", CHOICE, "tournament|lexicase", "tournament", 0, 0,
         "How parents are picked: by their loss, or in plain LGP by one row after another"),
     ROW(SEARCH, epsilon, "epsilon", REAL, "auto|population|ERROR", "auto", 0, INT64_MAX,

@@ -29,7 +29,7 @@ FOLDERS = {
     "fit": "fit.h fitter.h gram.h ridge.h solver.h terms.h",
     "expression": "expression.h",
     "cache": "arena.h copy_cost.h memo.h terms.h trace.h",
-    "exec": "backend.h probe.h results.h +bits.h",
+    "exec": "backend.h doubles.h probe.h results.h +bits.h",
     "exec/ir": "speculation.h +plan.h",
     "exec/jit": "+pages.h",
     "exec/scalar": "kernels.h math.h scalar.h",
@@ -37,7 +37,8 @@ FOLDERS = {
     "data": "cell.h columns.h table.h unicode.h",
     "pool": "cgroup.h hardware.h phases.h pool.h region.h slice.h",
     "settings": "notices.h settings.h table.h",
-    "program": "instruction.h liveness.h operators.h tree.h",
+    "program": "instruction.h liveness.h tree.h",
+    "operators": "kernels.h table.h",
     "base": "clock.h common.h destination.h error.h float_mode.h hash.h input.h number.h phrase.h "
     "median.h random.h replace.h stored.h text.h",
 }

@@ -1,4 +1,4 @@
-/* The machine instructions of each step, lane for lane the operators of scalar/kernels.h. */
+/* The machine instructions of each step, lane for lane the operators of operators/kernels.h. */
 #pragma once
 
 #include "exec/ir/plan.h"

@@ -18,21 +18,11 @@
 #define OF_TWO(name, accuracy) Sleef_cinz_##name##d2_##accuracy##advsimdnofma
 #endif
 
-#define SCALAR_FUNCTION(name, accuracy)                                                            \
-    static inline float one_##name##_##accuracy(float a) {                                         \
-        return OF_FOUR(name, accuracy)(FOUR_TIMES(a))[0];                                          \
-    }
-
-SCALAR_FUNCTION(exp, u10)
-SCALAR_FUNCTION(log, u35)
-SCALAR_FUNCTION(sin, u35)
-SCALAR_FUNCTION(cos, u35)
-SCALAR_FUNCTION(tanh, u35)
-SCALAR_FUNCTION(asin, u35)
-
-static inline float one_pow_u10(float a, float b) {
-    return OF_FOUR(pow, u10)(FOUR_TIMES(a), FOUR_TIMES(b))[0];
-}
+/* Of one float, or for pow of two. */
+#define OF_ONE(name, accuracy, ...) OF_FOUR(name, accuracy)(SPREAD(__VA_ARGS__))[0]
+#define SPREAD(...) THIRD(__VA_ARGS__, SPREAD_BOTH, FOUR_TIMES, )(__VA_ARGS__)
+#define SPREAD_BOTH(a, b) FOUR_TIMES(a), FOUR_TIMES(b)
+#define THIRD(a, b, c, ...) c
 
 /* In double precision, for fitting constants. */
 static inline double precise_exp(double a) {

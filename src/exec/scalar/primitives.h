@@ -8,7 +8,7 @@ typedef float Vector;
 #define less(a, b) ((a) < (b))
 #define equal(a, b) ((a) == (b))
 #define pick(mask, a, b) ((mask) ? (a) : (b))
-#define MATH(name, accuracy) one_##name##_##accuracy
+#define MATH(name, accuracy, ...) OF_ONE(name, accuracy, __VA_ARGS__)
 typedef double Wide;
 #define WIDE_MATH(name, accuracy, a) OF_TWO(name, accuracy)(TWO_TIMES(a))[0]
 #define FOR_ISA(name) name##_scalar

@@ -55,7 +55,7 @@ static void decode(Machine *machine, const Job *job, uint32_t registers) {
 
 #define OPERATE(op, name, ...)                                                                     \
     case op:                                                                                       \
-        return scalar_##name(a, b);
+        return kernel_##name(a, b);
 
 /* With no default, a lineal_operator that the table lacks does not compile. */
 #pragma GCC diagnostic error "-Wswitch"
@@ -68,11 +68,11 @@ float scalar_operate(const Extensions *own, unsigned op, float a, float b) {
 
 #define ASSIGN(op, name, ...)                                                                      \
     case op:                                                                                       \
-        values[at->destination] = scalar_##name(a, b);                                             \
+        values[at->destination] = kernel_##name(a, b);                                             \
         continue;
 #define TEST(op, name, ...)                                                                        \
     case op:                                                                                       \
-        if (scalar_##name(a, b) != 0)                                                              \
+        if (kernel_##name(a, b) != 0)                                                              \
             continue;                                                                              \
         break;
 

@@ -10,12 +10,13 @@ typedef __m256 Mask;
 
 #define splat _mm256_set1_ps
 #define root _mm256_sqrt_ps
+#define wide_root _mm256_sqrt_pd
 #define widen(floats) _mm256_cvtps_pd(_mm_load_ps(floats))
 #define less(a, b) _mm256_cmp_ps(a, b, _CMP_LT_OQ)
 #define equal(a, b) _mm256_cmp_ps(a, b, _CMP_EQ_OQ)
 #define either _mm256_or_ps
 #define but_not(a, b) _mm256_andnot_ps(b, a)
 #define pick(mask, a, b) _mm256_blendv_ps(b, a, mask)
-#define MATH(name, accuracy) Sleef_cinz_##name##f8_##accuracy##avx
-#define WIDE_MATH(name, accuracy, a) Sleef_cinz_##name##d4_##accuracy##avx(a)
+#define MATH(name, accuracy, ...) Sleef_cinz_##name##f8_##accuracy##avx(__VA_ARGS__)
+#define WIDE_MATH(name, accuracy, ...) Sleef_cinz_##name##d4_##accuracy##avx(__VA_ARGS__)
 #define FOR_ISA(name) name##_avx2

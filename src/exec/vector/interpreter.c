@@ -4,8 +4,9 @@
  *   splat, root, widen     a constant in all lanes, the square root, floats loaded as a Wide
  *   less, equal            false for a NaN
  *   either, but_not, pick  a | b, a & ~b, and mask ? a : b
- *   MATH(name, accuracy)   a function of SLEEF's cinz_ family
- *   WIDE_MATH(name, accuracy, a)   the same, of a Wide
+ *   MATH(name, accuracy, ...)   a function of SLEEF's cinz_ family
+ *   WIDE_MATH(name, accuracy, ...)   the same, of a Wide
+ *   wide_root              the square root of a Wide
  *   FOR_ISA(name)          the name with this instruction set's suffix
  */
 #include PRIMITIVES
@@ -14,7 +15,14 @@
 
 enum { LANES = sizeof(Vector) / sizeof(float), UNROLL = 4 };
 
-#include "exec/vector/kernels.h"
+typedef uint32_t Bits __attribute__((vector_size(sizeof(Vector))));
+
+ALWAYS_INLINE Vector magnitude(Vector a) {
+    return (Vector)((Bits)a & 0x7fffffffU);
+}
+
+#include "operators/kernels.h"
+
 #include "exec/vector/losses.h"
 
 /* Computes `result` from x and y for vector i + k of the tile. A group's loads all come before its
@@ -41,15 +49,15 @@ enum { LANES = sizeof(Vector) / sizeof(float), UNROLL = 4 };
 #define CASES_2(op, group, result)                                                                 \
     CASES_1(op, group, result)                                                                     \
     FORM_CASE(op, 0, group, result) FORM_CASE(op, CONSTANT_A, group, result)
-#define OPERATOR_CASES(op, name, operands, symbol, traits)                                         \
-    CASES_##operands(op, (traits)&OPERATOR_LIGHT ? UNROLL : 1, vector_##name(x, y))
+#define OPERATOR_CASES(op, name, operands, symbol, traits, ...)                                    \
+    CASES_##operands(op, (traits)&OPERATOR_LIGHT ? UNROLL : 1, kernel_##name(x, y))
 
 #define BIT_KERNEL(op, result)                                                                     \
-    ALWAYS_INLINE Vector vector_##op(Bits x, Bits y) {                                             \
+    ALWAYS_INLINE Vector kernel_##op(Bits x, Bits y) {                                             \
         return (Vector)(result);                                                                   \
     }
 BIT_OPERATORS(BIT_KERNEL)
-#define BIT_CASES(op, result) CASES_2(op, UNROLL, vector_##op((Bits)x, (Bits)y))
+#define BIT_CASES(op, result) CASES_2(op, UNROLL, kernel_##op((Bits)x, (Bits)y))
 
 #define SELECTED                                                                                   \
     pick(equal(((const Vector *)place_address(step->condition, first))[i + k], splat(0)), y, x)

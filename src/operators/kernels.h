@@ -1,21 +1,15 @@
-/* The operators on vectors, lane for lane those of scalar/kernels.h. Needs an instruction set's
- * primitives, as listed in interpreter.c. */
+/* What each operator computes, for the scalar reference, for vectors, and in double precision. It
+ * needs a type Vector and its primitives, as listed in exec/vector/interpreter.c. */
 #pragma once
 
 #define BINARY(name, result)                                                                       \
-    ALWAYS_INLINE Vector vector_##name(Vector a, Vector b) {                                       \
+    ALWAYS_INLINE Vector kernel_##name(Vector a, Vector b) {                                       \
         return result;                                                                             \
     }
 #define UNARY(name, result) BINARY(name, ((void)b, result))
 
-typedef uint32_t Bits __attribute__((vector_size(sizeof(Vector))));
-
-ALWAYS_INLINE Vector magnitude(Vector a) {
-    return (Vector)((Bits)a & 0x7fffffffU);
-}
-
 ALWAYS_INLINE Vector protected_power(Vector a, Vector b) {
-    Vector power = MATH(pow, u10)(magnitude(a), b);
+    Vector power = MATH(pow, u10, magnitude(a), b);
     return pick(equal(a, splat(0)), pick(less(b, splat(0)), splat(1), power), power);
 }
 
@@ -41,18 +35,18 @@ BINARY(greater, pick(less(b, a), splat(1), splat(0)))
 BINARY(and,     pick(equal(a, splat(0)), splat(0), truth(b)))
 BINARY(or,      pick(equal(a, splat(0)), truth(b), splat(1)))
 BINARY(xor,     pick(equal(a, splat(0)), truth(b), splat(1) - truth(b)))
-BINARY(nand,    splat(1) - vector_and(a, b))
-BINARY(nor,     splat(1) - vector_or(a, b))
+BINARY(nand,    splat(1) - kernel_and(a, b))
+BINARY(nor,     splat(1) - kernel_or(a, b))
 UNARY(not,      splat(1) - truth(a))
 UNARY(abs,      magnitude(a))
 UNARY(neg,      -a)
 UNARY(square,   a * a)
 UNARY(sqrt,     root(magnitude(a)))
-UNARY(exp,      MATH(exp, u10)(a))
-UNARY(log,      pick(equal(a, splat(0)), splat(0), MATH(log, u35)(magnitude(a))))
-UNARY(sin,      MATH(sin, u35)(a))
-UNARY(cos,      MATH(cos, u35)(a))
-UNARY(tanh,     MATH(tanh, u35)(a))
-UNARY(asin,     MATH(asin, u35)(within_one(a)))
+UNARY(exp,      MATH(exp, u10, a))
+UNARY(log,      pick(equal(a, splat(0)), splat(0), MATH(log, u35, magnitude(a))))
+UNARY(sin,      MATH(sin, u35, a))
+UNARY(cos,      MATH(cos, u35, a))
+UNARY(tanh,     MATH(tanh, u35, a))
+UNARY(asin,     MATH(asin, u35, within_one(a)))
 UNARY(copy,     a)
 /* clang-format on */

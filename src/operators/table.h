@@ -1,9 +1,11 @@
-/* The operator table, which drives the parser, the printer, variation and every back end. */
+/* The operator table. Parsing, printing, variation, derivatives, bounds and exports follow from an
+ * operator's row, and every back end from its kernel in kernels.h. */
 #pragma once
 
 #include <assert.h>
 #include <lineal/extend.h>
 #include <lineal/program.h>
+#include <math.h>
 #include <stdbool.h>
 
 /* An operator's traits. ASSIGNS, GUARDS and OWN follow from the list that it is in. */
@@ -16,40 +18,55 @@ enum {
     OPERATOR_ASSIGNS = 1 << 5,  /* writes its destination */
     OPERATOR_GUARDS = 1 << 6,   /* a condition */
     OPERATOR_OWN = 1 << 7,      /* the caller's own, which assigns too */
-    OPERATOR_LOGICAL = 1 << 8   /* works on truth values, and so on 32 rows at once if need be */
+    OPERATOR_LOGICAL = 1 << 8,  /* works on truth values, and so on 32 rows at once if need be */
+    OPERATOR_EVEN = 1 << 9,     /* the sign of its first operand makes no difference */
+    OPERATOR_ODD = 1 << 10,     /* that sign passes to the result */
+    OPERATOR_FUNCTION = 1 << 11 /* approximated: slow, and not the same in other libraries */
 };
 
-/* X(constant, kernel and name, operands, infix symbol, traits), in any order. */
+/* X(constant, kernel and name, operands, infix symbol, traits, further fields of OperatorInfo), in
+ * any order. */
+/* clang-format off */
 #define ASSIGNMENT_OPERATORS(X)                                                                    \
-    X(LINEAL_ADD, add, 2, '+', OPERATOR_LIGHT | OPERATOR_COMMUTES | OPERATOR_ADDITIVE)             \
-    X(LINEAL_SUB, sub, 2, '-', OPERATOR_LIGHT | OPERATOR_ADDITIVE)                                 \
-    X(LINEAL_MUL, mul, 2, '*', OPERATOR_LIGHT | OPERATOR_COMMUTES)                                 \
-    X(LINEAL_DIV, div, 2, '/', OPERATOR_LIGHT)                                                     \
-    X(LINEAL_AQ, aq, 2, 0, OPERATOR_BENDS)                                                         \
-    X(LINEAL_MIN, min, 2, 0, OPERATOR_LIGHT | OPERATOR_COMPARES)                                   \
-    X(LINEAL_MAX, max, 2, 0, OPERATOR_LIGHT | OPERATOR_COMPARES)                                   \
-    X(LINEAL_ABS, abs, 1, 0, OPERATOR_LIGHT)                                                       \
-    X(LINEAL_NEG, neg, 1, 0, OPERATOR_LIGHT)                                                       \
-    X(LINEAL_SQUARE, square, 1, 0, OPERATOR_LIGHT)                                                 \
-    X(LINEAL_SQRT, sqrt, 1, 0, 0)                                                                  \
-    X(LINEAL_EXP, exp, 1, 0, OPERATOR_BENDS)                                                       \
-    X(LINEAL_LOG, log, 1, 0, 0)                                                                    \
-    X(LINEAL_SIN, sin, 1, 0, OPERATOR_BENDS)                                                       \
-    X(LINEAL_COS, cos, 1, 0, OPERATOR_BENDS)                                                       \
-    X(LINEAL_TANH, tanh, 1, 0, OPERATOR_BENDS)                                                     \
-    X(LINEAL_ASIN, asin, 1, 0, 0)                                                                  \
-    X(LINEAL_POW, pow, 2, 0, 0)                                                                    \
+    X(LINEAL_ADD, add, 2, '+', OPERATOR_LIGHT | OPERATOR_COMMUTES | OPERATOR_ADDITIVE,             \
+      .slopes = {"1", "1"})                                                                        \
+    X(LINEAL_SUB, sub, 2, '-', OPERATOR_LIGHT | OPERATOR_ADDITIVE, .slopes = {"1", "-1"})          \
+    X(LINEAL_MUL, mul, 2, '*', OPERATOR_LIGHT | OPERATOR_COMMUTES, .slopes = {"b", "a"})           \
+    X(LINEAL_DIV, div, 2, '/', OPERATOR_LIGHT, .slopes = {"1/b", "-v/b"})                          \
+    X(LINEAL_AQ, aq, 2, 0, OPERATOR_BENDS, .slopes = {"aq(1, b)", "-v*b/(1 + b^2)"})               \
+    X(LINEAL_MIN, min, 2, 0, OPERATOR_LIGHT | OPERATOR_COMPARES,                                   \
+      .slopes = {"1 if a < b else 0", "0 if a < b else 1"})                                        \
+    X(LINEAL_MAX, max, 2, 0, OPERATOR_LIGHT | OPERATOR_COMPARES,                                   \
+      .slopes = {"1 if a > b else 0", "0 if a > b else 1"})                                        \
+    X(LINEAL_ABS, abs, 1, 0, OPERATOR_LIGHT | OPERATOR_EVEN, .slopes = {"-1 if a < 0 else 1"})     \
+    X(LINEAL_NEG, neg, 1, 0, OPERATOR_LIGHT | OPERATOR_ODD, .slopes = {"-1"})                      \
+    X(LINEAL_SQUARE, square, 1, 0, OPERATOR_LIGHT | OPERATOR_EVEN, .slopes = {"2*a"})              \
+    X(LINEAL_SQRT, sqrt, 1, 0, OPERATOR_EVEN, .slopes = {"0.5*(v/a)"})                             \
+    X(LINEAL_EXP, exp, 1, 0, OPERATOR_FUNCTION | OPERATOR_BENDS, .slopes = {"v"})                  \
+    X(LINEAL_LOG, log, 1, 0, OPERATOR_FUNCTION | OPERATOR_EVEN, .slopes = {"1/a"})                 \
+    X(LINEAL_SIN, sin, 1, 0, OPERATOR_FUNCTION | OPERATOR_BENDS | OPERATOR_ODD,                    \
+      .slopes = {"cos(a)"}, .period = 2 * M_PI, .crest = M_PI_2)                                   \
+    X(LINEAL_COS, cos, 1, 0, OPERATOR_FUNCTION | OPERATOR_BENDS | OPERATOR_EVEN,                   \
+      .slopes = {"-sin(a)"}, .period = 2 * M_PI)                                                   \
+    X(LINEAL_TANH, tanh, 1, 0, OPERATOR_FUNCTION | OPERATOR_BENDS | OPERATOR_ODD,                  \
+      .slopes = {"1 - v^2"})                                                                       \
+    X(LINEAL_ASIN, asin, 1, 0, OPERATOR_FUNCTION | OPERATOR_ODD,                                   \
+      .slopes = {"1/sqrt(1 - a^2) if |a| < 1 else 0"}, .full_name = "arcsin")                      \
+    X(LINEAL_POW, pow, 2, 0, OPERATOR_FUNCTION | OPERATOR_EVEN, .slopes = {"b*(v/a)", "v*log(a)"}) \
     X(LINEAL_AND, and, 2, 0, OPERATOR_LOGICAL | OPERATOR_COMMUTES)                                 \
     X(LINEAL_OR, or, 2, 0, OPERATOR_LOGICAL | OPERATOR_COMMUTES)                                   \
     X(LINEAL_XOR, xor, 2, 0, OPERATOR_LOGICAL | OPERATOR_COMMUTES)                                 \
     X(LINEAL_NOT, not, 1, 0, OPERATOR_LOGICAL)                                                     \
     X(LINEAL_NAND, nand, 2, 0, OPERATOR_LOGICAL | OPERATOR_COMMUTES)                               \
     X(LINEAL_NOR, nor, 2, 0, OPERATOR_LOGICAL | OPERATOR_COMMUTES)                                 \
-    X(LINEAL_COPY, copy, 1, 0, OPERATOR_LIGHT)
+    X(LINEAL_COPY, copy, 1, 0, OPERATOR_LIGHT, .slopes = {"1"})
 
 #define CONDITION_OPERATORS(X)                                                                     \
-    X(LINEAL_IF_LESS, less, 2, '<', OPERATOR_LIGHT | OPERATOR_COMPARES)                            \
-    X(LINEAL_IF_GREATER, greater, 2, '>', OPERATOR_LIGHT | OPERATOR_COMPARES)
+    X(LINEAL_IF_LESS, less, 2, '<', OPERATOR_LIGHT | OPERATOR_COMPARES,                            \
+      .slopes = {NULL, NULL, "1 if a < b else 0", "0 if a < b else 1"})                            \
+    X(LINEAL_IF_GREATER, greater, 2, '>', OPERATOR_LIGHT | OPERATOR_COMPARES,                      \
+      .slopes = {NULL, NULL, "1 if a > b else 0", "0 if a > b else 1"})
+/* clang-format on */
 
 #define OPERATORS(X) ASSIGNMENT_OPERATORS(X) CONDITION_OPERATORS(X)
 
@@ -84,6 +101,13 @@ typedef struct {
     int operands;
     char symbol;
     uint16_t traits;
+    /* Its derivative by each operand, as a formula in the operands a and b and its value v. NULL
+     * for 0. In an expression a condition has two more operands, between which it chooses. */
+    const char *slopes[4];
+    /* Of a wave between -1 and 1. Any other operator must only rise or only fall with each operand,
+     * or with its magnitude if it is even. */
+    double period, crest;
+    const char *full_name; /* in NumPy and in print, if that is not `name` */
 } OperatorInfo;
 
 /* By any byte. A code that is no operator, such as a step's or a leaf's, has an empty row. */

@@ -1,5 +1,5 @@
 /* The operator table, and operators by name. */
-#include "program/operators.h"
+#include "operators/table.h"
 
 #include "base/float_mode.h"
 #include <stdio.h>
@@ -7,10 +7,10 @@
 
 static_assert((int)BUILT_IN_OPERATORS <= FIRST_OWN_UNARY, "a set of operators has 32 bits");
 
-#define ASSIGNMENT(op, name, operands, symbol, traits)                                             \
-    [op] = {#name, operands, symbol, (traits) | OPERATOR_ASSIGNS},
-#define CONDITION(op, name, operands, symbol, traits)                                              \
-    [op] = {"if", operands, symbol, (traits) | OPERATOR_GUARDS},
+#define ASSIGNMENT(op, name, operands, symbol, traits, ...)                                        \
+    [op] = {#name, operands, symbol, (traits) | OPERATOR_ASSIGNS, __VA_ARGS__},
+#define CONDITION(op, name, operands, symbol, traits, ...)                                         \
+    [op] = {"if", operands, symbol, (traits) | OPERATOR_GUARDS, __VA_ARGS__},
 #define OWN_ROW(op, operands) [op] = {NULL, operands, 0, OPERATOR_OWN | OPERATOR_ASSIGNS},
 #define OWN(code) OWN_ROW(FIRST_OWN_UNARY + (code), 1) OWN_ROW(FIRST_OWN_BINARY + (code), 2)
 
