@@ -38,7 +38,9 @@ typedef enum lineal_operator {
     LINEAL_XOR,
     LINEAL_NOT,
     LINEAL_NAND,
-    LINEAL_NOR
+    LINEAL_NOR,
+
+    LINEAL_ATAN /* arctangent of a */
 } lineal_operator;
 
 typedef enum lineal_operand_kind {

@@ -48,5 +48,6 @@ UNARY(sin,      MATH(sin, u35, a))
 UNARY(cos,      MATH(cos, u35, a))
 UNARY(tanh,     MATH(tanh, u35, a))
 UNARY(asin,     MATH(asin, u35, within_one(a)))
+UNARY(atan,     MATH(atan, u35, a))
 UNARY(copy,     a)
 /* clang-format on */

@@ -52,6 +52,8 @@ enum {
       .slopes = {"1 - v^2"})                                                                       \
     X(LINEAL_ASIN, asin, 1, 0, OPERATOR_FUNCTION | OPERATOR_ODD,                                   \
       .slopes = {"1/sqrt(1 - a^2) if |a| < 1 else 0"}, .full_name = "arcsin")                      \
+    X(LINEAL_ATAN, atan, 1, 0, OPERATOR_FUNCTION | OPERATOR_BENDS | OPERATOR_ODD,                  \
+      .slopes = {"1/(1 + a^2)"}, .full_name = "arctan")                                            \
     X(LINEAL_POW, pow, 2, 0, OPERATOR_FUNCTION | OPERATOR_EVEN, .slopes = {"b*(v/a)", "v*log(a)"}) \
     X(LINEAL_AND, and, 2, 0, OPERATOR_LOGICAL | OPERATOR_COMMUTES)                                 \
     X(LINEAL_OR, or, 2, 0, OPERATOR_LOGICAL | OPERATOR_COMMUTES)                                   \
