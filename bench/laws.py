@@ -1,12 +1,14 @@
 """Recovery of known formulas from their tables, by the run with no flags on one thread.
 
-LAWS is a CSV file with the columns name, formula and ranges. A range is name:low:high, uniform, or
-with :log uniform in the logarithm. Flags that this does not know go to `lineal run`."""
+LAWS is a CSV file with the columns name, formula and ranges. A range is name:low:high, uniform. With
+:log it is uniform in the logarithm, :int rounds down, and :signed gives each value a random sign.
+Flags that this does not know go to `lineal run`."""
 
 import argparse
 import ast
 import csv
 import json
+import re
 import subprocess
 import tempfile
 import time
@@ -23,7 +25,7 @@ import numpy as np
 FUNCTIONS = {
     name: getattr(np, name) for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "tanh")
 }
-FUNCTIONS |= {"asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "abs": np.abs, "pi": np.pi}
+FUNCTIONS |= {"asin": np.arcsin, "acos": np.arccos, "sinh": np.sinh, "cosh": np.cosh, "atan": np.arctan, "abs": np.abs, "pi": np.pi}
 
 
 @dataclass
@@ -40,19 +42,27 @@ class Law:
         return 2 * sum(isinstance(node, ast.BinOp | ast.UnaryOp | ast.Call) for node in nodes) + 4
 
     def rows(self, count: int, wide: bool, random: np.random.Generator) -> tuple[Any, Any]:
-        """Wide ranges go on upwards to twice the width. Rows that are not finite are left out."""
+        """Wide ranges go on upwards to twice the width. Rows beyond float32 are left out."""
         columns = []
         for each in self.ranges.split():
             low, high = map(float, each.split(":")[1:3])
-            if each.endswith(":log"):
-                ends = np.log([low, 2 * high if wide else high])
-                columns.append(np.exp(random.uniform(*ends, count)))
+            options = each.split(":")[3:]
+            if "log" in options:
+                column = np.exp(random.uniform(*np.log([low, 2 * high if wide else high]), count))
             else:
-                columns.append(random.uniform(low, 2 * high - low if wide else high, count))
+                column = random.uniform(low, 2 * high - low if wide else high, count)
+            column = np.floor(column) if "int" in options else column
+            columns.append(column * random.choice([-1, 1], count) if "signed" in options else column)
         values = dict(zip(self.names(), columns, strict=True))
         y = eval(self.formula, {"__builtins__": {}}, FUNCTIONS | values)
-        finite = np.isfinite(y)
-        return np.column_stack(columns)[finite], y[finite]
+        limits = np.finfo(np.float32)
+        held = (abs(y) <= limits.max) & ((abs(y) >= limits.tiny) | (y == 0))
+        return np.column_stack(columns)[held], y[held]
+
+    def idle_columns(self, formula: str) -> set[str]:
+        """Those that a formula names and the law does not."""
+        found, own = (set(re.findall(r"\w+", text)) for text in (formula, self.formula))
+        return found & set(self.names()) - own
 
 
 @dataclass
@@ -111,7 +121,8 @@ def attempt(options: argparse.Namespace, law: Law) -> tuple[bool, bool, float, F
     def judge(found: Found) -> tuple[bool, bool, float, Found]:
         errors = abs(found.predictions - truth) / (abs(truth) + 0.01 * np.median(abs(truth)))
         accurate = bool(np.mean(errors < (0.02 if options.noise else 1e-4)) >= 0.9)
-        return accurate and found.size <= law.largest_size(), accurate, seconds, found
+        plain = found.size <= law.largest_size() and not law.idle_columns(found.formula)
+        return accurate and plain, accurate, seconds, found
 
     return max(map(judge, models), key=lambda verdict: verdict[:2])
 
@@ -150,7 +161,7 @@ def main() -> None:
             print(
                 f"{path.name}, noise {options.noise:g}: {sum(recoveries)} of {len(laws)} "
                 f"recovered, {sum(accurate_ones)} at any size; median {median(times):.2f} s, "
-                f"longest {max(times):.1f} s"
+                f"in all {sum(times):.0f} s"
             )
 
 

@@ -101,7 +101,18 @@ bool number_near_fraction(double value, double tolerance, Fraction *fraction) {
     return least < most;
 }
 
-bool number_as_fraction(double value, Fraction *fraction) {
-    return number_near_fraction(value, FLT_EPSILON, fraction) &&
+static bool is_endless_fraction(double value, double tolerance, Fraction *fraction) {
+    return number_near_fraction(value, tolerance, fraction) &&
            (fraction->pi_power || fmod(1000, fraction->below) != 0);
+}
+
+bool number_as_fraction(double value, Fraction *fraction) {
+    return is_endless_fraction(value, 16 * DBL_EPSILON, fraction);
+}
+
+double number_of_float(float value) {
+    Fraction fraction;
+    return is_endless_fraction(value, FLT_EPSILON, &fraction) && (float)fraction_value(fraction) == value
+               ? fraction_value(fraction)
+               : strtod_l(number_format_float(value).text, NULL, plain());
 }

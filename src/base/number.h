@@ -37,5 +37,8 @@ double fraction_value(Fraction fraction);
  * simple to lie so near by chance. */
 bool number_near_fraction(double value, double tolerance, Fraction *fraction);
 
-/* Whether it is, as far as float32 tells, a simple fraction whose decimal digits never end. */
+/* Whether it is, but for rounding, a simple fraction whose decimal digits never end. */
 bool number_as_fraction(double value, Fraction *fraction);
+
+/* The simple fraction or the shortest decimal that rounds to it. */
+double number_of_float(float value);

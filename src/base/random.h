@@ -1,6 +1,7 @@
 /* Random streams (SplitMix64) that are named, not shared, so no draw depends on a thread. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -28,6 +29,10 @@ static inline uint32_t random_below(Random *random, uint32_t bound) {
 /* Uniform in [low, high]. */
 static inline uint32_t random_between(Random *random, uint32_t low, uint32_t high) {
     return low + random_below(random, high - low + 1);
+}
+
+static inline bool chance(Random *random, uint32_t percent) {
+    return random_below(random, 100) < percent;
 }
 
 /* Uniform in [0, 1). */

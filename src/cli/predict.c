@@ -12,12 +12,6 @@
 
 #include <math.h>
 
-/* Only a target with an offset has more digits than float32. */
-static NumberText format_prediction(double value) {
-    return (float)value == value ? number_format_float((float)value)
-                                 : number_format_real(number_round(value, EXACT_DIGITS));
-}
-
 typedef struct {
     const lineal_model *model;
     const lineal_table *table;
@@ -40,7 +34,7 @@ static void print_predictions(const Predicted *made) {
         putchar('\n');
         if (!columns)
             write_cell(stdout, table->classes ? table->labels[(size_t)made->predictions[row]]
-                                              : format_prediction(made->predictions[row]).text);
+                                              : number_format_real(made->predictions[row]).text);
         for (size_t k = 0; k < columns; k++)
             printf("%s%s", k ? "," : "",
                    number_format_float(made->probabilities[row * columns + k]).text);

@@ -11,12 +11,10 @@
 static bool begin_column(Builder *builder, size_t column) {
     ColumnInfo *info = &builder->table->info[column];
     Seen *seen = &builder->seen[column];
-    *seen = (Seen){INFINITY, -INFINITY};
+    *seen = (Seen){0};
     times_begin(&seen->times, builder->settings->dates, builder->like ? &info->time : NULL);
     info->missing = 0;
-    if (builder->roles->list[column].holds == HOLDS_TEXT || (builder->like && info->offset == 0))
-        return true;
-    return (info->residues = malloc(sizeof(float)));
+    return builder->roles->list[column].holds == HOLDS_TEXT || table_keep_exact(builder->table, column);
 }
 
 bool builder_begin(Builder *builder) {
@@ -83,7 +81,7 @@ void builder_move_last_row(Builder *builder, size_t place) {
     move_last(table->weights, table->rows, sizeof(float), place);
     for (size_t column = 0; column <= builder->roles->inputs; column++) {
         move_last(table->columns[column], table->rows, sizeof(float), place);
-        move_last(table->info[column].residues, table->rows, sizeof(float), place);
+        move_last(table->info[column].exact, table->rows, sizeof(double), place);
         move_last(builder->seen[column].times.seconds, table->rows, sizeof(double[2]), place);
     }
 }
@@ -96,21 +94,12 @@ void builder_blame(const Builder *builder, size_t column, lineal_error *error) {
         error_prefix(error, "column %zu: ", number);
 }
 
-/* Residues go as soon as the values show that they are no use. */
 static void store(Builder *builder, size_t column, size_t row, double value) {
     ColumnInfo *info = &builder->table->info[column];
-    Seen *seen = &builder->seen[column];
     builder->table->columns[column][row] = flush_denormal((float)value);
     info->missing += isnan(value) && builder->roles->list[column].column != NO_COLUMN;
-    if (!info->residues)
-        return;
-    info->residues[row] = residue_of(value);
-    seen->least = fmin(seen->least, value);
-    seen->most = fmax(seen->most, value);
-    if (!builder->like && !isnan(value) && !lie_far_out(seen->least, seen->most)) {
-        free(info->residues);
-        info->residues = NULL;
-    }
+    if (info->exact)
+        info->exact[row] = value;
 }
 
 void builder_add_number(Builder *builder, size_t column, size_t row, double value) {

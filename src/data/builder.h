@@ -8,7 +8,6 @@
 
 /* What has been seen of one column so far. */
 typedef struct {
-    double least, most;
     /* Each text's number, which stands in the table for now; NULL before the first. The first
      * `known` are the categories of `like`. */
     json_t *codes;

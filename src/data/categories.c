@@ -176,8 +176,9 @@ static lineal_table *plan_table(const Builder *builder, FILE *notes) {
 
 static void move_column(lineal_table *table, size_t feature, lineal_table *raw, size_t input) {
     table->columns[feature] = raw->columns[input];
-    table->info[feature].residues = raw->info[input].residues;
-    raw->columns[input] = raw->info[input].residues = NULL;
+    table->info[feature].exact = raw->info[input].exact;
+    raw->columns[input] = NULL;
+    raw->info[input].exact = NULL;
 }
 
 /* Returns the rows that have the category. */

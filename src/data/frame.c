@@ -151,8 +151,8 @@ static lineal_status begin_training(Builder *builder, const Frame *frame, lineal
         if (!table_print(&table->labels[table->classes], "%zu", table->classes))
             return OUT_OF_MEMORY(error);
     if (table->classes) {
-        free(table->info[table->features].residues);
-        table->info[table->features].residues = NULL;
+        free(table->info[table->features].exact);
+        table->info[table->features].exact = NULL;
     }
     lineal_status status = LINEAL_OK;
     for (size_t column = 0; !status && column < frame->count; column++)

@@ -74,19 +74,12 @@ static bool note_gaps(lineal_table *table) {
     return notes && !fclose(notes) && table->notes;
 }
 
-static bool keep_residues(lineal_table *table, const Arrays *arrays, size_t column) {
-    double least = INFINITY, most = -INFINITY;
-    for (size_t row = 0; row < table->rows; row++) {
-        least = fmin(least, cell_at(arrays, table, column, row));
-        most = fmax(most, cell_at(arrays, table, column, row));
-        if (least <= most && !lie_far_out(least, most))
-            return true;
-    }
-    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a table has rows */
-    float *residues = table->info[column].residues = calloc(table->rows, sizeof *residues);
-    for (size_t row = 0; residues && row < table->rows; row++)
-        residues[row] = residue_of(cell_at(arrays, table, column, row));
-    return residues;
+static bool keep_exact(lineal_table *table, const Arrays *arrays, size_t column) {
+    if (!table_keep_exact(table, column))
+        return false;
+    for (size_t row = 0; row < table->rows; row++)
+        table->info[column].exact[row] = cell_at(arrays, table, column, row);
+    return true;
 }
 
 static lineal_status from_arrays(const Arrays *arrays, size_t rows, size_t features, size_t classes,
@@ -110,7 +103,7 @@ static lineal_status from_arrays(const Arrays *arrays, size_t rows, size_t featu
     if (!note_gaps(*table))
         return table_deliver(*table, OUT_OF_MEMORY(error), table);
     for (size_t column = 0; arrays->doubles && column < features + !classes; column++)
-        if (!keep_residues(*table, arrays, column))
+        if (!keep_exact(*table, arrays, column))
             return table_deliver(*table, OUT_OF_MEMORY(error), table);
     return finish(table, error);
 }
@@ -147,8 +140,8 @@ lineal_status lineal_table_set_targets(lineal_table *table, const float *targets
             to[row] = flush_denormal(targets[row * outputs + output]);
     }
     free(table->more_columns);
-    free(table->info[table->features].residues);
-    table->info[table->features].residues = NULL;
+    free(table->info[table->features].exact);
+    table->info[table->features].exact = NULL;
     table->more_columns = more;
     table->more_targets = outputs - 1;
     return table_summarise(table) ? LINEAL_OK : OUT_OF_MEMORY(error);
@@ -181,8 +174,7 @@ static lineal_status make_part(const lineal_table *table, size_t rows, lineal_ta
     lineal_table *part = table_new_like(table, table->features);
     bool made = part;
     for (size_t column = 0; made && column <= table->features; column++)
-        if (table->info[column].residues)
-            made = (part->info[column].residues = malloc(sizeof(float)));
+        made = !table->info[column].exact || table_keep_exact(part, column);
     made = made && (!table->weights || (part->weights = malloc(sizeof(float)))) &&
            table_reserve(part, rows);
     return table_deliver(part, made ? LINEAL_OK : OUT_OF_MEMORY(error), result);
@@ -191,8 +183,8 @@ static lineal_status make_part(const lineal_table *table, size_t rows, lineal_ta
 static void append_row(lineal_table *part, const lineal_table *table, size_t row) {
     for (size_t column = 0; column <= table->features; column++) {
         part->columns[column][part->rows] = table->columns[column][row];
-        if (table->info[column].residues)
-            part->info[column].residues[part->rows] = table->info[column].residues[row];
+        if (table->info[column].exact)
+            part->info[column].exact[part->rows] = table->info[column].exact[row];
     }
     if (table->weights)
         part->weights[part->rows] = table->weights[row];

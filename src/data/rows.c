@@ -195,8 +195,8 @@ lineal_status rows_finish(Rows *rows, Phrase notes, lineal_error *error) {
     if (rows->task == TASK_REGRESS) {
         table->classes = 0;
     } else {
-        free(table->info[table->features].residues);
-        table->info[table->features].residues = NULL;
+        free(table->info[table->features].exact);
+        table->info[table->features].exact = NULL;
         if (!rows->builder->like)
             labels_sort(table);
     }

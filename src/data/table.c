@@ -141,18 +141,23 @@ lineal_status table_check_size(size_t rows, size_t features, lineal_error *error
     return LINEAL_OK;
 }
 
-static bool resize(float **values, size_t rows) {
-    float *grown = reallocarray(*values, MAX(rows, 1), sizeof *grown);
-    *values = grown ? grown : *values;
+static bool resize(void *values, size_t rows, size_t size) {
+    void *grown = reallocarray(*(void **)values, MAX(rows, 1), size);
+    if (grown)
+        *(void **)values = grown;
     return grown;
+}
+
+bool table_keep_exact(lineal_table *table, size_t column) {
+    return resize(&table->info[column].exact, table->rows, sizeof(double));
 }
 
 bool table_reserve(lineal_table *table, size_t rows) {
     for (size_t column = 0; column <= table->features; column++)
-        if (!resize(&table->columns[column], rows) ||
-            (table->info[column].residues && !resize(&table->info[column].residues, rows)))
+        if (!resize(&table->columns[column], rows, sizeof(float)) ||
+            (table->info[column].exact && !resize(&table->info[column].exact, rows, sizeof(double))))
             return false;
-    return !table->weights || resize(&table->weights, rows);
+    return !table->weights || resize(&table->weights, rows, sizeof(float));
 }
 
 bool table_print(char **text, const char *format, ...) {
@@ -189,7 +194,7 @@ void lineal_table_destroy(lineal_table *table) {
     for (size_t column = 0; whole && column <= table->features; column++) {
         free(table->info[column].source);
         free(table->info[column].category);
-        free(table->info[column].residues);
+        free(table->info[column].exact);
         free(table->columns[column]);
         free(table->names[column]);
     }

@@ -20,7 +20,7 @@ typedef struct {
     double spread;      /* the distance between the quartiles, or if that is 0 the ends */
     double fill;        /* stands in for a missing number */
     double offset;      /* near all values if they lie close together far from 0; otherwise 0 */
-    float *residues;    /* what float32 lost of each value; NULL where that cannot matter */
+    double *exact;      /* each value as it was given; NULL if float32 holds them all */
     size_t missing;     /* cells */
     bool optional;      /* a table like this one need not have the column */
 } ColumnInfo;
@@ -89,20 +89,16 @@ static inline float table_value(const lineal_table *table, size_t column, size_t
     return isnan(value) ? (float)table->info[column].fill : value;
 }
 
-enum { EXACT_DIGITS = 14 }; /* that a value and its residue hold */
-
 /* With the digits that it was given with; NaN if it is missing. */
 static inline double table_exact(const lineal_table *table, size_t column, size_t row) {
-    const float *residues = table->info[column].residues;
-    return (double)table->columns[column][row] + (residues ? residues[row] : 0);
+    const double *exact = table->info[column].exact;
+    return exact ? exact[row] : table->columns[column][row];
 }
 
-static inline float residue_of(double value) {
-    return isfinite((float)value) ? flush_denormal((float)(value - flush_denormal((float)value)))
-                                  : 0;
-}
+/* Gives a column exact values, from the next table_reserve on. False without memory. */
+bool table_keep_exact(lineal_table *table, size_t column);
 
-/* Whether values in this range need an offset, and so their residues. */
+/* Whether values in this range need an offset, for float32 to tell them apart. */
 static inline bool lie_far_out(double least, double most) {
     return 64 * (most - least) < fabs(least + most);
 }
@@ -131,7 +127,7 @@ bool is_truth_table(const lineal_table *table);
 lineal_status table_check_classes(size_t classes, lineal_error *error);
 lineal_status table_check_target(double target, size_t row, size_t classes, lineal_error *error);
 
-/* Makes room for `rows` in every column, and in the residues that there are. */
+/* Makes room for `rows` in every column, and in the exact values that there are. */
 bool table_reserve(lineal_table *table, size_t rows);
 
 /* Replaces *text with newly allocated text. */

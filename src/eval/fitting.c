@@ -1,26 +1,17 @@
-/* Fitting the constants of a caller's programs by Levenberg and Marquardt's method, and scaling
- * their outputs (Keijzer). Slopes come from differences, so any operator will do. */
+/* Fitting the constants of a caller's programs, and scaling their outputs (Keijzer). The fit is in
+ * double, and is kept if the program is the better for it in float32. */
 #include "eval/evaluator.h"
 
 #include "base/error.h"
 #include "exec/probe.h"
 #include "exec/results.h"
-#include "program/liveness.h"
+#include "expression/program.h"
+#include "fit/linear.h"
 
-/* The columns of a fit: the intercept's, the output's, one for each constant, and the target. */
-enum {
-    MOST_CONSTANTS = 32,
-    ONES = 0,
-    OUTPUT,
-    FIRST_SLOPE,
-    MOST_COLUMNS = FIRST_SLOPE + MOST_CONSTANTS + 1
-};
-enum { CHUNK_ROWS = 1024, MOST_RETRIES = 6 };
+enum { MOST_CONSTANTS = 32, NODES_PER_INSTRUCTION = 32 };
 
-/* The difference for a slope is this share of the constant, or of a small size near 0. */
-static const float difference_share = 0x1p-10F, small_size = 0.1F;
-/* It stops once a step gains less. An output that varies by less of its size counts as constant. */
-static const double least_gain = 1e-6, least_variation = 1e-7;
+/* It stops once steps gain less. */
+static const double least_gain = 1e-6;
 
 typedef struct {
     lineal_evaluator *evaluator;
@@ -30,6 +21,7 @@ typedef struct {
     bool scaled;
     uint32_t longest;
     Scoring scoring;
+    Sample sample;
     struct Fitting *fittings; /* by worker */
 } Call;
 
@@ -38,163 +30,111 @@ typedef struct Fitting {
     const Call *call;
     const Columns *columns;
     Probe probe;
-    lineal_instruction *scratch;
+    Fitter *fitter;
+    float *outputs;
+    double *widened; /* the same */
     lineal_instruction *code;
-    uint32_t length, count;
-    float *constants[MOST_CONSTANTS];
-    float outputs[2][CHUNK_ROWS];
-    double chunk[MOST_COLUMNS][CHUNK_ROWS];
-    double products[MOST_COLUMNS][MOST_COLUMNS]; /* the lower triangle */
+    const bool *fixed;
+    uint32_t length;
 } Fitting;
 
 typedef struct {
-    double slope, intercept, squares;
+    double slope, intercept, loss;
 } Line;
 
-static void find_constants(Fitting *fitting, const bool *fixed) {
+/* The best line through the program's outputs, or without scaling the identity. */
+static Line measure(const Fitting *fitting) {
+    const Call *call = fitting->call;
+    Fitter *fitter = fitting->fitter;
+    Sample sample = call->sample;
+    sample.values = (const double *const *)&fitting->widened;
+    probe_score(&fitting->probe, &call->scoring, fitting->columns,
+                (Job){fitting->code, fitting->length}, fitting->outputs, NULL);
+    for (size_t row = 0; row < fitting->columns->rows; row++)
+        fitting->widened[row] = fitting->outputs[row];
+    expression_truncate(&fitter->expression, 1);
+    const LinearModel model = {&(NodeId){expression_leaf(&fitter->expression, NODE_FEATURE, 0)}, 1};
+    double weights[2] = {1, 0};
+    fitter->count = 0;
+    fitter_bind(fitter, &sample, *model.terms);
+    if (call->scaled && fitter_fit(fitter, (Stopping){0}) < INFINITY)
+        linear_fit(fitter, &sample, model, weights);
+    const bool held = isfinite((float)weights[0]) && isfinite((float)weights[1]);
+    fitter_bind(fitter, &sample, linear_formula(&fitter->expression, model, weights));
+    return held ? (Line){weights[0], weights[1], fitter_fit(fitter, (Stopping){0})}
+                : (Line){1, 0, INFINITY};
+}
+
+/* Operands are numbered through the program, two to an instruction. */
+static float *constant_at(const Fitting *fitting, uint32_t operand) {
+    return &fitting->code[operand / 2].operands[operand % 2].constant;
+}
+
+static NodeId read_constant(Expression *expression, const float *constant, const void *context) {
+    const Fitting *fitting = context;
+    const uint32_t instruction = ((const char *)constant - (const char *)fitting->code) / sizeof *fitting->code,
+                   operand = 2 * instruction + (constant != constant_at(fitting, 2 * instruction));
+    return is_condition(fitting->code[instruction].op) || (fitting->fixed && fitting->fixed[operand])
+               ? expression_constant(expression, *constant)
+               : expression_leaf(expression, NODE_PARAMETER, operand);
+}
+
+/* Gives the last constants that reach the output a parameter each, and their places to `operands`. */
+static NodeId read_program(const Fitting *fitting, uint32_t *operands) {
+    Fitter *fitter = fitting->fitter;
+    Expression *expression = &fitter->expression;
     const Scoring *scoring = &fitting->call->scoring;
-    RegisterSet live_registers = {0};
-    registers_add(&live_registers, scoring->outputs[0]);
-    fitting->count = 0;
-    for (uint32_t end = fitting->length, start; end; end = start) {
-        for (start = end - 1; start && is_condition(fitting->code[start - 1].op);)
-            start--;
-        lineal_instruction *last = &fitting->code[end - 1];
-        if (!keep_effective(fitting->code + start, end - start, scoring->registers, &live_registers,
-                            fitting->scratch + (end - start)))
-            continue;
-        for (int i = 0; i < operator_table[last->op].operands && fitting->count < MOST_CONSTANTS;
-             i++)
-            if (last->kinds[i] == LINEAL_CONSTANT && !(fixed && fixed[2 * (end - 1) + i]))
-                fitting->constants[fitting->count++] = &last->operands[i].constant;
-    }
-}
-
-static void run_chunk(Fitting *fitting, size_t first, size_t rows, float *outputs) {
-    const Columns part = columns_part(fitting->columns, first, rows);
-    probe_score(&fitting->probe, &fitting->call->scoring, &part,
-                (Job){fitting->code, fitting->length}, outputs, NULL);
-}
-
-/* In a fixed order that still fills the vector registers. */
-static double dot(const double *a, const double *b, size_t rows) {
-    double lanes[LOSS_LANES] = {0}, sum = 0;
-    size_t row = 0;
-    for (; row + LOSS_LANES <= rows; row += LOSS_LANES)
-        for (size_t lane = 0; lane < LOSS_LANES; lane++)
-            lanes[lane] += a[row + lane] * b[row + lane];
-    for (; row < rows; row++)
-        sum += a[row] * b[row];
-    for (size_t lane = 0; lane < LOSS_LANES; lane++)
-        sum += lanes[lane];
-    return sum;
-}
-
-/* Each row is multiplied by the root of its weight. */
-static void fill_chunk(Fitting *fitting, size_t first, size_t rows, uint32_t slopes, Line line) {
-    const float *weights = fitting->columns->weights,
-                *targets = column_targets(fitting->columns) + first, *outputs = fitting->outputs[0],
-                *moved = fitting->outputs[1];
-    double *roots = fitting->chunk[ONES];
-    run_chunk(fitting, first, rows, fitting->outputs[0]);
-    for (size_t row = 0; row < rows; row++)
-        roots[row] = weights ? sqrtf(weights[first + row]) : 1;
-    for (size_t row = 0; row < rows; row++) {
-        fitting->chunk[OUTPUT][row] = roots[row] * outputs[row];
-        fitting->chunk[FIRST_SLOPE + slopes][row] =
-            roots[row] * (targets[row] - line.slope * outputs[row] - line.intercept);
-    }
-    for (uint32_t i = 0; i < slopes; i++) {
-        const float value = *fitting->constants[i],
-                    beside =
-                        value - copysignf(difference_share * MAX(fabsf(value), small_size), value);
-        const double factor = line.slope / ((double)beside - value);
-        *fitting->constants[i] = beside;
-        run_chunk(fitting, first, rows, fitting->outputs[1]);
-        *fitting->constants[i] = value;
-        for (size_t row = 0; row < rows; row++)
-            fitting->chunk[FIRST_SLOPE + i][row] =
-                roots[row] * factor * ((double)moved[row] - outputs[row]);
-    }
-}
-
-/* The last column is what `line` leaves of the target. */
-static void add_up(Fitting *fitting, uint32_t slopes, Line line, double (*products)[MOST_COLUMNS]) {
-    const uint32_t columns = FIRST_SLOPE + slopes + 1;
-    memset(products, 0, columns * sizeof *products);
-    for (size_t first = 0; first < fitting->columns->rows; first += CHUNK_ROWS) {
-        const size_t rows = MIN(CHUNK_ROWS, fitting->columns->rows - first);
-        fill_chunk(fitting, first, rows, slopes, line);
-        for (uint32_t i = 0; i < columns; i++)
-            for (uint32_t j = 0; j <= i; j++)
-                products[i][j] += dot(fitting->chunk[i], fitting->chunk[j], rows);
-    }
-}
-
-/* The best line through the outputs, or without scaling the identity. */
-static Line measure(Fitting *fitting) {
-    const Line identity = {1, 0, INFINITY};
-    double sums[FIRST_SLOPE + 1][MOST_COLUMNS];
-    add_up(fitting, 0, fitting->call->scaled ? (Line){0} : identity, sums);
-    const double *target = sums[FIRST_SLOPE], total = sums[ONES][ONES],
-                 mean = sums[OUTPUT][ONES] / total,
-                 spread = sums[OUTPUT][OUTPUT] - mean * sums[OUTPUT][ONES],
-                 shared = target[OUTPUT] - mean * target[ONES],
-                 slope = spread > least_variation * least_variation * sums[OUTPUT][OUTPUT]
-                             ? shared / spread
-                             : 0;
-    const Line line = {slope, target[ONES] / total - slope * mean,
-                       target[FIRST_SLOPE] - target[ONES] * target[ONES] / total - slope * shared};
-    if (!fitting->call->scaled)
-        return (Line){1, 0, finite_or_worst(target[FIRST_SLOPE])};
-    return isfinite((float)line.slope) && isfinite((float)line.intercept) && isfinite(spread)
-               ? line
-               : identity;
-}
-
-/* Solves the damped normal equations by elimination. An unknown without a pivot does not move. */
-static void solve(const Fitting *fitting, double damping, double *moves) {
-    const uint32_t first = fitting->call->scaled ? ONES : FIRST_SLOPE,
-                   last = FIRST_SLOPE + fitting->count;
-    double matrix[MOST_COLUMNS][MOST_COLUMNS];
-    memcpy(matrix, fitting->products, (last + 1) * sizeof *matrix);
-    for (uint32_t i = first; i < last; i++)
-        matrix[i][i] *= 1 + (i < FIRST_SLOPE ? 0 : damping);
-    for (uint32_t k = first; k < last; k++)
-        for (uint32_t i = k + 1; matrix[k][k] > 0 && i <= last; i++)
-            for (uint32_t j = k + 1; j <= i; j++)
-                matrix[i][j] -= matrix[i][k] * matrix[j][k] / matrix[k][k];
-    for (uint32_t k = last; k-- > first;) {
-        double sum = matrix[last][k];
-        for (uint32_t i = k + 1; i < last; i++)
-            sum -= moves[i] != 0 ? matrix[i][k] * moves[i] : 0; /* its slopes may be NaN */
-        moves[k] = matrix[k][k] > 0 ? sum / matrix[k][k] : 0;
-    }
-}
-
-/* Returns whether it found better constants, and otherwise leaves them as they were. */
-static bool take_step(Fitting *fitting, Line *line, double *damping) {
-    float before[MOST_CONSTANTS] = {0};
-    double moves[MOST_COLUMNS] = {0};
-    add_up(fitting, fitting->count, *line, fitting->products);
-    for (uint32_t i = 0; i < fitting->count; i++)
-        before[i] = *fitting->constants[i];
-    for (int retry = 0; retry < MOST_RETRIES; retry++, *damping *= 10) {
-        solve(fitting, *damping, moves);
-        for (uint32_t i = 0; i < fitting->count; i++) {
-            const float value = flush_denormal((float)(before[i] + moves[FIRST_SLOPE + i]));
-            *fitting->constants[i] = isfinite(value) ? value : before[i];
-        }
-        const Line next = measure(fitting);
-        if (next.squares < line->squares * (1 - least_gain)) {
-            *line = next;
-            *damping /= 10;
-            return true;
+    NodeId registers[LINEAL_MAX_REGISTERS];
+    for (uint32_t r = 0; r < scoring->registers; r++)
+        registers[r] = expression_constant(expression, scoring->initial[r]);
+    expression_read(expression, (Program){fitting->code, fitting->length}, registers, read_constant,
+                    fitting);
+    const NodeId root = registers[*scoring->outputs];
+    const NodeList order = expression_order(expression, &root, 1);
+    uint32_t left = fitter->count = 0;
+    EACH_NODE (id, order)
+        left += expression->nodes[id].op == NODE_PARAMETER;
+    EACH_NODE (id, order) {
+        const Node node = expression_mapped(expression, id);
+        if (node.op != NODE_PARAMETER) {
+            expression->images[id] = expression_make(expression, node);
+        } else if (left-- > MOST_CONSTANTS) {
+            expression->images[id] = expression_constant(expression, *constant_at(fitting, node.index));
+        } else {
+            operands[fitter->count] = node.index;
+            expression->images[id] = fitter_parameter(fitter, *constant_at(fitting, node.index), false);
         }
     }
-    for (uint32_t i = 0; i < fitting->count; i++)
-        *fitting->constants[i] = before[i];
-    return false;
+    return expression->images[root];
+}
+
+static Line fit_constants(const Fitting *fitting, Line line) {
+    Fitter *fitter = fitting->fitter;
+    uint32_t operands[MOST_CONSTANTS];
+    float before[MOST_CONSTANTS];
+    NodeId root = read_program(fitting, operands);
+    const uint32_t count = fitter->count;
+    if (fitting->call->scaled) {
+        root = expression_apply(&fitter->expression, LINEAL_MUL,
+                                fitter_parameter(fitter, line.slope, false), root);
+        root = expression_apply(&fitter->expression, LINEAL_ADD, root,
+                                fitter_parameter(fitter, line.intercept, false));
+    }
+    if (!count || !fitter_bind(fitter, &fitting->call->sample, root))
+        return line;
+    fitter_fit(fitter, (Stopping){MIN(fitting->call->steps, UINT32_MAX), least_gain});
+    for (uint32_t i = 0; i < count; i++) {
+        float *constant = constant_at(fitting, operands[i]);
+        const float value = flush_denormal((float)fitter->parameters[i].value);
+        before[i] = *constant;
+        *constant = isfinite(value) ? value : *constant;
+    }
+    const Line fitted = measure(fitting);
+    if (fitted.loss < line.loss)
+        return fitted;
+    for (uint32_t i = 0; i < count; i++)
+        *constant_at(fitting, operands[i]) = before[i];
+    return line;
 }
 
 static void fit_program(Fitting *fitting, size_t program) {
@@ -202,14 +142,10 @@ static void fit_program(Fitting *fitting, size_t program) {
     const size_t *offsets = call->fitted->offsets, added = call->scaled ? 2 : 0;
     fitting->code = call->fitted->instructions + offsets[program];
     fitting->length = (uint32_t)(offsets[program + 1] - offsets[program] - added);
+    fitting->fixed = call->fixed ? call->fixed + 2 * (offsets[program] - added * program) : NULL;
     Line line = measure(fitting);
-    double damping = 1e-3;
-    if (call->steps)
-        find_constants(fitting,
-                       call->fixed ? call->fixed + 2 * (offsets[program] - added * program) : NULL);
-    for (size_t step = 0; step < call->steps && fitting->count && isfinite(line.squares) &&
-                          take_step(fitting, &line, &damping);)
-        step++;
+    if (call->steps && line.loss < INFINITY)
+        line = fit_constants(fitting, line);
     const uint8_t output = call->scoring.outputs[0];
     for (size_t i = 0; i < added; i++)
         fitting->code[fitting->length + i] = (lineal_instruction){
@@ -249,21 +185,44 @@ static lineal_status copy_programs(Call *call, const lineal_instruction *instruc
     return LINEAL_OK;
 }
 
+/* The last two columns are the targets and the roots of the weights. */
+static Sample widen(const Columns *columns, Region *region) {
+    const size_t rows = roundup(columns->rows, DOUBLE_GRAIN), features = columns->features;
+    double **values = (double **)region_take(region, ANY_NODE, features + 2, sizeof *values),
+           *memory = region_take(region, INTERLEAVED, features + 2, rows * sizeof *memory);
+    if (region->failed)
+        return (Sample){0};
+    for (size_t column = 0; column < features + 2; column++) {
+        values[column] = memory + column * rows;
+        for (size_t row = 0; row < rows; row++)
+            values[column][row] =
+                column <= features     ? columns->values[column * columns->stride + row % columns->rows]
+                : row >= columns->rows ? 0
+                : columns->weights     ? sqrt((double)columns->weights[row])
+                                       : 1;
+    }
+    const Sample all = {(const double *const *)values, 0, rows, values[features], values[features + 1]};
+    return sample_part(&all, 0, rows, NULL);
+}
+
 static lineal_status fit_on_pool(Call *call, lineal_error *error) {
     const Engine *engine = call->evaluator->engine;
     Pool *pool = engine->pool;
     const Backend *interpreter =
         backend_for(&engine->settings, backend_table[engine->settings.backend].interpreter);
+    const uint32_t capacity = NODES_PER_INSTRUCTION * call->longest + 2 * LINEAL_MAX_REGISTERS;
     Region region = {.topology = pool_topology(pool)};
+    call->sample = widen(engine->columns, &region);
     call->fittings = region_take(&region, ANY_NODE, pool_size(pool), sizeof *call->fittings);
     for (uint32_t index = 0; !region.failed && index < pool_size(pool); index++) {
-        Fitting *fitting = &call->fittings[index];
         const int node = pool_worker(pool, index)->node;
-        fitting->call = call;
-        fitting->columns = &engine->columns[index];
-        fitting->probe = probe_open(interpreter, call->scoring.own, call->longest,
-                                    call->scoring.registers, &region, node);
-        fitting->scratch = region_take(&region, node, call->longest + 1, sizeof *fitting->scratch);
+        call->fittings[index] = (Fitting){
+            call,
+            &engine->columns[index],
+            probe_open(interpreter, call->longest, call->scoring.registers, &region, node),
+            fitter_open(&engine->settings, call->scoring.own, capacity, &region, node),
+            region_take(&region, node, call->sample.rows, sizeof(float)),
+            region_take(&region, node, call->sample.rows, sizeof(double))};
     }
     const bool failed = region.failed;
     if (!failed) {

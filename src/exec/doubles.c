@@ -18,16 +18,7 @@ const Doubles *doubles_for(const lineal_settings *resolved) {
 }
 
 double double_operate(unsigned op, double a, double b) {
-    _Alignas(64) double values[5][DOUBLE_GRAIN];
-    for (size_t row = 0; row < DOUBLE_GRAIN; row++) {
-        values[0][row] = a;
-        values[1][row] = b;
-        values[2][row] = 1;
-        values[3][row] = 0;
-    }
-    const DoubleStep step = {op, {values[4]}, {{values[0]}, {values[1]}, {values[2]}, {values[3]}}};
-    doubles_baseline.run(&step, 1, 0, DOUBLE_GRAIN, NULL);
-    return *values[4];
+    return doubles_baseline.operate(op, a, b);
 }
 
 void double_call_own(const Extensions *own, unsigned op, double *to, const double *a, size_t a_step,

@@ -29,6 +29,7 @@ typedef struct {
      */
     void (*dots)(const double *a, const double *const *columns, size_t count, size_t rows,
                  double *sums);
+    double (*operate)(unsigned op, double a, double b);
 } Doubles;
 
 extern const Doubles doubles_baseline, doubles_avx2, doubles_avx512;

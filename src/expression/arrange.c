@@ -1,212 +1,179 @@
 /* Choosing among the ways to bracket an expression. A factor can move between a sum and the term
- * that holds it, so each such move is tried, and kept if the result is shorter. */
-#include "expression/expression.h"
+ * that holds it, so each such move is tried, and kept if the result reads better. */
+#include "expression/algebra.h"
 
 #include "base/number.h"
+#include "exec/doubles.h"
 #include "exec/scalar/math.h"
 
-/* Each try copies the whole expression, and nobody reads a larger one as a law. */
-enum { MOST_ARRANGED = 128, MOST_MOVES = 16 };
+/* Each try rewrites the whole expression, and nobody reads a larger one as a law. */
+enum { MOST_ARRANGED = 64, MOST_MOVES = 16 };
 
-/* One more operation is worth it if it makes a number round or clears a fraction. The rest only
- * break ties. */
-enum { OPERATION_COST = 16, LONG_NUMBER_COST = 22, RECIPROCAL_COST = 17 };
-enum {
-    BRACKET_COST = 5,
-    NUMBER_COST = 3,
-    INNER_DIVISOR_COST = 3,
-    FEATURE_COST = 2,
-    MINUS_COST = 1
-};
-
-static bool has_few_digits(double number) {
-    double digits = fabs(number);
-    while (digits >= 1e3 && digits < INFINITY)
-        digits /= 10;
-    while (digits < 1e2 && digits > 0)
-        digits *= 10;
-    return fabs(digits - rint(digits)) <= 4e-6 * digits;
-}
+/* One more operation is worth it if it makes a number round, clears a fraction or spares the reader
+ * a magnitude. The rest only break ties. */
+enum { OPERATION_COST = 16, AWKWARD_COST = 20, BRACKET_COST = 5, NUMBER_COST = 3, LEAF_COST = 2 };
 
 static uint32_t cost_of_number(double number) {
     Fraction fraction;
     if ((is_whole(4 * number) && fabs(number) <= 12) || number_as_fraction(number, &fraction))
         return 0;
-    return has_few_digits(number) ? NUMBER_COST : LONG_NUMBER_COST;
+    double digits = fabs(number);
+    while (digits >= 1e3 && digits < INFINITY)
+        digits /= 10;
+    while (digits < 1e2 && digits > 0)
+        digits *= 10;
+    return NUMBER_COST + (fabs(digits - rint(digits)) <= 4e-6 * digits ? 0 : AWKWARD_COST);
 }
 
-static bool is_reciprocal(const Expression *expression, ItemId term) {
-    EACH_CHILD (factor, expression, term)
-        if (expression->items[factor].number > 0)
-            return false;
-    return expression->items[term].child;
-}
+/* Of a part, as it is written out. */
+typedef struct {
+    uint32_t cost;
+    double value;    /* on the row */
+    bool reciprocal; /* it is a constant over something, or has such a term */
+} Reading;
 
-static bool is_all_negative(const Expression *expression, ItemId sum) {
-    EACH_CHILD (term, expression, sum)
-        if (expression->items[term].number > 0)
-            return false;
-    return true;
-}
-
-/* `depth` counts the terms above the item. */
-static uint32_t blemishes(const Expression *expression, ItemId id, uint32_t depth) {
-    const Item *item = &expression->items[id];
-    uint32_t cost = cost_of_number(item->number) + (item->op == ITEM_FEATURE ? FEATURE_COST : 0);
-    if (item->number < 0)
-        cost += item->op != ITEM_TERM ? (depth > 1 ? INNER_DIVISOR_COST : 0)
-                : depth               ? MINUS_COST
-                                      : 4 * MINUS_COST;
-    const bool bracket = depth && item->op == LINEAL_COPY;
-    if (depth && item->op != ITEM_TERM && item->child && is_all_negative(expression, id))
-        cost += 4 * MINUS_COST;
-    EACH_CHILD (child, expression, id)
-        cost +=
-            blemishes(expression, child, depth + (item->op == ITEM_TERM)) +
-            (bracket && item->number < 0 && is_reciprocal(expression, child) ? RECIPROCAL_COST : 0);
-    return cost + (bracket ? BRACKET_COST : 0);
-}
-
-static uint32_t cost_of(const Expression *expression) {
-    return expression->full ? UINT32_MAX
-                            : OPERATION_COST * expression_operations(expression, expression->root) +
-                                  blemishes(expression, expression->root, 0);
-}
-
-/* The exponent that a term has of this factor's base. */
-static double exponent_in(const Expression *expression, ItemId term, ItemId factor) {
-    EACH_CHILD (own, expression, term)
-        if (!expression_compare(expression, own, factor))
-            return expression->items[own].number;
-    return 0;
-}
-
-/* Divides each term of a sum by `divisor`, a term that is used up, and gives that to the sum's
- * holder. Factors are moved one by one, so a bracket among them stays whole. */
-static void move_out(Expression *expression, ItemId holder, ItemId sum, ItemId divisor) {
-    Item *items = expression->items;
-    const double exponent = items[sum].number, coefficient = items[divisor].number;
-    EACH_CHILD (term, expression, sum)
-        items[term].number /= coefficient;
-    term_multiply(expression, holder,
-                  sum_power(expression, sum_of_constant(expression, coefficient), exponent));
-    if (fabs(fabs(items[holder].number) - 1) < 1e-12)
-        items[holder].number = rint(items[holder].number);
-    EACH_CHILD (factor, expression, divisor) {
-        const double own = items[factor].number;
-        if (!expression_keeps_sign(expression, factor) && !(is_whole(own) && is_whole(exponent)))
-            continue;
-        EACH_CHILD (term, expression, sum) {
-            items[factor].number = -own;
-            term_take_factor(expression, term, expression_clone(expression, expression, factor));
-        }
-        items[factor].number = own * exponent;
-        term_take_factor(expression, holder, expression_clone(expression, expression, factor));
+static Reading read(const Expression *expression, NodeId id, const double *row) {
+    const Node *node = &expression->nodes[id];
+    if (node->op == NODE_CONSTANT)
+        return (Reading){cost_of_number(node->value) + (node->value < 0) * BRACKET_COST, node->value};
+    if (node->op == NODE_FEATURE)
+        return (Reading){LEAF_COST, row[node->index]};
+    const bool adds = operator_has(node->op, OPERATOR_ADDITIVE);
+    Reading own = {node->op == LINEAL_SUB || node->op == LINEAL_DIV}, operands[4] = {0};
+    for (int i = 0; i < node_arity(node->op); i++) {
+        operands[i] = read(expression, node->operands[i], row);
+        own.cost += operands[i].cost;
+        if (!adds && operator_has(expression->nodes[node->operands[i]].op, OPERATOR_ADDITIVE))
+            own.cost += BRACKET_COST;
     }
+    own.value = is_own(node->op) ? 1 : double_operate(node->op, operands[0].value, operands[1].value);
+    own.reciprocal = node->op == LINEAL_DIV ? is_constant(expression, *node->operands)
+                                            : operands[0].reciprocal || operands[1].reciprocal;
+    const bool hides_sign = node->op == LINEAL_SQRT || node->op == LINEAL_LOG || node->op == LINEAL_POW;
+    if ((hides_sign && operands[0].value < 0) || (node->op == LINEAL_DIV && operands[1].reciprocal))
+        own.cost += AWKWARD_COST;
+    return own;
 }
 
 typedef struct {
-    Expression *best;
+    Expression *expression;
+    const double *row;
+    NodeId best;
     uint32_t cost;
-    const Expression *start;
 } Arranging;
 
-static void offer(Arranging *arranging, const Expression *trial) {
-    const uint32_t cost = cost_of(trial);
-    if (cost < arranging->cost) {
-        arranging->cost = cost;
-        expression_copy(arranging->best, trial);
-    }
+static void offer(Arranging *arranging, const Place *place, NodeId node, uint32_t mark) {
+    Expression *expression = arranging->expression;
+    const NodeId root = expression_collect(expression, place_fill(expression, place, node));
+    const uint32_t cost = OPERATION_COST * expression_size(expression, &root, 1) +
+                          read(expression, root, arranging->row).cost;
+    if (cost < arranging->cost && !expression->full)
+        *arranging = (Arranging){expression, arranging->row, root, cost};
+    else
+        expression_truncate(expression, mark);
 }
 
-/* With `holder` 0, the terms of `sum` first go into a bracket of their own. `factors` may be one
- * factor of `term`, or `term` for all of them, or 0. */
-static void try_move(Arranging *arranging, ItemId holder, ItemId sum, double coefficient,
-                     ItemId factors) {
-    Expression trial;
-    expression_copy(&trial, arranging->start);
-    Item *items = trial.items;
-    const ItemId divisor = expression_add(&trial, (Item){coefficient, .op = ITEM_TERM});
-    if (factors && items[factors].op != ITEM_TERM)
-        expression_append(&trial, divisor, expression_clone(&trial, &trial, factors));
-    else if (factors)
-        items[divisor].child = items[expression_clone(&trial, &trial, factors)].child;
-    if (!holder) {
-        const ItemId bracket =
-            expression_add(&trial, (Item){1, .child = items[sum].child, .op = LINEAL_COPY});
-        holder = expression_add(&trial, (Item){1, .child = bracket, .op = ITEM_TERM});
-        items[sum].child = holder;
-        sum = bracket;
+/* Writes a sum as a divisor times the sum of its terms over that divisor. */
+static void try_divisor(Arranging *arranging, const Place *place, const Parts *sum,
+                        double coefficient, NodeId base, double exponent) {
+    Expression *expression = arranging->expression;
+    const uint32_t mark = expression->count;
+    const NodeId divisor = expression_power(expression, base, exponent);
+    NodeId inside = 0;
+    for (uint32_t i = 0; i <= sum->count; i++) {
+        const NodeId term = i < sum->count ? expression_times(expression, sum->parts[i].number / coefficient,
+                                                              sum->parts[i].node)
+                                           : expression_constant(expression, sum->constant / coefficient);
+        inside = expression_apply(expression, LINEAL_ADD, inside,
+                                  expression_apply(expression, LINEAL_DIV, term, divisor));
     }
-    move_out(&trial, holder, sum, divisor);
-    offer(arranging, &trial);
+    offer(arranging, place,
+          expression_apply(expression, LINEAL_MUL, expression_times(expression, coefficient, divisor),
+                           inside),
+          mark);
 }
 
-static bool is_in_all(const Expression *expression, ItemId sum, ItemId factor) {
-    EACH_CHILD (term, expression, sum)
-        if (exponent_in(expression, term, factor) != expression->items[factor].number)
-            return false;
-    return true;
+static bool is_in_all(Expression *expression, const Parts *sum, Part factor) {
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < sum->count; i++) {
+        Parts product;
+        expression_factors(expression, sum->parts[i].node, &product);
+        for (const Part *own = product.parts; own < product.parts + product.count; own++)
+            found += own->node == factor.node && own->number == factor.number;
+    }
+    return found == sum->count && sum->constant == 0;
+}
+
+/* The number that a bracket must give up for its term to have no coefficient; 1 if it is none. */
+static double coefficient_around(Expression *expression, const Place *place) {
+    uint32_t level = place->depth;
+    while (level && !operator_has(expression->nodes[place->parents[level - 1]].op,
+                                  OPERATOR_ADDITIVE | OPERATOR_BENDS | OPERATOR_COMPARES))
+        level--;
+    Parts product;
+    expression_factors(expression, level < place->depth ? place->parents[level] : 0, &product);
+    for (const Part *part = product.parts; part < product.parts + product.count; part++)
+        if (part->node == place->node)
+            return precise_pow(fabs(product.constant), -1 / part->number);
+    return 0;
 }
 
 /* A sum that has no bracket gets one only for what all of its terms share, so a polynomial stays
  * as it is. */
-static void try_moves(Arranging *arranging, ItemId holder, ItemId sum) {
-    const Expression *start = arranging->start;
-    const Item *items = start->items;
-    const double sign_kept = !holder || is_whole(items[sum].number) ? -1 : 1;
-    if (holder)
-        try_move(arranging, holder, sum,
-                 precise_pow(fabs(items[holder].number), -1 / items[sum].number), 0);
-    EACH_CHILD (term, start, sum) {
-        const double coefficient = fabs(items[term].number);
-        try_move(arranging, holder, sum, coefficient, 0);
-        try_move(arranging, holder, sum, sign_kept * coefficient, 0);
-        EACH_CHILD (other, start, sum)
-            if (holder && items[other].child)
-                try_move(arranging, holder, sum, coefficient, other);
-        EACH_CHILD (factor, start, term)
-            if (holder || is_in_all(start, sum, factor))
-                try_move(arranging, holder, sum, 1, factor);
-    }
-}
-
-/* The sign of a sine's operand, or of a logarithm's exponents, can move to the term that holds it.
- */
-static void try_other_sign(Arranging *arranging, ItemId holder, ItemId factor) {
-    Expression trial;
-    expression_copy(&trial, arranging->start);
-    const Item *item = &trial.items[factor];
-    const bool odd = item->op == LINEAL_SIN || item->op == LINEAL_TANH || item->op == LINEAL_ASIN;
-    const bool inverts = item->op == LINEAL_LOG && expression_children(&trial, factor) == 1 &&
-                         trial.items[item->child].number == 1;
-    if (!odd && !inverts)
+static void try_sum(Arranging *arranging, const Place *place) {
+    Expression *expression = arranging->expression;
+    Parts sum, product;
+    expression_terms(expression, place->node, &sum);
+    if (sum.count + (sum.constant != 0) < 2)
         return;
-    sum_times(&trial, odd ? factor : item->child, -1);
-    trial.items[holder].number *= is_odd(item->number) ? -1 : 1;
-    offer(arranging, &trial);
-}
-
-static void try_all(Arranging *arranging, ItemId parent, ItemId id) {
-    const Expression *start = arranging->start;
-    const Item *item = &start->items[id];
-    const bool bracket = item->op == LINEAL_COPY && parent && start->items[parent].op == ITEM_TERM;
-    if (expression_arity(item->op) == 1 && expression_children(start, id) > 1)
-        try_moves(arranging, bracket ? parent : 0, id);
-    if (parent && item->op != ITEM_TERM && item->child)
-        try_other_sign(arranging, parent, id);
-    EACH_CHILD (child, start, id)
-        try_all(arranging, id, child);
-}
-
-void expression_arrange(Expression *expression) {
-    Expression start;
-    Arranging arranging = {expression, cost_of(expression), &start};
-    for (uint32_t move = 0, before = UINT32_MAX; move < MOST_MOVES && arranging.cost < before;
-         move++) {
-        before = arranging.cost;
-        expression_copy(&start, expression);
-        if (start.count <= MOST_ARRANGED)
-            try_all(&arranging, 0, start.root);
+    const double around = coefficient_around(expression, place);
+    if (around != 0)
+        try_divisor(arranging, place, &sum, around, 0, 0);
+    for (uint32_t i = 0; i <= sum.count; i++) {
+        const double coefficient = fabs(i < sum.count ? sum.parts[i].number : sum.constant);
+        for (int sign = -1; coefficient != 0 && sign <= 1; sign += 2)
+            try_divisor(arranging, place, &sum, sign * coefficient, 0, 0);
+        for (uint32_t k = 0; coefficient != 0 && around != 0 && k < sum.count; k++)
+            try_divisor(arranging, place, &sum, coefficient, sum.parts[k].node, 1);
+        expression_factors(expression, i < sum.count ? sum.parts[i].node : 0, &product);
+        for (const Part *factor = product.parts; factor < product.parts + product.count; factor++)
+            if (around != 0 || is_in_all(expression, &sum, *factor))
+                try_divisor(arranging, place, &sum, 1, factor->node, factor->number);
     }
+}
+
+/* The sign of an odd or even function's operand can move out of it, as can a logarithm's exponent.
+ */
+static void try_function(Arranging *arranging, const Place *place) {
+    Expression *expression = arranging->expression;
+    const Node node = expression->nodes[place->node];
+    Parts sum;
+    expression_terms(expression, *node.operands, &sum);
+    for (int inverts = 0; inverts <= (node.op == LINEAL_LOG); inverts++) {
+        const uint32_t mark = expression->count;
+        const NodeId operand = inverts ? expression_power(expression, *node.operands, -1)
+                                       : parts_write_sum(expression, &sum, -1);
+        const NodeId call = expression_apply(expression, node.op, operand, node.operands[1]);
+        if (operator_has(node.op, OPERATOR_ODD | OPERATOR_EVEN))
+            offer(arranging, place,
+                  expression_times(expression, inverts || operator_has(node.op, OPERATOR_ODD) ? -1 : 1, call),
+                  mark);
+    }
+}
+
+NodeId expression_arrange(Expression *expression, NodeId root, const double *row) {
+    if (expression->full || expression_size(expression, &root, 1) > MOST_ARRANGED)
+        return root;
+    Arranging arranging = {expression, row, root, UINT32_MAX};
+    Place place = {root};
+    offer(&arranging, &place, root, expression->count);
+    for (uint32_t move = 0, before = UINT32_MAX; move < MOST_MOVES && arranging.cost < before; move++) {
+        before = arranging.cost;
+        root = arranging.best;
+        for (uint32_t i = 0; i < expression_place(expression, root, PLACE_SUM, i, &place); i++)
+            try_sum(&arranging, &place);
+        for (uint32_t i = 0; i < expression_place(expression, root, PLACE_FUNCTION, i, &place); i++)
+            try_function(&arranging, &place);
+    }
+    return arranging.best;
 }

@@ -1,101 +1,140 @@
-/* The items of an expression: linking, copying and comparing them. */
+/* The nodes of an expression graph, and passes over them. */
 #include "expression/expression.h"
 
-void expression_open(Expression *expression, const bool *not_negative) {
-    expression->not_negative = not_negative;
-    expression->root = 0;
-    expression->count = 1;
-    expression->full = false;
-    expression->items[0] = (Item){.op = ITEM_TERM};
-}
+#include <string.h>
 
-/* Item 0 stands in once it is full. Nothing is linked from then on, so no list can form a ring. */
-ItemId expression_add(Expression *expression, Item item) {
-    expression->full |= expression->count == MOST_ITEMS;
-    if (expression->full)
-        return 0;
-    expression->items[expression->count] = item;
-    return expression->count++;
-}
+/* Whole powers up to this are products. */
+enum { MOST_MULTIPLIED = 16 };
 
-void expression_append(Expression *expression, ItemId parent, ItemId child) {
-    if (expression->full)
-        return;
-    ItemId *link = &expression->items[parent].child;
-    while (*link)
-        link = &expression->items[*link].next;
-    *link = child;
-    expression->items[child].next = 0;
-}
-
-void expression_unlink(Expression *expression, ItemId parent, ItemId child) {
-    ItemId *link = &expression->items[parent].child;
-    while (*link && *link != child)
-        link = &expression->items[*link].next;
-    *link = *link ? expression->items[child].next : 0;
-}
-
-uint32_t expression_children(const Expression *expression, ItemId parent) {
-    uint32_t count = 0;
-    EACH_CHILD (child, expression, parent)
-        count++;
-    return count;
-}
-
-ItemId expression_clone(Expression *to, const Expression *from, ItemId id) {
-    Item item = from->items[id];
-    item.child = item.next = 0;
-    const ItemId copy = expression_add(to, item);
-    EACH_CHILD (child, from, id)
-        expression_append(to, copy, expression_clone(to, from, child));
-    return copy;
-}
-
-void expression_copy(Expression *to, const Expression *from) {
-    expression_open(to, from->not_negative);
-    to->full = from->full;
-    to->root = expression_clone(to, from, from->root);
-}
-
-/* Features come first, then brackets, then functions. A constant is the last of its sum. */
-static int rank_of(const Item *item) {
-    return item->op == ITEM_TERM      ? !item->child
-           : item->op == ITEM_FEATURE ? 0
-           : item->op == LINEAL_COPY  ? 1
-                                      : 2 + item->op;
-}
-
-int expression_compare(const Expression *expression, ItemId a, ItemId b) {
-    const Item *items = expression->items;
-    if (rank_of(&items[a]) != rank_of(&items[b]))
-        return rank_of(&items[a]) - rank_of(&items[b]);
-    if (items[a].op == ITEM_FEATURE)
-        return (items[a].feature > items[b].feature) - (items[a].feature < items[b].feature);
-    for (a = items[a].child, b = items[b].child; a && b; a = items[a].next, b = items[b].next) {
-        const int order = expression_compare(expression, a, b);
-        if (order)
-            return order;
-        if (items[a].number != items[b].number)
-            return items[a].number > items[b].number ? -1 : 1;
+Expression expression_open(void *memory, uint32_t capacity, bool shares) {
+    const size_t words = howmany(capacity, 64);
+    Expression expression = {memory, 1, capacity, .marks = (uint64_t *)((Node *)memory + capacity)};
+    expression.order = (NodeId *)(expression.marks + words);
+    expression.images = expression.order + capacity;
+    expression.uses = expression.images + capacity;
+    memset(expression.marks, 0, words * sizeof *expression.marks);
+    *expression.nodes = (Node){NODE_CONSTANT};
+    if (shares) {
+        expression.buckets = expression.uses + capacity;
+        expression.bucket_mask = (1U << (31 - __builtin_clz(howmany(capacity, 8)))) - 1;
+        memset(expression.buckets, 0, (expression.bucket_mask + 1) * sizeof(NodeId));
     }
-    return (b != 0) - (a != 0);
+    return expression;
 }
 
-static bool term_keeps_sign(const Expression *expression, ItemId term) {
-    EACH_CHILD (factor, expression, term)
-        if (is_odd(expression->items[factor].number) && !expression_keeps_sign(expression, factor))
-            return false;
-    return expression->items[term].number >= 0;
+static NodeId *bucket_of(const Expression *expression, const Node *node) {
+    uint64_t halves[2];
+    memcpy(halves, node->operands, sizeof halves);
+    const uint64_t mixed = (halves[0] ^ halves[0] >> 29) + 31 * halves[1] + ((uint64_t)node->op << 20);
+    return &expression->buckets[mixed * 0x9e3779b97f4a7c15U >> 40 & expression->bucket_mask];
 }
 
-bool expression_keeps_sign(const Expression *expression, ItemId factor) {
-    const Item *item = &expression->items[factor];
-    if (item->op == ITEM_FEATURE)
-        return expression->not_negative[item->feature];
-    if (item->op != LINEAL_COPY && item->op != LINEAL_TANH)
-        return item->op == LINEAL_EXP || item->op == LINEAL_ABS;
-    EACH_CHILD (term, expression, factor)
-        if (!term_keeps_sign(expression, term))
-            return false;
-    return true;
+void expression_truncate(Expression *expression, uint32_t count) {
+    assert(count >= 1 && expression->buckets);
+    for (expression->full = false; expression->count > count;) {
+        const Node *node = &expression->nodes[--expression->count];
+        *bucket_of(expression, node) = node->next;
+    }
+}
+
+NodeId expression_add(Expression *expression, Node node) {
+    NodeId *bucket = expression->buckets ? bucket_of(expression, &node) : &(NodeId){0};
+    for (NodeId id = *bucket; id; id = expression->nodes[id].next)
+        if (expression->nodes[id].op == node.op &&
+            !memcmp(expression->nodes[id].operands, node.operands, sizeof node.operands))
+            return id;
+    if ((expression->full |= expression->count == expression->capacity))
+        return 0;
+    node.next = *bucket;
+    expression->nodes[expression->count] = node;
+    return *bucket = expression->count++;
+}
+
+NodeId expression_constant(Expression *expression, double value) {
+    Node node = {NODE_CONSTANT};
+    node.value = value;
+    return value == 0 && expression->buckets ? 0 : expression_add(expression, node);
+}
+
+NodeId expression_leaf(Expression *expression, unsigned op, uint32_t index) {
+    return expression_add(expression, (Node){op, .operands = {index}});
+}
+
+NodeId expression_power(Expression *expression, NodeId base, double exponent) {
+    if (exponent == 0 || exponent == 1)
+        return exponent == 1 ? base : expression_constant(expression, 1);
+    if (exponent < 0)
+        return expression_apply(expression, LINEAL_DIV, expression_constant(expression, 1),
+                                expression_power(expression, base, -exponent));
+    if (exponent == 0.5)
+        return expression_apply(expression, LINEAL_SQRT, base, 0);
+    if (is_odd(exponent))
+        return expression_apply(expression, LINEAL_MUL,
+                                expression_power(expression, base, exponent - 1), base);
+    if (is_whole(exponent) && exponent <= MOST_MULTIPLIED)
+        return expression_apply(expression, LINEAL_SQUARE,
+                                expression_power(expression, base, exponent / 2), 0);
+    return expression_apply(expression, LINEAL_POW, base, expression_constant(expression, exponent));
+}
+
+static void use(Expression *expression, NodeId id) {
+    uint64_t *word = &expression->marks[id / 64], bit = (uint64_t)1 << id % 64;
+    expression->uses[id] = *word & bit ? expression->uses[id] + 1 : 1;
+    *word |= bit;
+}
+
+NodeList expression_order(Expression *expression, const NodeId *roots, size_t count) {
+    NodeId *end = expression->order + expression->count, *first = end;
+    for (size_t i = 0; i < count; i++)
+        use(expression, roots[i]);
+    for (uint32_t word = howmany(expression->count, 64); word--;)
+        while (expression->marks[word]) {
+            const NodeId id = *--first = 64 * word + 63 - __builtin_clzll(expression->marks[word]);
+            expression->marks[word] ^= (uint64_t)1 << id % 64;
+            for (int i = node_arity(expression->nodes[id].op); i--;)
+                use(expression, expression->nodes[id].operands[i]);
+        }
+    return (NodeList){first, end};
+}
+
+Node expression_mapped(const Expression *expression, NodeId id) {
+    Node node = expression->nodes[id];
+    for (int i = node_arity(node.op); i--;)
+        node.operands[i] = expression->images[node.operands[i]];
+    return node;
+}
+
+void expression_import(Expression *to, Expression *from, NodeId *roots, size_t count) {
+    const NodeList order = expression_order(from, roots, count);
+    EACH_NODE (id, order)
+        from->images[id] = id ? expression_add(to, expression_mapped(from, id)) : 0;
+    for (size_t i = 0; i < count; i++)
+        roots[i] = from->images[roots[i]];
+}
+
+NodeId expression_replace(Expression *expression, NodeId root, NodeId old, NodeId new) {
+    const NodeList order = expression_order(expression, &root, 1);
+    EACH_NODE (id, order) {
+        const Node node = expression_mapped(expression, id);
+        const bool same = !memcmp(node.operands, expression->nodes[id].operands, sizeof node.operands);
+        expression->images[id] = id == old ? new : same ? id : expression_make(expression, node);
+    }
+    return expression->images[root];
+}
+
+void expression_rewrite(Expression *expression, NodeId *roots, size_t count, RewriteRule *rule,
+                        const void *context) {
+    const NodeList order = expression_order(expression, roots, count);
+    EACH_NODE (id, order)
+        expression->images[id] = rule(expression, expression_mapped(expression, id), context);
+    for (size_t i = 0; i < count; i++)
+        roots[i] = expression->images[roots[i]];
+}
+
+uint32_t expression_size(Expression *expression, const NodeId *roots, size_t count) {
+    const NodeList order = expression_order(expression, roots, count);
+    uint32_t size = 0;
+    EACH_NODE (id, order)
+        size += node_arity(expression->nodes[id].op) > 0;
+    return MAX(size, 1);
 }

@@ -1,126 +1,132 @@
-/* A formula as algebra sees it: a sum of terms, each a coefficient times powers of factors, where a
- * factor is a feature or a function of further sums.
- *
- * A power keeps the sign of its base only if its exponent is an odd whole number. Otherwise it is
- * that of the base's magnitude, as with the operators sqrt and pow. */
+/* The expression graph, in which every formula is held: a term that is being varied, a law that is
+ * being fitted, and a model. A node is a leaf or one operator of the table, so a graph and a program
+ * are two ways to write the same thing. Nodes never change, and their operands are older. */
 #pragma once
 
 #include "base/common.h"
 #include "operators/table.h"
-#include <math.h>
 
-enum { ITEM_TERM = OPERATOR_COUNT, ITEM_FEATURE };
+/* A parameter is a constant whose value a fit holds. */
+enum { NODE_CONSTANT = OPERATOR_COUNT, NODE_FEATURE, NODE_PARAMETER };
 
-typedef uint16_t ItemId; /* 0 is none */
+typedef uint32_t NodeId; /* node 0 is the constant 0 */
 
-/* The children of a term are its factors, and those of a function of one operand are the terms of
- * that operand. A sum is the function LINEAL_COPY. A function of more operands has a sum for each;
- * a condition has four, for a < b ? c : d. */
+/* A condition has four operands, for a < b ? c : d. */
 typedef struct {
-    double number; /* a term's coefficient, or a factor's exponent */
-    uint32_t feature;
-    ItemId child, next;
-    uint8_t op;
-    bool free; /* a fit may change the number */
-} Item;
-
-enum { MOST_ITEMS = 1024 };
+    uint32_t op;
+    NodeId next; /* in its bucket */
+    union {
+        NodeId operands[4]; /* 0 where it has none */
+        double value;
+        uint32_t index; /* of a feature or a parameter */
+    };
+} Node;
 
 typedef struct {
-    const bool *not_negative; /* by feature */
-    ItemId root, count;       /* the root is a sum */
-    bool full;                /* it ran out of items, and has meant nothing since */
-    Item items[MOST_ITEMS];
+    Node *nodes;
+    uint32_t count, capacity;
+    bool full;       /* it ran out of nodes, and node 0 has stood in since */
+    NodeId *buckets; /* a hash table; NULL if nodes are kept just as they are made */
+    uint32_t bucket_mask;
+    const bool *not_negative; /* by feature; NULL if none is known to be */
+    bool boolean;             /* every feature is 0 or 1 */
+
+    /* Scratch by node: for expression_order, and for what a pass over that order makes of each. */
+    uint64_t *marks;
+    NodeId *order, *images;
+    uint32_t *uses;
 } Expression;
 
-#define EACH_CHILD(id, expression, parent)                                                         \
-    for (ItemId id = (expression)->items[parent].child; id; id = (expression)->items[id].next)
+#define EXPRESSION_BYTES(capacity) ((size_t)(capacity) * (sizeof(Node) + 17) + 16)
 
-static inline int expression_arity(unsigned op) {
+/* `memory` has EXPRESSION_BYTES. If it `shares`, equal nodes are one node, constants are folded, and
+ * what changes no value is left out, such as a factor of 1. */
+Expression expression_open(void *memory, uint32_t capacity, bool shares);
+
+/* Forgets all nodes from this one on. */
+void expression_truncate(Expression *expression, uint32_t count);
+
+static inline int node_arity(unsigned op) {
     return is_condition(op) ? 4 : operator_table[op].operands;
 }
 
+static inline bool is_constant(const Expression *expression, NodeId id) {
+    return expression->nodes[id].op == NODE_CONSTANT;
+}
+
 static inline bool is_whole(double number) {
-    return number == rint(number);
+    return fabs(number) >= 0x1p53 || (!isnan(number) && number == (double)(int64_t)number);
 }
 
 static inline bool is_odd(double number) {
     return is_whole(number) && !is_whole(number / 2);
 }
 
-/* ---- Items (expression.c) ---- */
+/* ---- Making nodes (expression.c, fold.c) ---- */
 
-void expression_open(Expression *expression, const bool *not_negative);
-ItemId expression_add(Expression *expression, Item item);
-void expression_append(Expression *expression, ItemId parent, ItemId child);
-void expression_unlink(Expression *expression, ItemId parent, ItemId child);
-uint32_t expression_children(const Expression *expression, ItemId parent);
+NodeId expression_add(Expression *expression, Node node); /* without folding */
+NodeId expression_make(Expression *expression, Node node);
+NodeId expression_constant(Expression *expression, double value);
+NodeId expression_leaf(Expression *expression, unsigned op, uint32_t index);
 
-/* Copies an item with all below it. `from` may be `to`. */
-ItemId expression_clone(Expression *to, const Expression *from, ItemId id);
+static inline NodeId expression_apply(Expression *expression, unsigned op, NodeId a, NodeId b) {
+    return expression_make(expression, (Node){op, .operands = {a, node_arity(op) > 1 ? b : 0}});
+}
 
-/* Leaves out unused items, and numbers the rest in preorder from the root, which is 1. */
-void expression_copy(Expression *to, const Expression *from);
+static inline NodeId expression_times(Expression *expression, double factor, NodeId id) {
+    return expression_apply(expression, LINEAL_MUL, expression_constant(expression, factor), id);
+}
 
-/* An order over two terms or two factors that ignores their own numbers. 0 means that they are like
- * terms, or powers of one base. */
-int expression_compare(const Expression *expression, ItemId a, ItemId b);
+/* An odd whole exponent keeps the sign of its base. Any other raises the magnitude, as pow does. */
+NodeId expression_power(Expression *expression, NodeId base, double exponent);
 
-/* Whether the base of a factor is known never to be negative. */
-bool expression_keeps_sign(const Expression *expression, ItemId factor);
+/* ---- Passes over nodes (expression.c) ---- */
 
-/* ---- Algebra (simplify.c). These use up their arguments, and each sum that they return has its
- * constants folded and its like terms and factors collected. ---- */
-
-ItemId sum_of_constant(Expression *expression, double value);
-ItemId sum_of_feature(Expression *expression, uint32_t feature);
-ItemId sum_of_term(Expression *expression, ItemId term);
-ItemId sum_times(Expression *expression, ItemId sum, double factor);
-ItemId sum_power(Expression *expression, ItemId sum, double exponent);
-
-/* `b` is ignored by an operator of one operand. */
-ItemId sum_apply(Expression *expression, unsigned op, ItemId a, ItemId b);
-
-/* Any operator, with as many sums as expression_arity says. */
-ItemId sum_call(Expression *expression, unsigned op, const ItemId *operands);
-
-/* Multiplies a term by a sum or by one factor, in place. */
-void term_multiply(Expression *expression, ItemId term, ItemId sum);
-void term_take_factor(Expression *expression, ItemId term, ItemId factor);
-
-/* Builds `from` again by the functions above, with nothing free. */
-void expression_simplify(Expression *to, const Expression *from);
-
-/* ---- Writing it as operations (write.c) ---- */
-
-/* Each function returns the writer's own name for the value. */
-typedef struct ExpressionWriter ExpressionWriter;
-struct ExpressionWriter {
-    uint32_t (*constant)(ExpressionWriter *writer, double value);
-    uint32_t (*feature)(ExpressionWriter *writer, uint32_t feature);
-    uint32_t (*apply)(ExpressionWriter *writer, unsigned op, const uint32_t *operands);
-    bool divides_early; /* after the first factor, for a numerator that would pass float32 */
-};
-
-/* Takes a sum or a term. */
-uint32_t expression_write(const Expression *expression, ItemId id, ExpressionWriter *writer);
-
-/* The operations that writing a sum or a term takes. */
-uint32_t expression_operations(const Expression *expression, ItemId id);
-
-/* Moves factors into and out of brackets wherever that shortens it (arrange.c). */
-void expression_arrange(Expression *expression);
-
-/* ---- Reading it (parse.c) ---- */
-
-/* Reads the first `length` bytes of `text` as a formula in the names of `count` features, as the
- * text export writes one. Feature f of the expression is the named
- * column less offsets[f]. */
 typedef struct {
-    char *const *names;
-    const double *offsets;
+    const NodeId *first, *end;
+} NodeList;
+
+#define EACH_NODE(id, list)                                                                        \
+    for (NodeId id, *at_##id = (NodeId *)(list).first;                                             \
+         at_##id < (list).end && (id = *at_##id, true); at_##id++)
+
+/* The nodes that the roots need, oldest first, with their uses counted. It lasts until the next
+ * call. */
+NodeList expression_order(Expression *expression, const NodeId *roots, size_t count);
+
+/* The node with the images of its operands in their place. */
+Node expression_mapped(const Expression *expression, NodeId id);
+
+/* Copies what the roots need into `to`, and replaces them by their copies. */
+void expression_import(Expression *to, Expression *from, NodeId *roots, size_t count);
+
+/* Replaces the roots by what `rule` makes of each node in turn, which comes with its operands
+ * already replaced. */
+typedef NodeId RewriteRule(Expression *expression, Node node, const void *context);
+void expression_rewrite(Expression *expression, NodeId *roots, size_t count, RewriteRule *rule,
+                        const void *context);
+
+/* `root` with `new` wherever it has `old`. */
+NodeId expression_replace(Expression *expression, NodeId root, NodeId old, NodeId new);
+
+/* The size of a formula: its operations, each shared one once. A bare leaf counts as one. */
+uint32_t expression_size(Expression *expression, const NodeId *roots, size_t count);
+
+/* ---- Derivatives (derive.c) ---- */
+
+/* Gives `factor` times the derivative of `root` by each of `count` parameters. */
+void expression_derive(Expression *expression, NodeId root, NodeId factor, NodeId *derivatives,
+                       uint32_t count);
+
+/* ---- Text (parse.c) ---- */
+
+typedef struct {
+    const char *const *names; /* of the features */
     size_t count;
     const Extensions *own;
 } Vocabulary;
+
+/* Reads `length` bytes as a formula, as the text export writes one. Fails with LINEAL_BAD_SETTING.
+ */
 lineal_status expression_parse(Expression *expression, const char *text, size_t length,
-                               const Vocabulary *vocabulary, lineal_error *error);
+                               const Vocabulary *vocabulary, NodeId *root, lineal_error *error);

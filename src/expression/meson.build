@@ -1,1 +1,4 @@
-library_sources += files('arrange.c', 'expression.c', 'parse.c', 'simplify.c', 'write.c')
+library_sources += files(
+  'arrange.c', 'bounds.c', 'derive.c', 'evaluation.c', 'expression.c', 'fold.c', 'parse.c', 'parts.c', 'places.c',
+  'program.c', 'simplify.c',
+)

@@ -18,7 +18,7 @@ typedef struct {
     lineal_error *error;
 } Parser;
 
-static ItemId expected(Parser *parser, const char *what) {
+static NodeId expected(Parser *parser, const char *what) {
     const int left = (int)MIN(parser->end - parser->at, 20);
     if (!parser->status && left)
         parser->status = FAIL(parser->error, LINEAL_BAD_SETTING, "expected %s at '%.*s'", what,
@@ -26,7 +26,7 @@ static ItemId expected(Parser *parser, const char *what) {
     else if (!parser->status)
         parser->status = FAIL(parser->error, LINEAL_BAD_SETTING, "expected %s at its end", what);
     parser->at = parser->end;
-    return sum_of_constant(parser->expression, 0);
+    return 0;
 }
 
 static bool accept(Parser *parser, const char *token) {
@@ -39,7 +39,7 @@ static bool accept(Parser *parser, const char *token) {
     return true;
 }
 
-static ItemId close_with(Parser *parser, const char *token, ItemId sum) {
+static NodeId close_with(Parser *parser, const char *token, NodeId sum) {
     return accept(parser, token) ? sum : expected(parser, *token == ')' ? "')'" : "'|'");
 }
 
@@ -47,10 +47,10 @@ static bool is_name_part(char character) {
     return isalnum((unsigned char)character) || character == '_' || character & 0x80;
 }
 
-static ItemId read_sum(Parser *parser);
+static NodeId read_formula(Parser *parser);
 
 /* The longest column name that stands here, bare or in square brackets. */
-static ItemId read_column(Parser *parser) {
+static NodeId read_column(Parser *parser) {
     const Vocabulary *vocabulary = parser->vocabulary;
     const bool bracketed = *parser->at == '[';
     const char *start = parser->at + bracketed;
@@ -69,12 +69,10 @@ static ItemId read_column(Parser *parser) {
     if (!longest)
         return 0;
     parser->at = start + longest + bracketed;
-    Expression *expression = parser->expression;
-    return sum_apply(expression, LINEAL_ADD, sum_of_feature(expression, found),
-                     sum_of_constant(expression, vocabulary->offsets[found]));
+    return expression_leaf(parser->expression, NODE_FEATURE, found);
 }
 
-static ItemId read_number(Parser *parser) {
+static NodeId read_number(Parser *parser) {
     char digits[LONGEST_NUMBER], *end;
     snprintf(digits, sizeof digits, "%.*s", (int)(parser->end - parser->at), parser->at);
     number_scan_float(digits, &end);
@@ -83,10 +81,10 @@ static ItemId read_number(Parser *parser) {
     if (!number_parse_real(digits, &value) || !isfinite(value))
         return expected(parser, "a number");
     parser->at += end - digits;
-    return sum_of_constant(parser->expression, value);
+    return expression_constant(parser->expression, value);
 }
 
-static ItemId read_call(Parser *parser) {
+static NodeId read_call(Parser *parser) {
     const char *name = parser->at;
     while (parser->at < parser->end && is_name_part(*parser->at))
         parser->at++;
@@ -95,7 +93,7 @@ static ItemId read_call(Parser *parser) {
         return expected(parser, "a column, a number or a function");
     const bool called = accept(parser, "(");
     if (!called && length == 2 && !strncmp(name, "pi", 2))
-        return sum_of_constant(parser->expression, M_PI);
+        return expression_constant(parser->expression, M_PI);
     const int op = length == 2 && !strncmp(name, "ln", 2)
                        ? LINEAL_LOG
                        : operator_named(name, length, parser->vocabulary->own);
@@ -107,41 +105,40 @@ static ItemId read_call(Parser *parser) {
                               length, name);
         return expected(parser, "");
     }
-    const ItemId a = read_sum(parser);
-    const ItemId b = operator_table[op].operands == 1 ? 0
-                     : accept(parser, ",")            ? read_sum(parser)
+    const NodeId a = read_formula(parser);
+    const NodeId b = operator_table[op].operands == 1 ? 0
+                     : accept(parser, ",")            ? read_formula(parser)
                                                       : expected(parser, "',' and an operand");
-    return close_with(parser, ")", sum_apply(parser->expression, op, a, b));
+    return close_with(parser, ")", expression_apply(parser->expression, op, a, b));
 }
 
-static ItemId read_atom(Parser *parser) {
+static NodeId read_atom(Parser *parser) {
     if (accept(parser, "("))
-        return close_with(parser, ")", read_sum(parser));
+        return close_with(parser, ")", read_formula(parser));
     if (accept(parser, "|"))
         return close_with(parser, "|",
-                          sum_apply(parser->expression, LINEAL_ABS, read_sum(parser), 0));
+                          expression_apply(parser->expression, LINEAL_ABS, read_formula(parser), 0));
     if (parser->at == parser->end)
         return expected(parser, "a column, a number or a function");
     if (isdigit((unsigned char)*parser->at) || *parser->at == '.')
         return read_number(parser);
-    const ItemId column = read_column(parser);
+    const NodeId column = read_column(parser);
     return column ? column : read_call(parser);
 }
 
 /* Unlike pow, an odd exponent keeps the sign. */
-static ItemId raise_to(Expression *expression, ItemId base, ItemId exponent) {
-    const ItemId first = expression->items[exponent].child;
-    if (expression->items[first].child)
-        return sum_apply(expression, LINEAL_POW, base, exponent);
-    return sum_power(expression, base, first ? expression->items[first].number : 0);
+static NodeId raise_to(Expression *expression, NodeId base, NodeId exponent) {
+    return is_constant(expression, exponent)
+               ? expression_power(expression, base, expression->nodes[exponent].value)
+               : expression_apply(expression, LINEAL_POW, base, exponent);
 }
 
-static ItemId read_factor(Parser *parser) {
+static NodeId read_factor(Parser *parser) {
     if (++parser->nesting > MOST_NESTING)
         return expected(parser, "less nesting");
-    ItemId sum;
+    NodeId sum;
     if (accept(parser, "-")) {
-        sum = sum_times(parser->expression, read_factor(parser), -1);
+        sum = expression_apply(parser->expression, LINEAL_NEG, read_factor(parser), 0);
     } else if (accept(parser, "+")) {
         sum = read_factor(parser);
     } else {
@@ -153,26 +150,40 @@ static ItemId read_factor(Parser *parser) {
     return sum;
 }
 
-static ItemId read_product(Parser *parser) {
-    ItemId sum = read_factor(parser);
+static NodeId read_product(Parser *parser) {
+    NodeId sum = read_factor(parser);
     for (bool divides; (divides = accept(parser, "/")) || accept(parser, "*");)
-        sum = sum_apply(parser->expression, divides ? LINEAL_DIV : LINEAL_MUL, sum,
+        sum = expression_apply(parser->expression, divides ? LINEAL_DIV : LINEAL_MUL, sum,
                         read_factor(parser));
     return sum;
 }
 
-static ItemId read_sum(Parser *parser) {
-    ItemId sum = read_product(parser);
+static NodeId read_sum(Parser *parser) {
+    NodeId sum = read_product(parser);
     for (bool subtracts; (subtracts = accept(parser, "-")) || accept(parser, "+");)
-        sum = sum_apply(parser->expression, subtracts ? LINEAL_SUB : LINEAL_ADD, sum,
+        sum = expression_apply(parser->expression, subtracts ? LINEAL_SUB : LINEAL_ADD, sum,
                         read_product(parser));
     return sum;
 }
 
+/* c if a < b else d */
+static NodeId read_formula(Parser *parser) {
+    const NodeId value = read_sum(parser);
+    if (!accept(parser, "if "))
+        return value;
+    Node node = {.operands = {read_sum(parser), 0, value}};
+    node.op = accept(parser, "<") ? LINEAL_IF_LESS : LINEAL_IF_GREATER;
+    if (node.op == LINEAL_IF_GREATER && !accept(parser, ">"))
+        return expected(parser, "'<' or '>'");
+    node.operands[1] = read_sum(parser);
+    node.operands[3] = accept(parser, "else ") ? read_formula(parser) : expected(parser, "'else'");
+    return expression_make(parser->expression, node);
+}
+
 lineal_status expression_parse(Expression *expression, const char *text, size_t length,
-                               const Vocabulary *vocabulary, lineal_error *error) {
+                               const Vocabulary *vocabulary, NodeId *root, lineal_error *error) {
     Parser parser = {expression, vocabulary, text, text + length, .error = error};
-    expression->root = read_sum(&parser);
+    *root = read_formula(&parser);
     if (parser.at != parser.end)
         expected(&parser, "an operator");
     return expression->full ? FAIL(error, LINEAL_BAD_SETTING, "it is too long") : parser.status;

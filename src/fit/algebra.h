@@ -37,6 +37,19 @@ static inline size_t factor_index(uint32_t output, uint32_t column, uint32_t col
     return (output / OUTPUT_GROUP * columns + column) * OUTPUT_GROUP + output % OUTPUT_GROUP;
 }
 
+/* How much of each loss a classified row adds. */
+typedef struct {
+    float log, error;
+} LossMix;
+
+/* What the search minimises for classes. A count of errors alone would give it no slope. */
+static inline LossMix loss_mix(int64_t loss) {
+    return loss == LOSS_LOG ? (LossMix){1, 0} : (LossMix){1.0F / 16, 1};
+}
+
+/* A term is new if more than this share of its sum of squares lies outside the others' span. */
+#define LEAST_NOVELTY 3e-5
+
 /* Fills in all of a Gram but its loss and `unexplained`, from its products. */
 typedef void Factoring(const GramFitter *fitter, Gram *gram);
 
@@ -88,17 +101,4 @@ static inline const Algebra *algebra_for(const lineal_settings *resolved) {
 #endif
     };
     return backend_table[resolved->backend].tiled ? by_isa[resolved->isa] : &algebra_scalar;
-}
-
-/* With zeros for the padding. `weights` is NULL for equal ones. */
-static inline void write_roots(float *roots, const float *weights, size_t rows) {
-    for (size_t row = 0; row < roundup(rows, ROW_GRAIN); row++)
-        roots[row] = row >= rows ? 0 : weights ? sqrtf(weights[row]) : 1;
-}
-
-/* Whether a centred column is finite, and varies by enough for float32 to tell it from a constant.
- */
-static inline bool is_usable(Moments moments, float total) {
-    return moments.squares > 1e-9F * moments.mean * moments.mean * total &&
-           moments.squares > 1e-24F && moments.squares < 1e30F;
 }

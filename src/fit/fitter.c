@@ -1,151 +1,186 @@
-/* Fitting one program: its readout, and its constants. */
+/* The method of Levenberg and Marquardt, on derivatives that are part of the expression. */
 #include "fit/fitter.h"
 
-#include "base/float_mode.h"
-#include "exec/results.h"
-#include <stdlib.h>
+#include <string.h>
 
-/* The absolute error and Huber's are reached by iteratively reweighted least squares. */
-enum { REWEIGHTINGS = 20, SORTED_ERRORS = 255 };
+static const double first_damping = 1e-4, least_damping = 1e-15, damping_step = 10;
+enum { MOST_REJECTIONS = 6 };
 
-/* Errors beyond so many times their median count less. For normal ones that is Huber's 1.345
- * standard deviations, at which the fit is 95% as efficient as least squares. */
-static const float huber_medians = 2;
+/* As if each exponent were known to within about ten, on the scale of the present errors. */
+static const double exponent_caution = 0.01;
 
-Fitter fitter_open(const lineal_settings *resolved, const Scoring *scoring, FitPolicy policy,
-                   FitterLimits limits, Region *region, int node) {
-    const size_t column = roundup(limits.rows, ROW_GRAIN) * sizeof(float),
-                 outputs = MAX(scoring->classes, 1);
-    const uint32_t length = limits.longest + EXTRA_TERMS * limits.longest_term,
-                   terms = scoring->width + EXTRA_TERMS;
-    const Backend *interpreter =
-        backend_for(resolved, backend_table[resolved->backend].interpreter);
-    return (Fitter){scoring,
-                    limits,
-                    probe_open(interpreter, &resolved->own, length, limits.registers + EXTRA_TERMS,
-                               region, node),
-                    fit_open(resolved, policy, terms, scoring->classes, limits.rows, region, node),
-                    region_take(region, node, limits.used_registers + EXTRA_TERMS, column),
-                    region_take(region, node, 1, column),
-                    region_take(region, node, 1, column),
-                    region_take(region, node, outputs, column),
-                    region_take(region, node, length, sizeof(lineal_instruction)),
-                    region_take(region, node, outputs * (terms + 1), sizeof(double))};
+/* In additions: of making a node, and of a product of two columns on a row. */
+static const double node_work = 100, product_work = 0.7;
+
+Sample sample_part(const Sample *sample, size_t first, size_t rows, const double *roots) {
+    Sample part = *sample;
+    part.first += first;
+    part.rows = MIN(roundup(rows, DOUBLE_GRAIN), sample->rows - first);
+    part.targets += first;
+    part.roots = roots ? roots : sample->roots + first;
+    part.total = 0;
+    for (size_t row = 0; row < part.rows; row++)
+        part.total += part.roots[row] * part.roots[row];
+    return part;
 }
 
-void fitter_run(const Fitter *fitter, const Columns *columns, Job program, uint32_t width,
-                const float **terms) {
-    assert(columns->rows <= fitter->limits.rows);
-    const Columns padded = columns_part(columns, 0, columns->rows);
-    probe_run(&fitter->probe, &padded, program, MAX(fitter->limits.registers, width), width,
-              fitter->values);
-    for (uint32_t term = 0; term < width; term++)
-        terms[term] = fitter->values + term * padded.rows;
+Fitter *fitter_open(const lineal_settings *resolved, const Extensions *own, uint32_t capacity,
+                    Region *region, int node) {
+    Fitter *fitter = region_take(region, node, 1, sizeof *fitter);
+    void *nodes = region_take(region, node, 1, EXPRESSION_BYTES(capacity));
+    if (region->failed)
+        return NULL;
+    fitter->expression = expression_open(nodes, capacity, true);
+    fitter->evaluation = evaluation_open(resolved, own, capacity + MOST_PARAMETERS, region, node);
+    fitter->system = least_squares_open(MOST_PARAMETERS, region, node);
+    fitter->inverse = region_take(region, node, MOST_PARAMETERS, MOST_PARAMETERS * sizeof(double));
+    return region->failed ? NULL : fitter;
 }
 
-static int by_size(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+NodeId fitter_parameter(Fitter *fitter, double value, bool is_exponent) {
+    if ((fitter->expression.full |= fitter->count == MOST_PARAMETERS))
+        return 0;
+    fitter->parameters[fitter->count] = (Parameter){value, is_exponent};
+    return expression_leaf(&fitter->expression, NODE_PARAMETER, fitter->count++);
 }
 
-/* The rows come in a random order. */
-static float median_of_first(const float *errors, size_t rows) {
-    float sorted[SORTED_ERRORS];
-    const size_t count = MIN(rows, SORTED_ERRORS);
-    qsort(memcpy(sorted, errors, count * sizeof *sorted), count, sizeof *sorted, by_size);
-    return sorted[count / 2];
+static const double *column_of_sample(const void *context, uint32_t feature) {
+    const Sample *sample = context;
+    return feature == FEATURE_ROOT     ? sample->roots
+           : feature == FEATURE_TARGET ? sample->targets
+           : feature >= FEATURE_LOG    ? sample->logs[feature - FEATURE_LOG] + sample->first
+                                       : sample->values[feature] + sample->first;
 }
 
-void weigh_by_errors(int64_t loss, float *errors, const float *given, size_t rows) {
-    double sum = 0;
-    for (size_t row = 0; row < rows; row++)
-        sum += errors[row];
-    float least = (float)(sum / (double)rows * 1e-3) + 1e-20F;
-    if (loss == LOSS_HUBER)
-        least = fmaxf(least, huber_medians * median_of_first(errors, rows));
-    for (size_t row = 0; row < rows; row++)
-        errors[row] = least / MAX(errors[row], least) * (given ? given[row] : 1);
+void fitter_bind_columns(Fitter *fitter, const Sample *sample, const NodeId *roots, uint32_t count) {
+    fitter->sample = *sample;
+    fitter->is_current = false;
+    evaluation_prepare(&fitter->evaluation, &fitter->expression, roots, count, MOST_PARAMETERS,
+                       column_of_sample, sample, fitter->columns);
+    fitter->work += node_work * fitter->evaluation.count;
 }
 
-static void reweight(const Fitter *fitter, const FitProblem *problem, const float *given) {
-    for (size_t row = 0; row < problem->rows; row++) {
-        double error = fitter->readout[problem->count] - problem->targets[row];
-        for (uint32_t term = 0; term < problem->count; term++)
-            error +=
-                fitter->readout[term] != 0 ? fitter->readout[term] * problem->terms[term][row] : 0;
-        fitter->weights[row] = (float)fabs(error);
+void fitter_values(Fitter *fitter, const Sample *sample, NodeId id, double *values) {
+    const Evaluation *evaluation = &fitter->evaluation;
+    fitter_bind_columns(fitter, sample, &id, 1);
+    for (size_t first = 0; first < sample->rows; first += evaluation->block_rows) {
+        const size_t rows = MIN(sample->rows - first, evaluation->block_rows);
+        evaluation_run(evaluation, 0, evaluation->count, first, rows);
+        memcpy(values + first, *fitter->columns, rows * sizeof *values);
     }
-    weigh_by_errors(fitter->scoring->loss, fitter->weights, given, problem->rows);
+    fitter->work += evaluation->work[0] * (double)sample->rows;
 }
 
-void fitter_fit(const Fitter *fitter, const Columns *columns, Job program, double effort) {
-    const Scoring *scoring = fitter->scoring;
-    const float *terms[MOST_TERMS];
-    fitter_run(fitter, columns, program, scoring->width, terms);
-    FitProblem problem = readout_problem(scoring, columns, terms, 0, columns->rows);
-    fit_weights(fitter->fit, &problem, effort, fitter->readout);
-    fit_freedom(fitter->fit, fitter->freedom);
-    for (int round = 0; is_reweighted(scoring->loss) && round < REWEIGHTINGS; round++) {
-        reweight(fitter, &problem, columns->weights);
-        problem.weights = fitter->weights;
-        fit_weights(fitter->fit, &problem, effort, fitter->readout);
-    }
+/* The first root is the weighted error, and the others its slopes with the sign turned. */
+bool fitter_bind(Fitter *fitter, const Sample *sample, NodeId root) {
+    Expression *expression = &fitter->expression;
+    const uint32_t mark = expression->count;
+    const NodeId weight = expression_leaf(expression, NODE_FEATURE, FEATURE_ROOT),
+                 target = expression_leaf(expression, NODE_FEATURE, FEATURE_TARGET);
+    NodeId roots[1 + MOST_PARAMETERS];
+    *roots = expression_apply(expression, LINEAL_MUL, weight,
+                              expression_apply(expression, LINEAL_SUB, target, root));
+    expression_derive(expression, root, weight, roots + 1, fitter->count);
+    if (expression->full)
+        return false;
+    fitter_bind_columns(fitter, sample, roots, 1 + fitter->count);
+    expression_truncate(expression, mark);
+    return true;
 }
 
-void fitter_apply(const Fitter *fitter, const Columns *columns, Job program) {
-    const size_t count = fitter->scoring->width, rows = columns->rows;
-    const float *terms[MOST_TERMS];
-    fitter_run(fitter, columns, program, count, terms);
-    for (uint32_t output = 0; output < MAX(fitter->scoring->classes, 1); output++) {
-        const double *weights = fitter->readout + (size_t)output * (count + 1);
-        float *to = fitter->outputs + output * rows;
-        for (size_t row = 0; row < rows; row++)
-            to[row] = (float)weights[count];
-        for (uint32_t term = 0; term < count; term++)
-            for (size_t row = 0; weights[term] != 0 && row < rows; row++)
-                to[row] += (float)weights[term] * terms[term][row];
+/* On a sample of one block, the derivatives go on from the errors of the step that was taken. */
+static double pass_over_rows(Fitter *fitter, bool derive) {
+    const Evaluation *evaluation = &fitter->evaluation;
+    const double *columns[MOST_PARAMETERS + 1];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < fitter->count; i++) {
+        evaluation_set_parameter(evaluation, i, fitter->parameters[i].value);
+        columns[count] = fitter->columns[1 + i];
+        count += !fitter->parameters[i].held;
     }
+    columns[count] = *fitter->columns;
+    if (derive)
+        least_squares_begin(&fitter->system, count);
+    const bool resumes = derive && fitter->is_current;
+    const double row_work = evaluation->work[!derive] - (resumes ? evaluation->work[1] : 0) +
+                            (derive ? product_work * count * count / 2 : 0);
+    double squares = 0;
+    for (size_t first = 0; first < fitter->sample.rows; first += evaluation->block_rows) {
+        const size_t rows = MIN(fitter->sample.rows - first, evaluation->block_rows);
+        evaluation_run(evaluation, resumes ? evaluation->first_count : 0,
+                       derive ? evaluation->count : evaluation->first_count, first, rows);
+        evaluation->kernels->dots(*fitter->columns, fitter->columns, 1, rows, &squares);
+        if (derive)
+            least_squares_add(&fitter->system, evaluation->kernels, columns, rows);
+        fitter->work += row_work * (double)(rows + 2 * (size_t)DOUBLE_GRAIN);
+    }
+    fitter->is_current = false;
+    return squares < INFINITY ? squares / fitter->sample.total : INFINITY;
 }
 
-static float *constant_of(lineal_instruction *term_code, Variable variable) {
-    return &term_code[variable.instruction].operands[variable.operand].constant;
+double fitter_linearise(Fitter *fitter) {
+    return pass_over_rows(fitter, true);
 }
 
-/* Each constant gets a copy of its term in which it is moved a little. The change joins the fit as
- * one more column, whose weight over the term's own is then the number of such moves to make. */
-void fitter_step_constants(const Fitter *fitter, const Columns *columns, lineal_instruction *code,
-                           uint32_t length, const Variable *variables, uint32_t count,
-                           double damping) {
-    assert(count <= EXTRA_TERMS && !fitter->scoring->classes);
-    const uint32_t first_copy = fitter->limits.used_registers, width = fitter->scoring->width;
-    uint32_t owners[EXTRA_TERMS];
-    float moves[EXTRA_TERMS];
-    memcpy(fitter->code, code, length * sizeof *code);
-    for (uint32_t i = 0; i < count; length += variables[i++].length) {
-        lineal_instruction *copy = memcpy(fitter->code + length, code + variables[i].start,
-                                          variables[i].length * sizeof *code);
-        float *constant = constant_of(copy, variables[i]);
-        *constant += moves[i] = (fabsf(*constant) + 0.0625F) / 256;
-        owners[i] = copy[variables[i].length - 1].destination;
-        copy[variables[i].length - 1].destination = first_copy + i;
+/* Returns the fall in the loss that the steps promise. The caution keeps the exponents of faint
+ * terms from leaping. */
+static double find_steps(Fitter *fitter, double damping, double *steps) {
+    const LeastSquares *system = &fitter->system;
+    const uint32_t count = system->count;
+    double added[MOST_PARAMETERS];
+    for (uint32_t i = 0, k = 0; i < fitter->count; i++)
+        if (!fitter->parameters[i].held) {
+            added[k] = damping * normal_row(system, k)[k] +
+                       (fitter->parameters[i].is_exponent
+                            ? exponent_caution * normal_row(system, count)[count]
+                            : 0);
+            k++;
+        }
+    least_squares_factor(system, added, 0);
+    fitter->work += (double)count * count * (count + 60) / 2;
+    return least_squares_solution(system, steps) / fitter->sample.total;
+}
+
+double fitter_promise(Fitter *fitter) {
+    double steps[MOST_PARAMETERS];
+    const double loss = fitter_linearise(fitter),
+                 promise = isinf(loss) ? loss : loss - find_steps(fitter, first_damping, steps);
+    return promise < INFINITY ? promise : INFINITY;
+}
+
+/* Raises the damping until a step lowers the loss. Returns the loss, changed or not. */
+static double take_step(Fitter *fitter, double loss, double *damping) {
+    Parameter before[MOST_PARAMETERS];
+    double steps[MOST_PARAMETERS];
+    memcpy(before, fitter->parameters, fitter->count * sizeof *before);
+    for (int rejections = 0; rejections < MOST_REJECTIONS; rejections++) {
+        find_steps(fitter, *damping, steps);
+        for (uint32_t i = 0, k = 0; i < fitter->count; i++)
+            fitter->parameters[i].value += before[i].held ? 0 : steps[k++];
+        const double after = pass_over_rows(fitter, false);
+        if (after < loss) {
+            *damping = fmax(*damping / damping_step, least_damping);
+            fitter->is_current = fitter->sample.rows <= fitter->evaluation.block_rows;
+            return after;
+        }
+        memcpy(fitter->parameters, before, fitter->count * sizeof *before);
+        *damping *= damping_step;
     }
-    const float *terms[LINEAL_MAX_REGISTERS] = {0};
-    Columns part = *columns;
-    part.rows = MIN(part.rows, SEGMENT_ROWS);
-    fitter_run(fitter, &part, (Job){fitter->code, length}, first_copy + count, terms);
-    for (uint32_t i = 0; i < count; i++) {
-        float *change = fitter->values + (terms[first_copy + i] - fitter->values);
-        for (size_t row = 0; row < part.rows; row++)
-            change[row] -= terms[owners[i]][row];
-        terms[width + i] = change;
+    return loss;
+}
+
+double fitter_fit(Fitter *fitter, Stopping stopping) {
+    double loss = stopping.iterations ? INFINITY : pass_over_rows(fitter, false), damping = first_damping;
+    for (uint32_t iteration = 0, slow = 0; iteration < stopping.iterations; iteration++) {
+        const double before = fitter_linearise(fitter);
+        loss = isinf(before) || !fitter->system.count ? before : take_step(fitter, before, &damping);
+        const double ratio = loss / before, squared = ratio * ratio;
+        slow = ratio > 1 - stopping.least_gain ? slow + 1 : 0;
+        const bool hopeless =
+            stopping.bar > 0 && iteration >= 2 && loss * squared * squared * squared > stopping.bar;
+        if (!(ratio < 1) || slow == 2 || hopeless || loss < stopping.floor * 1e-4)
+            break;
     }
-    const FitProblem problem = {terms,        width + count, 0, column_targets(&part),
-                                part.weights, part.rows};
-    fit_weights(fitter->fit, &problem, 0, fitter->readout);
-    for (uint32_t i = 0; i < count; i++) {
-        const double steps = fitter->readout[width + i] / fitter->readout[owners[i]];
-        float *constant = constant_of(code + variables[i].start, variables[i]);
-        const float moved = (float)(*constant + damping * fmax(fmin(steps, 256), -256) * moves[i]);
-        if (isfinite(steps) && isfinite(moved))
-            *constant = flush_denormal(moved);
-    }
+    fitter->is_current = false;
+    return loss;
 }

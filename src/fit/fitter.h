@@ -1,57 +1,111 @@
-/* A worker's means of fitting one program outside a generation: its readout, and its constants. */
+/* Fitting the parameters of an expression by least squares, in double precision. */
 #pragma once
 
-#include "exec/probe.h"
-#include "fit/fit.h"
+#include "expression/evaluation.h"
+#include "fit/least_squares.h"
+
+enum { MOST_PARAMETERS = 384 };
+
+/* Rows to fit to: a multiple of DOUBLE_GRAIN, from a multiple of it. One that only fills up the
+ * grain has the weight 0. */
+typedef struct {
+    const double *const *values; /* by feature */
+    size_t first, rows;
+    const double *targets, *roots; /* of the weights; both from the sample's own first row */
+    double total;                  /* of the weights */
+    /* NULL, or by feature the logarithms of its magnitudes less their mean, and that mean. */
+    const double *const *logs, *mean_logs;
+} Sample;
+
+/* Further features that a sample has, for the expressions that a fitter makes. */
+enum { FEATURE_LOG = 1 << 28, FEATURE_TARGET = 1 << 29, FEATURE_ROOT };
+
+/* Some of its rows, under other weights unless `roots` is NULL. */
+Sample sample_part(const Sample *sample, size_t first, size_t rows, const double *roots);
 
 typedef struct {
-    uint32_t used_registers, registers; /* by programs that the search made, and by any */
-    uint32_t longest, longest_term;
-    size_t rows;
-} FitterLimits;
+    double value;
+    bool is_exponent, held;
+} Parameter;
 
+/* One worker's means of fitting, with the graph in which it makes its formulas. */
 typedef struct {
-    const Scoring *scoring;
-    FitterLimits limits;
-    Probe probe;
-    Fit *fit;
-    float *values;            /* a column for each register, and for each of EXTRA_TERMS */
-    float *weights, *freedom; /* a column each: of the last reweighting, and as fit_freedom */
-    float *outputs;           /* a column for each output */
-    lineal_instruction *code; /* a program, and EXTRA_TERMS terms */
-    double *readout;          /* as fit_weights gives it */
+    Expression expression;
+    Evaluation evaluation;
+    LeastSquares system; /* over the parameters that are not held */
+    double *inverse;     /* room for that of the system */
+    double work;         /* additions so far: a measure of time that is the same on every machine */
+
+    Sample sample;
+    uint32_t count;
+    Parameter parameters[MOST_PARAMETERS];
+    const double *columns[1 + MOST_PARAMETERS]; /* a block of each root that is bound */
+    bool is_current; /* the evaluation holds all the errors at the present parameters */
 } Fitter;
 
-/* `resolved` and `scoring` must outlive it. Test region->failed afterwards. */
-Fitter fitter_open(const lineal_settings *resolved, const Scoring *scoring, FitPolicy policy,
-                   FitterLimits limits, Region *region, int node);
+/* As evaluation_open. NULL if region->failed. */
+Fitter *fitter_open(const lineal_settings *resolved, const Extensions *own, uint32_t capacity,
+                    Region *region, int node);
 
-/* Runs a program, and points `terms` at the columns of its first `width` registers. */
-void fitter_run(const Fitter *fitter, const Columns *columns, Job program, uint32_t width,
-                const float **terms);
+/* ---- Nonlinear fits (fitter.c) ---- */
 
-/* Whether fitter_fit reaches this loss by reweighting the rows. */
-static inline bool is_reweighted(int64_t loss) {
-    return loss == LOSS_ABSOLUTE || loss == LOSS_HUBER;
-}
+/* Adds a parameter. Set `count` to 0 to begin a formula. */
+NodeId fitter_parameter(Fitter *fitter, double value, bool is_exponent);
 
-/* Turns the sizes of errors into the weights under which least squares takes a step towards such a
- * loss. `given` is NULL for equal ones, and the rows are in a random order. */
-void weigh_by_errors(int64_t loss, float *errors, const float *given, size_t rows);
+/* Takes up a formula in the parameters. False if the graph is full. */
+bool fitter_bind(Fitter *fitter, const Sample *sample, NodeId root);
 
-/* Fits fitter->readout to a program's terms, as fit_weights does. */
-void fitter_fit(const Fitter *fitter, const Columns *columns, Job program, double effort);
+/* Fills in the system for a step from the present parameters. Returns the loss, which is the
+ * weighted mean of the squared errors, or infinity. */
+double fitter_linearise(Fitter *fitter);
 
-/* Applies that readout to other rows. Each output is a column of fitter->outputs. */
-void fitter_apply(const Fitter *fitter, const Columns *columns, Job program);
+/* The loss that one step would reach, were the formula linear in its parameters. */
+double fitter_promise(Fitter *fitter);
 
-/* A constant in the code of one term, whose last instruction writes the term's register. */
 typedef struct {
-    uint32_t start, length;        /* of that code */
-    uint32_t instruction, operand; /* within it */
-} Variable;
+    uint32_t iterations;
+    double least_gain; /* it ends once two steps each lower the loss by less than this share */
+    double floor;      /* or once the loss is far below this */
+    double bar;        /* or, unless 0, once it is too slow to get below this */
+} Stopping;
 
-/* Moves up to EXTRA_TERMS constants of a regression program by a Gauss-Newton step, in place. */
-void fitter_step_constants(const Fitter *fitter, const Columns *columns, lineal_instruction *code,
-                           uint32_t length, const Variable *variables, uint32_t count,
-                           double damping);
+/* The method of Levenberg and Marquardt. Returns the loss. */
+double fitter_fit(Fitter *fitter, Stopping stopping);
+
+/* Takes up roots as they are, for evaluation_run to leave their values in `columns`. */
+void fitter_bind_columns(Fitter *fitter, const Sample *sample, const NodeId *roots, uint32_t count);
+
+/* The values of a node without parameters on all rows. What was bound is lost. */
+void fitter_values(Fitter *fitter, const Sample *sample, NodeId id, double *values);
+
+/* ---- From constants to parameters and back (parameters.c) ---- */
+
+/* Which numbers of a formula may change. Coefficients always may, and exponents that are no simple
+ * fraction. Those that would only repeat others, such as a bracket's first coefficient, never do.
+ * The last kind gives each term every one of some positive features, to the power of 0. */
+typedef struct {
+    enum { FREE_CONSTANTS, FREE_EXPONENTS, FREE_ABSENT_FEATURES } kind;
+    const uint32_t *features;
+    uint32_t count;
+} Freedom;
+
+/* Each of these begins a formula in parameters, binds it and returns it; 0 if the graph is full. */
+NodeId fitter_relax(Fitter *fitter, const Sample *sample, NodeId root, Freedom freedom);
+
+/* The constants as they are written, from the left, but for those that are part of the formula's
+ * shape: a 1, and a whole or half exponent. */
+NodeId fitter_free_constants(Fitter *fitter, const Sample *sample, NodeId root);
+
+/* The formula with the parameters' values in their place. It needs simplifying. */
+NodeId fitter_settle(Fitter *fitter, NodeId root);
+
+/* ---- Snapping (snap.c) ---- */
+
+/* Holds fitted parameters at simple values, wherever each raises the loss by less than the share
+ * `tolerance` plus `floor`: exponents, and coefficients of 0. With `all`, also coefficients of 1 and
+ * the fractions that number_near_fraction knows. Returns the loss. */
+typedef struct {
+    double tolerance, floor;
+    bool all;
+} Snapping;
+double fitter_snap(Fitter *fitter, double loss, Snapping snapping);

@@ -11,8 +11,9 @@ size_t gram_bytes(const Scoring *scoring) {
 static void centre_targets(GramFitter *fitter, float *memory) {
     const Algebra *algebra = fitter->algebra;
     const float *targets = column_targets(fitter->columns);
-    write_roots(fitter->roots, row_weights(fitter->scoring, fitter->columns),
-                fitter->columns->rows);
+    const float *weights = row_weights(fitter->scoring, fitter->columns);
+    for (size_t row = 0; row < fitter->columns->rows; row++)
+        fitter->roots[row] = weights ? sqrtf(weights[row]) : 1;
     algebra->dots(&fitter->total, fitter->roots, (Block){fitter->roots, 0, fitter->rows, 1});
     for (uint32_t output = 0; output < fitter->outputs;
          output++, memory += fitter->columns->stride) {
@@ -45,11 +46,14 @@ GramFitter *gram_open(const lineal_settings *resolved, const Scoring *scoring, F
         .sums = region_take(region, node, width, (width + outputs) * sizeof(double)),
         .transposed = region_take(region, node, width * width, sizeof(double)),
         .mixing = region_take(region, node, outputs * outputs, sizeof(double)),
+        .classes = region_take(region, node, 1, sizeof(LeastSquares)),
         .basis_factors = region_take(region, node, width * width, sizeof(float)),
         .fit_factors = region_take(region, node, grouped * width, sizeof(float)),
         .mixing_factors = region_take(region, node, grouped * outputs, sizeof(float)),
         .chunks =
             region_take(region, node, 2 * outputs + 1, stride_for(CHUNK_ROWS) * sizeof(float))};
+    if (fitter->classes)
+        *fitter->classes = least_squares_open(outputs, region, node);
     if (region->failed)
         return NULL;
     const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
@@ -58,12 +62,13 @@ GramFitter *gram_open(const lineal_settings *resolved, const Scoring *scoring, F
     return fitter;
 }
 
+/* A usable column is finite, and varies by enough for float32 to tell it from a constant. */
 Spread gram_centre(const GramFitter *fitter, float *column) {
     const Moments moments =
         fitter->algebra->centre(column, column, fitter->roots, fitter->total, fitter->rows);
-    return is_usable(moments, fitter->total)
-               ? (Spread){moments.squares, moments.peak / moments.squares}
-               : (Spread){0};
+    const bool usable = moments.squares > 1e-9F * moments.mean * moments.mean * fitter->total &&
+                        moments.squares > 1e-24F && moments.squares < 1e30F;
+    return usable ? (Spread){moments.squares, moments.peak / moments.squares} : (Spread){0};
 }
 
 void gram_products(const GramFitter *fitter, double *sums, ColumnList a, ColumnList b) {

@@ -5,7 +5,15 @@
  * updated would depend on its history. */
 #pragma once
 
-#include "fit/fit.h"
+#include "exec/backend.h"
+
+enum { MOST_TERMS = 64, MOST_READOUT_CLASSES = 128 };
+
+/* How a search wants its readouts judged. */
+typedef struct {
+    double ridge;   /* added to the variance within classes, as a share of the total */
+    double caution; /* raises the loss of terms that hang on few rows; see Algebra.fragility */
+} FitPolicy;
 
 /* One program's readout, in gram_bytes of memory. Terms go by their registers. */
 typedef struct {

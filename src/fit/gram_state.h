@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fit/algebra.h"
-#include "fit/gram.h"
+#include "fit/least_squares.h"
 
 struct GramFitter {
     const Algebra *algebra;
@@ -18,6 +18,7 @@ struct GramFitter {
 
     /* Scratch. */
     double *sums, *transposed, *mixing;
+    LeastSquares *classes;
     float *basis_factors, *fit_factors, *mixing_factors;
     float *chunks; /* two blocks with a column for each output, and one more column */
 };
@@ -46,10 +47,6 @@ static inline GramArrays gram_arrays(const GramFitter *fitter, const Gram *gram)
                         width,       width + outputs,
                         stride};
 }
-
-/* A term is new if more than this share of its sum of squares lies outside the others' span. That
- * is stricter than fit_weights is, so a model keeps every term that the search counted on. */
-#define LEAST_NOVELTY 3e-5
 
 /* About how far off an inner product in float32 can be, as a share of its columns' lengths. */
 #define PRODUCT_ERROR 3e-7

@@ -1,7 +1,7 @@
 /* A readout's leave-one-out loss. A loss from the inner products alone could not resolve an exact
  * fit in float32, so this takes a pass over the rows, which also gives their leverages. */
 #include "exec/results.h"
-#include "fit/discriminant.h"
+#include "exec/scalar/kernels.h"
 #include "fit/gram_state.h"
 
 typedef struct {
@@ -21,26 +21,34 @@ static void write_factors(const GramFitter *fitter, const Gram *gram) {
                 (float)arrays.weights[output * arrays.stride + j];
 }
 
-/* Returns Gram.unexplained. */
+/* Linear discriminant analysis. With g the fitted indicators less their priors, and G the covariance
+ * of g, the scores are ((1 + ridge) diag(priors) - G)^-1 g plus a bias. That needs no matrix over the
+ * terms. Returns Gram.unexplained. */
 static double discriminate(const GramFitter *fitter, const Gram *gram, float *biases) {
     const GramArrays arrays = gram_arrays(fitter, gram);
     const uint32_t classes = fitter->outputs;
-    double unexplained = 0;
-    for (uint32_t i = 0; i < classes; i++)
-        for (uint32_t j = 0; j <= i; j++) {
-            double product = 0;
+    const double widening = 1 + fitter->policy.ridge;
+    double unexplained = 0, added[MOST_READOUT_CLASSES];
+    least_squares_begin(fitter->classes, classes);
+    for (uint32_t i = 0; i < classes; i++) {
+        double *row = normal_row(fitter->classes, i);
+        for (uint32_t j = 0; j <= i; j++)
             for (uint32_t k = 0; k < gram->count; k++)
-                product += arrays.coordinates[i * arrays.stride + k] *
-                           arrays.coordinates[j * arrays.stride + k];
-            fitter->mixing[i * classes + j] = product / fitter->total;
-            if (i == j && fitter->inverse_squares[i] > 0)
-                unexplained += fmax(1 - product * fitter->inverse_squares[i], 0);
-        }
-    discriminant(classes, fitter->priors, fitter->policy.ridge, fitter->mixing, biases);
-    for (uint32_t i = 0; i < classes; i++)
+                row[j] -= arrays.coordinates[i * arrays.stride + k] *
+                          arrays.coordinates[j * arrays.stride + k] / fitter->total;
+        if (fitter->inverse_squares[i] > 0)
+            unexplained += fmax(1 + row[i] * fitter->total * fitter->inverse_squares[i], 0);
+        added[i] = fitter->priors[i] > 0 ? widening * fitter->priors[i] : 1;
+    }
+    least_squares_factor(fitter->classes, added, 0);
+    least_squares_invert(fitter->classes, fitter->mixing);
+    for (uint32_t i = 0; i < classes; i++) {
+        const double *row = fitter->mixing + (size_t)i * classes, prior = fitter->priors[i];
+        biases[i] = prior > 0 ? (float)(kernel_log(fitter->priors[i], 0) - (widening * row[i] - 1 / prior) / 2)
+                              : -1e6F;
         for (uint32_t j = 0; j < classes; j++)
-            fitter->mixing_factors[factor_index(i, j, classes)] =
-                (float)fitter->mixing[i * classes + j];
+            fitter->mixing_factors[factor_index(i, j, classes)] = (float)row[j];
+    }
     return unexplained;
 }
 

@@ -2,7 +2,7 @@
  * which follow the terms' own, and ends with its only write to that term's register. */
 #pragma once
 
-#include "fit/fit.h"
+#include "fit/gram.h"
 #include "program/instruction.h"
 
 enum { LONGEST_TERM = 32 };

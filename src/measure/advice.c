@@ -124,9 +124,7 @@ static void propose_smaller_search(Advising *advising) {
                 PHRASE(length.least == length.most ? "%d" : "%d:%d",
                        (int)MIN(length.least, length.most / 2), (int)length.most / 2)
                     .text);
-    const uint32_t cheap =
-        settings.ops & ~(BIT(LINEAL_EXP) | BIT(LINEAL_LOG) | BIT(LINEAL_SIN) | BIT(LINEAL_COS) |
-                         BIT(LINEAL_TANH) | BIT(LINEAL_ASIN) | BIT(LINEAL_POW));
+    const uint32_t cheap = settings.ops & ~operators_with(OPERATOR_FUNCTION);
     if (cheap && cheap != settings.ops) {
         Phrase names;
         settings.ops = cheap;

@@ -2,150 +2,74 @@
  * predictions change with each, and from the spread of the residuals. */
 #include "model/model.h"
 
-#include "base/common.h"
 #include "base/error.h"
+#include "fit/fitter.h"
 
-enum { MOST_ROWS = 8192, STEP_TRIES = 3 };
-
-/* A step changes the predictions by about this share of their size: far above float32's rounding,
- * and still nearly in proportion. */
-static const double wanted_change = 2e-3;
+enum { MOST_ROWS = 8192, MOST_NODES = 2048, SPARE_NODES = 32 * MOST_NODES };
 
 /* The share of a constant's effect below which the others can stand in for it. */
-static const double least_novelty = 1e-7;
+static const double least_novelty = 1e-13;
 
 typedef struct {
-    lineal_model model; /* a shallow copy, with code of its own */
-    const lineal_table *table;
-    size_t rows[MOST_ROWS], count;
-    double roots[MOST_ROWS], above[MOST_ROWS];
-    double spread, variance; /* weighted root mean square of the outputs; and of the residuals */
-    double slopes[LINEAL_MAX_CONSTANTS][MOST_ROWS];
-    double inverse[LINEAL_MAX_CONSTANTS][LINEAL_MAX_CONSTANTS];
-} Sensitivity;
+    Region region;
+    Fitter *fitter;
+    Sample sample;
+    size_t count, spacing; /* of the rows that are taken */
+    double *roots, *values;
+} Estimation;
 
-/* A 1, and a whole or half exponent, are part of a formula's shape. */
-static bool is_fitted(const lineal_instruction *instruction, int which) {
-    const float value = instruction->operands[which].constant;
-    return which < operator_table[instruction->op].operands &&
-           instruction->kinds[which] == LINEAL_CONSTANT && fabsf(value) != 1 && value != 0 &&
-           !(instruction->op == LINEAL_POW && which && 2 * value == rintf(2 * value));
+/* A feature's offset is part of the formula's shape, so the feature is taken less it. */
+static NodeId take_feature(Estimation *own, const lineal_model *model, const lineal_table *table,
+                           uint32_t feature, NodeId root, double *column) {
+    Expression *expression = &own->fitter->expression;
+    const NodeId leaf = expression_leaf(expression, NODE_FEATURE, feature),
+                 offset = expression_constant(expression, table->info[feature].offset);
+    const NodeId centred =
+        expression_replace(expression, root, expression_apply(expression, LINEAL_SUB, leaf, offset), leaf);
+    for (size_t i = 0; i < own->sample.rows; i++)
+        column[i] = model_value(model, table, feature, i % own->count * own->spacing) -
+                    (centred != root ? table->info[feature].offset : 0);
+    return centred;
 }
 
-static double dot(const Sensitivity *own, const double *a, const double *b) {
-    double sum = 0;
-    for (size_t i = 0; i < own->count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
-static lineal_status predict(const Sensitivity *own, double *predictions, lineal_error *error) {
-    return model_predict_rows(&own->model, own->table, own->rows, own->count, predictions, error);
-}
-
-/* Under Huber's loss the residuals are clipped, and corrected for that as in his formula. */
-static lineal_status find_residuals(Sensitivity *own, lineal_error *error) {
-    const lineal_table *table = own->table;
-    const size_t spacing = howmany(table->rows, MOST_ROWS);
-    for (size_t row = 0; row < table->rows; row += spacing)
-        if (!isnan(table_targets(table)[row]))
-            own->rows[own->count++] = row;
-    TRY(predict(own, own->above, error));
-    const double most = own->model.loss == LOSS_HUBER ? huber_threshold(table) : INFINITY;
-    double within = 0;
+/* Returns the model's root in the fitter's graph. Test own->region.failed afterwards. */
+static NodeId take_rows(Estimation *own, const lineal_model *model, const lineal_table *table) {
+    const size_t rows = roundup(own->count, DOUBLE_GRAIN), bytes = rows * sizeof(double);
+    double **columns = (double **)region_take(&own->region, ANY_NODE, table->features, sizeof *columns),
+           *memory = region_take(&own->region, ANY_NODE, table->features + 3, bytes);
+    own->fitter = fitter_open(NULL, &model->own, SPARE_NODES, &own->region, ANY_NODE);
+    if (own->region.failed)
+        return 0;
+    own->roots = memory + rows;
+    own->values = memory + 2 * rows;
     for (size_t i = 0; i < own->count; i++) {
-        const double target = table_exact(table, table->features, own->rows[i]);
-        const double root = own->roots[i] =
-            sqrt((double)table_weight(table, own->rows[i])) /
-            (own->model.loss == LOSS_RELATIVE && target != 0 ? fabs(target) : 1);
-        own->variance += pow(root * fmin(fabs(own->above[i] - target), most), 2);
-        within += fabs(own->above[i] - target) <= most;
-        own->spread += pow(root * (own->above[i] - model_offset(&own->model)), 2);
+        const double target = table_exact(table, table->features, i * own->spacing);
+        memory[i] = isnan(target) ? 0 : target;
+        own->roots[i] = sqrt(isnan(target) ? 0.0 : table_weight(table, i * own->spacing)) /
+                        (model->loss == LOSS_RELATIVE && memory[i] != 0 ? fabs(target) : 1);
     }
-    own->variance /= pow(within / (double)own->count, 2);
-    own->spread = sqrt(own->spread);
-    return LINEAL_OK;
+    own->sample = (Sample){(const double *const *)columns, 0, rows, memory, own->roots, 1};
+    for (NodeId id = 1; id < model->equation.expression.count; id++)
+        expression_add(&own->fitter->expression, model->equation.expression.nodes[id]);
+    NodeId root = *model->equation.outputs;
+    for (uint32_t feature = 0; feature < table->features; feature++)
+        if (model->used[feature])
+            root = take_feature(own, model, table, feature, root,
+                                columns[feature] = memory + (3 + feature) * rows);
+    return root;
 }
 
-/* By central differences. */
-static lineal_status find_slopes(Sensitivity *own, float *constant, double *slopes,
-                                 lineal_error *error) {
-    const float value = *constant;
-    double step = fabsf(value) * wanted_change;
-    for (int try = 0; try < STEP_TRIES; try++) {
-        const float high = (float)(value + step), low = (float)(value - step);
-        *constant = high;
-        TRY(predict(own, own->above, error));
-        *constant = low;
-        TRY(predict(own, slopes, error));
-        *constant = value;
-        for (size_t i = 0; i < own->count; i++)
-            slopes[i] = own->roots[i] * (own->above[i] - slopes[i]) / ((double)high - low);
-        const double factor = wanted_change * own->spread / (step * sqrt(dot(own, slopes, slopes)));
-        if (factor > 0.5 && factor < 2)
-            break;
-        step = fmin(fmax(step * factor, fabsf(value) * 1e-6), fabsf(value) / 4);
+/* Under Huber's loss the residuals are clipped, and corrected for that as in his formula. With rows
+ * left out of a large table, the errors shrink as the others would make them. */
+static double variance_of(const Estimation *own, double most, uint32_t rank) {
+    double squares = 0, within = 0, rows = 0;
+    for (size_t i = 0; i < own->count; i++) {
+        const double error = fabs(own->values[i] - own->sample.targets[i]);
+        squares += pow(own->roots[i] * fmin(error, most), 2);
+        within += own->roots[i] > 0 && error <= most;
+        rows += own->roots[i] > 0;
     }
-    return LINEAL_OK;
-}
-
-/* Gram-Schmidt, which leaves row k of `inverse` as the mix of the slopes that gives the k-th unit
- * vector. Returns how many constants the rows determine. */
-static size_t orthogonalise(Sensitivity *own, size_t count) {
-    size_t rank = 0;
-    for (size_t k = 0; k < count; k++) {
-        double *slopes = own->slopes[k], *mix = own->inverse[k];
-        const double squares = dot(own, slopes, slopes);
-        mix[k] = 1;
-        for (size_t j = 0; j < k; j++) {
-            const double overlap = dot(own, slopes, own->slopes[j]);
-            for (size_t i = 0; i < own->count; i++)
-                slopes[i] -= overlap * own->slopes[j][i];
-            for (size_t i = 0; i <= j; i++)
-                mix[i] -= overlap * own->inverse[j][i];
-        }
-        const double left = dot(own, slopes, slopes);
-        const bool novel = left > least_novelty * squares && isfinite(left);
-        for (size_t i = 0; i < own->count; i++)
-            slopes[i] = novel ? slopes[i] / sqrt(left) : 0;
-        for (size_t i = 0; i <= k; i++)
-            mix[i] = novel ? mix[i] / sqrt(left) : 0;
-        rank += novel;
-    }
-    return rank;
-}
-
-/* With rows left out of a large table, the errors shrink as the others would make them. */
-static void write_errors(Sensitivity *own, lineal_constant *constants, size_t count) {
-    const size_t rank = orthogonalise(own, count);
-    const double variance =
-        own->count > rank
-            ? own->variance / (double)((own->count - rank) * howmany(own->table->rows, MOST_ROWS))
-            : NAN;
-    for (size_t i = 0; i < count; i++) {
-        double squares = 0;
-        for (size_t k = i; k < count; k++)
-            squares += own->inverse[k][i] * own->inverse[k][i];
-        constants[i].standard_error = own->inverse[i][i] != 0 ? sqrt(variance * squares) : NAN;
-    }
-}
-
-static lineal_status estimate(Sensitivity *own, lineal_constant *constants, size_t *count,
-                              lineal_error *error) {
-    TRY(find_residuals(own, error));
-    for (lineal_instruction *at = own->model.code; at < own->model.code + own->model.length; at++)
-        for (int which = 0; which < 2; which++)
-            if (is_fitted(at, which)) {
-                constants[*count].value = at->operands[which].constant;
-                TRY(find_slopes(own, &at->operands[which].constant, own->slopes[(*count)++],
-                                error));
-            }
-    if (model_offset(&own->model) != 0) {
-        constants[*count].value = model_offset(&own->model);
-        memcpy(own->slopes[(*count)++], own->roots, sizeof own->roots);
-    }
-    write_errors(own, constants, *count);
-    return LINEAL_OK;
+    return rows > rank ? squares / pow(within / rows, 2) / (rows - rank) / (double)own->spacing : NAN;
 }
 
 lineal_status lineal_model_constants(const lineal_model *model, const lineal_table *table,
@@ -157,23 +81,29 @@ lineal_status lineal_model_constants(const lineal_model *model, const lineal_tab
     REQUIRE(table, error);
     REQUIRE(constants, error);
     TRY(model_check_table(model, table, true, error));
-    size_t wanted = model_offset(model) != 0;
-    for (size_t operand = 0; operand < 2 * model->length; operand++)
-        wanted += is_fitted(&model->code[operand / 2], (int)(operand % 2));
-    if (wanted > LINEAL_MAX_CONSTANTS || !wanted || model->columns->classes || !table->rows ||
-        model->loss == LOSS_ABSOLUTE)
+    if (model->columns->classes || !table->rows || model->loss == LOSS_ABSOLUTE ||
+        model->equation.expression.count > MOST_NODES)
         return LINEAL_OK;
-    Sensitivity *own = calloc(1, sizeof *own);
-    lineal_instruction *code = calloc(model->length + 1, sizeof *code);
-    lineal_status status = own && code ? LINEAL_OK : OUT_OF_MEMORY(error);
-    if (!status) {
-        own->model = *model;
-        own->model.code = memcpy(code, model->code, model->length * sizeof *code);
-        own->table = table;
-        status = estimate(own, constants, count, error);
+    Estimation own = {.spacing = howmany(table->rows, MOST_ROWS)};
+    own.count = howmany(table->rows, own.spacing);
+    const NodeId root = take_rows(&own, model, table);
+    const bool failed = own.region.failed;
+    Fitter *fitter = own.fitter;
+    if (!failed)
+        fitter_values(fitter, &own.sample, root, own.values);
+    if (!failed && fitter_free_constants(fitter, &own.sample, root) &&
+        fitter->count <= LINEAL_MAX_CONSTANTS) {
+        fitter_linearise(fitter);
+        const double variance =
+            variance_of(&own, model->loss == LOSS_HUBER ? huber_threshold(table) : INFINITY,
+                        least_squares_factor(&fitter->system, NULL, least_novelty));
+        least_squares_invert(&fitter->system, fitter->inverse);
+        for (size_t i = 0; i < (*count = fitter->count); i++) {
+            const double spread = fitter->inverse[i * *count + i];
+            constants[i] = (lineal_constant){fitter->parameters[i].value,
+                                             spread > 0 ? sqrt(variance * spread) : NAN};
+        }
     }
-    *count = status ? 0 : *count;
-    free(code);
-    free(own);
-    return status;
+    region_release(&own.region);
+    return failed ? OUT_OF_MEMORY(error) : LINEAL_OK;
 }

@@ -5,41 +5,23 @@
 #include "base/input.h"
 #include "base/replace.h"
 #include "base/stored.h"
-#include "data/unicode.h"
 #include "exec/results.h"
-#include "program/instruction.h"
-#include <float.h>
 
-/* Version 2 adds dates and times, asin, and the relative and Huber losses, and compares texts in
- * Unicode's normalisation form C. */
-enum { FIRST_MODEL_VERSION = 1, MODEL_VERSION = 2 };
+/* Version 1 compares texts byte for byte, and not in Unicode's normalisation form C. */
+enum { FIRST_MODEL_VERSION = 1, MODEL_VERSION = 3 };
 
 static const char *const order_names[] = {"day-first", "month-first"};
-
-/* The oldest that can hold the model, so that as many releases as possible open it. */
-static int version_for(const lineal_model *model) {
-    const lineal_table *columns = model->columns;
-    bool plain = model->loss != LOSS_RELATIVE && model->loss != LOSS_HUBER;
-    for (size_t i = 0; i < model->length; i++)
-        plain = plain && (model->code[i].op < LINEAL_ASIN || is_own(model->code[i].op));
-    for (const ColumnInfo *info = columns->info; info <= columns->info + columns->features; info++)
-        plain = plain && !info->time.kind && (!info->category || text_is_ascii(info->category));
-    for (size_t label = 0; label < columns->classes; label++)
-        plain = plain && text_is_ascii(columns->labels[label]);
-    return plain || columns->verbatim ? FIRST_MODEL_VERSION : MODEL_VERSION;
-}
 
 /* A table without a target has that column's number as 0. */
 static json_t *json_of_column(const ColumnInfo *info, bool numeric) {
     const size_t number = info->position + 1;
     const TimeScale *time = &info->time;
     json_t *column = json_pack("{ss sI}", "column", info->source, "number", (json_int_t)number);
-    int failed = numeric ? json_object_set_new(column, "least", json_real(info->least)) |
-                               json_object_set_new(column, "fill", json_real(info->fill)) |
-                               json_object_set_new(column, "offset", json_real(info->offset))
-                 : info->category
-                     ? json_object_set_new(column, "category", json_string(info->category))
-                     : 0;
+    int failed = numeric          ? json_object_set_new(column, "fill", json_real(info->fill))
+                 : info->category ? json_object_set_new(column, "category", json_string(info->category))
+                                  : 0;
+    if (numeric && !isnan(info->least))
+        failed |= json_object_set_new(column, "least", json_real(info->least));
     if (numeric && !isnan(info->most))
         failed |= json_object_set_new(column, "most", json_real(info->most));
     if (time->kind)
@@ -50,19 +32,6 @@ static json_t *json_of_column(const ColumnInfo *info, bool numeric) {
     if (failed)
         json_decref(column);
     return failed ? NULL : column;
-}
-
-json_t *json_of_program(const lineal_instruction *code, size_t length, const Extensions *own) {
-    json_t *program = json_array();
-    char line[128];
-    for (size_t i = 0; i < length; i++) {
-        instruction_format(&code[i], own, line, sizeof line);
-        if (json_array_append_new(program, json_string(line))) {
-            json_decref(program);
-            return NULL;
-        }
-    }
-    return program;
 }
 
 static json_t *json_of_class_shares(const lineal_model *model) {
@@ -86,11 +55,14 @@ bool model_write_json(const lineal_model *model, FILE *stream) {
         failed |= json_array_append_new(classes, json_string(columns->labels[label]));
     lineal_settings_get(&(lineal_settings){.loss = model->loss}, "loss", line, sizeof line);
     json_t *whole = json_pack(
-        "{ss si ss ss sb sI so so so so}", "format", "lineal-model", "version", version_for(model),
+        "{ss si ss ss sb sI so so so}", "format", "lineal-model", "version", MODEL_VERSION,
         "release", lineal_version(), "loss", line, "header", columns->named, "columns",
         (json_int_t)columns->width, "target",
         json_of_column(&columns->info[columns->features], !columns->classes), "classes", classes,
-        "features", features, "program", json_of_program(model->code, model->length, &model->own));
+        "features", features);
+    failed |= json_add_equation(whole, &model->equation, &model->own);
+    if (columns->verbatim)
+        failed |= json_object_set_new(whole, "verbatim", json_true());
     if (model->loss == LOSS_HUBER)
         failed |= json_object_set_new(json_object_get(whole, "target"), "spread",
                                       json_real(columns->info[columns->features].spread));
@@ -134,8 +106,7 @@ static lineal_status read_column(json_t *object, lineal_table *columns, size_t c
     ColumnInfo *info = &columns->info[column];
     const char *source, *category = NULL, *unit = NULL, *origin = NULL, *order = NULL;
     json_int_t number;
-    info->least = -FLT_MAX;
-    info->most = NAN;
+    info->least = info->most = NAN;
     json_error_t fault;
     if (json_unpack_ex(object, &fault, 0, "{ss sI s?s s?F s?F s?F s?F s?s s?s s?s s?F}", "column",
                        &source, "number", &number, "category", &category, "least", &info->least,
@@ -195,24 +166,6 @@ static lineal_status read_columns(lineal_table *columns, json_t *features, json_
                                                     : OUT_OF_MEMORY(error);
 }
 
-lineal_status program_from_json(const json_t *program, const Extensions *own, Equation *equation,
-                                lineal_error *error) {
-    if (json_array_size(program) > LINEAL_MAX_LENGTH)
-        return FAIL(error, LINEAL_BAD_DATA, "a program may have at most %d instructions",
-                    LINEAL_MAX_LENGTH);
-    equation->length = json_array_size(program);
-    if (!(equation->code = calloc(equation->length + 1, sizeof *equation->code)))
-        return OUT_OF_MEMORY(error);
-    for (size_t i = 0; i < equation->length; i++) {
-        const char *line = json_string_value(json_array_get(program, i));
-        if (instruction_parse(line ? line : "", own, &equation->code[i], error)) {
-            error_prefix(error, "instruction %zu: ", i + 1);
-            return LINEAL_BAD_DATA;
-        }
-    }
-    return LINEAL_OK;
-}
-
 static lineal_status read_class_shares(const json_t *shares, lineal_model *model,
                                        lineal_error *error) {
     bool valid = json_array_size(shares) == model->columns->classes;
@@ -227,51 +180,48 @@ static lineal_status read_class_shares(const json_t *shares, lineal_model *model
                       "class_shares must hold a share for each class, none below 0 and not all 0");
 }
 
+static lineal_status read_contents(json_t *whole, lineal_model *model, lineal_error *error) {
+    const int version = (int)json_integer_value(json_object_get(whole, "version"));
+    json_t *front = json_object_get(whole, "front"), *shares = json_object_get(whole, "class_shares");
+    model->columns->verbatim =
+        version == FIRST_MODEL_VERSION || json_is_true(json_object_get(whole, "verbatim"));
+    Equation equation;
+    lineal_status status = equation_from_json(whole, version, model, &equation, error);
+    if (!status)
+        status = model_set_equation(model, &equation, error);
+    equation_clear(&equation);
+    if (!status && shares)
+        status = read_class_shares(shares, model, error);
+    if (!status && front && (status = front_from_json(front, version, model, error)))
+        error_prefix(error, "front: ");
+    return status;
+}
+
 static lineal_status from_json(json_t *whole, const Extensions *own, lineal_model **model,
                                lineal_error *error) {
-    lineal_status status = stored_check(whole, "model", MODEL_VERSION, "lineal run --model", error);
-    if (status)
-        return status;
-    json_t *target, *classes, *features, *program;
+    TRY(stored_check(whole, "model", MODEL_VERSION, "lineal run --model", error));
+    json_t *target, *classes, *features;
     const char *loss;
     int named;
     json_int_t width;
     json_error_t fault;
-    if (json_unpack_ex(whole, &fault, 0, "{ss sb sI so so so so}", "loss", &loss, "header", &named,
+    if (json_unpack_ex(whole, &fault, 0, "{ss sb sI so so so}", "loss", &loss, "header", &named,
                        "columns", &width, "target", &target, "classes", &classes, "features",
-                       &features, "program", &program))
+                       &features))
         return FAIL(error, LINEAL_BAD_DATA, "%s", fault.text);
     lineal_settings settings = {0};
-    if (!json_array_size(features) || !json_is_array(program) || !json_is_array(classes))
-        return FAIL(error, LINEAL_BAD_DATA,
-                    "features, classes and program must be lists, the first not empty");
+    if (!json_array_size(features) || !json_is_array(classes))
+        return FAIL(error, LINEAL_BAD_DATA, "features and classes must be lists, the first not empty");
     if (lineal_settings_set(&settings, "loss", loss, NULL) || settings.loss == AUTO ||
         settings.loss >= LOSS_OWN || is_class_loss(settings.loss) != (json_array_size(classes) > 0))
         return FAIL(error, LINEAL_BAD_DATA, "the loss '%.40s' does not fit its task", loss);
-    if ((status = table_check_size(0, json_array_size(features), error)))
-        return status;
-    lineal_table *columns = table_new(json_array_size(features));
-    Equation equation = {0};
-    status = columns ? program_from_json(program, own, &equation, error) : OUT_OF_MEMORY(error);
-    if (!status) {
-        columns->named = named;
-        columns->verbatim =
-            json_integer_value(json_object_get(whole, "version")) == FIRST_MODEL_VERSION;
-        columns->width = (size_t)MAX(width, 0);
-        status = read_columns(columns, features, target, classes, error);
-    }
-    if (status)
-        lineal_table_destroy(columns);
-    else
-        status =
-            model_create(columns, equation.code, equation.length, settings.loss, own, model, error);
-    free(equation.code);
-    json_t *front = json_object_get(whole, "front"),
-           *shares = json_object_get(whole, "class_shares");
-    if (!status && shares)
-        status = read_class_shares(shares, *model, error);
-    if (!status && front && (status = front_from_json(front, *model, error)))
-        error_prefix(error, "front: ");
+    TRY(table_check_size(0, json_array_size(features), error));
+    TRY(model_create(table_new(json_array_size(features)), settings.loss, own, model, error));
+    (*model)->columns->named = named;
+    (*model)->columns->width = (size_t)MAX(width, 0);
+    lineal_status status = read_columns((*model)->columns, features, target, classes, error);
+    if (!status)
+        status = read_contents(whole, *model, error);
     return KEEP_OR_DESTROY(status, model, lineal_model_destroy);
 }
 

@@ -14,16 +14,13 @@ lineal_status model_set_front(lineal_model *model, const Member *members, size_t
     if (!list || !model->members)
         return OUT_OF_MEMORY(error);
     for (size_t index = 0; index < count; index++) {
-        const Equation *given = &members[index].equation;
         Member *own = &model->members[model->front.count++];
-        *own = members[index];
-        own->candidate.size = given->length;
+        own->candidate = members[index].candidate;
         list[index] = &own->candidate;
-        if (!(own->equation.code = calloc(given->length + 1, sizeof *given->code)))
+        if (!equation_copy(&own->equation, &members[index].equation, 0))
             return OUT_OF_MEMORY(error);
-        TRY(program_import(given->code, given->length, model->columns->features,
-                           LINEAL_MAX_REGISTERS, &model->own, own->equation.code, &(size_t){0},
-                           error));
+        own->candidate.size =
+            expression_size(&own->equation.expression, own->equation.outputs, own->equation.width);
     }
     return LINEAL_OK;
 }
@@ -35,7 +32,7 @@ const lineal_front *lineal_model_front(const lineal_model *model) {
 static lineal_status model_of_member(const lineal_model *model, size_t index, lineal_model **picked,
                                      lineal_error *error) {
     assert(index < model->front.count);
-    TRY(model_create(table_new_like(model->columns, model->columns->features), NULL, 0, model->loss,
+    TRY(model_create(table_new_like(model->columns, model->columns->features), model->loss,
                      &model->own, picked, error));
     memcpy((*picked)->class_shares, model->class_shares, sizeof model->class_shares);
     const lineal_status status =

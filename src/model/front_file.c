@@ -1,4 +1,4 @@
-/* The front within a model file. Releases that know none pass over it. */
+/* The front within a model file. */
 #include "model/file.h"
 
 #include "base/common.h"
@@ -36,12 +36,8 @@ json_t *json_of_model_front(const lineal_model *model) {
     json_t *list = json_array();
     int failed = 0;
     for (size_t index = 0; index < model->front.count; index++) {
-        const Equation *equation = &model->members[index].equation;
         json_t *member = json_of_candidate(model, index);
-        failed |=
-            json_object_set_new(member, "offset", json_real(equation->offset)) |
-            json_object_set_new(member, "program",
-                                json_of_program(equation->code, equation->length, &model->own));
+        failed |= json_add_equation(member, &model->members[index].equation, &model->own);
         failed |= json_array_append_new(list, member);
     }
     json_t *front =
@@ -73,16 +69,11 @@ static lineal_score score_from_json(const json_t *object, const lineal_model *mo
                           count_of(object, "not_finite")};
 }
 
-static lineal_status member_from_json(json_t *object, const lineal_model *model, Member *member,
-                                      lineal_error *error) {
-    json_t *program;
-    const char *origin;
-    json_error_t fault;
-    if (json_unpack_ex(object, &fault, 0, "{ss sF so}", "origin", &origin, "offset",
-                       &member->equation.offset, "program", &program))
-        return FAIL(error, LINEAL_BAD_DATA, "%s", fault.text);
-    if (!json_is_array(program) || !isfinite((float)member->equation.offset))
-        return FAIL(error, LINEAL_BAD_DATA, "it needs a list as its program, and a finite offset");
+static lineal_status member_from_json(const json_t *object, int version, const lineal_model *model,
+                                      Member *member, lineal_error *error) {
+    const char *origin = json_string_value(json_object_get(object, "origin"));
+    if (!origin)
+        return FAIL(error, LINEAL_BAD_DATA, "it needs an origin");
     member->candidate =
         (lineal_candidate){0,
                            (int64_t)count_of(object, "generation"),
@@ -93,10 +84,10 @@ static lineal_status member_from_json(json_t *object, const lineal_model *model,
     for (size_t i = 0; i < COUNT_OF(origin_names); i++)
         if (!strcmp(origin, origin_names[i]))
             member->candidate.origin = i;
-    return program_from_json(program, &model->own, &member->equation, error);
+    return equation_from_json(object, version, model, &member->equation, error);
 }
 
-lineal_status front_from_json(json_t *front, lineal_model *model, lineal_error *error) {
+lineal_status front_from_json(json_t *front, int version, lineal_model *model, lineal_error *error) {
     const json_t *list = json_object_get(front, "candidates");
     const size_t count = json_array_size(list), chosen = count_of(front, "chosen");
     if (!chosen || chosen > count || count > MOST_MEMBERS)
@@ -105,14 +96,14 @@ lineal_status front_from_json(json_t *front, lineal_model *model, lineal_error *
     Member *members = calloc(count, sizeof *members);
     lineal_status status = members ? LINEAL_OK : OUT_OF_MEMORY(error);
     for (size_t index = 0; !status && index < count; index++)
-        if ((status = member_from_json(json_array_get(list, index), model, &members[index], error)))
+        if ((status = member_from_json(json_array_get(list, index), version, model, &members[index], error)))
             error_prefix(error, "candidate %zu: ", index + 1);
     if (!status)
         status = model_set_front(model, members, count, chosen - 1, error);
     model->front.search_rows = count_of(front, "search_rows");
     model->front.validation_rows = count_of(front, "validation_rows");
     for (size_t index = 0; members && index < count; index++)
-        free(members[index].equation.code);
+        equation_clear(&members[index].equation);
     free(members);
     return status;
 }

@@ -2,42 +2,31 @@
 #include "model/model.h"
 
 #include "base/error.h"
-#include "program/instruction.h"
 #include <stdlib.h>
 
-static void find_used(lineal_model *model) {
+lineal_status model_set_equation(lineal_model *model, const Equation *equation, lineal_error *error) {
     lineal_table *columns = model->columns;
+    Equation *own = &model->equation;
+    equation_clear(own);
+    if (!equation_copy(own, equation, 0))
+        return OUT_OF_MEMORY(error);
+    model->size = expression_size(&own->expression, own->outputs, own->width);
     memset(model->used, 0, columns->features * sizeof *model->used);
-    for (size_t i = 0; i < model->length; i++)
-        for (int k = 0; k < 2; k++)
-            if (model->code[i].kinds[k] == LINEAL_FEATURE)
-                model->used[model->code[i].operands[k].index] = true;
     for (size_t input = 0; input < columns->inputs; input++)
         columns->info[input].optional = true;
-    for (size_t feature = 0; feature < columns->features; feature++)
-        if (model->used[feature])
-            columns->info[table_input_of(columns, feature)].optional = false;
-}
-
-lineal_status model_set_equation(lineal_model *model, const Equation *equation,
-                                 lineal_error *error) {
-    lineal_table *columns = model->columns;
-    free(model->code);
-    model->length = 0;
-    if (!(model->code = calloc(equation->length + 1, sizeof *model->code)))
-        return OUT_OF_MEMORY(error);
-    model->registers = model_width(model);
-    TRY(program_import(equation->code, equation->length, columns->features, LINEAL_MAX_REGISTERS,
-                       &model->own, model->code, &model->registers, error));
-    model->length = equation->length;
-    columns->info[columns->features].offset = equation->offset;
-    find_used(model);
+    const NodeList order = expression_order(&own->expression, own->outputs, own->width);
+    EACH_NODE (id, order) {
+        const Node *node = &own->expression.nodes[id];
+        if (node->op == NODE_FEATURE) {
+            model->used[node->index] = true;
+            columns->info[table_input_of(columns, node->index)].optional = false;
+        }
+    }
     return LINEAL_OK;
 }
 
-lineal_status model_create(lineal_table *columns, const lineal_instruction *code, size_t length,
-                           int64_t loss, const Extensions *own, lineal_model **result,
-                           lineal_error *error) {
+lineal_status model_create(lineal_table *columns, int64_t loss, const Extensions *own,
+                           lineal_model **result, lineal_error *error) {
     lineal_model *model = *result = columns ? calloc(1, sizeof *model) : NULL;
     if (!model) {
         lineal_table_destroy(columns);
@@ -47,10 +36,14 @@ lineal_status model_create(lineal_table *columns, const lineal_instruction *code
                             .own = own ? *own : (Extensions){.loss = NULL}, .front.notes = ""};
     if (loss == LOSS_OWN || loss == LOSS_HAMMING)
         model->loss = columns->classes ? LOSS_ERROR_RATE : LOSS_SQUARED;
-    const Equation equation = {(lineal_instruction *)code, length, model_offset(model)};
-    const lineal_status status =
-        model->used ? model_set_equation(model, &equation, error) : OUT_OF_MEMORY(error);
+    const lineal_status status = model->used ? LINEAL_OK : OUT_OF_MEMORY(error);
     return KEEP_OR_DESTROY(status, result, lineal_model_destroy);
+}
+
+Interval interval_of_column(const ColumnInfo *info) {
+    return info->category ? (Interval){0, 1}
+                          : (Interval){isnan(info->least) ? -INFINITY : info->least,
+                                       isnan(info->most) ? INFINITY : info->most};
 }
 
 bool model_has_times(const lineal_model *model) {
@@ -65,10 +58,10 @@ void lineal_model_destroy(lineal_model *model) {
         return;
     lineal_table_destroy(model->columns);
     for (size_t index = 0; index < model->front.count; index++)
-        free(model->members[index].equation.code);
+        equation_clear(&model->members[index].equation);
     free(model->members);
     free((void *)model->front.candidates);
-    free(model->code);
+    equation_clear(&model->equation);
     free(model->used);
     free(model);
 }
@@ -78,7 +71,7 @@ const lineal_table *lineal_model_columns(const lineal_model *model) {
 }
 
 size_t lineal_model_size(const lineal_model *model) {
-    return model ? model->length : 0;
+    return model ? model->size : 0;
 }
 
 lineal_status lineal_model_read_table(const lineal_model *model, const char *path,

@@ -4,29 +4,40 @@
 #include "base/phrase.h"
 #include "base/stored.h"
 #include "data/table.h"
+#include "expression/bounds.h"
 #include "program/instruction.h"
 #include "settings/settings.h"
 #include <lineal/model.h>
 #include <stdio.h>
 
-/* All that tells one model of a table from another. */
+/* An expression in memory of its own, with an output for the target or for each class. It reads the
+ * features as they are in the table. */
 typedef struct {
-    lineal_instruction *code;
-    size_t length;
-    double offset; /* the target's */
+    Expression expression;
+    uint32_t width;
+    NodeId outputs[LINEAL_MAX_REGISTERS];
 } Equation;
+
+/* Each is false without memory. Call equation_clear in either case. A copy has room for `spare` more
+ * nodes, and is what a reader of a model works on. */
+bool equation_open(Equation *equation, uint32_t width, size_t capacity);
+bool equation_extract(Equation *equation, Expression *from, const NodeId *outputs, uint32_t width);
+bool equation_copy(Equation *equation, const Equation *from, size_t spare);
+void equation_clear(Equation *equation);
+
+/* Of the first `width` registers of a program that reads each feature less its offset, if there are
+ * `offsets`. */
+bool equation_of_program(Equation *equation, Program program, uint32_t width, const double *offsets);
 
 typedef struct {
     lineal_candidate candidate;
     Equation equation;
 } Member;
 
-/* The program reads each feature less its offset, and the target's offset is added to its output.
- */
 struct lineal_model {
     lineal_table *columns;
-    lineal_instruction *code; /* canonical */
-    size_t length, registers;
+    Equation equation;
+    size_t size;
     int64_t loss;
     bool *used; /* by feature */
     Extensions own;
@@ -41,10 +52,6 @@ struct lineal_model {
 
 static inline uint32_t model_width(const lineal_model *model) {
     return model->columns->classes ? (uint32_t)model->columns->classes : 1;
-}
-
-static inline double model_offset(const lineal_model *model) {
-    return model->columns->info[model->columns->features].offset;
 }
 
 static inline bool model_has_class_shares(const lineal_model *model) {
@@ -63,12 +70,14 @@ static inline const TimeScale *model_time_scale(const lineal_model *model, size_
 
 bool model_has_times(const lineal_model *model);
 
-/* Takes over `columns`, which may be NULL for want of memory, and checks and copies the code. */
-lineal_status model_create(lineal_table *columns, const lineal_instruction *code, size_t length,
-                           int64_t loss, const Extensions *own, lineal_model **model,
-                           lineal_error *error);
+/* Of a column's training values. An end that a model does not give is infinite. */
+Interval interval_of_column(const ColumnInfo *info);
 
-/* For a model that is still being made. Both check and copy what they are given. */
+/* Takes over `columns`, which may be NULL for want of memory. The model has no equation yet. */
+lineal_status model_create(lineal_table *columns, int64_t loss, const Extensions *own,
+                           lineal_model **model, lineal_error *error);
+
+/* For a model that is still being made. Both copy what they are given. */
 lineal_status model_set_equation(lineal_model *model, const Equation *equation,
                                  lineal_error *error);
 lineal_status model_set_front(lineal_model *model, const Member *members, size_t count,
@@ -87,17 +96,15 @@ lineal_status model_check_table(const lineal_model *model, const lineal_table *t
 lineal_status model_sweep(const lineal_model *model, size_t feature, size_t count, double *values,
                           double *predictions, lineal_error *error);
 
-lineal_status model_predict_rows(const lineal_model *model, const lineal_table *table,
-                                 const size_t *rows, size_t count, double *predictions,
-                                 lineal_error *error);
+/* With a missing number filled in. */
+static inline double model_value(const lineal_model *model, const lineal_table *table, size_t feature,
+                                 size_t row) {
+    const double value = table_exact(table, feature, row);
+    return isnan(value) ? model->columns->info[feature].fill : value;
+}
 
 /* Turns one row's outputs into the probabilities of its classes, in place. */
 void model_probabilities(const lineal_model *model, float *outputs);
-
-/* The loss and score on `count` chosen rows. */
-lineal_status model_score_rows(const lineal_model *model, const lineal_table *table,
-                               const size_t *rows, size_t count, int64_t loss, lineal_score *score,
-                               lineal_error *error);
 
 /* New references, or NULL without memory. */
 json_t *json_of_score(const lineal_score *score);

@@ -3,96 +3,74 @@
 
 #include "base/error.h"
 #include "base/float_mode.h"
-#include "exec/probe.h"
-#include "exec/results.h"
+#include "expression/evaluation.h"
 #include "model/scorer.h"
 #include <float.h>
-#include <lineal/evaluator.h>
-
-enum { CHUNK_ROWS = 1024 };
 
 typedef struct {
     const lineal_model *model;
     const lineal_table *table;
-    const size_t *rows; /* NULL for all */
-    size_t count;
     double *predictions;
     float *outputs;
     Scorer *scorer;
 } Request;
 
-static void load_chunk(const Request *request, size_t first, size_t count, float *values) {
-    const lineal_table *columns = request->model->columns;
-    for (size_t feature = 0; feature < columns->features; feature++) {
-        const ColumnInfo *info = &columns->info[feature];
-        for (size_t i = 0; request->model->used[feature] && i < count; i++) {
-            size_t row = request->rows ? request->rows[first + i] : first + i;
-            double value = info->offset != 0 ? table_exact(request->table, feature, row)
-                                             : request->table->columns[feature][row];
-            values[feature * CHUNK_ROWS + i] =
-                flush_denormal((float)((isnan(value) ? info->fill : value) - info->offset));
+static const double *block_of(const void *blocks, uint32_t feature) {
+    return (const double *)blocks + (size_t)feature * MOST_BLOCK_ROWS;
+}
+
+static void deliver_row(const Request *request, size_t row, const double *outputs) {
+    const lineal_table *table = request->table;
+    const uint32_t width = model_width(request->model);
+    if (request->predictions)
+        request->predictions[row] =
+            request->model->columns->classes ? (double)winning_class(outputs, width) : *outputs;
+    for (size_t output = 0; request->outputs && output < width; output++)
+        request->outputs[row * width + output] = (float)outputs[output];
+    if (request->scorer)
+        scorer_add(request->scorer, outputs, table_exact(table, table->features, row),
+                   table_weight(table, row));
+}
+
+static void apply_blocks(const Request *request, const Evaluation *evaluation, double *blocks,
+                         const double *const *results) {
+    const lineal_model *model = request->model;
+    const lineal_table *table = request->table;
+    double outputs[LINEAL_MAX_REGISTERS] = {0};
+    for (size_t first = 0; first < table->rows; first += evaluation->block_rows) {
+        const size_t rows = MIN(evaluation->block_rows, table->rows - first);
+        for (size_t feature = 0; feature < table->features; feature++)
+            for (size_t i = 0; model->used[feature] && i < rows; i++)
+                blocks[feature * MOST_BLOCK_ROWS + i] = model_value(model, table, feature, first + i);
+        evaluation_run(evaluation, 0, evaluation->count, 0, rows);
+        for (size_t i = 0; i < rows; i++) {
+            for (uint32_t output = 0; output < model->equation.width; output++)
+                outputs[output] = isnan(results[output][i]) ? NAN : results[output][i];
+            deliver_row(request, first + i, outputs);
         }
     }
 }
 
-static void deliver_row(const Request *request, size_t index, const float *chunk) {
-    const lineal_table *table = request->table;
-    const uint32_t width = model_width(request->model);
-    const double offset = model_offset(request->model);
-    float outputs[LINEAL_MAX_REGISTERS] = {0};
-    for (size_t output = 0; output < width; output++)
-        outputs[output] = chunk[output * CHUNK_ROWS];
-    if (request->predictions)
-        request->predictions[index] = request->model->columns->classes
-                                          ? (double)lineal_winning_class(outputs, width, 1)
-                                          : *outputs + offset;
-    if (request->outputs)
-        memcpy(request->outputs + index * width, outputs, width * sizeof *outputs);
-    size_t row = request->rows ? request->rows[index] : index;
-    if (request->scorer)
-        scorer_add(request->scorer, outputs,
-                   offset != 0 ? table_exact(table, table->features, row) - offset
-                               : table_targets(table)[row],
-                   table_weight(table, row));
-}
-
 static lineal_status apply(const Request *request, lineal_error *error) {
     const lineal_model *model = request->model;
-    const size_t features = model->columns->features;
     Region region = {0};
-    const Probe probe =
-        probe_open(backend_for(&(lineal_settings){.isa = widest_isa()}, BACKEND_VECTOR),
-                   &model->own, model->length, model->registers, &region, ANY_NODE);
-    float *values = region_take(&region, ANY_NODE, features + 1, CHUNK_ROWS * sizeof(float));
-    float *outputs = region_take(&region, ANY_NODE, model_width(model), CHUNK_ROWS * sizeof(float));
-    const bool failed = region.failed;
-    FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
-    for (size_t first = 0; !failed && first < request->count; first += CHUNK_ROWS) {
-        size_t count = MIN(CHUNK_ROWS, request->count - first);
-        load_chunk(request, first, count, values);
-        probe_run(&probe, &(Columns){values, CHUNK_ROWS, features, CHUNK_ROWS},
-                  (Job){model->code, model->length}, model->registers, model_width(model), outputs);
-        for (size_t i = 0; i < count; i++)
-            deliver_row(request, first + i, outputs + i);
+    Equation equation;
+    Evaluation evaluation =
+        evaluation_open(NULL, &model->own, model->equation.expression.count, &region, ANY_NODE);
+    double *blocks =
+        region_take(&region, ANY_NODE, model->columns->features, MOST_BLOCK_ROWS * sizeof *blocks);
+    const bool made = equation_copy(&equation, &model->equation, 0) && !region.failed;
+    if (made) {
+        const double *results[LINEAL_MAX_REGISTERS];
+        const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
+        evaluation_prepare(&evaluation, &equation.expression, equation.outputs, equation.width, 0,
+                           block_of, blocks, results);
+        apply_blocks(request, &evaluation, blocks, results);
+        float_mode_swap(mode);
     }
-    float_mode_swap(mode);
+    equation_clear(&equation);
     region_release(&region);
-    return failed ? OUT_OF_MEMORY(error) : LINEAL_OK;
-}
-
-lineal_status model_predict_rows(const lineal_model *model, const lineal_table *table,
-                                 const size_t *rows, size_t count, double *predictions,
-                                 lineal_error *error) {
-    return apply(&(Request){model, table, rows, count, predictions}, error);
-}
-
-lineal_status model_score_rows(const lineal_model *model, const lineal_table *table,
-                               const size_t *rows, size_t count, int64_t loss, lineal_score *score,
-                               lineal_error *error) {
-    Scorer scorer = scorer_for(loss, model->columns);
-    lineal_status status = apply(&(Request){model, table, rows, count, .scorer = &scorer}, error);
-    *score = scorer_result(&scorer);
-    return status;
+    return made ? LINEAL_OK : OUT_OF_MEMORY(error);
 }
 
 /* A softmax, with Bayes's rule for the classes' shares. An output that is not a number has no
@@ -116,19 +94,16 @@ lineal_status model_sweep(const lineal_model *model, size_t feature, size_t coun
                           double *predictions, lineal_error *error) {
     lineal_table *table = table_new_like(model->columns, model->columns->features);
     const ColumnInfo *info = &model->columns->info[feature];
-    lineal_status status = table && (table->info[feature].residues = malloc(sizeof(float))) &&
-                                   table_reserve(table, count)
-                               ? LINEAL_OK
-                               : OUT_OF_MEMORY(error);
+    lineal_status status =
+        table && table_keep_exact(table, feature) && table_reserve(table, count) ? LINEAL_OK : OUT_OF_MEMORY(error);
     for (size_t row = 0; !status && row < count; row++) {
-        values[row] = info->least + (info->most - info->least) * (double)row / (double)(count - 1);
         for (size_t column = 0; column <= table->features; column++)
-            table->columns[column][row] =
-                column == feature ? flush_denormal((float)values[row]) : NAN;
-        table->info[feature].residues[row] = residue_of(values[row]);
+            table->columns[column][row] = NAN;
+        table->info[feature].exact[table->rows++] = values[row] =
+            info->least + (info->most - info->least) * (double)row / (double)(count - 1);
     }
     if (!status)
-        status = model_predict_rows(model, table, NULL, count, predictions, error);
+        status = apply(&(Request){model, table, predictions}, error);
     lineal_table_destroy(table);
     return status;
 }
@@ -148,9 +123,10 @@ static bool lies_outside(const lineal_model *model, const lineal_table *table, s
     const ColumnInfo *info = &model->columns->info[feature];
     if (!model->used[feature] || info->category)
         return false;
-    const double value = table_exact(table, feature, row), offset = info->offset;
-    return (float)(value - offset) < (float)(info->least - offset) ||
-           (float)(value - offset) > (float)(info->most - offset);
+    /* The ends may have been stored in float32. */
+    const double value = table_exact(table, feature, row),
+                 slack = lie_far_out(info->least, info->most) ? 0 : FLT_EPSILON * fabs(value);
+    return value < info->least - slack || value > info->most + slack;
 }
 
 size_t lineal_model_rows_outside(const lineal_model *model, const lineal_table *table) {
@@ -175,7 +151,7 @@ lineal_status lineal_model_predict(const lineal_model *model, const lineal_table
     const lineal_table *columns = model->columns;
     Scorer scorer = scorer_for(model->loss, columns);
     lineal_status status = apply(
-        &(Request){model, table, NULL, table->rows, predictions, outputs, score ? &scorer : NULL},
+        &(Request){model, table, predictions, outputs, score ? &scorer : NULL},
         error);
     if (score)
         *score = scorer_result(&scorer);

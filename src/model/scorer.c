@@ -4,8 +4,7 @@
 #include "exec/results.h"
 
 Scorer scorer_for(int64_t loss, const lineal_table *columns) {
-    return (Scorer){loss, columns->classes, huber_threshold(columns),
-                    columns->info[columns->features].offset};
+    return (Scorer){loss, columns->classes, huber_threshold(columns)};
 }
 
 static void drain(Scorer *scorer) {
@@ -16,23 +15,33 @@ static void drain(Scorer *scorer) {
     memset(scorer->lanes, 0, sizeof scorer->lanes);
 }
 
-static double add_number(Scorer *scorer, float output, double target, double weight) {
+static double add_number(Scorer *scorer, double output, double target, double weight) {
     double error = output - target, step = target - scorer->mean;
     scorer->squared_errors += weight * error * error;
     scorer->mean += weight * step / scorer->total;
     scorer->spread += weight * step * (target - scorer->mean);
-    const double offset = scorer->loss == LOSS_RELATIVE ? scorer->offset : 0;
-    return regression_loss(scorer->loss, scorer->threshold, output + offset, target + offset);
+    return regression_loss(scorer->loss, scorer->threshold, output, target);
 }
 
-static double add_class(Scorer *scorer, const float *outputs, float target, double weight) {
-    size_t label = (size_t)(target - NO_CLASS);
+uint32_t winning_class(const double *outputs, uint32_t classes) {
+    uint32_t best = 0;
+    for (uint32_t k = 1; k < classes; k++)
+        best = outputs[k] > outputs[best] || (isnan(outputs[best]) && !isnan(outputs[k])) ? k : best;
+    return best;
+}
+
+static double add_class(Scorer *scorer, const double *outputs, float target, double weight) {
+    const size_t label = (size_t)(target - NO_CLASS), winner = winning_class(outputs, scorer->classes);
+    const bool wrong = winner + 1 != label;
     scorer->members[label] += weight;
-    scorer->wrong[label] += weight * class_loss(LOSS_ERROR_RATE, outputs, scorer->classes, target);
-    return class_loss(scorer->loss, outputs, scorer->classes, target);
+    scorer->wrong[label] += weight * wrong;
+    float behind[LINEAL_MAX_REGISTERS];
+    for (uint32_t k = 0; scorer->loss == LOSS_LOG && k < scorer->classes; k++)
+        behind[k] = (float)(outputs[k] - outputs[winner]);
+    return scorer->loss == LOSS_LOG ? class_loss(LOSS_LOG, behind, scorer->classes, target) : wrong;
 }
 
-void scorer_add(Scorer *scorer, const float *outputs, double target, double weight) {
+void scorer_add(Scorer *scorer, const double *outputs, double target, double weight) {
     bool finite = true;
     for (uint32_t output = 0; output < MAX(scorer->classes, 1); output++)
         finite = finite && isfinite(outputs[output]);

@@ -16,7 +16,7 @@ const char *score_name(int64_t loss, const lineal_table *table) {
 static double score_of_commonest(const RunResult *result, const lineal_table *table) {
     Scorer scorer =
         scorer_for(result->model->loss == LOSS_BALANCED ? LOSS_BALANCED : LOSS_ERROR_RATE, table);
-    float outputs[LINEAL_MAX_REGISTERS] = {0};
+    double outputs[LINEAL_MAX_REGISTERS] = {0};
     outputs[result->commonest] = 1;
     for (size_t row = 0; row < table->rows; row++)
         scorer_add(&scorer, outputs, table_targets(table)[row], table_weight(table, row));
@@ -47,7 +47,10 @@ lineal_status run_result_complete(RunResult *result, lineal_error *error) {
     if (lineal_run_settings(result->run)->readout) /* plain LGP does not fit its constants */
         TRY(lineal_model_constants(model, result->table, result->constants, &result->constant_count,
                                    error));
-    TRY(lineal_model_export(model, "program", &result->program, error));
+    lineal_error refusal;
+    if (lineal_model_export(model, "program", &result->program, &refusal) &&
+        (refusal.status != LINEAL_BAD_DATA || !table_print(&result->program, "# %s\n", refusal.message)))
+        return OUT_OF_MEMORY(error);
     TRY(lineal_model_export(model, "text", &result->formula, error));
     if (!(result->lines = (char **)calloc(result->front->count, sizeof *result->lines)))
         return OUT_OF_MEMORY(error);
@@ -119,9 +122,7 @@ Phrase run_baseline(const RunResult *result) {
 }
 
 Phrase phrase_constant(lineal_constant constant, const char *sign) {
-    const NumberText value = (float)constant.value == constant.value
-                                 ? number_format_float((float)constant.value)
-                                 : number_format_real(number_round(constant.value, EXACT_DIGITS));
+    const NumberText value = number_format_real(constant.value);
     return isnan(constant.standard_error)
                ? PHRASE("%s %s ?", value.text, sign)
                : PHRASE("%s %s %.2g", value.text, sign, constant.standard_error);

@@ -34,7 +34,7 @@ static const double exact_error = 1e-5, class_floor_rows = 4;
 
 /* Without a ridge a discriminant is so sure of itself that the search chases single rows. A term
  * that hangs on a few rows tends to explode between them, however well it fits. */
-#define SEARCH_FIT_POLICY ((FitPolicy){.ridge = 1, .caution = 5})
+static const double class_ridge = 1, fragility_cost = 5;
 
 /* A new term has no pole within the features' ranges, nor within this share of their widths beyond.
  * The fewer the rows, the further out the next one may lie. */
@@ -56,20 +56,11 @@ enum { MOST_BORROWED = 4 };
 
 /* ---- Sums of terms: the model ---- */
 
-/* A unit of size costs so many nats, and more on few rows, where the search tries nearly all that
- * can be told apart. These were set on 75 public tables of 20 to 2,000 rows and 31 with classes,
- * and halving or doubling few_rows hardly matters. */
-static const double size_nats = 1.5, class_size_nats = 1, few_rows = 50, fewest_rows = 10;
+/* An operation of the model costs so many nats. */
+static const double operation_nats = 2;
 
-/* Standard errors that are taken off a gain for classes; for numbers it is one. */
-static const double class_doubt = 0.7;
-
-/* On pure noise a linear model gains this much on the constant less than once in ten. */
-static const double linear_nats = 1.5;
-
-/* A simpler model is as good if it loses less than this, and differs by this share of the variance.
- */
-static const double alike_nats = 5, negligible_share = 0.002;
+/* A simpler model may leave this share of the variance more. */
+static const double negligible_share = 0.002;
 
 /* The default loss is the relative one if this share of the rows have small targets, and a smooth
  * fit's relative errors are below the second on them and on the others. */
@@ -78,30 +69,11 @@ static const double least_small_rows = 0.05, most_proportional_noise = 0.2;
 /* The largest target over the smallest. Rows weigh 1 over its square, which float32 must hold. */
 static const double widest_relative_span = 1e18;
 
-enum { ROWS_PER_CONSTANT = 2 };
+/* Targets below this share of the largest are small. */
+static const double small_target_share = 0.01;
 
-/* A model that cannot be proved to stay within so many widths of the targets' range is limited to
- * so many. */
-static const double proved_widths = 1.9, limit_widths = 0.25;
-enum { LIMIT_DIGITS = 3 };
-
-/* It warns if, of the targets below this share of the largest, that share are off by so much where
- * a smooth fit is not. */
-static const double small_target_share = 0.01, wrong_small_share = 0.1, gross_error = 0.5;
-
-/* Multiplications for one logistic fit, so that a whole front takes about a second at most. */
-static const double fitting_effort = 2e8;
-
-/* The share by which rounding a model's constants may raise its loss, or on few rows so many rows'
- * worth. */
-static const double tidying_tolerance = 1e-3, tidying_rows = 0.25;
-
-/* Of the floor on losses, what rounding may add to an exact fit. */
-static const double rounding_floor_share = 0.01;
-
-/* All constants of a model are fitted together if it has no more terms and factors than this. A
- * larger one is no law, and has been fitted to the search's rows enough. */
-enum { MOST_POLISHED_ITEMS = 64, POLISH_ITERATIONS = 30 };
+/* Rounding a model's constants may raise its loss by so many rows' worth. */
+static const double rounding_rows = 0.25;
 
 /* The search's sizes may pass --max-size by the weight and the intercept that a law does without.
  */
@@ -111,34 +83,23 @@ enum { SIZE_SLACK = 2 };
  * approximation only just gets below the floor, so for one that is not far below it is the cube. */
 static const double exact_patience = 0.12, doubtless_share = 0.01;
 
-/* Starts from which a guess is fitted, and steps from each. */
-enum { GUESS_STARTS = 200, GUESS_ITERATIONS = 50 };
-
 /* ---- Walks over formulas: when ---- */
 
 /* A table may follow a law if the front leaves less than this share of the variance. Many features
  * can fit well without one, so beyond so many the share shrinks. The front's offspring then walk in
  * one generation of each period. */
-static const double lawful_share = 0.03, lawful_features = 8;
+static const double law_share = 0.03, law_features = 8;
 enum { WALK_PERIOD = 8, FULL_WALK_GENERATION = 64 };
 
 /* Some milliseconds: a few dozen fits, enough to nest two or three functions. */
-static const double walk_work = 4e7, least_step_work = 1000;
+static const double walk_work = 4e7;
 
 enum {
     WALK_FROM_FRONT_ODDS = 60, /* the others start afresh, which leaves a wrong track behind */
     LARGEST_LAW = 32, /* the size of a parent, or of a model that is trusted beyond the rows */
     MOST_WALK_FEATURES = 10, /* each adds an unknown to every term */
     FURTHER_WALK_FEATURES = 3,
-    MOST_WALK_ROWS = 1024, /* on which a walk's results are compared with the front */
 };
-
-/* A term with a weight beyond this, or below 1 over its square, keeps it in its program. */
-static const double most_dropped_weight = 1e6;
-
-/* A result is scored if its loss is within this factor of the front's, since snapping may shrink
- * it. */
-static const double hopeful_ratio = 1.05;
 
 /* ---- Walks over formulas: fitting ---- */
 
@@ -153,15 +114,12 @@ enum {
 /* A smaller gain is no reason to go on fitting, or to keep a formula. */
 static const double least_formula_gain = 0.02;
 
-/* A relative error that six digits in the data account for. */
-static const double exact_formula_error = 2e-6;
-
 /* A simple value may cost so many rows' worth of the loss: the true one costs more once in 200. */
 static const double snapping_rows = 8;
 
 /* The size below which errors stop counting in proportion to the target, over its mean magnitude.
  */
-static const double least_knee = 0.1, most_knee = 3;
+static const double least_small_target = 0.1, most_small_target = 3;
 
 /* ---- Walks over formulas: proposals ---- */
 
@@ -190,13 +148,10 @@ enum {
 };
 
 /* A new term starts at this share of its sum. */
-static const double faint_share = 0.03;
+static const double new_term_share = 0.03;
 
 /* Standard deviations of an angle, in radians: from a gentle bend to a few dozen turns. */
 static const double least_angle_spread = 0.2, most_angle_spread = 40;
-
-/* A match that moves an exponent further has found a coincidence. */
-static const double most_exponent_shift = 12;
 
 /* ---- Sums of terms: variation ---- */
 

@@ -13,7 +13,7 @@ typedef int64_t WideMask __attribute__((vector_size(sizeof(Wide))));
 #undef root
 #undef MATH
 #define Vector Wide
-#define splat(value) ((Wide){0} + (value))
+#define splat(value) ((value) - (Wide){0})
 #define less(a, b) ((WideMask)((a) < (b)))
 #define equal(a, b) ((WideMask)((a) == (b)))
 #define pick(mask, a, b) ((Wide)(((mask) & (WideMask)(a)) | (~(mask) & (WideMask)(b))))
@@ -93,4 +93,16 @@ static void dots(const double *a, const double *const *columns, size_t count, si
         some_dots(a, columns + i, 1, rows, sums + i);
 }
 
-const Doubles FOR_ISA(doubles) = {run, dots};
+#define OPERATE(op, name, ...)                                                                     \
+    case op:                                                                                       \
+        return kernel_##name(splat(a), splat(b))[0];
+
+static double operate(unsigned op, double a, double b) {
+    switch (op) {
+        OPERATORS(OPERATE)
+    default:
+        return NAN;
+    }
+}
+
+const Doubles FOR_ISA(doubles) = {run, dots, operate};

@@ -4,39 +4,36 @@
 #include "base/number.h"
 #include <string.h>
 
-static void print_constant(const Printer *printer, const char *digits) {
-    fprintf(printer->stream, "%s%sf", digits, strpbrk(digits, ".e") ? "" : ".0");
-}
-
 #define HELPER(name, parameters, result)                                                           \
-    "static float " name "(" parameters ") { return " result "; }\n"
+    "static double " name "(" parameters ") { return " result "; }\n"
 #define UNARY(name, result)                                                                        \
-    { name "(@a0)", LEVEL_ATOM, HELPER(name, "float a", result) }
+    { name "(@a0)", LEVEL_ATOM, HELPER(name, "double a", result) }
 #define BINARY(name, result)                                                                       \
-    { name "(@a0, @b0)", LEVEL_ATOM, HELPER(name, "float a, float b", result) }
+    { name "(@a0, @b0)", LEVEL_ATOM, HELPER(name, "double a, double b", result) }
 
 /* clang-format off */
 const Dialect c_dialect = {
-    {COMMON_FORMS("", "f(@a0)", LEVEL_ATOM),
+    {COMMON_FORMS,
      [LINEAL_MUL] = {"@a2 * @b3", LEVEL_PRODUCT},
      [LINEAL_DIV] = BINARY("quotient", "b == 0 ? 1 : a / b"),
-     [LINEAL_AQ] = BINARY("analytic_quotient", "a / sqrtf(1 + b * b)"),
+     [LINEAL_AQ] = BINARY("analytic_quotient", "a / sqrt(1 + b * b)"),
      [LINEAL_MIN] = BINARY("least", "a < b ? a : b"),
      [LINEAL_MAX] = BINARY("greatest", "a > b ? a : b"),
-     [LINEAL_POW] = BINARY("power", "a == 0 && b < 0 ? 1 : powf(fabsf(a), b)"),
+     [LINEAL_POW] = BINARY("power", "a == 0 && b < 0 ? 1 : pow(fabs(a), b)"),
      [LINEAL_SQUARE] = UNARY("square", "a * a"),
-     [LINEAL_LOG] = UNARY("logarithm", "a == 0 ? 0 : logf(fabsf(a))"),
-     [LINEAL_ASIN] = UNARY("arcsine", "asinf(a > 1 ? 1 : a < -1 ? -1 : a)"),
+     [LINEAL_LOG] = UNARY("logarithm", "a == 0 ? 0 : log(fabs(a))"),
+     [LINEAL_ASIN] = UNARY("arcsine", "asin(a > 1 ? 1 : a < -1 ? -1 : a)"),
      [LINEAL_AND] = BINARY("both", "a != 0 && b != 0"),
      [LINEAL_OR] = BINARY("either", "a != 0 || b != 0"),
      [LINEAL_XOR] = BINARY("only_one", "(a != 0) != (b != 0)"),
      [LINEAL_NAND] = BINARY("not_both", "a == 0 || b == 0"),
      [LINEAL_NOR] = BINARY("neither", "a == 0 && b == 0"),
      [LINEAL_NOT] = UNARY("is_false", "a == 0"),
-     [LINEAL_ABS] = {"fabsf(@a0)", LEVEL_ATOM},
-     [LINEAL_SQRT] = {"sqrtf(@A0)", LEVEL_ATOM},
-     [NODE_SELECT] = {"@a0 ? @b1 : @c1", LEVEL_ANY}},
-    "(", ")", 1, false, print_constant, print_plain_feature, print_plain_part};
+     [LINEAL_ABS] = {"fabs(@a0)", LEVEL_ATOM},
+     [LINEAL_SQRT] = {"sqrt(@A0)", LEVEL_ATOM},
+     CHOICE_FORMS("", " < ", " > ", " ? @c1 : @d1", LEVEL_ANY)},
+    "(", ")", 1, false, print_real_constant, print_plain_feature, print_plain_part, PLAIN_CALL,
+    {"(double)", "(", ", ", ")"}};
 /* clang-format on */
 
 static void print_list(FILE *stream, const char *name, char *const *texts, size_t count) {
@@ -51,31 +48,24 @@ static void print_list(FILE *stream, const char *name, char *const *texts, size_
 
 static void print_inputs(const Printer *printer) {
     bool any = false;
-    for (const Node *node = printer->formula.nodes;
-         node < printer->formula.nodes + printer->formula.count; node++) {
-        if (node->op != NODE_FEATURE || !printer->facts[node - printer->formula.nodes].uses)
-            continue;
-        const uint32_t index = node->leaf.index;
-        const ColumnInfo *info = &printer->model->columns->info[index];
-        fprintf(printer->stream, "    const float f%u = (float)((isnan(x[%u]) ? %s : x[%u])",
-                index + 1, index, number_format_real(info->fill).text, index);
-        if (info->offset != 0)
-            fprintf(printer->stream, " - %s", number_format_real(info->offset).text);
-        fputs(");\n", printer->stream);
-        any = true;
+    for (size_t index = 0; index < printer->model->columns->features; index++) {
+        if (printer->model->used[index])
+            fprintf(printer->stream, "    const double f%zu = isnan(x[%zu]) ? %s : x[%zu];\n", index + 1,
+                    index, number_format_real(printer->model->columns->info[index].fill).text, index);
+        any |= printer->model->used[index];
     }
     fputs(any ? "" : "    (void)x;\n", printer->stream);
 }
 
 static void print_vote(const Printer *printer) {
     FILE *stream = printer->stream;
-    fputs("    const float votes[] = {\n", stream);
+    fputs("    const double votes[] = {\n", stream);
     print_scores(printer, "        ", NULL, "", ",\n");
     fprintf(stream,
             "    };\n    int best = 0;\n    for (int k = 1; k < %u; k++)\n"
             "        if (votes[k] > votes[best] || (isnan(votes[best]) && !isnan(votes[k])))\n"
             "            best = k;\n    return best;\n",
-            printer->formula.width);
+            printer->equation.width);
 }
 
 void export_c(const Printer *printer) {
@@ -104,15 +94,12 @@ void export_c(const Printer *printer) {
             columns->classes ? "\n * Returns an index into predict_labels." : "",
             columns->classes ? "int" : "double");
     print_inputs(printer);
-    print_parts(printer, "    const float ", " = ", ";\n");
+    print_parts(printer, "    const double ", " = ", ";\n");
     if (columns->classes) {
         print_vote(printer);
     } else {
-        fputs("    const float y = ", stream);
+        fputs("    return ", stream);
         print_output(printer, 0);
-        fputs(";\n    return (double)y", stream);
-        if (model_offset(printer->model) != 0)
-            fprintf(stream, " + %s", number_format_real(model_offset(printer->model)).text);
         fputs(";\n", stream);
     }
     fputs("}\n", stream);

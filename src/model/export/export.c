@@ -10,6 +10,9 @@
 /* Where a formula merely has a pole, fewer rows than this are near it. */
 static const double share_worth_a_warning = 1e-3;
 
+/* A change is noticeable from this share of the prediction and of the target's spread. */
+static const double noticeable = 1e-4;
+
 typedef struct {
     const char *name;
     const Dialect *dialect; /* NULL for the two that are not formulas */
@@ -36,7 +39,7 @@ typedef lineal_status Writer(const lineal_model *model, const ExportForm *form, 
 static lineal_status print_rounding(const lineal_model *model, const ExportForm *form,
                                     const char *const *around, FILE *stream, lineal_error *error) {
     double share = 0;
-    if (form->rounding && !rounding_magnified(model, form->rounding, &share))
+    if (form->rounding && !rounding_magnified(model, &model->equation, form->rounding, noticeable, &share))
         return OUT_OF_MEMORY(error);
     if (share >= share_worth_a_warning)
         fprintf(stream,

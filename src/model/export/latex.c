@@ -72,17 +72,15 @@ static void print_fraction(FILE *stream, Fraction fraction) {
     fputc('}', stream);
 }
 
-static const Notation notation = {"{@c4}^{%u}", "\\frac{@a2 \\cdot @c2}{@b0}", print_fraction};
+static const Notation notation = {"{@c4}^{%u}", print_fraction};
 
 /* clang-format off */
 const Dialect latex_dialect = {
-    {COMMON_FORMS("\\", "\\left(@a0\\right)", LEVEL_POWER),
+    {COMMON_FORMS,
      LOGICAL_FORMS("\\operatorname{", "}"),
      [LINEAL_MUL] = {"@a2 \\cdot @b2", LEVEL_PRODUCT},
      [LINEAL_DIV] = {"\\frac{@a0}{@b0}", LEVEL_POWER, "x/0 = 1"},
      [LINEAL_AQ] = {"\\frac{@a0}{\\sqrt{1 + {@b4}^{2}}}", LEVEL_POWER},
-     [LINEAL_MIN] = {"\\min\\left(@a0, @b0\\right)", LEVEL_POWER},
-     [LINEAL_MAX] = {"\\max\\left(@a0, @b0\\right)", LEVEL_POWER},
      [LINEAL_POW] = {"{@A4}^{@b0}", LEVEL_POWER, "0^{-x} = 1"},
      [LINEAL_LOG] = {"\\log\\left(@A0\\right)", LEVEL_POWER, "\\log 0 = 0"},
      [LINEAL_SQUARE] = {"{@a4}^{2}", LEVEL_POWER},
@@ -90,9 +88,11 @@ const Dialect latex_dialect = {
                       "\\arcsin \\text{ stops at } \\pm 1"},
      [LINEAL_ABS] = {"\\left|@a0\\right|", LEVEL_ATOM},
      [LINEAL_SQRT] = {"\\sqrt{@A0}", LEVEL_POWER},
-     [NODE_SELECT] = {"\\begin{cases}{@b0} & \\text{if } @a0 \\\\ {@c0} & \\text{otherwise}\\end{cases}", LEVEL_ANY}},
+     CHOICE_FORMS("\\begin{cases}{@c0} & \\text{if } ", " < ", " > ",
+                  " \\\\ {@d0} & \\text{otherwise}\\end{cases}", LEVEL_ANY)},
     "\\left(", "\\right)", 8, true, print_constant, print_name, print_part,
-    {"\\operatorname{", "}\\left(", "\\right)"}, .notation = &notation};
+    {"\\", "\\left(", ", ", "\\right)"}, {"\\operatorname{", "}\\left(", ", ", "\\right)"},
+    .full_names = true, .notation = &notation};
 /* clang-format on */
 
 void export_latex(const Printer *printer) {

@@ -7,6 +7,7 @@
 #define OPEN "<mrow><mo>(</mo>"
 #define CLOSE "<mo>)</mo></mrow>"
 #define CALL(name, operands) "<mrow><mi>" name "</mi>" OPEN operands CLOSE "</mrow>"
+#define BY_NAME {"<mrow><mi>", "</mi>" OPEN, "<mo>,</mo>", CLOSE "</mrow>"}
 #define ROW(text) "<mrow>" text "</mrow>"
 #define MINUS "<mo>&#8722;</mo>"
 #define TIMES "<mo>&#183;</mo>"
@@ -63,7 +64,6 @@ static void print_fraction(FILE *stream, Fraction fraction) {
 }
 
 static const Notation notation = {"<msup>" ROW("@c4") "<mn>%u</mn></msup>",
-                                  "<mfrac>" ROW("@a2" TIMES "@c2") ROW("@b0") "</mfrac>",
                                   print_fraction};
 
 /* clang-format off */
@@ -76,23 +76,16 @@ const Dialect mathml_dialect = {
      [LINEAL_DIV] = {"<mfrac>" ROW("@a0") ROW("@b0") "</mfrac>", LEVEL_POWER, "x/0 is 1"},
      [LINEAL_AQ] = {"<mfrac>" ROW("@a0") "<msqrt><mn>1</mn><mo>+</mo><msup>" ROW("@b4")
                     "<mn>2</mn></msup></msqrt></mfrac>", LEVEL_POWER},
-     [LINEAL_MIN] = {CALL("min", "@a0<mo>,</mo>@b0"), LEVEL_ATOM},
-     [LINEAL_MAX] = {CALL("max", "@a0<mo>,</mo>@b0"), LEVEL_ATOM},
      [LINEAL_POW] = {"<msup>" ROW("@A4") ROW("@b0") "</msup>", LEVEL_POWER, "0^-x is 1"},
      [LINEAL_SQUARE] = {"<msup>" ROW("@a4") "<mn>2</mn></msup>", LEVEL_POWER},
      [LINEAL_SQRT] = {"<msqrt>@A0</msqrt>", LEVEL_POWER},
      [LINEAL_ABS] = {"<mrow><mo>|</mo>@a0<mo>|</mo></mrow>", LEVEL_ATOM},
-     [LINEAL_EXP] = {CALL("exp", "@a0"), LEVEL_ATOM},
      [LINEAL_LOG] = {CALL("log", "@A0"), LEVEL_ATOM, "log(0) is 0"},
-     [LINEAL_SIN] = {CALL("sin", "@a0"), LEVEL_ATOM},
-     [LINEAL_COS] = {CALL("cos", "@a0"), LEVEL_ATOM},
-     [LINEAL_TANH] = {CALL("tanh", "@a0"), LEVEL_ATOM},
      [LINEAL_ASIN] = {CALL("arcsin", "@a0"), LEVEL_ATOM, "arcsin stops at -1 and 1"},
-     [LINEAL_IF_LESS] = {"@a1<mo>&lt;</mo>@b1", LEVEL_ANY},
-     [LINEAL_IF_GREATER] = {"@a1<mo>&gt;</mo>@b1", LEVEL_ANY},
-     [NODE_SELECT] = {"@b1<mtext>&#160;if&#160;</mtext>@a0<mtext>&#160;else&#160;</mtext>@c1", LEVEL_ANY}},
-    OPEN, CLOSE, 8, true, print_constant, print_name, print_part,
-    {"<mi>", "</mi>" OPEN, CLOSE, "<mo>,</mo>"}, .notation = &notation};
+     CHOICE_FORMS("@c1<mtext>&#160;if&#160;</mtext>", "<mo>&lt;</mo>", "<mo>&gt;</mo>",
+                  "<mtext>&#160;else&#160;</mtext>@d1", LEVEL_ANY)},
+    OPEN, CLOSE, 8, true, print_constant, print_name, print_part, BY_NAME, BY_NAME,
+    .full_names = true, .notation = &notation};
 /* clang-format on */
 
 void export_mathml(const Printer *printer) {

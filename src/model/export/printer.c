@@ -3,7 +3,6 @@
 
 #include "base/common.h"
 #include "base/number.h"
-#include "model/translate.h"
 #include <ctype.h>
 #include <jansson.h>
 #include <math.h>
@@ -12,65 +11,15 @@
 /* Parsers limit how deeply brackets nest. */
 enum { MOST_DEPTH = 40 };
 
-static int sign_of_feature(const Printer *printer, const ColumnInfo *info) {
-    if (info->category)
-        return NOT_NEGATIVE;
-    return printer->dialect->is_algebra
-               ? (info->least >= info->offset) + (info->least > info->offset)
-               : ANY_SIGN;
-}
-
-static int sign_of(const Printer *printer, const Node *node) {
-    int a = printer->facts[node->operands[0]].sign, b = printer->facts[node->operands[1]].sign;
-    switch (node->op) {
-    case NODE_CONSTANT:
-        return (node->leaf.constant >= 0) + (node->leaf.constant > 0);
-    case NODE_FEATURE:
-        return sign_of_feature(printer, &printer->model->columns->info[node->leaf.index]);
-    case LINEAL_ADD:
-        return a && b ? MAX(a, b) : ANY_SIGN;
-    case LINEAL_MUL:
-    case LINEAL_DIV:
-    case LINEAL_MIN:
-        return MIN(a, b);
-    case LINEAL_MAX:
-        return MAX(a, b);
-    case LINEAL_ABS:
-    case LINEAL_SQUARE:
-    case LINEAL_SQRT:
-    case LINEAL_POW:
-        return MAX(a, NOT_NEGATIVE);
-    case LINEAL_AQ:
-    case LINEAL_TANH:
-        return a;
-    default:
-        return node->op == LINEAL_EXP ? POSITIVE : ANY_SIGN;
-    }
-}
-
-/* For a division, a logarithm, a power or an arcsine: whether its guard can matter. */
-static bool may_meet_zero(const Printer *printer, const Node *node) {
-    NodeId guarded = node->operands[node->op == LINEAL_DIV];
-    const Node *exponent = &printer->formula.nodes[node->operands[1]];
-    if (node->op == LINEAL_POW && exponent->op == NODE_CONSTANT && exponent->leaf.constant > 0)
-        return false;
-    const Facts *facts = &printer->facts[guarded];
-    const Interval range = printer->dialect->notation ? facts->range : EVERY_NUMBER;
-    if (node->op == LINEAL_ASIN)
-        return range.least < -1 || range.most > 1;
-    return facts->sign != POSITIVE && !(range.most < 0) &&
-           (!guarded || printer->formula.nodes[guarded].op != NODE_CONSTANT);
-}
-
-static Form form_of(const Printer *printer, const Node *node) {
-    if (is_own(node->op))
-        return (Form){printer->own_forms[node->op - FIRST_OWN_UNARY], LEVEL_ATOM};
-    const Facts *facts = &printer->facts[node - printer->formula.nodes];
-    if (*facts->form)
-        return (Form){facts->form, facts->level};
+static Form form_of(const Printer *printer, NodeId id) {
+    const Node *node = &printer->nodes[id];
+    const Facts *facts = &printer->facts[id];
     const Form *form = &printer->dialect->forms[node->op];
-    assert(form->text);
-    if (!form->by_cases || !may_meet_zero(printer, node))
+    if (facts->power)
+        return (Form){facts->form, LEVEL_POWER};
+    if (!form->text)
+        return (Form){printer->calls[node->op], LEVEL_ATOM};
+    if (!form->by_cases || !needs_guard(node, printer->ranges, 0))
         return (Form){form->text, form->level};
     return facts->in_condition ? (Form){form->without_cases, LEVEL_ATOM}
                                : (Form){form->by_cases, LEVEL_ATOM, .by_cases = form->by_cases};
@@ -80,41 +29,39 @@ static int operand_at(const char *marker) {
     return tolower((unsigned char)marker[1]) - 'a';
 }
 
-/* A condition is no value, so it is written out for each of its selects. */
+/* A form may name an operand more than once. */
 static void count_uses(Printer *printer) {
-    const Formula *formula = &printer->formula;
-    for (uint32_t output = 0; output < formula->width; output++)
-        printer->facts[formula->outputs[output]].uses++;
-    for (NodeId id = formula->count; id--;) {
-        const Node *node = &formula->nodes[id];
-        uint32_t uses = printer->facts[id].uses;
-        if (!uses || !node_arity(node))
+    for (uint32_t output = 0; output < printer->equation.width; output++)
+        printer->facts[printer->equation.outputs[output]].uses++;
+    for (const NodeId *id = printer->order.end; id-- > printer->order.first;) {
+        const Node *node = &printer->nodes[*id];
+        if (!printer->facts[*id].uses || !node_arity(node->op))
             continue;
-        const Form form = form_of(printer, node);
+        const Form form = form_of(printer, *id);
         for (const char *at = form.text; (at = strchr(at, '@')); at++) {
             Facts *operand = &printer->facts[node->operands[operand_at(at)]];
-            operand->uses += is_condition(node->op) ? uses : 1;
-            operand->in_condition |= printer->facts[id].in_condition || is_condition(node->op) ||
+            operand->uses++;
+            operand->in_condition |= printer->facts[*id].in_condition ||
+                                     (is_condition(node->op) && operand_at(at) < 2) ||
                                      (form.by_cases && (node->op != LINEAL_DIV || operand_at(at)));
         }
     }
 }
 
 static void name_parts(Printer *printer) {
-    for (NodeId id = 0; id < printer->formula.count; id++) {
-        const Node *node = &printer->formula.nodes[id];
+    EACH_NODE (id, printer->order) {
+        const Node *node = &printer->nodes[id];
         Facts *facts = &printer->facts[id];
         facts->size = 1;
-        if (!facts->uses || !node_arity(node))
+        if (!facts->uses || !node_arity(node->op))
             continue;
-        for (const char *at = form_of(printer, node).text; (at = strchr(at, '@')); at++) {
+        for (const char *at = form_of(printer, id).text; (at = strchr(at, '@')); at++) {
             const Facts *operand = &printer->facts[node->operands[operand_at(at)]];
             facts->size += operand->name ? 1 : operand->size;
             facts->depth = MAX(facts->depth, operand->name ? 1 : operand->depth + 1);
         }
-        if (!is_condition(node->op) &&
-            (facts->depth >= MOST_DEPTH ||
-             (facts->uses > 1 && facts->size > printer->dialect->most_repeated)))
+        if (facts->depth >= MOST_DEPTH ||
+            (facts->uses > 1 && facts->size > printer->dialect->most_repeated))
             facts->name = ++printer->parts;
     }
 }
@@ -150,29 +97,37 @@ static bool name_columns(Printer *printer) {
     return made;
 }
 
+static void write_calls(Printer *printer) {
+    const Dialect *dialect = printer->dialect;
+    for (unsigned op = 0; op < OPERATOR_COUNT; op++) {
+        const Call *call = is_own(op) ? &dialect->own_call : &dialect->call;
+        const char *name = dialect->full_names && operator_table[op].full_name
+                               ? operator_table[op].full_name
+                               : operator_name(op, &printer->model->own);
+        const bool binary = operator_table[op].operands == 2;
+        snprintf(printer->calls[op], sizeof *printer->calls, "%s%s%s@a0%s%s%s", call->before,
+                 name ? name : "", call->open, binary ? call->comma : "", binary ? "@b0" : "",
+                 call->close);
+    }
+}
+
 bool printer_open(Printer *printer, const lineal_model *model, const Dialect *dialect,
                   FILE *stream) {
-    *printer = (Printer){stream, model, dialect,
-                         .names = calloc(model->columns->features + 1, sizeof(char *))};
-    if (!printer->names || !name_columns(printer) ||
-        !formula_of_program(&printer->formula, model->code, model->length, model_width(model),
-                            NULL) ||
-        !(printer->facts = calloc(printer->formula.count, sizeof *printer->facts)))
+    const size_t nodes = model->equation.expression.count, features = model->columns->features;
+    *printer = (Printer){stream,
+                         model,
+                         dialect,
+                         .facts = calloc(nodes, sizeof(Facts)),
+                         .ranges = calloc(nodes + features, sizeof(Interval)),
+                         .names = (char **)calloc(features + 1, sizeof(char *))};
+    Equation *equation = &printer->equation;
+    if (!printer->names || !printer->facts || !printer->ranges || !name_columns(printer) ||
+        !equation_copy(equation, &model->equation, 0))
         return false;
-    const char *const *call =
-        *dialect->own_call ? dialect->own_call : (const char *const[]){"", "(", ")", NULL};
-    for (unsigned i = 0; i < 2 * OWN_PER_ARITY; i++)
-        snprintf(printer->own_forms[i], sizeof *printer->own_forms, "%s%s%s@a0%s%s%s", call[0],
-                 model->own.operators[i].name, call[1],
-                 i < OWN_PER_ARITY ? ""
-                 : call[3]         ? call[3]
-                                   : ", ",
-                 i < OWN_PER_ARITY ? "" : "@b0", call[2]);
-    for (NodeId id = 0; id < printer->formula.count; id++) {
-        printer->facts[id].sign = sign_of(printer, &printer->formula.nodes[id]);
-        if (dialect->notation)
-            printer_apply_notation(printer, id);
-    }
+    printer->nodes = equation->expression.nodes;
+    printer->order = expression_order(&equation->expression, equation->outputs, equation->width);
+    write_calls(printer);
+    printer_apply_notation(printer);
     count_uses(printer);
     name_parts(printer);
     return true;
@@ -183,22 +138,23 @@ void printer_clear(Printer *printer) {
         free(printer->names[column]);
     free(printer->names);
     free(printer->facts);
-    formula_clear(&printer->formula);
+    free(printer->ranges);
+    equation_clear(&printer->equation);
 }
 
 static int level_of(const Printer *printer, NodeId id) {
-    const Node *node = &printer->formula.nodes[id];
+    const Node *node = &printer->nodes[id];
     Fraction fraction;
-    if (node->op == NODE_CONSTANT && printer_has_fraction(printer, node->leaf.constant, &fraction))
+    if (node->op == NODE_CONSTANT && printer_has_fraction(printer, node->value, &fraction))
         return fraction.above != 1 || fraction.below != 1 || fraction.pi_power < 0 ? LEVEL_PRODUCT
                : fraction.pi_power == 1                                            ? LEVEL_ATOM
                                                                                    : LEVEL_POWER;
     if (node->op == NODE_CONSTANT)
-        return node->leaf.constant < 0 || strchr(number_format_float(node->leaf.constant).text, 'e')
+        return node->value < 0 || strchr(number_format_real(node->value).text, 'e')
                    ? LEVEL_PRODUCT
                    : LEVEL_ATOM;
     return printer->facts[id].name || node->op == NODE_FEATURE ? LEVEL_ATOM
-                                                               : form_of(printer, node).level;
+                                                               : form_of(printer, id).level;
 }
 
 static void print_definition(const Printer *printer, NodeId id);
@@ -220,7 +176,7 @@ static void print_form(const Printer *printer, const char *text, const NodeId *o
             continue;
         }
         NodeId operand = operands[operand_at(text)];
-        if (text[1] == 'A' && printer->facts[operand].sign == ANY_SIGN)
+        if (text[1] == 'A' && printer->ranges[operand].least < 0)
             print_form(printer, printer->dialect->forms[LINEAL_ABS].text, &operand);
         else
             print_node(printer, operand, text[2] - '0');
@@ -228,54 +184,28 @@ static void print_form(const Printer *printer, const char *text, const NodeId *o
     }
 }
 
-static void print_addend(const Printer *printer, double value) {
-    const char *form = printer->dialect->forms[value < 0 ? LINEAL_SUB : LINEAL_ADD].text;
-    const char *sign = form + strlen("@a1");
-    fprintf(printer->stream, "%.*s", (int)strcspn(sign, "@"), sign);
-    printer->dialect->constant(printer, number_format_real(fabs(value)).text);
-}
-
-static void print_feature(const Printer *printer, size_t feature) {
-    double offset =
-        printer->dialect->is_algebra ? printer->model->columns->info[feature].offset : 0;
-    fputs(offset != 0 ? printer->dialect->open : "", printer->stream);
-    printer->dialect->feature(printer, feature);
-    if (offset != 0) {
-        print_addend(printer, -number_round(offset, EXACT_DIGITS));
-        fputs(printer->dialect->close, printer->stream);
-    }
-}
-
 static void print_definition(const Printer *printer, NodeId id) {
-    const Node *node = &printer->formula.nodes[id];
+    const Node *node = &printer->nodes[id];
     Fraction fraction;
-    if (node->op == NODE_CONSTANT && printer_has_fraction(printer, node->leaf.constant, &fraction))
+    if (node->op == NODE_CONSTANT && printer_has_fraction(printer, node->value, &fraction))
         printer->dialect->notation->fraction(printer->stream, fraction);
     else if (node->op == NODE_CONSTANT)
-        printer->dialect->constant(printer, number_format_float(node->leaf.constant).text);
+        printer->dialect->constant(printer, number_format_real(node->value).text);
     else if (node->op == NODE_FEATURE)
-        print_feature(printer, node->leaf.index);
+        printer->dialect->feature(printer, node->index);
     else
-        print_form(printer, form_of(printer, node).text, node->operands);
+        print_form(printer, form_of(printer, id).text, node->operands);
 }
 
 void print_output(const Printer *printer, uint32_t output) {
-    NodeId id = printer->formula.outputs[output];
-    double offset =
-        printer->dialect->is_algebra ? number_round(model_offset(printer->model), EXACT_DIGITS) : 0;
-    if (!id && offset != 0) {
-        printer->dialect->constant(printer, number_format_real(offset).text);
-        return;
-    }
-    print_node(printer, id, offset != 0 ? LEVEL_SUM : LEVEL_ANY);
-    if (offset != 0)
-        print_addend(printer, offset);
+    print_node(printer, printer->equation.outputs[output], LEVEL_ANY);
 }
 
 void print_parts(const Printer *printer, const char *before, const char *between,
                  const char *after) {
-    for (NodeId i = 0; i < printer->formula.count; i++) {
-        const NodeId id = printer->dialect->substitutes ? printer->formula.count - 1 - i : i;
+    const NodeId count = printer->equation.expression.count;
+    for (NodeId i = 0; i < count; i++) {
+        const NodeId id = printer->dialect->substitutes ? count - 1 - i : i;
         if (!printer->facts[id].name)
             continue;
         fputs(before, printer->stream);
@@ -300,11 +230,10 @@ void print_scores(const Printer *printer, const char *before, void (*label)(FILE
 
 /* With `guarded`, only an occurrence whose guard against 0 can matter counts. */
 static bool occurs(const Printer *printer, unsigned op, bool guarded) {
-    for (NodeId id = 0; id < printer->formula.count; id++) {
-        const Node *node = &printer->formula.nodes[id];
-        if (printer->facts[id].uses && node->op == op && (!guarded || may_meet_zero(printer, node)))
+    EACH_NODE (id, printer->order)
+        if (printer->facts[id].uses && printer->nodes[id].op == op &&
+            (!guarded || needs_guard(&printer->nodes[id], printer->ranges, 0)))
             return true;
-    }
     return false;
 }
 
@@ -342,6 +271,10 @@ void print_helpers(const Printer *printer, const char *before, const char *unary
 
 void print_plain_constant(const Printer *printer, const char *digits) {
     fputs(digits, printer->stream);
+}
+
+void print_real_constant(const Printer *printer, const char *digits) {
+    fprintf(printer->stream, "%s%s", digits, strpbrk(digits, ".e") ? "" : ".0");
 }
 
 void print_plain_feature(const Printer *printer, size_t feature) {

@@ -3,15 +3,13 @@
 #pragma once
 
 #include "base/number.h"
-#include "model/formula.h"
-#include "model/interval.h"
 #include "model/model.h"
 
 /* How tightly an expression binds. */
 enum { LEVEL_ANY, LEVEL_SUM, LEVEL_PRODUCT, LEVEL_POWER, LEVEL_ATOM };
 
 /* In `text`, @a2 is the first operand, bracketed unless it binds at level 2 or more; likewise @b
- * and @c. @A is the first operand's magnitude. */
+ * to @d. @A is the first operand's magnitude. An operator that has no form is called by its name. */
 typedef struct {
     const char *text;
     int level;
@@ -26,34 +24,36 @@ typedef struct Printer Printer;
 /* How people shorten a formula. Such a dialect also trusts a feature to keep its range. */
 typedef struct {
     const char *whole_power;  /* a format for a Form, with the base as @c and the exponent as %u */
-    const char *product_over; /* @a times @c, over @b */
     void (*fraction)(FILE *stream, Fraction fraction);
 } Notation;
 
+/* A call is `before`, the name, `open`, the operands with `comma` between them, and `close`. */
 typedef struct {
-    Form forms[NODE_SELECT + 1];
+    const char *before, *open, *comma, *close;
+} Call;
+
+typedef struct {
+    Form forms[OPERATOR_COUNT];
     const char *open, *close; /* brackets */
     uint32_t most_repeated;   /* nodes in a part that is written out each time it is used */
-    /* It is for reading: it shows the offsets, and trusts a feature to keep the sign that it had in
-     * training. */
-    bool is_algebra;
+    bool is_algebra;          /* it trusts a feature to keep the sign that it had in training */
     void (*constant)(const Printer *printer, const char *digits);
     void (*feature)(const Printer *printer, size_t feature);
     void (*part)(const Printer *printer, uint32_t number);
-    const char *own_call[4];  /* around an own operator's name and operands, and between them */
+    Call call, own_call;      /* of a built-in function, and of the caller's own */
+    bool full_names;          /* arcsin for asin */
     bool substitutes;         /* parts are put in afterwards, so those that use others come first */
     const Notation *notation; /* NULL unless it is only for people */
 } Dialect;
+
+#define PLAIN_CALL {"", "(", ", ", ")"}
 
 typedef struct {
     uint32_t uses, size, depth;
     uint32_t name; /* from 1; 0 if it is written in place */
     bool in_condition;
-    enum { ANY_SIGN, NOT_NEGATIVE, POSITIVE } sign;
-    Interval range; /* on the training rows, under a notation */
     uint32_t power; /* it is operand c to this power, if that is more than 1 */
-    char form[80];  /* from the notation, or empty */
-    int level;
+    char form[48];  /* for that power */
 } Facts;
 
 enum { PREFIX_SIZE = 256 };
@@ -62,19 +62,22 @@ struct Printer {
     FILE *stream;
     const lineal_model *model;
     const Dialect *dialect;
-    Formula formula;
-    Facts *facts;   /* by node */
+    Equation equation;
+    Node *nodes; /* its */
+    NodeList order;
+    Facts *facts;     /* by node */
+    Interval *ranges; /* likewise, and then by feature, as far as the dialect trusts those */
     uint32_t parts; /* that have names */
     char **names;   /* of the features, and then the target, all different */
-    char own_forms[2 * OWN_PER_ARITY][128];
+    char calls[OPERATOR_COUNT][128];
     char prefix[PREFIX_SIZE]; /* for parts: no column's name starts with it and a digit */
 };
 
-/* Fills in the facts that follow from the dialect's notation (notation.c). */
-void printer_apply_notation(Printer *printer, NodeId id);
+/* Fills in the ranges, and the powers of a notation (notation.c). */
+void printer_apply_notation(Printer *printer);
 
 /* Whether a constant is written as a fraction. */
-bool printer_has_fraction(const Printer *printer, float constant, Fraction *fraction);
+bool printer_has_fraction(const Printer *printer, double constant, Fraction *fraction);
 
 /* False without memory. Call printer_clear in either case. */
 bool printer_open(Printer *printer, const lineal_model *model, const Dialect *dialect,
@@ -110,21 +113,22 @@ void print_times(const Printer *printer, const char *before, void (*name)(FILE *
 void print_fraction_side(FILE *stream, double whole, int pi_power, const char *const *pi_forms);
 
 void print_plain_constant(const Printer *printer, const char *digits);
+void print_real_constant(const Printer *printer, const char *digits); /* never as a whole number */
 void print_plain_feature(const Printer *printer, size_t feature);
 void print_plain_part(const Printer *printer, uint32_t number);
 
 /* A string literal that C and Python both read back as `text`. */
 void print_quoted(FILE *stream, const char *text);
 
-/* The forms that all dialects share, and the functions that all know by the same name, which stands
- * between `before` and `after`. */
 /* clang-format off */
-#define COMMON_FORMS(before, after, level)                                                         \
-    [LINEAL_ADD] = {"@a1 + @b2", LEVEL_SUM},     [LINEAL_SUB] = {"@a1 - @b2", LEVEL_SUM},          \
-    [LINEAL_IF_LESS] = {"@a1 < @b1", LEVEL_ANY}, [LINEAL_IF_GREATER] = {"@a1 > @b1", LEVEL_ANY},   \
-    [LINEAL_EXP] = {before "exp" after, level},  [LINEAL_TANH] = {before "tanh" after, level},     \
-    [LINEAL_SIN] = {before "sin" after, level},  [LINEAL_COS] = {before "cos" after, level},       \
+#define COMMON_FORMS                                                                               \
+    [LINEAL_ADD] = {"@a1 + @b2", LEVEL_SUM}, [LINEAL_SUB] = {"@a1 - @b2", LEVEL_SUM},              \
     [LINEAL_NEG] = {"-@a3", LEVEL_PRODUCT}
+
+/* A choice is `before`, its comparison, and `after`. */
+#define CHOICE_FORMS(before, less, greater, after, level)                                          \
+    [LINEAL_IF_LESS] = {before "@a1" less "@b1" after, level},                                     \
+    [LINEAL_IF_GREATER] = {before "@a1" greater "@b1" after, level}
 
 /* The logical operators as words, each between `before` and `after`. */
 #define LOGICAL_FORMS(before, after)                                                               \

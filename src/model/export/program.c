@@ -4,12 +4,16 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "model/translate.h"
-#include "program/instruction.h"
+#include "expression/algebra.h"
+#include "expression/program.h"
+#include "model/export/rounding.h"
 #include <stdlib.h>
 #include <string.h>
 
-enum { COMMENT_COLUMN = 34 };
+enum { COMMENT_COLUMN = 34, MOST_RESCALED = 256, SPARE_NODES = 1 << 15 };
+
+/* A program will not do if more than that share of the rows are off by this share of the spread. */
+static const double gross_error = 0.01, most_wrong = 0.02;
 
 static void print_names(FILE *stream, const lineal_instruction *instruction, int padding,
                         const lineal_table *columns) {
@@ -43,8 +47,6 @@ static void print_program(FILE *stream, const lineal_instruction *code, size_t l
             print_text(stream, columns->names[column]);
             fprintf(stream, " is in %s\n", time_scale_text(model_time_scale(model, column)).text);
         }
-    if (!length)
-        fputs("r[1] = 0;\n", stream);
     for (size_t i = 0; i < length; i++) {
         char line[128];
         int width = instruction_format(&code[i], &model->own, line, sizeof line);
@@ -54,39 +56,61 @@ static void print_program(FILE *stream, const lineal_instruction *code, size_t l
     }
 }
 
-/* Program text has only float32, so offsets become instructions and lose digits. */
-static lineal_status print_with_offsets(const lineal_model *model, const double *offsets,
-                                        FILE *stream, lineal_error *error) {
-    Formula formula;
-    lineal_instruction *code = NULL;
-    size_t length = 0;
-    bool opened =
-        formula_of_program(&formula, model->code, model->length, model_width(model), offsets);
-    if (opened)
-        *formula.outputs = formula_apply(&formula, LINEAL_ADD, *formula.outputs,
-                                         formula_constant(&formula, (float)model_offset(model)));
-    lineal_status status =
-        opened ? formula_to_program(&formula, &code, &length, error) : OUT_OF_MEMORY(error);
-    if (!status)
-        print_program(stream, code, length, model);
-    free(code);
-    formula_clear(&formula);
-    return status;
+/* Each feature in units of the power of ten that is nearest to its size, and back. */
+typedef struct {
+    const lineal_table *columns;
+    bool undoes;
+} Scaling;
+
+static NodeId scale(Expression *expression, Node node, const void *context) {
+    const Scaling *scaling = context;
+    const NodeId id = expression_make(expression, node);
+    if (node.op != NODE_FEATURE)
+        return id;
+    const Interval range = interval_of_column(&scaling->columns->info[node.index]);
+    const double size = fmax(range.most, -range.least), unit = isnormal(size) ? power_of_ten_below(size) : 1;
+    return expression_times(expression, scaling->undoes ? 1 / unit : unit, id);
 }
 
+/* Gives the length, or 0 if float32 cannot hold or follow the equation. What plain LGP evolved is a
+ * program, however it rounds. False without memory. */
+static bool compile(const lineal_model *model, Equation *equation, const Compilation *compilation,
+                    uint32_t *length) {
+    const bool evolved = model->front.count && !model->members->candidate.train.rows;
+    double wrong = 0;
+    *length = expression_compile(&equation->expression, equation->outputs, equation->width,
+                                 compilation, true);
+    const bool made = !*length || evolved ||
+                      rounding_magnified(model, equation, ROUNDS_TO_FLOAT, gross_error, &wrong);
+    *length = wrong > most_wrong ? 0 : *length;
+    return made;
+}
+
+/* A law at real magnitudes may pass float32 on its way, and not once its features are near 1. */
 lineal_status export_program(const lineal_model *model, FILE *stream, lineal_error *error) {
-    const lineal_table *columns = model->columns;
-    double *offsets = calloc(columns->features, sizeof *offsets);
-    if (!offsets)
-        return OUT_OF_MEMORY(error);
-    bool any = model_offset(model) != 0;
-    for (size_t feature = 0; feature < columns->features; feature++) {
-        offsets[feature] = columns->info[feature].offset;
-        any = any || (model->used[feature] && offsets[feature] != 0);
+    const uint32_t width = model_width(model), room = 3 * (uint32_t)model->size + width + SPARE_NODES;
+    const Compilation compilation = {calloc(room, sizeof(lineal_instruction)), room, 0, width,
+                                     LINEAL_MAX_REGISTERS};
+    Equation equation;
+    Expression *expression = &equation.expression;
+    uint32_t length = 0;
+    bool made = equation_copy(&equation, &model->equation, SPARE_NODES) && compilation.code &&
+                compile(model, &equation, &compilation, &length);
+    if (made && !length && model->size <= MOST_RESCALED) {
+        expression_rewrite(expression, equation.outputs, width, scale, &(Scaling){model->columns});
+        for (uint32_t output = 0; output < width; output++)
+            equation.outputs[output] = expression_simplify(expression, equation.outputs[output]);
+        expression_rewrite(expression, equation.outputs, width, scale, &(Scaling){model->columns, true});
+        made = compile(model, &equation, &compilation, &length);
     }
-    lineal_status status = any ? print_with_offsets(model, offsets, stream, error) : LINEAL_OK;
-    if (!any)
-        print_program(stream, model->code, model->length, model);
-    free(offsets);
-    return status;
+    if (made && length)
+        print_program(stream, compilation.code, length, model);
+    free(compilation.code);
+    equation_clear(&equation);
+    return !made    ? OUT_OF_MEMORY(error)
+           : length ? LINEAL_OK
+                    : FAIL(error, LINEAL_BAD_DATA,
+                           "a program has only float32 and %d registers, with which it would not give "
+                           "this model's predictions; export it as c or python",
+                           LINEAL_MAX_REGISTERS);
 }

@@ -86,8 +86,7 @@ static void print_number(FILE *stream, const ColumnInfo *info, size_t input) {
                 time->kind == TIME_DATE ? "DATE_FORMS" : "[]");
     else
         fprintf(stream, "_number(column(%zu)", input);
-    fprintf(stream, ", %s, %s", number_format_real(info->fill).text,
-            number_format_real(info->offset).text);
+    fprintf(stream, ", %s", number_format_real(info->fill).text);
 }
 
 void python_print_inputs(const Printer *printer) {

@@ -9,8 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-F = np.float32
-
 
 class _Columns:
     """The columns that the model was trained on.
@@ -86,13 +84,13 @@ def _value(cell: object) -> float:
     return np.nan if _is_gap(text) else float({"true": "1", "false": "0"}.get(text, text))
 
 
-def _number(cells: NDArray[Any], fill: float, offset: float) -> NDArray[np.float32]:
+def _number(cells: NDArray[Any], fill: float) -> NDArray[np.float64]:
     values = np.array(cells if cells.dtype.kind in "biuf" else [*map(_value, cells)], float)
-    return np.asarray(np.where(np.isnan(values), fill, values) - offset, F)
+    return np.where(np.isnan(values), fill, values)
 
 
-def _category(cells: NDArray[Any], *spellings: str, verbatim: bool = False) -> NDArray[np.float32]:
+def _category(cells: NDArray[Any], *spellings: str, verbatim: bool = False) -> NDArray[np.float64]:
     texts = [_text(cell) for cell in cells]
     if not verbatim:
         texts = [unicodedata.normalize("NFC", text) for text in texts]
-    return np.array([text in spellings for text in texts], F)
+    return np.array([text in spellings for text in texts], float)

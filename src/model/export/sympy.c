@@ -16,7 +16,7 @@ static void print_part(const Printer *printer, uint32_t number) {
 
 /* clang-format off */
 const Dialect sympy_dialect = {
-    {COMMON_FORMS("", "(@a0)", LEVEL_ATOM),
+    {COMMON_FORMS,
      [LINEAL_MUL] = {"@a2*@b2", LEVEL_PRODUCT},
      [LINEAL_DIV] = {"@a2/@b3", LEVEL_PRODUCT, NULL,
                      "Piecewise((1, Eq(@b0, 0)), (@a2/@b3, True))",
@@ -40,9 +40,9 @@ const Dialect sympy_dialect = {
      [LINEAL_NOT] = {IS_ZERO("@a0"), LEVEL_ATOM},
      [LINEAL_ABS] = {"Abs(@a0)", LEVEL_ATOM},
      [LINEAL_SQRT] = {"sqrt(@A0)", LEVEL_ATOM},
-     [NODE_SELECT] = {"Piecewise((@b0, @a0), (@c0, True))", LEVEL_ATOM}},
+     CHOICE_FORMS("Piecewise((@c0, ", " < ", " > ", "), (@d0, True))", LEVEL_ATOM)},
     "(", ")", 24, true, print_plain_constant, print_symbol, print_part,
-    {"Function(\"", "\")(", ")"}, .substitutes = true};
+    PLAIN_CALL, {"Function(\"", "\")(", ", ", ")"}, .substitutes = true};
 /* clang-format on */
 
 void export_sympy(const Printer *printer) {

@@ -30,32 +30,31 @@ static void print_fraction(FILE *stream, Fraction fraction) {
     fputs(bracketed ? ")" : "", stream);
 }
 
-static const Notation notation = {"@c4^%u", "@a2*@c2/@b3", print_fraction};
+static const Notation notation = {"@c4^%u", print_fraction};
 
 /* clang-format off */
 const Dialect text_dialect = {
-    {COMMON_FORMS("", "(@a0)", LEVEL_ATOM),
+    {COMMON_FORMS,
      LOGICAL_FORMS("", ""),
      [LINEAL_MUL] = {"@a2*@b2", LEVEL_PRODUCT},
      [LINEAL_DIV] = {"@a2/@b3", LEVEL_PRODUCT, "x/0 is 1"},
      [LINEAL_AQ] = {"@a2/sqrt(1 + @b4^2)", LEVEL_PRODUCT},
-     [LINEAL_MIN] = {"min(@a0, @b0)", LEVEL_ATOM},
-     [LINEAL_MAX] = {"max(@a0, @b0)", LEVEL_ATOM},
      [LINEAL_POW] = {"@A4^@b4", LEVEL_POWER, "0^-x is 1"},
      [LINEAL_LOG] = {"log(@A0)", LEVEL_ATOM, "log(0) is 0"},
      [LINEAL_SQUARE] = {"@a4^2", LEVEL_POWER},
      [LINEAL_ASIN] = {"asin(@a0)", LEVEL_ATOM, "asin stops at -1 and 1"},
      [LINEAL_ABS] = {"|@a0|", LEVEL_ATOM},
      [LINEAL_SQRT] = {"sqrt(@A0)", LEVEL_ATOM},
-     [NODE_SELECT] = {"@b1 if @a0 else @c1", LEVEL_ANY}},
-    "(", ")", 8, true, print_plain_constant, print_name, print_plain_part, .notation = &notation};
+     CHOICE_FORMS("@c1 if ", " < ", " > ", " else @d1", LEVEL_ANY)},
+    "(", ")", 8, true, print_plain_constant, print_name, print_plain_part, PLAIN_CALL, PLAIN_CALL,
+    .notation = &notation};
 /* clang-format on */
 
 /* Of two classes, the second wins where a logical formula holds. */
 static bool is_proposition(const Printer *printer) {
-    const Formula *formula = &printer->formula;
-    return formula->width == 2 && !formula->outputs[0] &&
-           operator_has(formula->nodes[formula->outputs[1]].op, OPERATOR_LOGICAL);
+    const Equation *equation = &printer->equation;
+    return equation->width == 2 && !equation->outputs[0] &&
+           operator_has(printer->nodes[equation->outputs[1]].op, OPERATOR_LOGICAL);
 }
 
 void export_text(const Printer *printer) {
@@ -89,7 +88,7 @@ void export_line(const Printer *printer) {
         print_output(printer, 0);
     const char *joint = "";
     for (uint32_t label = 0; label < columns->classes; label++) {
-        if (!printer->formula.outputs[label] && (*joint || label + 1 < columns->classes))
+        if (!printer->equation.outputs[label] && (*joint || label + 1 < columns->classes))
             continue;
         fputs(joint, printer->stream);
         print_text(printer->stream, columns->labels[label]);

@@ -11,6 +11,21 @@ static void hash_column(XXH128_hash_t *hash, const float *values, size_t rows) {
         *hash = XXH3_128bits_withSeed(values, rows * sizeof *values, hash->low64 ^ hash->high64);
 }
 
+/* What float32 loses of a column with an offset, whose further digits the search reads. */
+static void hash_residues(XXH128_hash_t *hash, const lineal_table *table, size_t column) {
+    if (!table->info[column].exact || table->info[column].offset == 0)
+        return;
+    XXH3_state_t state;
+    XXH3_INITSTATE(&state);
+    XXH3_128bits_reset_withSeed(&state, hash->low64 ^ hash->high64);
+    for (size_t row = 0; row < table->rows; row++) {
+        const float value = table->columns[column][row],
+                    residue = isfinite(value) ? flush_denormal((float)(table_exact(table, column, row) - value)) : 0;
+        XXH3_128bits_update(&state, &residue, sizeof residue);
+    }
+    *hash = XXH3_128bits_digest(&state);
+}
+
 const char *table_fingerprint(Checkpointer *saved) {
     const lineal_table *table = saved->table;
     if (*saved->fingerprint)
@@ -18,7 +33,7 @@ const char *table_fingerprint(Checkpointer *saved) {
     XXH128_hash_t hash = {table->classes, 0};
     for (size_t column = 0; column <= table->features; column++) {
         hash_column(&hash, table->columns[column], table->rows);
-        hash_column(&hash, table->info[column].residues, table->rows);
+        hash_residues(&hash, table, column);
     }
     hash_column(&hash, table->weights, table->rows);
     hash_to_text(hash, saved->fingerprint);

@@ -74,15 +74,30 @@ static void compact(const Language *language, FrontEntry *entry) {
     memmove(entry->code, end - entry->length, entry->length * sizeof *end);
 }
 
+static NodeId made_again(Expression *expression, Node node, const void *context) {
+    (void)context;
+    return expression_make(expression, node);
+}
+
+/* A Boolean program has one output. Of two classes, it is the second one's score. */
 static lineal_status sketch(const Search *search, const FrontEntry *entry, lineal_model **model,
                             lineal_error *error) {
-    lineal_table *columns = table_new_like(search->table, search->table->features);
-    for (size_t column = 0; columns && column <= columns->features; column++)
-        columns->info[column].offset = 0;
-    if (search->language.boolean)
-        return boolean_model(columns, (Program){entry->code, entry->length}, model, error);
-    return model_create(columns, entry->code, entry->length, engine_scoring(search->engine)->loss,
-                        search->language.own, model, error);
+    TRY(model_create(table_new_like(search->table, search->table->features),
+                     engine_scoring(search->engine)->loss, search->language.own, model, error));
+    const uint32_t width = model_width(*model);
+    Equation read, equation = {0};
+    bool made = equation_of_program(&read, (Program){entry->code, entry->length}, width, NULL);
+    if (made && search->language.boolean) {
+        read.expression.boolean = true;
+        expression_rewrite(&read.expression, read.outputs, 1, made_again, NULL);
+        read.outputs[width - 1] = *read.outputs;
+        *read.outputs = width > 1 ? 0 : *read.outputs;
+    }
+    made = made && equation_extract(&equation, &read.expression, read.outputs, width);
+    const lineal_status status = made ? model_set_equation(*model, &equation, error) : OUT_OF_MEMORY(error);
+    equation_clear(&equation);
+    equation_clear(&read);
+    return KEEP_OR_DESTROY(status, model, lineal_model_destroy);
 }
 
 static lineal_status list(const Search *search, const Front *front, lineal_model **model,
@@ -92,7 +107,7 @@ static lineal_status list(const Search *search, const Front *front, lineal_model
     lineal_status status =
         search->language.boolean ? boolean_prune(*model, search->table, error) : LINEAL_OK;
     const Member member = {{0, best->generation, best->loss, {0, NAN, NAN}, {0, NAN, NAN}},
-                           {(*model)->code, (*model)->length}};
+                           (*model)->equation};
     if (!status)
         status = model_set_front(*model, &member, 1, 0, error);
     return KEEP_OR_DESTROY(status, model, lineal_model_destroy);

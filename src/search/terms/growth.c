@@ -1,158 +1,154 @@
-/* Growing and changing the tree of one term. */
+/* Growing and changing one term. */
 #include "search/terms/growth.h"
 
-#include "base/common.h"
 #include "base/float_mode.h"
+#include "exec/scalar/scalar.h"
 #include "search/tunables.h"
 
 enum { MOST_NESTED_EXPRESSIONS = 2 };
 
-/* Nodes that one grow_operation adds itself, together with those that its callers still will. */
-enum { MOST_ADDED = 10 * (MOST_NESTED_EXPRESSIONS + 1) };
-
-static bool chance(const TreeBuilder *builder, uint32_t percent) {
-    return random_below(builder->random, 100) < percent;
+static bool allows(const Grower *grower, unsigned op) {
+    return grower->language->allowed >> op & 1;
 }
 
-static bool allows(const TreeBuilder *builder, unsigned op) {
-    return builder->language->allowed >> op & 1;
+static NodeId feature(Grower *grower) {
+    return expression_leaf(&grower->expression, NODE_FEATURE,
+                           random_below(grower->random, grower->language->features));
 }
 
-static TreeNodeId feature(TreeBuilder *builder) {
-    uint32_t index = random_below(builder->random, builder->language->features);
-    return tree_add(&builder->tree, (TreeNode){TREE_FEATURE, .leaf.index = index});
+static NodeId constant(Grower *grower, float value) {
+    return expression_constant(&grower->expression, isfinite(value) ? flush_denormal(value) : 1);
 }
 
-static TreeNodeId constant(TreeBuilder *builder, float value) {
-    return tree_add(
-        &builder->tree,
-        (TreeNode){TREE_CONSTANT, .leaf.constant = isfinite(value) ? flush_denormal(value) : 1});
+static NodeId pair(Grower *grower, unsigned op, NodeId a, NodeId b) {
+    return expression_apply(&grower->expression, op, a, b);
 }
 
-static TreeNodeId pair(TreeBuilder *builder, unsigned op, TreeNodeId a, TreeNodeId b) {
-    return tree_add(&builder->tree, (TreeNode){op, {a, b}});
+static float value_on_row(const Grower *grower, NodeId id, size_t row) {
+    const Node *node = &grower->expression.nodes[id];
+    if (!node_arity(node->op))
+        return node->op == NODE_CONSTANT ? (float)node->value : grower->language->table->columns[node->index][row];
+    const float a = value_on_row(grower, node->operands[0], row),
+                value = scalar_operate(grower->language->own, node->op, a, value_on_row(grower, node->operands[1], row));
+    return is_condition(node->op) ? value_on_row(grower, node->operands[value != 0 ? 2 : 3], row) : value;
 }
 
-static float sample(const TreeBuilder *builder, TreeNodeId id) {
-    return tree_value(&builder->tree, id, builder->language,
-                      random_below(builder->random, builder->language->rows));
+static float sample(const Grower *grower, NodeId id) {
+    return value_on_row(grower, id, random_below(grower->random, grower->language->rows));
 }
 
-static float signed_unit(const TreeBuilder *builder) {
-    return (float)(2 * random_unit(builder->random) - 1);
+static float signed_unit(const Grower *grower) {
+    return (float)(2 * random_unit(grower->random) - 1);
 }
 
-static TreeNodeId shifted(TreeBuilder *builder, TreeNodeId id) {
-    if (!allows(builder, LINEAL_SUB) && !allows(builder, LINEAL_ADD))
+static NodeId shifted(Grower *grower, NodeId id) {
+    if (!allows(grower, LINEAL_SUB) && !allows(grower, LINEAL_ADD))
         return id;
-    float by = sample(builder, id);
-    by += chance(builder, SHIFT_OFF_ROW_ODDS)
-              ? 2 * signed_unit(builder) * (by - sample(builder, id))
+    float by = sample(grower, id);
+    by += chance(grower->random, SHIFT_OFF_ROW_ODDS)
+              ? 2 * signed_unit(grower) * (by - sample(grower, id))
               : 0;
-    return allows(builder, LINEAL_SUB) ? pair(builder, LINEAL_SUB, id, constant(builder, by))
-                                       : pair(builder, LINEAL_ADD, id, constant(builder, -by));
+    return allows(grower, LINEAL_SUB) ? pair(grower, LINEAL_SUB, id, constant(grower, by))
+                                       : pair(grower, LINEAL_ADD, id, constant(grower, -by));
 }
 
 /* So that it varies by a few units, which is where functions such as sin and tanh bend. */
-static TreeNodeId scaled(TreeBuilder *builder, TreeNodeId id) {
-    if (!allows(builder, LINEAL_MUL))
+static NodeId scaled(Grower *grower, NodeId id) {
+    if (!allows(grower, LINEAL_MUL))
         return id;
-    float middle = sample(builder, id), spread = fabsf(sample(builder, id) - middle);
-    spread += fabsf(sample(builder, id) - middle);
-    return pair(builder, LINEAL_MUL, constant(builder, 4 * signed_unit(builder) / spread), id);
+    float middle = sample(grower, id), spread = fabsf(sample(grower, id) - middle);
+    spread += fabsf(sample(grower, id) - middle);
+    return pair(grower, LINEAL_MUL, constant(grower, 4 * signed_unit(grower) / spread), id);
 }
 
-static TreeNodeId argument_for(TreeBuilder *builder, unsigned op, TreeNodeId id) {
-    id = chance(builder, SHIFT_ODDS) ? shifted(builder, id) : id;
-    return operator_has(op, OPERATOR_BENDS) && chance(builder, SCALE_ODDS) ? scaled(builder, id)
+static NodeId argument_for(Grower *grower, unsigned op, NodeId id) {
+    id = chance(grower->random, SHIFT_ODDS) ? shifted(grower, id) : id;
+    return operator_has(op, OPERATOR_BENDS) && chance(grower->random, SCALE_ODDS) ? scaled(grower, id)
                                                                            : id;
 }
 
-static TreeNodeId partner_for(TreeBuilder *builder, unsigned op, TreeNodeId base) {
+static NodeId partner_for(Grower *grower, unsigned op, NodeId base) {
     const bool additive = operator_has(op, OPERATOR_ADDITIVE),
                compares = operator_has(op, OPERATOR_COMPARES);
-    if (chance(builder, compares           ? THRESHOLD_ODDS
+    if (chance(grower->random, compares           ? THRESHOLD_ODDS
                         : op == LINEAL_POW ? EXPONENT_ODDS
                         : additive         ? ADDEND_ODDS
                                            : FACTOR_ODDS))
-        return constant(builder,
-                        additive || compares ? sample(builder, base) : 3 * signed_unit(builder));
-    TreeNodeId partner =
-        chance(builder, NESTED_OPERAND_ODDS) ? grow_expression(builder) : feature(builder);
-    if ((additive || compares) && allows(builder, LINEAL_MUL) &&
-        chance(builder, MATCHED_SCALE_ODDS)) {
-        float ratio = sample(builder, base);
-        ratio /= sample(builder, partner);
-        return pair(builder, LINEAL_MUL,
-                    constant(builder, ratio * (additive ? signed_unit(builder) : 1)), partner);
+        return constant(grower,
+                        additive || compares ? sample(grower, base) : 3 * signed_unit(grower));
+    NodeId partner =
+        chance(grower->random, NESTED_OPERAND_ODDS) ? grow_expression(grower) : feature(grower);
+    if ((additive || compares) && allows(grower, LINEAL_MUL) &&
+        chance(grower->random, MATCHED_SCALE_ODDS)) {
+        float ratio = sample(grower, base);
+        ratio /= sample(grower, partner);
+        return pair(grower, LINEAL_MUL,
+                    constant(grower, ratio * (additive ? signed_unit(grower) : 1)), partner);
     }
-    return additive || compares ? partner : argument_for(builder, op, partner);
+    return additive || compares ? partner : argument_for(grower, op, partner);
 }
 
-static TreeNodeId join(TreeBuilder *builder, unsigned op, TreeNodeId a, TreeNodeId b) {
-    bool swap = !operator_has(op, OPERATOR_COMMUTES) && chance(builder, SWAP_ODDS);
-    return pair(builder, op, swap ? b : a, swap ? a : b);
+static NodeId join(Grower *grower, unsigned op, NodeId a, NodeId b) {
+    bool swap = !operator_has(op, OPERATOR_COMMUTES) && chance(grower->random, SWAP_ODDS);
+    return pair(grower, op, swap ? b : a, swap ? a : b);
 }
 
-TreeNodeId grow_operation(TreeBuilder *builder, TreeNodeId base) {
-    if (builder->tree.count + MOST_ADDED > COUNT_OF(builder->tree.nodes))
-        return base;
-    unsigned op = allows(builder, LINEAL_MUL) && chance(builder, PRODUCT_ODDS)
+NodeId grow_operation(Grower *grower, NodeId base) {
+    unsigned op = allows(grower, LINEAL_MUL) && chance(grower->random, PRODUCT_ODDS)
                       ? LINEAL_MUL
-                      : draw_operator(builder->language, builder->random);
-    if (expression_arity(op) == 1)
-        return pair(builder, op, argument_for(builder, op, base), 0);
+                      : draw_operator(grower->language, grower->random);
+    if (node_arity(op) == 1)
+        return pair(grower, op, argument_for(grower, op, base), 0);
     if (!is_condition(op))
-        return join(builder, op, base, partner_for(builder, op, base));
-    TreeNode choice = {op, {feature(builder), 0, 0, base}};
-    choice.children[1] = constant(builder, sample(builder, choice.children[0]));
-    choice.children[2] = partner_for(builder, op, base);
-    return tree_add(&builder->tree, choice);
+        return join(grower, op, base, partner_for(grower, op, base));
+    Node choice = {op, .operands = {feature(grower), 0, 0, base}};
+    choice.operands[1] = constant(grower, sample(grower, choice.operands[0]));
+    choice.operands[2] = partner_for(grower, op, base);
+    return expression_add(&grower->expression, choice);
 }
 
-TreeNodeId grow_expression(TreeBuilder *builder) {
-    TreeNodeId root = feature(builder);
-    if (builder->depth == MOST_NESTED_EXPRESSIONS)
+NodeId grow_expression(Grower *grower) {
+    NodeId root = feature(grower);
+    if (grower->depth == MOST_NESTED_EXPRESSIONS)
         return root;
-    builder->depth++;
-    for (uint32_t odds = FIRST_OPERATION_ODDS; odds > LEAST_OPERATION_ODDS && chance(builder, odds);
+    grower->depth++;
+    for (uint32_t odds = FIRST_OPERATION_ODDS; odds > LEAST_OPERATION_ODDS && chance(grower->random, odds);
          odds /= 2)
-        root = grow_operation(builder, root);
-    builder->depth--;
+        root = grow_operation(grower, root);
+    grower->depth--;
     return root;
 }
 
-TreeNodeId grow_join(TreeBuilder *builder, TreeNodeId base, TreeNodeId other) {
-    unsigned op = draw_operator(builder->language, builder->random);
-    if (allows(builder, LINEAL_MUL) &&
-        (expression_arity(op) != 2 || chance(builder, JOINED_PRODUCT_ODDS)))
+NodeId grow_join(Grower *grower, NodeId base, NodeId other) {
+    unsigned op = draw_operator(grower->language, grower->random);
+    if (allows(grower, LINEAL_MUL) &&
+        (node_arity(op) != 2 || chance(grower->random, JOINED_PRODUCT_ODDS)))
         op = LINEAL_MUL;
-    return expression_arity(op) == 2 ? join(builder, op, base, other) : other;
+    return node_arity(op) == 2 ? join(grower, op, base, other) : other;
 }
 
-static void change(TreeBuilder *builder, TreeNode *node) {
-    if (node->op == TREE_CONSTANT) {
-        nudge(builder->random, &node->leaf.constant);
-        node->leaf.constant = flush_denormal(node->leaf.constant);
-    } else if (node->op == TREE_FEATURE) {
-        node->leaf.index = random_below(builder->random, builder->language->features);
-    } else {
-        for (unsigned tries = 0, old = node->op; tries < 8 && node->op == old; tries++) {
-            unsigned op = draw_operator(builder->language, builder->random);
-            node->op = expression_arity(op) == expression_arity(old) ? op : old;
-        }
+/* Another constant, feature or operator. */
+static NodeId another(Grower *grower, Node node) {
+    if (node.op == NODE_FEATURE)
+        return feature(grower);
+    if (node.op == NODE_CONSTANT) {
+        float value = (float)node.value;
+        nudge(grower->random, &value);
+        return constant(grower, value);
     }
+    for (unsigned attempt = 0, old = node.op; attempt < ATTEMPTS && node.op == old; attempt++) {
+        const unsigned op = draw_operator(grower->language, grower->random);
+        node.op = node_arity(op) == node_arity(old) ? op : old;
+    }
+    return expression_make(&grower->expression, node);
 }
 
-void grow_mutate(TreeBuilder *builder, uint32_t count) {
-    TreeNode *nodes = builder->tree.nodes, *node = &nodes[random_below(builder->random, count)];
-    const uint32_t draw = random_below(builder->random, 100), arity = expression_arity(node->op);
-    if (draw < (node->op == TREE_CONSTANT ? NUDGE_ODDS : CHANGE_ODDS))
-        change(builder, node);
-    else if (draw < CHANGE_ODDS + HOIST_ODDS && arity)
-        *node = nodes[node->children[random_below(builder->random, arity)]];
-    else if (draw < CHANGE_ODDS + HOIST_ODDS + WRAP_ODDS)
-        *node = nodes[grow_operation(builder, tree_add(&builder->tree, *node))];
-    else
-        *node = nodes[grow_expression(builder)];
+NodeId grow_change(Grower *grower, NodeId id) {
+    const Node node = grower->expression.nodes[id];
+    const uint32_t draw = random_below(grower->random, 100), arity = node_arity(node.op);
+    if (draw < (node.op == NODE_CONSTANT ? NUDGE_ODDS : CHANGE_ODDS))
+        return another(grower, node);
+    if (draw < CHANGE_ODDS + HOIST_ODDS && arity)
+        return node.operands[random_below(grower->random, arity)];
+    return draw < CHANGE_ODDS + HOIST_ODDS + WRAP_ODDS ? grow_operation(grower, id) : grow_expression(grower);
 }

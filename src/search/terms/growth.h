@@ -1,26 +1,24 @@
-/* Growing and changing the tree of one term. Constants are drawn from the values that the rest of
- * the tree takes, so that thresholds and shifts fall where the data is. */
+/* Growing and changing one term. Constants are drawn from the values that the rest of it takes, so
+ * that thresholds and shifts fall where the data is. */
 #pragma once
 
-#include "search/terms/tree.h"
+#include "search/language.h"
 
 typedef struct {
     const Language *language;
     Random *random;
-    uint32_t depth; /* of expressions within expressions */
-    Tree tree;
-} TreeBuilder;
-
-/* Each of these returns the root of a tree that it adds. */
+    Expression expression; /* it shares no nodes, so that each stands in one place */
+    uint32_t depth;        /* of expressions within expressions */
+} Grower;
 
 /* A feature, or a small expression. */
-TreeNodeId grow_expression(TreeBuilder *builder);
+NodeId grow_expression(Grower *grower);
 
 /* One more operation on `base`. */
-TreeNodeId grow_operation(TreeBuilder *builder, TreeNodeId base);
+NodeId grow_operation(Grower *grower, NodeId base);
 
 /* A binary operation on both; just `other` if the language has none. */
-TreeNodeId grow_join(TreeBuilder *builder, TreeNodeId base, TreeNodeId other);
+NodeId grow_join(Grower *grower, NodeId base, NodeId other);
 
-/* Changes the tree in place at one of its first `count` nodes. */
-void grow_mutate(TreeBuilder *builder, uint32_t count);
+/* What a mutation puts in the place of this node. */
+NodeId grow_change(Grower *grower, NodeId id);

@@ -1,8 +1,11 @@
 /* Sums of terms: a program computes several, and a readout weighs them. */
-#include "search/terms/terms.h"
-
 #include "base/error.h"
+#include "base/float_mode.h"
 #include "exec/results.h"
+#include "search/choice/choice.h"
+#include "search/formulas/offspring.h"
+#include "search/terms/variation.h"
+#include "search/tunables.h"
 
 enum { INSTRUCTIONS_PER_TERM = 8 };
 
@@ -45,11 +48,6 @@ static lineal_status resolve(lineal_settings *settings, const lineal_table *tabl
                     "--validation: that share leaves no row to search on");
     if (settings->length.least == AUTO)
         settings->length = (LengthRange){1, INSTRUCTIONS_PER_TERM * settings->readout};
-    bool proportional = false;
-    if (settings->loss == AUTO)
-        TRY(has_proportional_noise(table, &proportional, error));
-    if (settings->loss == AUTO)
-        settings->loss = classes ? LOSS_LOG : proportional ? LOSS_RELATIVE : LOSS_SQUARED;
     if (classes)
         settings->refinement = settings->formulas = 0;
     if (settings->stop_at == AUTO)
@@ -58,54 +56,18 @@ static lineal_status resolve(lineal_settings *settings, const lineal_table *tabl
                                 : STOP_AT_EXACT;
     if (classes && settings->stop_at == STOP_AT_EXACT)
         settings->stop_at = STOP_NEVER;
-    if (settings->max_size != UNLIMITED && settings->max_size < (int64_t)classes)
-        return FAIL(error, LINEAL_BAD_SETTING,
-                    "--max-size: a model of %zu classes has an instruction for each at least",
-                    classes);
     return LINEAL_OK;
 }
 
-/* Copies a stretch of the problem's rows to each node. */
-static lineal_status copy_rows(TermSearch *state, Pool *pool, size_t first, size_t count,
-                               Columns **columns, lineal_error *error) {
-    size_t *rows = calloc(count + 1, sizeof *rows);
-    *columns = region_take(&state->region, ANY_NODE, pool_size(pool), sizeof **columns);
-    for (size_t i = 0; rows && i < count; i++)
-        rows[i] = first + i;
-    lineal_status status = rows && *columns
-                               ? columns_copy(state->problem.scaled, rows, count, false, pool,
-                                              &state->region, *columns, error)
-                               : OUT_OF_MEMORY(error);
-    free(rows);
-    return status;
-}
-
-static lineal_status set_up_fitting(const Search *search, lineal_error *error) {
-    TermSearch *state = search->state;
-    const Problem *problem = &state->problem;
-    const Language *language = &search->language;
+static lineal_status open_tools(const Search *search, lineal_error *error) {
+    Problem *problem = search->state;
     Pool *pool = engine_pool(search->engine);
-    Region *region = &state->region;
-    region->topology = pool_topology(pool);
-    const size_t fitted = MIN(problem->scaled->rows, MOST_FITTED_ROWS);
-    const FitterLimits limits = {
-        MIN(language->registers, language->outputs + MOST_WORKING_REGISTERS), language->registers,
-        language->longest, LONGEST_TERM, fitted};
-    state->fitters = region_take(region, ANY_NODE, pool_size(pool), sizeof *state->fitters);
-    state->tools = region_take(region, ANY_NODE, pool_size(pool), sizeof *state->tools);
-    for (uint32_t index = 0; !region->failed && index < pool_size(pool); index++) {
-        const int node = pool_worker(pool, index)->node;
-        state->fitters[index] =
-            fitter_open(engine_settings(search->engine), engine_scoring(search->engine),
-                        SEARCH_FIT_POLICY, limits, region, node);
-        state->tools[index] = formula_tools_open(search, region, node);
-    }
-    lineal_status status = region->failed
-                               ? OUT_OF_MEMORY(error)
-                               : copy_rows(state, pool, 0, fitted, &state->fitting_columns, error);
-    return status ? status
-                  : copy_rows(state, pool, problem->search_rows, problem->validation_rows,
-                              &state->validation_columns, error);
+    problem->region.topology = pool_topology(pool);
+    problem->tools = region_take(&problem->region, ANY_NODE, pool_size(pool), sizeof *problem->tools);
+    for (uint32_t index = 0; !problem->region.failed && index < pool_size(pool); index++)
+        problem->tools[index] =
+            tools_open(problem, engine_settings(search->engine), pool_worker(pool, index)->node);
+    return problem->region.failed ? OUT_OF_MEMORY(error) : terms_read_guesses(search, error);
 }
 
 /* Powers and arcsines are slow, and seldom fit by chance. Unless the operators were picked out,
@@ -120,27 +82,20 @@ static Language language_of_terms(const lineal_settings *settings, const Problem
     language.ranges = problem->wide_ranges;
     language.rows = (uint32_t)MIN(problem->search_rows, UINT32_MAX);
     language.most_size = settings->max_size == UNLIMITED ? UINT32_MAX
-                         : classes                       ? settings->max_size - 1
+                         : classes                       ? settings->max_size
                                                          : settings->max_size + SIZE_SLACK;
     language.term_size = classes > 2 ? 2 * (classes - 2) : 0;
     return language;
 }
 
-static lineal_status open_search(Search *search, const lineal_settings *resolved,
-                                 lineal_error *error) {
-    TermSearch *state = search->state = calloc(1, sizeof *state);
+static lineal_status set_up(Search *search, lineal_settings resolved, lineal_error *error) {
+    Problem *problem = search->state = calloc(1, sizeof *problem);
     const lineal_table *table = search->table;
-    lineal_status status =
-        state ? problem_prepare(&state->problem, table, resolved, error) : OUT_OF_MEMORY(error);
-    if (status)
-        return status;
-    const Problem *problem = &state->problem;
+    TRY(problem ? problem_prepare(problem, table, &resolved, error) : OUT_OF_MEMORY(error));
     lineal_table searched = *problem->scaled;
     const double rows = (double)(searched.rows = problem->search_rows);
-    status = engine_create(&searched, resolved, resolved->readout, SEARCH_FIT_POLICY,
-                           &search->engine, error);
-    if (status)
-        return status;
+    TRY(engine_create(&searched, &resolved, resolved.readout, (FitPolicy){class_ridge, fragility_cost},
+                      &search->engine, error));
     const lineal_settings *settings = engine_settings(search->engine);
     search->language = language_of_terms(settings, problem);
     search->target_scale = problem->scales[table->features];
@@ -154,44 +109,23 @@ static lineal_status open_search(Search *search, const lineal_settings *resolved
                              : penalty_rows + fmin(penalty_for_few_rows / rows, most_for_few_rows);
     search->penalty_rate = settings->parsimony * fmax(worth / rows, least_penalty) *
                            (table->classes ? penalty_for_classes : 1);
+    const double error_floor = exact_error * sqrt(problem->variance) * search->target_scale;
     search->loss_floor = table->classes ? class_floor_rows / rows
-                         : settings->loss != LOSS_ABSOLUTE
-                             ? exact_error * exact_error * problem->variance + 1e-30
-                             : exact_error * sqrt(problem->variance) + 1e-30;
-    TRY(set_up_fitting(search, error));
-    return terms_read_guesses(search, error);
+                                        : error_floor * (settings->loss == LOSS_ABSOLUTE ? 1 : error_floor) + 1e-30;
+    return open_tools(search, error);
+}
+
+static lineal_status open_search(Search *search, const lineal_settings *resolved, lineal_error *error) {
+    const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
+    const lineal_status status = set_up(search, *resolved, error);
+    float_mode_swap(mode);
+    return status;
 }
 
 static void close_search(Search *search) {
-    TermSearch *state = search->state;
-    if (state) {
-        region_release(&state->region);
-        problem_clear(&state->problem);
-    }
-    free(state);
-}
-
-/* Takes the constants of whole terms in turn from a random one. Half of the steps are damped. */
-static void refine(const Search *search, const Worker *worker, Random *random,
-                   lineal_instruction *code, uint32_t length) {
-    Terms terms;
-    terms_split(&terms, search->language.outputs, (Program){code, length});
-    Variable variables[EXTRA_TERMS];
-    uint32_t count = 0, first = random_below(random, terms.count);
-    for (uint32_t i = 0; i < terms.count; i++) {
-        const Program block = terms.blocks[terms.present[(first + i) % terms.count]];
-        for (uint32_t at = 0; at < 2 * block.length && count < EXTRA_TERMS; at++)
-            if (block.code[at / 2].kinds[at % 2] == LINEAL_CONSTANT &&
-                (int)at % 2 < operator_table[block.code[at / 2].op].operands)
-                variables[count++] = (Variable){block.code - code, block.length, at / 2, at % 2};
-    }
-    if (!count)
-        return;
-    const double damping = random_below(random, 2) ? 1 : 1.0 / (2 << random_below(random, 3));
-    const TermSearch *state = search->state;
-    fitter_step_constants(&state->fitters[worker->index],
-                          engine_columns(search->engine, worker->index), code, length, variables,
-                          count, damping);
+    if (search->state)
+        problem_clear(search->state);
+    free(search->state);
 }
 
 /* Candidates come SCREEN_WIDTH at a time, so while there are few, many slots get none. */
@@ -216,26 +150,23 @@ static uint32_t vary(const Search *search, const Worker *worker, Mating *mating,
     if (!rounds)
         return 0;
     if (mating->breeding != BY_REFINEMENT)
-        return terms_by_brood(search, worker, mating, rounds, child);
+        return terms_by_screening(search, worker, mating, rounds, child);
     causal_phase(worker->clock, PART_REFINE);
-    memcpy(child, mating->parent.code, mating->parent.length * sizeof *child);
-    refine(search, worker, &mating->random, child, mating->parent.length);
+    const uint32_t length = terms_by_refinement(search, worker, mating, child);
     causal_phase(worker->clock, PART_BREED);
-    if (!terms_are_regular(&search->language, (Program){child, mating->parent.length}))
-        mating->estimate = INFINITY;
-    return mating->parent.length;
+    return length;
 }
 
 /* Guesses fill generation 0. Under --max-size the last slot is the constant, which always fits. */
 static uint32_t start(const Search *search, uint32_t place, lineal_instruction *child) {
-    const TermSearch *state = search->state;
+    const Problem *problem = problem_of(search);
     const lineal_settings *settings = engine_settings(search->engine);
     if (settings->max_size != UNLIMITED && place + 1 == settings->population &&
-        place >= state->guess_count)
+        place >= problem->guess_count)
         return terms_join(&search->language, &(Terms){0}, child);
-    if (!state->guess_count)
+    if (!problem->guess_count)
         return 0;
-    const Program guess = state->guesses[place % state->guess_count];
+    const Program guess = problem->guesses[place % problem->guess_count];
     memcpy(child, guess.code, guess.length * sizeof *child);
     return guess.length;
 }
@@ -255,5 +186,4 @@ const Representation sum_of_terms = {resolve,
                                      .scored_share = SCORED_SHARE,
                                      .close = close_search,
                                      .size = size_of,
-
                                      .start = start};

@@ -1,130 +1,97 @@
 /* Making programs for a readout, a term at a time. */
 #include "search/terms/variation.h"
 
-#include "base/common.h"
-#include "program/instruction.h"
 #include "search/terms/growth.h"
 #include "search/tunables.h"
+#include <float.h>
 
-/* Introns make up the least length. */
-static uint32_t pad(const Language *language, lineal_instruction *child, uint32_t length) {
-    lineal_instruction filler = {language->operators[0],
-                                 language->outputs,
-                                 {LINEAL_REGISTER, LINEAL_FEATURE},
-                                 {{language->outputs}}};
-    instruction_make_canonical(&filler);
-    while (length < language->shortest)
-        child[length++] = filler;
-    return length;
-}
+/* Room for two terms, and for what a mutation adds. */
+enum { CAPACITY = 320 };
 
-uint32_t terms_join(const Language *language, const Terms *terms, lineal_instruction *child) {
-    uint32_t length = 0;
-    for (const Program *block = terms->blocks; block < terms->blocks + language->outputs; block++)
-        if (block->length) {
-            memcpy(child + length, block->code, block->length * sizeof *child);
-            length += block->length;
-        }
-    return pad(language, child, length);
-}
-
-bool terms_are_regular(const Language *language, Program program) {
-    Interval registers[LINEAL_MAX_REGISTERS];
-    memset(registers, 0, language->registers * sizeof *registers);
-    return interval_run(program, language->ranges, registers, NULL);
+/* Writes a term, unless it is irregular or has an operator that is never drawn. */
+static uint32_t write_if_sound(Grower *grower, NodeId root, uint32_t term, lineal_instruction *code) {
+    const Language *language = grower->language;
+    Expression *expression = &grower->expression;
+    Interval values[CAPACITY];
+    const Domain domain = {expression->nodes, expression_order(expression, &root, 1), language->ranges, values, FLT_MAX};
+    EACH_NODE (id, domain.order)
+        if (domain.nodes[id].op < BUILT_IN_OPERATORS && language->undrawn >> domain.nodes[id].op & 1)
+            return 0;
+    return domain_is_plainly_regular(&domain) ? term_write(language, expression, root, term, code) : 0;
 }
 
 /* Some programs are linear in a stretch of the features. */
 uint32_t terms_randomly(const Language *language, Random *random, lineal_instruction *child) {
-    TreeBuilder builder = {language, random};
-    lineal_instruction block[LONGEST_TERM];
+    _Alignas(Node) char memory[EXPRESSION_BYTES(CAPACITY)];
+    lineal_instruction code[MOST_TERMS][LONGEST_TERM];
     const bool linear = !random_below(random, LINEAR_START);
     const uint32_t first = random_below(random, language->features);
     const uint32_t count = linear ? MIN(language->outputs, language->features)
                                   : random_between(random, 1, language->outputs);
-    uint32_t length = 0, size = 0, kept = 0;
-    for (uint32_t term = 0; term < count; term++) {
-        builder.tree.count = 0;
-        const TreeNode feature = {TREE_FEATURE, .leaf.index = (first + term) % language->features};
-        const TreeNodeId root =
-            linear ? tree_add(&builder.tree, feature) : grow_expression(&builder);
-        uint32_t added = tree_write(&builder.tree, root, language, term, block);
-        const uint32_t grown = size + terms_size(language->outputs, (Program){block, added});
-        if (!added || length + added > language->longest ||
-            !terms_are_regular(language, (Program){block, added}) ||
-            !is_small_enough(language, grown, kept + 1))
+    Terms terms = {0};
+    for (uint32_t term = 0, size = 0; term < count; term++) {
+        Grower grower = {language, random, expression_open(memory, CAPACITY, false)};
+        const NodeId root = linear ? expression_leaf(&grower.expression, NODE_FEATURE, (first + term) % language->features)
+                                   : grow_expression(&grower);
+        const Program block = {code[term], write_if_sound(&grower, root, term, code[term])};
+        const uint32_t grown = size + terms_size(language->outputs, block);
+        if (!block.length || terms.length + block.length > language->longest ||
+            !is_small_enough(language, grown, terms.count + 1))
             continue;
         size = grown;
-        kept++;
-        memcpy(child + length, block, added * sizeof *child);
-        length += added;
+        terms.count++;
+        terms.length += (terms.blocks[term] = block).length;
     }
-    return pad(language, child, length);
+    return terms_join(language, &terms, child);
 }
 
-static uint32_t any_term(const Terms *terms, Random *random) {
-    return terms->present[random_below(random, terms->count)];
+/* Reads one of the terms. `part` receives any one of its nodes. */
+static NodeId read_term(Grower *grower, const Terms *terms, NodeId *part) {
+    const uint32_t term = terms->present[random_below(grower->random, terms->count)],
+                   first = grower->expression.count;
+    NodeId registers[LINEAL_MAX_REGISTERS];
+    memset(registers, 0, grower->language->registers * sizeof *registers);
+    expression_read(&grower->expression, terms->blocks[term], registers, NULL, NULL);
+    *part = grower->expression.count > first ? random_between(grower->random, first, grower->expression.count - 1) : 0;
+    return registers[term];
 }
 
-/* Reads a term, and returns it or a part of it. */
-static TreeNodeId read_part(TreeBuilder *builder, Program block) {
-    const uint32_t first = builder->tree.count;
-    TreeNodeId root = tree_read(&builder->tree, block);
-    TreeNodeId part = random_between(builder->random, first, builder->tree.count - 1);
-    return random_below(builder->random, 2) || builder->tree.nodes[part].op == TREE_CONSTANT ? root
-                                                                                             : part;
+/* One of the terms, or a part of it. */
+static NodeId read_part(Grower *grower, const Terms *terms) {
+    NodeId part;
+    const NodeId root = read_term(grower, terms, &part);
+    return chance(grower->random, 50) || is_constant(&grower->expression, part) ? root : part;
 }
 
-static TreeNodeId mutate(TreeBuilder *builder, const Terms *terms) {
-    const uint32_t draw = terms->count ? random_below(builder->random, 100) : 0;
+static NodeId mutate(Grower *grower, const Terms *terms) {
+    const uint32_t draw = terms->count ? random_below(grower->random, 100) : 0;
     if (draw < NEW_TERM_ODDS)
-        return grow_expression(builder);
-    const Program block = terms->blocks[any_term(terms, builder->random)];
+        return grow_expression(grower);
     if (draw < NEW_TERM_ODDS + EXTENDED_PART_ODDS)
-        return grow_operation(builder, read_part(builder, block));
-    const TreeNodeId root = tree_read(&builder->tree, block);
-    grow_mutate(builder, builder->tree.count);
-    return root;
+        return grow_operation(grower, read_part(grower, terms));
+    NodeId part;
+    const NodeId root = read_term(grower, terms, &part);
+    return expression_replace(&grower->expression, root, part, grow_change(grower, part));
 }
 
 /* Joins parts of both, or puts part of the mate's term into the parent's. */
-static TreeNodeId cross(TreeBuilder *builder, const Terms *terms, const Terms *mate) {
-    Random *random = builder->random;
-    const Program own = terms->blocks[any_term(terms, random)],
-                  given = mate->blocks[any_term(mate, random)];
-    if (random_below(random, 2)) {
-        const TreeNodeId base = read_part(builder, own);
-        return grow_join(builder, base, read_part(builder, given));
-    }
-    const TreeNodeId root = tree_read(&builder->tree, own);
-    const TreeNodeId cut = random_below(random, builder->tree.count);
-    builder->tree.nodes[cut] = builder->tree.nodes[read_part(builder, given)];
-    return root;
+static NodeId cross(Grower *grower, const Terms *terms, const Terms *mate) {
+    const NodeId given = read_part(grower, mate);
+    if (chance(grower->random, 50))
+        return grow_join(grower, read_part(grower, terms), given);
+    NodeId part;
+    const NodeId root = read_term(grower, terms, &part);
+    return expression_replace(&grower->expression, root, part, given);
 }
 
 uint32_t term_by_variation(const Language *language, Random *random, const Terms *parent,
                            const Terms *mate, lineal_instruction *code) {
-    TreeBuilder builder;
-    builder.language = language;
-    builder.random = random;
+    _Alignas(Node) char memory[EXPRESSION_BYTES(CAPACITY)];
     uint32_t length = 0;
     for (int attempt = 0; !length && attempt < ATTEMPTS; attempt++) {
-        builder.depth = builder.tree.count = 0;
-        const TreeNodeId root = mate && mate->count && parent->count ? cross(&builder, parent, mate)
-                                                                     : mutate(&builder, parent);
-        length = tree_write(&builder.tree, root, language, 0, code);
-        for (uint32_t at = 0; at < length; at++) /* nor are such operators copied about */
-            length = !is_own(code[at].op) && language->undrawn >> code[at].op & 1 ? 0 : length;
-        length = terms_are_regular(language, (Program){code, length}) ? length : 0;
+        Grower grower = {language, random, expression_open(memory, CAPACITY, false)};
+        const NodeId root = mate && mate->count && parent->count ? cross(&grower, parent, mate) : mutate(&grower, parent);
+        length = write_if_sound(&grower, root, 0, code);
     }
     return length;
-}
-
-bool same_term(Program a, Program b) {
-    if (a.length != b.length || !a.length)
-        return false;
-    lineal_instruction last = a.code[a.length - 1];
-    last.destination = b.code[a.length - 1].destination;
-    return instructions_equal(&last, &b.code[a.length - 1]) &&
-           first_changed(a.code, b.code, a.length - 1) == a.length - 1;
 }

@@ -1,8 +1,7 @@
 /* Making programs for a readout, and candidates for their next term. */
 #pragma once
 
-#include "search/representation.h"
-#include "search/terms/tree.h"
+#include "search/problem/problem.h"
 
 Creation terms_randomly;
 
@@ -12,11 +11,6 @@ Creation terms_randomly;
 uint32_t term_by_variation(const Language *language, Random *random, const Terms *parent,
                            const Terms *mate, lineal_instruction *code);
 
-/* Writes the program that has these terms, and returns its length. */
-uint32_t terms_join(const Language *language, const Terms *terms, lineal_instruction *child);
-
-/* Whether a term or a whole program is free of poles and overflows in the language's ranges. */
-bool terms_are_regular(const Language *language, Program program);
-
-/* Whether two blocks compute the same, whatever their registers. */
-bool same_term(Program a, Program b);
+/* A Variation that screens so many rounds of SCREEN_WIDTH such candidates (screening.c). */
+uint32_t terms_by_screening(const Search *search, const Worker *worker, Mating *mating,
+                            uint32_t rounds, lineal_instruction *child);

@@ -1,0 +1,29 @@
+/* Between programs and expressions. */
+#pragma once
+
+#include "expression/expression.h"
+#include "program/instruction.h"
+
+/* Runs canonical code on nodes. `registers` holds one for each, and is left with the results.
+ * `constant` gives the node for a constant of the code; with NULL it is just that value. */
+typedef NodeId ConstantReader(Expression *expression, const float *constant, const void *context);
+void expression_read(Expression *expression, Program program, NodeId *registers,
+                     ConstantReader *constant, const void *context);
+
+/* Takes a constant for the short decimal or the simple fraction that it stands for. */
+ConstantReader read_as_written;
+
+/* Where compiled code goes. */
+typedef struct {
+    lineal_instruction *code;
+    uint32_t room;
+    uint32_t first_output;                /* register; the others follow it */
+    uint32_t first_working, end_working;  /* registers for all else */
+    bool without_squares;                 /* they become products */
+} Compilation;
+
+/* Returns the length, or 0 if the room or the registers do not suffice, or a constant passes
+ * float32. With `in_order`, nodes are computed as they were made, which suits a graph of any depth.
+ * Otherwise it goes depth first, so that equal trees give equal code in few registers. */
+uint32_t expression_compile(Expression *expression, const NodeId *roots, uint32_t count,
+                            const Compilation *compilation, bool in_order);

@@ -1,0 +1,150 @@
+/* Writing a fitted formula as a person would: simplified, with all its constants fitted together,
+ * with simple values for those that allow it, and with as few digits as will do. */
+#include "search/choice/choice.h"
+
+#include "base/number.h"
+#include "expression/algebra.h"
+#include "search/tunables.h"
+#include <float.h>
+
+/* A larger formula is no law, and has been fitted to the search's rows enough. */
+enum { MOST_REFITTED = 48, REFIT_ITERATIONS = 50, LEAST_DIGITS = 3 };
+
+typedef struct {
+    const Search *search;
+    const Tools *tools;
+    const View *view;
+    Sample sample;
+} Tidying;
+
+/* The formula as it was, if it has more parts than algebra takes. */
+static NodeId try_algebra(Expression *expression, NodeId (*algebra)(Expression *, NodeId), NodeId root) {
+    const uint32_t mark = expression->count;
+    const NodeId result = algebra(expression, root);
+    if (!expression->full)
+        return result;
+    expression_truncate(expression, mark);
+    return root;
+}
+
+/* Fits and snaps the formula that is bound, and gives it with its new constants. */
+static NodeId refit(const Tidying *tidying, NodeId root, bool all, double *loss) {
+    Fitter *fitter = tidying->tools->fitter;
+    *loss = root ? fitter_fit(fitter, (Stopping){REFIT_ITERATIONS, 1e-5}) : INFINITY;
+    Snapping snapping = snapping_for(problem_of(tidying->search), *loss, fitter->sample.rows);
+    snapping.all = all;
+    *loss = fitter_snap(fitter, *loss, snapping);
+    return *loss < INFINITY ? fitter_settle(fitter, root) : 0;
+}
+
+/* The new one is kept unless it has a pole, or algebra has lost what the fit had. */
+static NodeId polish(const Tidying *tidying, NodeId root) {
+    Fitter *fitter = tidying->tools->fitter;
+    Expression *expression = &fitter->expression;
+    const Sample few = sample_part(&tidying->sample, 0, MOST_TIDIED_ROWS, NULL);
+    const uint32_t mark = expression->count;
+    double first, last;
+    NodeId polished = refit(tidying, fitter_relax(fitter, &few, root, (Freedom){FREE_CONSTANTS}), false, &first);
+    polished = expression_arrange(expression, expression_simplify(expression, polished), tidying->view->first_row);
+    polished = refit(tidying, fitter_free_constants(fitter, &tidying->sample, polished), true, &last);
+    polished = expression_collect(expression, polished);
+    if (!expression->full && first < INFINITY &&
+        last <= 2 * first + exact_error * exact_error * problem_of(tidying->search)->variance &&
+        is_regular(tidying->search, tidying->tools, tidying->view, &polished, last))
+        return polished;
+    expression_truncate(expression, mark);
+    return root;
+}
+
+/* A simple fraction is never rounded. */
+static NodeId round_constant(Expression *expression, Node node, const void *digits) {
+    Fraction fraction;
+    if (node.op == NODE_CONSTANT)
+        node.value = number_as_fraction(node.value, &fraction) ? fraction_value(fraction)
+                                                               : number_round(node.value, *(const int *)digits);
+    return expression_make(expression, node);
+}
+
+/* For classes it is the log loss, since a count of errors would hide a change in outputs. */
+static double loss_of(const Tidying *tidying, const NodeId *outputs) {
+    const Search *search = tidying->search;
+    return score_outputs(search, tidying->tools, tidying->view, outputs, 0, MOST_TIDIED_ROWS,
+                         search->table->classes ? LOSS_LOG : engine_settings(search->engine)->loss)
+        .loss;
+}
+
+/* The loss that a tidier formula may have. Rounding may double that of an exact fit. */
+static double allowed_loss(const Tidying *tidying, double loss) {
+    const Search *search = tidying->search;
+    const double floor = loss_for_user(search, search->loss_floor),
+                 rows = (double)MIN(tidying->sample.rows, MOST_TIDIED_ROWS);
+    return search->table->classes ? loss + rounding_rows * fmax(loss, floor) / rows
+                                  : loss * (loss < floor ? 2 : 1 + rounding_rows / rows) + 1e-8 * floor;
+}
+
+/* Returns the digits. */
+static int round_constants(const Tidying *tidying, NodeId *outputs) {
+    Expression *expression = &tidying->tools->fitter->expression;
+    const size_t width = MAX(tidying->search->table->classes, 1);
+    const double allowed = allowed_loss(tidying, loss_of(tidying, outputs));
+    const uint32_t mark = expression->count;
+    for (int digits = LEAST_DIGITS; digits <= DBL_DIG; digits++) {
+        NodeId rounded[MOST_READOUT_CLASSES];
+        expression_rewrite(expression, memcpy(rounded, outputs, width * sizeof *outputs), width,
+                           round_constant, &digits);
+        if (!expression->full && loss_of(tidying, rounded) <= allowed) {
+            memcpy(outputs, rounded, width * sizeof *outputs);
+            return digits;
+        }
+        expression_truncate(expression, mark);
+    }
+    return DBL_DECIMAL_DIG;
+}
+
+static int shorten(const Tidying *tidying, bool refits, NodeId *root) {
+    Expression *expression = &tidying->tools->fitter->expression;
+    expression->not_negative = tidying->view->not_negative;
+    *root = try_algebra(expression, expression_simplify, *root);
+    if (refits && expression_size(expression, root, 1) <= MOST_REFITTED)
+        *root = polish(tidying, *root);
+    return round_constants(tidying, root);
+}
+
+static NodeId less_offset(Expression *expression, Node node, const void *table) {
+    const NodeId id = expression_make(expression, node);
+    return node.op == NODE_FEATURE
+               ? expression_apply(expression, LINEAL_SUB, id,
+                                  expression_constant(expression, ((const lineal_table *)table)->info[node.index].offset))
+               : id;
+}
+
+static void undo_offsets(const Tidying *tidying, NodeId *outputs) {
+    const lineal_table *table = tidying->search->table;
+    Expression *expression = &tidying->tools->fitter->expression;
+    const NodeId offset = expression_constant(expression, table->info[table->features].offset);
+    if (offset) {
+        *outputs = try_algebra(expression, expression_collect, expression_apply(expression, LINEAL_ADD, *outputs, offset));
+        expression_rewrite(expression, outputs, 1, round_constant, &(int){DBL_DIG});
+    }
+    expression_rewrite(expression, outputs, MAX(table->classes, 1), less_offset, table);
+}
+
+/* Offsets are multiplied out where that is shorter and needs no more digits, as in end - start. */
+void tidy_outputs(const Search *search, const Tools *tools, const Sample *sample, bool refits,
+                  NodeId *outputs) {
+    const Problem *problem = problem_of(search);
+    Expression *expression = &tools->fitter->expression;
+    Tidying centred = {search, tools, &problem->centred, *sample}, raw = {search, tools, &problem->raw, problem->raw.sample};
+    NodeId fitted = *outputs;
+    const int digits = search->table->classes ? round_constants(&centred, outputs) : shorten(&centred, refits, outputs);
+    const NodeId before = *outputs;
+    undo_offsets(&centred, outputs);
+    if (search->table->classes || !refits || *outputs == before)
+        return;
+    raw.sample = sample_part(&raw.sample, 0, raw.sample.rows, sample->roots);
+    undo_offsets(&centred, &fitted);
+    if (shorten(&raw, refits, &fitted) <= digits &&
+        expression_size(expression, &fitted, 1) <= expression_size(expression, outputs, 1) &&
+        loss_of(&raw, &fitted) <= allowed_loss(&raw, loss_of(&raw, outputs)))
+        *outputs = fitted;
+}

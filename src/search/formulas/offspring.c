@@ -1,0 +1,136 @@
+/* Offspring from a walk over whole formulas. The walk keeps nothing for itself: it starts from a
+ * member of the front or from scratch, and what it finds joins the population as a program. */
+#include "search/formulas/offspring.h"
+
+#include "expression/algebra.h"
+#include "search/formulas/walk.h"
+
+double walk_budget(const Search *search, const Mating *mating) {
+    const double effort = engine_settings(search->engine)->formulas;
+    if (!mating->front || effort == 0)
+        return 0;
+    const int64_t generation = mating->generation;
+    const double width = fmax(1, search->language.features / law_features);
+    const Front *front = mating->front;
+    const bool follows_law =
+        unexplained_share(search, front_member(front, front->count - 1)->loss) * width <
+        law_share;
+    if (follows_law && generation % WALK_PERIOD == 1)
+        return effort * walk_work;
+    /* Otherwise only in generations 1, 4, 16 and so on, and briefly at first. */
+    const bool due = !(generation & (generation - 1)) && !(__builtin_ctzll(generation) & 1);
+    return due ? effort * walk_work * fmin((double)generation / FULL_WALK_GENERATION, 1) : 0;
+}
+
+static void take_feature(Walk *walk, const View *view, uint32_t feature) {
+    for (uint32_t i = 0; i < walk->feature_count; i++)
+        if (walk->features[i] == feature)
+            return;
+    if (walk->feature_count == MOST_WALK_FEATURES)
+        return;
+    walk->features[walk->feature_count++] = feature;
+    if (view->ranges[feature].least > 0)
+        walk->positives[walk->positive_count++] = feature;
+}
+
+/* Of a wide table, those of the parent and a few others. */
+static void choose_features(const Search *search, Walk *walk, NodeId parent) {
+    const View *view = &problem_of(search)->centred;
+    const uint32_t features = search->language.features;
+    const bool wide = features > MOST_WALK_FEATURES;
+    const NodeList order = expression_order(walk->expression, &parent, 1);
+    EACH_NODE (id, order)
+        if (wide && walk->expression->nodes[id].op == NODE_FEATURE)
+            take_feature(walk, view, walk->expression->nodes[id].index);
+    for (uint32_t i = 0; i < (wide ? FURTHER_WALK_FEATURES : features); i++)
+        take_feature(walk, view, wide ? random_below(walk->random, features) : i);
+}
+
+/* A small member of the front, with its readout. */
+static NodeId draw_parent(const Search *search, const Tools *tools, const Sample *sample, Mating *mating) {
+    Expression *expression = &tools->fitter->expression;
+    uint32_t small = 1;
+    while (small < mating->front->count && front_member(mating->front, small)->size <= LARGEST_LAW)
+        small++;
+    const FrontEntry *entry = front_member(mating->front, random_below(&mating->random, small));
+    NodeId terms[MOST_TERMS];
+    const LinearModel model = {
+        terms, terms_read(search, expression, (Program){entry->code, entry->length}, terms, NULL, NULL)};
+    linear_fit(tools->fitter, sample, model, tools->weights);
+    return expression_simplify(expression, linear_formula(expression, model, tools->weights));
+}
+
+/* The loss that the front has for programs of up to this size, as a share of the variance. */
+static double bar_for(const Search *search, const Front *front, uint32_t size) {
+    uint32_t index = 0;
+    while (index + 1 < front->count && front->members[index + 1] <= band_of(size))
+        index++;
+    return unexplained_share(search, front_member(front, index)->loss + search->loss_floor);
+}
+
+/* The formula that most betters the front on all rows of the sample, in the walk's archive; 0 if
+ * none comes near. Snapping may yet shrink one that is a little worse. */
+static NodeId best_of_archive(const Search *search, const Walk *walk, const Sample *sample,
+                              const Front *front) {
+    const double variance = problem_of(search)->variance + 1e-300;
+    NodeId best = 0;
+    double least = 1 + 2 * least_formula_gain;
+    for (uint32_t level = 0; level < FORMULA_LEVELS; level++) {
+        NodeId formula = walk->losses[level] < INFINITY ? walk_result(walk, level) : 0;
+        const double bar = bar_for(search, front, expression_size(walk->expression, &formula, 1) + 1);
+        if (!formula || !(formula = fitter_relax(walk->fitter, sample, formula, (Freedom){FREE_CONSTANTS})))
+            continue;
+        const double loss = fitter_fit(walk->fitter, (Stopping){6, 1e-3, 0, least * bar * variance}),
+                     ratio = (loss / variance + exact_error * exact_error) / bar;
+        if (ratio < least) {
+            best = expression_simplify(walk->expression, fitter_settle(walk->fitter, formula));
+            expression_import(walk->archive, walk->expression, &best, 1);
+            least = ratio * (1 - least_formula_gain);
+        }
+    }
+    return walk->archive->full ? 0 : best;
+}
+
+/* Few rows can hide a feature's weak part in a term, so its exponents are fitted again on all. */
+static NodeId finish(const Search *search, Fitter *fitter, const Sample *sample, NodeId formula,
+                     double *loss) {
+    if (!(formula = fitter_relax(fitter, sample, formula, (Freedom){FREE_EXPONENTS})))
+        return 0;
+    *loss = fitter_fit(fitter, (Stopping){FORMULA_ITERATIONS, 1e-3});
+    Snapping snapping = snapping_for(problem_of(search), *loss, sample->rows);
+    *loss = fitter_snap(fitter, *loss, snapping);
+    formula = expression_simplify(&fitter->expression, fitter_settle(fitter, formula));
+    if (isinf(*loss) || !(formula = fitter_free_constants(fitter, sample, formula)))
+        return 0;
+    snapping.all = true;
+    *loss = fitter_snap(fitter, *loss, snapping);
+    return fitter_settle(fitter, formula);
+}
+
+uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *mating, double work,
+                       lineal_instruction *child) {
+    const Problem *problem = problem_of(search);
+    Tools *tools = &problem->tools[worker->index];
+    Expression *expression = tools_begin(tools, &problem->centred);
+    const Sample sample =
+        sample_part(&problem->centred.sample, 0, MIN(problem->first_validation, MOST_WALK_ROWS), NULL);
+    Walk walk = {tools->fitter, expression, &tools->archive, &mating->random, search->language.allowed, search->engine};
+    const NodeId parent = draw_parent(search, tools, &sample, mating);
+    choose_features(search, &walk, parent);
+    walk_formulas(&walk, &sample, chance(&mating->random, WALK_FROM_FRONT_ODDS) ? parent : 0, work);
+    mating->estimate = INFINITY;
+    NodeId best = engine_must_stop(search->engine) ? 0 : best_of_archive(search, &walk, &sample, mating->front);
+    double loss = INFINITY;
+    expression_import(tools_begin(tools, &problem->centred), walk.archive, &best, 1);
+    if (!best || !(best = finish(search, tools->fitter, &sample, best, &loss)))
+        return 0;
+    const uint32_t length = terms_write(search, expression, best, true, child);
+    const Domain domain = tools_domain(tools, &problem->centred, &best, 1);
+    /* A formula that may be a law needs no margin around the ranges, and may count on the rows. */
+    if (length && (terms_are_regular(&search->language, (Program){child, length}) ||
+                   (loss < law_share * problem->variance &&
+                    (domain_is_plainly_regular(&domain) ||
+                     domain_holds_near_rows(&domain, sample.values, sample.rows, domain.values + expression->capacity)))))
+        mating->estimate = 0;
+    return length;
+}

@@ -1,0 +1,146 @@
+/* Random pieces for a formula. */
+#include "search/formulas/pieces.h"
+
+#include "exec/scalar/math.h"
+
+double draw_between(Random *random, double least, double most) {
+    return least * precise_pow(most / least, random_unit(random));
+}
+
+bool draw_place(const Walk *walk, NodeId formula, PlaceKind kind, Place *place) {
+    const uint32_t count = expression_place(walk->expression, formula, kind, UINT32_MAX, place);
+    return expression_place(walk->expression, formula, kind, random_below(walk->random, count), place);
+}
+
+typedef struct {
+    double spread, size, peak;
+} Summary;
+
+static Summary summarise(const Walk *walk, NodeId id) {
+    double values[WALK_ROWS], sum = 0, squares = 0, peak = 0;
+    Sample few = walk->sample;
+    few.rows = MIN(few.rows, WALK_ROWS / 4);
+    fitter_values(walk->fitter, &few, id, values);
+    for (size_t row = 0; row < few.rows; row++) {
+        sum += values[row];
+        squares += values[row] * values[row];
+        peak = MAX(peak, fabs(values[row]));
+    }
+    const double mean = sum / (double)few.rows, square = squares / (double)few.rows;
+    return (Summary){sqrt(fabs(square - mean * mean)), isnormal(square) ? sqrt(square) : NAN, peak};
+}
+
+double typical_size(const Walk *walk, NodeId id) {
+    return summarise(walk, id).size;
+}
+
+static NodeId draw_feature(const Walk *walk) {
+    return expression_leaf(walk->expression, NODE_FEATURE,
+                           walk->features[random_below(walk->random, walk->feature_count)]);
+}
+
+static NodeId times_product(const Walk *walk, NodeId id) {
+    static const double exponents[] = {1, 1, 1, 1, -1, -1, 2, -2};
+    do {
+        const double exponent = exponents[random_below(walk->random, COUNT_OF(exponents))];
+        id = expression_apply(walk->expression, exponent > 0 ? LINEAL_MUL : LINEAL_DIV, id,
+                              expression_power(walk->expression, draw_feature(walk), fabs(exponent)));
+    } while (chance(walk->random, FURTHER_FEATURE_ODDS));
+    return id;
+}
+
+static NodeId draw_product(const Walk *walk) {
+    return times_product(walk, expression_constant(walk->expression, 1));
+}
+
+/* Of two features, or of a feature and one of its values. */
+static NodeId draw_difference(const Walk *walk) {
+    Expression *expression = walk->expression;
+    const NodeId first = draw_feature(walk);
+    NodeId second = draw_feature(walk);
+    if (second == first)
+        second = expression_constant(expression, walk->sample.values[expression->nodes[first].index]
+                                                                    [walk->sample.first + random_below(walk->random, walk->sample.rows)]);
+    return expression_apply(expression, chance(walk->random, SUM_FOR_DIFFERENCE_ODDS) ? LINEAL_ADD : LINEAL_SUB,
+                            first, second);
+}
+
+/* What occurs once in a law often occurs again. */
+static NodeId draw_repeat(const Walk *walk, NodeId formula) {
+    Place place;
+    const PlaceKind kind = chance(walk->random, 50) ? PLACE_SUM : PLACE_TERM;
+    return draw_place(walk, formula, kind, &place) && !is_constant(walk->expression, place.node)
+               ? place.node
+               : draw_product(walk);
+}
+
+/* Waves and exponentials come up twice as often as the other functions. */
+unsigned draw_function(const Walk *walk) {
+    uint8_t functions[2 * BUILT_IN_OPERATORS] = {LINEAL_COPY};
+    uint32_t count = 0;
+    for (uint32_t left = walk->allowed; left; left &= left - 1) {
+        const unsigned op = __builtin_ctz(left);
+        if (operator_has(op, OPERATOR_FUNCTION) && operator_table[op].operands == 1)
+            for (int times = 1 + (op == LINEAL_EXP || operator_table[op].period > 0); times--;)
+                functions[count++] = op;
+    }
+    return functions[random_below(walk->random, count)];
+}
+
+NodeId draw_argument(const Walk *walk, NodeId formula) {
+    const uint32_t draw = random_below(walk->random, 4);
+    const NodeId argument = draw == 0   ? draw_feature(walk)
+                            : draw == 1 ? draw_product(walk)
+                            : draw == 2 ? draw_difference(walk)
+                                        : draw_repeat(walk, formula);
+    if (chance(walk->random, SQUARED_ARGUMENT_ODDS))
+        return expression_power(walk->expression, argument, 2);
+    return chance(walk->random, LONGER_ARGUMENT_ODDS) ? times_product(walk, argument) : argument;
+}
+
+/* An angle is often in radians as it is. Otherwise only a near guess of its frequency will do. */
+static NodeId scaled_angle(const Walk *walk, NodeId angle, Summary summary) {
+    static const double plain[] = {1, 1, 1, 1, 0.5, 0.5, 2};
+    Expression *expression = walk->expression;
+    const double scale = plain[random_below(walk->random, COUNT_OF(plain))];
+    if (summary.spread < most_angle_spread && summary.spread > least_angle_spread &&
+        chance(walk->random, PLAIN_ANGLE_ODDS))
+        return expression_times(expression, scale, angle);
+    angle = expression_times(
+        expression, draw_between(walk->random, least_angle_spread, most_angle_spread) / summary.spread, angle);
+    return expression_apply(
+        expression, LINEAL_ADD, angle,
+        expression_constant(expression, chance(walk->random, PHASE_ODDS) ? M_PI * random_unit(walk->random) : 0));
+}
+
+NodeId scaled_call(const Walk *walk, unsigned op, NodeId argument) {
+    Expression *expression = walk->expression;
+    const Summary summary = summarise(walk, argument);
+    if (!(summary.spread > 1e-6 * summary.size))
+        return argument;
+    if (operator_table[op].period > 0)
+        argument = scaled_angle(walk, argument, summary);
+    else if (op == LINEAL_EXP)
+        argument = expression_times(
+            expression, either_sign(walk, draw_between(walk->random, 0.1, 4)) / summary.spread, argument);
+    else if (op == LINEAL_LOG && chance(walk->random, 50))
+        argument = expression_apply(expression, LINEAL_ADD, argument,
+                                    expression_constant(expression, draw_between(walk->random, 0.3, 3) * summary.size));
+    else if (op != LINEAL_LOG)
+        argument = expression_times(expression,
+                                    operator_has(op, OPERATOR_BENDS)
+                                        ? draw_between(walk->random, 0.5, 3) / summary.size
+                                        : draw_between(walk->random, 0.5, 1) / summary.peak,
+                                    argument);
+    return expression_apply(expression, op, argument, 0);
+}
+
+NodeId draw_piece(const Walk *walk, NodeId formula) {
+    if (chance(walk->random, PRODUCT_PIECE_ODDS))
+        return draw_product(walk);
+    const NodeId argument = draw_argument(walk, formula);
+    if (!chance(walk->random, FUNCTION_PIECE_ODDS))
+        return argument;
+    const NodeId call = scaled_call(walk, draw_function(walk), argument);
+    return chance(walk->random, LONGER_FUNCTION_ODDS) ? times_product(walk, call) : call;
+}

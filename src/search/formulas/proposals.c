@@ -1,0 +1,287 @@
+/* Changes to a formula. A new term or factor starts small, or is made up for by the rest of its
+ * term, so that the fit sets out from about the parent's values. */
+#include "search/formulas/proposals.h"
+
+#include "exec/scalar/math.h"
+
+/* A match that moves an exponent further has found a coincidence. */
+static const double most_exponent_shift = 12;
+
+static double draw_exponent(const Walk *walk) {
+    static const double exponents[] = {-1, -1, -1, -0.5, 0.5, 1, 2, -2};
+    return exponents[random_below(walk->random, COUNT_OF(exponents))];
+}
+
+static NodeId multiply(const Walk *walk, NodeId a, NodeId b) {
+    return expression_apply(walk->expression, LINEAL_MUL, a, b);
+}
+
+static NodeId match_coefficient(Walk *walk, NodeId term, const double *wanted) {
+    double values[WALK_ROWS], along = 0, own = 0, other = 0;
+    fitter_values(walk->fitter, &walk->sample, term, values);
+    for (size_t row = 0; row < walk->sample.rows; row++) {
+        const double a = values[row] * walk->roots[row], b = wanted[row] * walk->roots[row];
+        along += a * b;
+        own += fabs(a);
+        other += fabs(b);
+    }
+    return isnormal(other / own) ? expression_times(walk->expression, copysign(other / own, along), term) : 0;
+}
+
+/* By least squares on logarithms, in which rows near 0 count for little. */
+NodeId match_term(Walk *walk, NodeId term, const double *wanted) {
+    Expression *expression = walk->expression;
+    _Alignas(64) double logs[WALK_ROWS], roots[WALK_ROWS];
+    Sample sample = walk->sample;
+    double mean = 0, exponents[MOST_WALK_FEATURES + 1];
+    for (size_t row = 0; row < sample.rows; row++)
+        mean += fabs(wanted[row]) * sample.roots[row] / (double)sample.rows;
+    for (size_t row = 0; row < sample.rows; row++)
+        roots[row] = MIN(fabs(wanted[row]) * sample.roots[row] / mean, 1);
+    sample.targets = wanted;
+    const NodeId ratio = expression_apply(expression, LINEAL_DIV,
+                                          expression_leaf(expression, NODE_FEATURE, FEATURE_TARGET), term);
+    fitter_values(walk->fitter, &sample, expression_apply(expression, LINEAL_LOG, ratio, 0), logs);
+    sample.targets = logs;
+    sample.roots = roots;
+    NodeId terms[MOST_WALK_FEATURES];
+    for (uint32_t i = 0; i < walk->positive_count; i++)
+        terms[i] = expression_leaf(expression, NODE_FEATURE, FEATURE_LOG + walk->positives[i]);
+    linear_fit(walk->fitter, &sample, (LinearModel){terms, walk->positive_count}, exponents);
+    NodeId logarithm = 0;
+    for (uint32_t i = 0; i < walk->positive_count; i++)
+        if (fabs(exponents[i]) < most_exponent_shift)
+            logarithm = expression_apply(expression, LINEAL_ADD, logarithm,
+                                         expression_times(expression, exponents[i], terms[i]));
+    const NodeId powers = expression_apply(expression, LINEAL_EXP, logarithm, 0),
+                 matched = match_coefficient(walk, multiply(walk, term, powers), wanted);
+    return matched ? expression_simplify(expression, fitter_settle(walk->fitter, matched)) : 0;
+}
+
+/* Puts a changed term in its place, brought near to the values of the old one. A term of the root
+ * can aim at all that the others leave of the target. */
+static NodeId replace_term(Walk *walk, const Place *place, NodeId term, uint32_t matching_odds) {
+    _Alignas(64) double wanted[WALK_ROWS];
+    fitter_values(walk->fitter, &walk->sample, place->node, wanted);
+    for (size_t row = 0; place->sign != 0 && row < walk->sample.rows; row++)
+        wanted[row] += place->sign * walk->residuals[row];
+    term = (chance(walk->random, matching_odds) ? match_term : match_coefficient)(walk, term, wanted);
+    return term ? place_fill(walk->expression, place, term) : 0;
+}
+
+static NodeId scaled_to(const Walk *walk, NodeId piece, double size) {
+    const double factor = size / typical_size(walk, piece);
+    return isnormal(factor) ? expression_times(walk->expression, factor, piece) : 0;
+}
+
+static NodeId add_term(Walk *walk, NodeId formula) {
+    Expression *expression = walk->expression;
+    Place place = {formula};
+    if (!chance(walk->random, ROOT_TERM_ODDS))
+        draw_place(walk, formula, PLACE_SUM, &place);
+    NodeId piece = chance(walk->random, CONSTANT_TERM_ODDS) ? expression_constant(expression, 1)
+                                                            : draw_piece(walk, formula);
+    Parts sum;
+    expression_terms(expression, place.node, &sum);
+    const uint32_t sibling = random_below(walk->random, 2 * sum.count + (sum.constant != 0));
+    piece = sibling < sum.count ? multiply(walk, piece, sum.parts[sibling].node) : piece;
+    piece = scaled_to(walk, piece, either_sign(walk, new_term_share * typical_size(walk, place.node)));
+    return piece ? place_fill(expression, &place, expression_apply(expression, LINEAL_ADD, place.node, piece)) : 0;
+}
+
+/* One term, or several of a sum. */
+static Place place_to_multiply(const Walk *walk, NodeId formula) {
+    Place place;
+    if (!chance(walk->random, GATHERED_ODDS) || !draw_place(walk, formula, PLACE_RUN, &place))
+        draw_place(walk, formula, PLACE_TERM, &place);
+    return place;
+}
+
+static NodeId one_plus(const Walk *walk, NodeId piece, double exponent) {
+    Expression *expression = walk->expression;
+    return expression_power(
+        expression, expression_apply(expression, LINEAL_ADD, piece, expression_constant(expression, 1)), exponent);
+}
+
+static NodeId add_bracket(Walk *walk, NodeId formula) {
+    const double size = chance(walk->random, 50) ? either_sign(walk, 5 * new_term_share)
+                                                 : draw_between(walk->random, 0.3, 5);
+    const NodeId piece = scaled_to(walk, draw_piece(walk, formula), size);
+    const Place place = place_to_multiply(walk, formula);
+    const NodeId bracket = one_plus(walk, piece, draw_exponent(walk));
+    return piece ? replace_term(walk, &place, multiply(walk, place.node, bracket), MATCHED_ODDS) : 0;
+}
+
+/* A function of the argument, or its square, its reciprocal, or a power of 1 more or less. */
+static NodeId shape_of(const Walk *walk, NodeId argument, bool scaled) {
+    Expression *expression = walk->expression;
+    const unsigned op = draw_function(walk);
+    const NodeId call = scaled ? expression_apply(expression, op, argument, 0) : scaled_call(walk, op, argument);
+    if (chance(walk->random, BARE_FUNCTION_ODDS))
+        return call;
+    const double sign = either_sign(walk, 1);
+    if (op == LINEAL_EXP || chance(walk->random, BRACKETED_FUNCTION_ODDS))
+        return one_plus(walk, expression_times(expression, sign, call), either_sign(walk, 1));
+    return expression_power(expression, call, chance(walk->random, 30) ? -1 : 2 * sign);
+}
+
+static NodeId add_function(Walk *walk, NodeId formula) {
+    const Place place = place_to_multiply(walk, formula);
+    const NodeId argument = draw_argument(walk, formula);
+    const NodeId factor = chance(walk->random, BARE_ARGUMENT_ODDS)
+                              ? expression_power(walk->expression, argument,
+                                                 chance(walk->random, 50) ? 1 : draw_exponent(walk))
+                              : shape_of(walk, argument, false);
+    return replace_term(walk, &place, multiply(walk, place.node, factor), MATCHED_ODDS);
+}
+
+/* Takes a factor out of one of the terms, and gives the rest of that term. It is a bracket or a
+ * function, or with `features` also one of those that the fit cannot raise to a power. */
+static Part take_factor(const Walk *walk, NodeId formula, bool features, Place *place, NodeId *rest) {
+    Expression *expression = walk->expression;
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        Parts product;
+        draw_place(walk, formula, PLACE_TERM, place);
+        expression_factors(expression, place->node, &product);
+        for (uint32_t i = 0, first = random_below(walk->random, product.count); i < product.count; i++) {
+            const Part factor = product.parts[(first + i) % product.count];
+            if (expression->nodes[factor.node].op == NODE_FEATURE &&
+                (!features || expression_keeps_sign(expression, factor.node)))
+                continue;
+            parts_remove(&product, (first + i) % product.count);
+            *rest = parts_write_product(expression, &product);
+            return factor;
+        }
+    }
+    return (Part){0};
+}
+
+/* A wrong function of the right argument fits well enough to reveal that argument. A bracket reveals
+ * the ratio of its terms. */
+static NodeId change_function(Walk *walk, NodeId formula) {
+    Expression *expression = walk->expression;
+    Place place;
+    NodeId rest = 0, argument = take_factor(walk, formula, false, &place, &rest).node;
+    if (!argument)
+        return 0;
+    const Node node = expression->nodes[argument];
+    if (!operator_has(node.op, OPERATOR_ADDITIVE)) {
+        argument = *node.operands;
+    } else if (chance(walk->random, 80)) {
+        argument = expression_apply(expression, LINEAL_DIV, node.operands[0], node.operands[1]);
+        argument = expression_power(expression, argument, either_sign(walk, chance(walk->random, 70) ? 1 : 0.5));
+    }
+    const bool scaled = chance(walk->random, 30);
+    const NodeId factor = chance(walk->random, 10)   ? argument
+                          : chance(walk->random, 25) ? one_plus(walk, argument, draw_exponent(walk))
+                                                     : shape_of(walk, argument, scaled);
+    return replace_term(walk, &place, multiply(walk, rest, factor), MATCHED_ODDS);
+}
+
+/* Puts a sum under a function that is nearly a straight line there, or under a power. */
+static NodeId wrap_sum(Walk *walk, NodeId formula) {
+    Place place;
+    draw_place(walk, formula, PLACE_SUM, &place);
+    const unsigned op = draw_function(walk);
+    const NodeId wrapped = chance(walk->random, 30)   ? expression_power(walk->expression, place.node, draw_exponent(walk))
+                           : chance(walk->random, 50) ? expression_apply(walk->expression, op, place.node, 0)
+                                                      : scaled_call(walk, op, place.node);
+    return replace_term(walk, &place, wrapped, 0);
+}
+
+static NodeId change_exponent(Walk *walk, NodeId formula) {
+    Place place;
+    NodeId rest = 0;
+    const Part factor = take_factor(walk, formula, true, &place, &rest);
+    const double exponent = walk->expression->nodes[factor.node].op == NODE_FEATURE || chance(walk->random, 30)
+                                ? factor.number + either_sign(walk, 1)
+                            : chance(walk->random, 50) ? draw_exponent(walk)
+                                                       : factor.number * 1.01;
+    const NodeId power = expression_power(walk->expression, factor.node, exponent);
+    return factor.node ? replace_term(walk, &place, multiply(walk, rest, power), MATCHED_ODDS) : 0;
+}
+
+/* Exponents and coefficients can make up for each other so well that a fit creeps. */
+static NodeId round_exponents(Walk *walk, NodeId formula) {
+    Expression *expression = walk->expression;
+    const double steps = chance(walk->random, 50) ? 2 : 1;
+    const bool all = chance(walk->random, 50);
+    NodeId result = formula;
+    Place place;
+    for (uint32_t index = expression_place(expression, formula, PLACE_TERM, 0, &place); result && index--;) {
+        Parts product;
+        bool rounds = false;
+        expression_place(expression, result, PLACE_TERM, index, &place);
+        expression_factors(expression, place.node, &product);
+        for (Part *factor = product.parts; factor < product.parts + product.count; factor++)
+            if (!is_whole(2 * factor->number)) {
+                factor->number = rint(steps * factor->number) / steps;
+                rounds = true;
+            }
+        place.sign = 0;
+        if (rounds && (all || chance(walk->random, 50)))
+            result = replace_term(walk, &place, parts_write_product(expression, &product), 0);
+    }
+    return result == formula ? 0 : result;
+}
+
+static NodeId drop_term(Walk *walk, NodeId formula) {
+    Place place;
+    draw_place(walk, formula, PLACE_TERM, &place);
+    return place_fill(walk->expression, &place, 0);
+}
+
+static NodeId drop_function(Walk *walk, NodeId formula) {
+    Place place;
+    NodeId rest = 0;
+    return take_factor(walk, formula, false, &place, &rest).node
+               ? replace_term(walk, &place, rest, MATCHED_ODDS)
+               : 0;
+}
+
+NodeId expand_term(Expression *expression, NodeId term) {
+    Parts product, sum;
+    expression_factors(expression, term, &product);
+    for (uint32_t i = 0; i < product.count; i++) {
+        const Part factor = product.parts[i];
+        if (!operator_has(expression->nodes[factor.node].op, OPERATOR_ADDITIVE) || factor.number != 1)
+            continue;
+        parts_remove(&product, i);
+        const NodeId rest = parts_write_product(expression, &product);
+        expression_terms(expression, factor.node, &sum);
+        for (Part *part = sum.parts; part < sum.parts + sum.count; part++)
+            part->node = expression_apply(expression, LINEAL_MUL, rest, part->node);
+        const NodeId last = sum.constant != 0 ? expression_times(expression, sum.constant, rest) : 0;
+        sum.constant = 0;
+        return expression_apply(expression, LINEAL_ADD, parts_write_sum(expression, &sum, 1), last);
+    }
+    return term;
+}
+
+/* So that a bracket's terms can go their own ways. */
+static NodeId expand_bracket(Walk *walk, NodeId formula) {
+    Place place;
+    draw_place(walk, formula, PLACE_TERM, &place);
+    const NodeId sum = expand_term(walk->expression, place.node);
+    return sum == place.node ? 0 : place_fill(walk->expression, &place, sum);
+}
+
+/* Those that bring in something new have many ways to do so, of which few are any good. */
+static const Proposal proposals[] = {{add_term, 26, 8},
+                                     {add_bracket, 19, 4},
+                                     {add_function, 18, 8},
+                                     {change_function, 12, 3},
+                                     {wrap_sum, 4, 2},
+                                     {change_exponent, 5, 1},
+                                     {round_exponents, 6, 1, true},
+                                     {drop_term, 4, 1},
+                                     {drop_function, 3, 1},
+                                     {expand_bracket, 3, 1}};
+
+const Proposal *draw_proposal(Random *random) {
+    uint32_t draw = random_below(random, 100);
+    const Proposal *proposal = proposals;
+    while (draw >= proposal->odds)
+        draw -= proposal++->odds;
+    return proposal;
+}
