@@ -74,32 +74,57 @@ static int longest_untimed(RowSet rows, const Usage *plain) {
     return longest;
 }
 
-/* A wait for a thread that itself waits for the outside lengthens only in the second trial. A lone
- * thread has nothing but the outside to wait for. */
-static bool find_outside(Whatif *whatif, const Usage *plain, Usage *baseline) {
+/* The outside keeps a pace of its own if the longest wait for it shrinks in a slowed program. */
+static bool is_bounded(const Whatif *whatif, const Usage *plain, const Usage *slowed) {
+    const int longest = longest_untimed(whatif->process.shared->owed, plain);
+    return longest >= 0 && growth_of(plain, slowed, longest) < least_kept &&
+           slowed->seconds / slowed->units <
+               least_stretch * slowed->factor * plain->seconds / plain->units;
+}
+
+/* Beside a plain trial that a stall has lengthened, no wait seems to grow. So another is timed, and
+ * the shorter of the two stands. */
+static bool confirm_plain(Whatif *whatif, Usage *plain) {
+    Usage fresh;
+    if (!time_plain(whatif, &fresh))
+        return false;
+    if (fresh.seconds / fresh.units < plain->seconds / plain->units)
+        *plain = fresh;
+    return true;
+}
+
+/* Leaves only those rows owed that have not lengthened in two slowed trials. A wait for a thread
+ * that itself waits for the outside lengthens only in the second. */
+static bool confirm_owed(Whatif *whatif, RowSet tried, Usage *plain, Usage *baseline) {
+    Shared *shared = whatif->process.shared;
+    if (!confirm_plain(whatif, plain))
+        return false;
+    shared->owed = tried = not_lengthened(tried, plain, baseline);
+    if (!time_trial(whatif, 0, speedup_at(HALF_SPEED), baseline))
+        return false;
+    shared->owed = not_lengthened(tried, plain, baseline);
+    return shared->owed == tried || time_trial(whatif, 0, speedup_at(HALF_SPEED), baseline);
+}
+
+/* A lone thread has nothing but the outside to wait for. */
+static bool find_outside(Whatif *whatif, Usage *plain, Usage *baseline) {
     Shared *shared = whatif->process.shared;
     const RowSet rows = untimed_rows(whatif, plain);
     const bool alone = shared->slot_count == 1 && !has_slow_input(whatif);
     shared->owed = alone ? rows : 0;
     if (!time_trial(whatif, 0, speedup_at(HALF_SPEED), baseline))
         return false;
-    shared->owed = alone ? rows : not_lengthened(rows, plain, baseline);
-    if (!alone && shared->owed) {
-        if (!time_trial(whatif, 0, speedup_at(HALF_SPEED), baseline))
-            return false;
-        const RowSet tried = shared->owed;
-        shared->owed = not_lengthened(tried, plain, baseline);
-        if (shared->owed != tried && !time_trial(whatif, 0, speedup_at(HALF_SPEED), baseline))
-            return false;
-    }
+    const RowSet suspects = alone ? 0 : not_lengthened(rows, plain, baseline);
+    if (suspects && !confirm_owed(whatif, suspects, plain, baseline))
+        return false;
+    if (alone && is_bounded(whatif, plain, baseline) &&
+        !(confirm_plain(whatif, plain) && time_trial(whatif, 0, speedup_at(HALF_SPEED), baseline)))
+        return false;
     if (allow_for_growth(whatif, plain, baseline) &&
         !time_trial(whatif, 0, speedup_at(HALF_SPEED), baseline))
         return false;
-    const int longest = longest_untimed(shared->owed, plain);
-    whatif->bounded = longest >= 0 && growth_of(plain, baseline, longest) < least_kept &&
-                      baseline->seconds / baseline->units <
-                          least_stretch * baseline->factor * plain->seconds / plain->units;
-    whatif->source_row = whatif->bounded          ? longest
+    whatif->bounded = is_bounded(whatif, plain, baseline);
+    whatif->source_row = whatif->bounded          ? longest_untimed(shared->owed, plain)
                          : has_slow_input(whatif) ? longest_untimed(rows & ~shared->owed, plain)
                                                   : -1;
     return whatif->bounded || keep_baseline(whatif, baseline);
@@ -129,7 +154,10 @@ static bool find_paces(Whatif *whatif, const Usage *baseline) {
 }
 
 bool classify_waits(Whatif *whatif, Usage *baseline) {
-    if (!whatif->plains.count || !find_outside(whatif, whatif->plains.items, baseline))
+    if (!whatif->plains.count)
+        return false;
+    Usage plain = *whatif->plains.items;
+    if (!find_outside(whatif, &plain, baseline))
         return false;
     bool any = false, timed = false;
     for (int row = 0; row < whatif->rows.count; row++) {

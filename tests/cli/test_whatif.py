@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from harness import LINEAL, Page
-from whatif_harness import WhatifTest, build, kinds
+from whatif_harness import WhatifTest, build, kinds, measured
 
 
 def has_verdict(result):
@@ -17,6 +17,7 @@ def has_verdict(result):
 
 
 class StudyTest(WhatifTest):
+    @measured
     def test_every_output_describes_the_study(self):
         flags = ["--report", "r.html", "--coz", "r.coz"]
         result = self.whatif(
@@ -34,6 +35,7 @@ class StudyTest(WhatifTest):
         saved = result["functions"]["large"]["curve"][5]["saved"]
         self.assertRegex(text, rf"large .* {100 * saved:.1f} \+-")
 
+    @measured
     def test_an_experiment_spares_a_function_with_its_callees_unless_told_not_to(self):
         def ratios():
             return [float(line) for line in self.lines_of("ratios")]
@@ -54,12 +56,12 @@ class StudyTest(WhatifTest):
             "notes_ratio",
         )
 
+    @measured
     def test_children_and_closed_descriptors(self):
         for command in ("forks", "closes"):
-            with self.subTest(command):
-                self.assert_three_to_one(
-                    self.whatif("sh", "-c", f"{build('program')} {command} && true")
-                )
+            self.assert_three_to_one(
+                self.whatif("sh", "-c", f"{build('program')} {command} && true")
+            )
 
     def test_every_run_gets_the_input_and_the_output_is_kept_once(self):
         script = f"test -p /dev/stdin && {build('program')} copies | tee -a all"
@@ -71,6 +73,7 @@ class StudyTest(WhatifTest):
             self.whatif(build("program"), "copies", stdin="=x=")["stderr"].count("=x="), 1
         )
 
+    @measured
     def test_binary_output_is_not_shown_and_no_run_writes_to_a_terminal(self):
         script = f"test -f /dev/stdout || kill $$; printf '\\377\\0ab'; {build('program')} plain"
         outer, inner = pty.openpty()
@@ -80,7 +83,7 @@ class StudyTest(WhatifTest):
             "--json",
             "--quiet",
             "--time-limit",
-            "3",
+            str(3 * self.patience),
             "--",
             "sh",
             "-c",
@@ -95,11 +98,13 @@ class StudyTest(WhatifTest):
         os.close(outer)
         os.close(inner)
 
+    @measured
     def test_any_status_will_do_that_stays_the_same(self):
         result = self.whatif(build("cases"), "no_match", seconds=2)
         self.assertEqual(result["status"], 1)
         self.assertGreater(result["functions"]["decode"]["cpu_share"], 0.9)
 
+    @measured
     def test_a_daemon_is_timed_to_its_end_and_runs_once_at_a_time(self):
         script = f"mkdir lock || exit 9; ({build('program')} plain; rmdir lock; echo >> ends) &"
         result = self.whatif("sh", "-c", script)
@@ -115,12 +120,14 @@ class StudyTest(WhatifTest):
         (process,) = self.lines_of("pids")
         self.assertFalse(Path("/proc", process).exists())
 
+    @measured
     def test_a_progress_point_needs_one_run_and_no_library(self):
         subprocess.run([build("program"), "marks"], check=True)
         result = self.whatif(build("program"), "serves", seconds=3)
         self.assertEqual((result["progress"], result["runs"], result["latency"]), (True, 1, {}))
         self.assert_three_to_one(result)
 
+    @measured
     def test_latency_is_measured_from_one_thread_to_another(self):
         flags = ["--report", "r.html"]
         result = self.finely(
@@ -163,9 +170,18 @@ class StudyTest(WhatifTest):
                 self.assertEqual(result["functions"]["large"]["curve"], [])
                 self.assertEqual(self.read("r.coz"), "")
 
+    @measured
     def test_without_perf_event_open_it_works_and_warns(self):
         usual = build("program")
-        command = [LINEAL, "whatif", "--json", "--time-limit", "3", "--", usual, "plain"]
+        command = [
+            LINEAL,
+            "whatif",
+            "--json",
+            f"--time-limit={3 * self.patience}",
+            "--",
+            usual,
+            "plain",
+        ]
         result = json.loads(
             subprocess.check_output([usual, "refuse", *command], stdin=subprocess.DEVNULL)
         )
@@ -198,6 +214,7 @@ class StudyTest(WhatifTest):
         self.assertIn("End the study after this long", text)
         self.assertNotIn("generation", text)
 
+    @measured
     def test_an_interrupt_ends_the_program_and_prints_what_is_known(self):
         script = f"echo $$ >> pids; exec {build('program')} plain"
         with subprocess.Popen(

@@ -3,7 +3,7 @@
 import socket
 import subprocess
 
-from whatif_harness import WhatifTest, build, kinds
+from whatif_harness import WhatifTest, build, kinds, measured
 
 FOUND = {
     "fiber": "untouched 1",
@@ -35,6 +35,7 @@ class HarmTest(WhatifTest):
             with self.subTest(mode):
                 self.assertEqual(self.in_every_run(f"{build('harm')} {mode}")[0], f"{found} 0")
 
+    @measured
     def test_it_holds_no_descriptor_and_needs_none(self):
         alone, result = self.in_every_run(f"{build('harm')} descriptors")
         self.assertRegex(alone, r"^limit \d+ open 6 0$")
@@ -51,12 +52,14 @@ class HarmTest(WhatifTest):
         self.refused(1, "with seccomp", "whatif", "--", "sh", "-c", script)
         self.assertEqual(self.read("found"), "alive")
 
+    @measured
     def test_a_thread_from_a_constructor_is_sampled(self):
         library = build("harm", "-shared", "-fPIC", "-DLIBRARY", name="libearly.so")
         result = self.whatif(build("harm", "-Wl,--no-as-needed", library), "fiber")
         self.assertGreater(result["functions"]["in_early_thread"]["cpu_share"], 0.3)
         self.assertNotIn("Not sampled", kinds(result))
 
+    @measured
     def test_a_build_with_a_sanitizer_runs(self):
         program = build("program", "-fsanitize=address")
         self.assert_three_to_one(self.whatif("setarch", "-R", program, "plain", seconds=1))

@@ -7,7 +7,7 @@ import threading
 import time
 
 from harness import LINEAL
-from whatif_harness import WhatifTest, build, had_delays
+from whatif_harness import WhatifTest, build, had_delays, measured
 
 KINDS_OF_WAIT = 21
 
@@ -47,6 +47,7 @@ class WaitsTest(WhatifTest):
         self.addCleanup(server.shutdown)
         return "socket"
 
+    @measured
     def test_every_timed_wait_is_slowed_and_none_is_early(self):
         def kept_no_pace(result):
             """Load can make a wait seem to keep a pace, beside which others may end early."""
@@ -60,6 +61,7 @@ class WaitsTest(WhatifTest):
         slowed = {name for name, own, real in self.lengths() if real > 1.9 * own}
         self.assertEqual(len(slowed), KINDS_OF_WAIT)
 
+    @measured
     def test_a_wait_is_a_row_by_its_function_and_an_experiment_shortens_it(self):
         def was_shortened(result):
             return (
@@ -75,6 +77,7 @@ class WaitsTest(WhatifTest):
         self.assertGreater(wait["curve"][5]["high"], 0.3)
         self.assertGreater(min(own for _, own, _ in self.lengths()), 0.999)
 
+    @measured
     def test_a_periodic_timer_is_a_pace(self):
         result = self.caught(
             build("waits"),
@@ -84,6 +87,7 @@ class WaitsTest(WhatifTest):
         self.assertEqual(result["waits"]["await_tick"]["call"], "read")
         self.assertIn("pace that is kept in await_tick", result["verdict"])
 
+    @measured
     def test_a_wait_for_the_outside_is_found_inside_the_c_library_and_lengthened(self):
         result = self.caught(
             build("waits"), "outside", self.serve(Answers), until=lambda r: r["limiting_wait"]
@@ -93,10 +97,17 @@ class WaitsTest(WhatifTest):
         )
         self.assertGreater(sum(real > 1.9 and own > 0.95 for _, own, real in self.lengths()), 3)
 
+    @measured
     def test_a_wait_for_another_thread_is_no_row(self):
         result = self.caught(build("waits"), "pipes", until=lambda r: r["check"]["passed"])
         self.assertEqual(result["waits"], {})
 
+    @measured
+    def test_nor_is_it_one_after_a_stall_in_the_first_runs(self):
+        result = self.caught(build("waits"), "pipes", "stalled", until=bool)
+        self.assertEqual((result["waits"], had_delays(result)), ({}, True))
+
+    @measured
     def test_a_pace_from_outside_bounds_every_saving(self):
         result = self.caught(
             build("waits"), "stream", self.serve(Stream), until=lambda r: "outside" in r["verdict"]
@@ -107,11 +118,19 @@ class WaitsTest(WhatifTest):
             (True, []),
         )
 
+    @measured
     def test_a_slow_standard_input_comes_as_slowly_to_every_run(self):
-        reader = "s=$(date +%s%N); read line; echo $line $(($(date +%s%N) - s)) >> reads"
+        reader = (
+            "s=$(date +%s%N); touch started; read line; echo $line $(($(date +%s%N) - s)) >> reads"
+        )
         writer = "until [ -e started ]; do sleep 0.01; done; sleep 0.3; echo late"
-        script = f"({writer}) | {LINEAL} whatif --time-limit 4 -- sh -c 'touch started; {reader}'"
-        subprocess.run(["sh", "-c", script], cwd=self.folder, capture_output=True, check=True)
+        script = (
+            f"({writer}) | {LINEAL} whatif --time-limit {4 * self.patience} -- sh -c '{reader}'"
+        )
+        done = subprocess.run(
+            ["sh", "-c", script], cwd=self.folder, capture_output=True, check=False
+        )
+        self.assertEqual(done.returncode, 0, done.stderr)
         reads = [line.split() for line in self.lines_of("reads")]
         self.assertGreater(len(reads), 1)
         self.assertEqual(

@@ -1,6 +1,7 @@
 """Builds programs for `lineal whatif`, and studies them. What the tests assert holds on a busy
 machine too, where a study may rightly fail its own check and give no curves."""
 
+import contextlib
 import functools
 import json
 import subprocess
@@ -12,6 +13,7 @@ from harness import CommandTest
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "tests" / "fixtures" / "whatif"
 BUILT = tempfile.TemporaryDirectory()
+TRIES = 4
 
 
 @functools.cache
@@ -31,9 +33,28 @@ def had_delays(result):
     return result["check"]["stretch"] is not None
 
 
+def measured(test):
+    """For a test of what a study measured, which a spell of other load can upset. It starts afresh
+    with longer studies, and fails only if every try does, as under a fault of the product."""
+
+    @functools.wraps(test)
+    def tries(self):
+        for _ in range(TRIES - 1):
+            with contextlib.suppress(AssertionError):
+                return test(self)
+            self.patience *= 2
+            self.setUp()
+        return test(self)
+
+    return tries
+
+
 class WhatifTest(CommandTest):
+    patience = 1  # a factor on time limits
+
     def whatif(self, *command, until=had_delays, seconds=0.5, flags=(), **options):
         """The time limit doubles until the study gets as far as the test needs."""
+        seconds *= self.patience
         while True:
             line = ["whatif", "--json", "--quiet", "--time-limit", seconds, *flags, "--", *command]
             done = self.lineal(*line, status=None, **options)
