@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -23,6 +24,15 @@ static inline int64_t nanoseconds_of(struct timespec time) {
 
 static inline struct timespec timespec_of(int64_t nanoseconds) {
     return (struct timespec){nanoseconds / SECOND, nanoseconds % SECOND};
+}
+
+/* Times further off than this are left as they are. */
+static const time_t most_seconds = 100000000;
+
+/* Whether there is a time, which the system would take, of fewer seconds than `most`. */
+static inline bool is_usual(const struct timespec *time, time_t most) {
+    return time && time->tv_sec >= 0 && time->tv_sec < most && time->tv_nsec >= 0 &&
+           time->tv_nsec < SECOND;
 }
 
 static inline int64_t clamp(int64_t value, int64_t least, int64_t most) {

@@ -5,7 +5,6 @@
 #include <errno.h>
 
 enum { MOST_TIMERS = 64 };
-static const time_t most_seconds = 100000000;
 
 typedef struct {
     enum { FILE_TIMER, POSIX_TIMER, INTERVAL_TIMER } kind;
@@ -61,13 +60,9 @@ static int set_real(TimerName name, int flags, const struct itimerspec *value,
     return (int)result;
 }
 
-static bool is_usual(struct timespec time, time_t most) {
-    return time.tv_sec >= 0 && time.tv_sec < most && time.tv_nsec >= 0 && time.tv_nsec < SECOND;
-}
-
 /* A timer that is set stays set. */
 static struct timespec scaled(struct timespec time, double factor) {
-    if (!is_usual(time, most_seconds) || !nanoseconds_of(time) || factor == 1)
+    if (!is_usual(&time, most_seconds) || !nanoseconds_of(time) || factor == 1)
         return time;
     return timespec_of((int64_t)((double)nanoseconds_of(time) * factor) + 1);
 }
@@ -130,8 +125,9 @@ static int set_timer(TimerName name, int flags, const struct itimerspec *value,
     const uint64_t mask = exchange_signal_mask(UINT64_MAX);
     const time_t most =
         most_seconds + (flags & TIMER_ABSTIME ? real_time(CLOCK_REALTIME) / SECOND : 0);
-    const bool runs = value && is_usual(value->it_value, most) &&
-                      is_usual(value->it_interval, most_seconds) && nanoseconds_of(value->it_value);
+    const bool runs = value && is_usual(&value->it_value, most) &&
+                      is_usual(&value->it_interval, most_seconds) &&
+                      nanoseconds_of(value->it_value);
     Timer set = {name, runs ? calling_stack() : 0};
     set.factor = factor_for(set.stack);
     const struct itimerspec real = runs ? convert(*value, flags, &set) : (struct itimerspec){0};
@@ -233,7 +229,7 @@ static int set_interval_timer(int which, const struct itimerspec *value, struct 
 CAUSAL_API int setitimer(__itimer_which_t which, const struct itimerval *value,
                          struct itimerval *old) {
     const struct itimerspec exact = from_itimerval(value ? *value : (struct itimerval){0});
-    if (!is_usual(exact.it_value, INT64_MAX) || !is_usual(exact.it_interval, INT64_MAX))
+    if (!is_usual(&exact.it_value, INT64_MAX) || !is_usual(&exact.it_interval, INT64_MAX))
         return (int)NEXT(syscall)(SYS_setitimer, which, value, old);
     return set_interval_timer(which, &exact, old);
 }

@@ -1,17 +1,10 @@
 /* Converting, booking and lengthening waits. */
 #include "waits.h"
 
-/* Times further off than this are left as they are. */
-static const time_t most_seconds = 100000000;
 /* Less time off the CPU than the first is no wait. Waking takes up to the second; any more went to
  * waiting for a CPU, which lengthens by itself. A timer ends a wait within the third. */
 enum { SHORTEST_WAIT = 10000, LONGEST_WAKING = 150000, TIMER_REACH = 500000 };
 enum { LONGEST_SLEEP = SECOND / 20 };
-
-static bool is_valid(const struct timespec *time, time_t most) {
-    return time && time->tv_sec >= 0 && time->tv_sec < most && time->tv_nsec >= 0 &&
-           time->tv_nsec < SECOND;
-}
 
 static RowSet wait_rows_of(Thread *thread, Registers registers) {
     walk_stack(thread, registers);
@@ -44,7 +37,7 @@ static Wait begin(Wait wait) {
 
 Wait wait_for(const char *call, enum Waker waker, const struct timespec *timeout) {
     Wait wait = {call, waker, timeout,
-                 .converted = is_studied() && is_valid(timeout, most_seconds)};
+                 .converted = is_studied() && is_usual(timeout, most_seconds)};
     wait.asked = wait.converted ? nanoseconds_of(*timeout) : 0;
     return begin(wait);
 }
@@ -52,7 +45,7 @@ Wait wait_for(const char *call, enum Waker waker, const struct timespec *timeout
 Wait wait_until(const char *call, enum Waker waker, clockid_t clock,
                 const struct timespec *deadline) {
     Wait wait = {call, waker, deadline, .absolute = true, .clock = clock};
-    if (shared && is_valid(deadline, INT64_MAX / SECOND / 2)) {
+    if (shared && is_usual(deadline, INT64_MAX / SECOND / 2)) {
         wait.clock = clock == SOME_CLOCK ? nearest_clock(nanoseconds_of(*deadline)) : clock;
         wait.converted = is_slowed(wait.clock);
     }
