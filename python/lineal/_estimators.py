@@ -69,6 +69,7 @@ def _rows_and_weights(weights: Any, count: int) -> tuple[Any, Any]:
     if weights is None:
         return _tables.ALL_ROWS, None
     weights = np.full(count, weights) if isinstance(weights, numbers.Number) else weights
+    weights = _tables.unmasked(weights)
     weights = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
     if weights.shape != (count,):
         raise ValueError(f"sample_weight has shape {weights.shape}, and X has {count} rows")
@@ -182,6 +183,7 @@ class _Estimator(BaseEstimator):
         if not reset and _models.Columns.of(self.model_).texts:
             raise ValueError("X must be a data frame, since it had text columns in fit")
         kind = None if _tables.holds_times(X) else np.float64
+        X = _tables.unmasked(X)
         return validate_data(self, X, reset=reset, dtype=kind, ensure_all_finite="allow-nan")
 
     def _encode(self, y: Any, rows: Any) -> tuple[_tables.Typed, list[str]]:
@@ -304,7 +306,7 @@ class _Estimator(BaseEstimator):
         frame = _tables.frame_of(X)
         if frame is not None and columns.named and set(names) <= set(frame.columns):
             return frame[:, names]
-        X = np.asarray(X) if frame is None else frame
+        X = _tables.array_of(X, "X") if frame is None else frame
         return X[:, list(columns.names)] if X.shape[1:] == (columns.count,) else X
 
     def _columns(self, X: Any) -> list[_tables.Typed]:

@@ -31,7 +31,7 @@ def table_of(X: Any, y: Any, settings: Handle, values: Mapping[str, Any]) -> Han
         return create("table", "table_read", os.fsencode(X), settings, None)
     y, task = _tables.array_of(y, "y"), values.get("task") or "auto"
     frame = _tables.frame_of(X)
-    X = np.asarray(X) if frame is None else frame
+    X = _tables.array_of(X, "X") if frame is None else frame
     if len(X.shape) != 2 or y.shape != X.shape[:1]:
         raise ValueError("X must have two dimensions, and y a value for each of its rows")
     warn(_tables.idle_settings({**values, "task": None}))

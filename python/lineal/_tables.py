@@ -48,10 +48,21 @@ def frame_of(X: Any) -> "Frame | None":
     return _frames.frame_of(X)
 
 
+def unmasked(values: Any) -> Any:
+    """A masked cell is a missing one. NumPy's conversions would uncover what lies beneath it."""
+    if not np.ma.is_masked(values):
+        return values
+    if values.dtype.kind in "Mm":
+        return values.filled(values.dtype.type("NaT"))
+    if values.dtype.kind in "biuf":
+        return values.astype(np.float64).filled(np.nan)
+    return np.where(np.ma.getmaskarray(values), np.array(None), values.data)
+
+
 def array_of(values: Any, name: str) -> NDArray[Any]:
     """NumPy alone would turn the dates and gaps of a frame or a series into bare numbers."""
     if isinstance(values, _PLAIN):
-        return np.asarray(values)
+        return np.asarray(unmasked(values))
     from . import _frames
 
     return _frames.array_of(values, name)

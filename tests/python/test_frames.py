@@ -196,6 +196,26 @@ class FrameTest(unittest.TestCase):
             fitted = LinealRegressor(generations=5).fit(x[:, None], 2 * x + 1, weights)
             np.testing.assert_allclose(fitted.predict(x[:2, None]), 2 * x[:2] + 1, atol=0.02)
 
+    def test_masked_cells_are_missing(self):
+        hidden = np.column_stack([DAYS % 7 == 0, DAYS % 9 == 1])
+        X = np.column_stack([A, B])
+        masked, gaps = (
+            np.ma.array(np.where(hidden, 1e6, X), mask=hidden),
+            np.where(hidden, np.nan, X),
+        )
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", LinealWarning)
+            expected = fit(gaps, A + B).predict(gaps)
+            np.testing.assert_array_equal(fit(masked, A + B).predict(masked), expected)
+        losses = [Evaluator(each, A).losses(["r[1] = f1 + f2"]) for each in (masked, gaps)]
+        np.testing.assert_array_equal(*losses)
+        with self.assertRaisesRegex(ValueError, "NaN"):
+            fit(X, masked[:, 0])
+        with self.assertRaisesRegex(ValueError, "missing values"):
+            LinealClassifier().fit(X, np.ma.array(KIND, mask=hidden[:, 0]))
+        with self.assertRaisesRegex(ValueError, "NaN"):
+            LinealRegressor().fit(X, A, sample_weight=masked[:, 0])
+
     def test_bad_arguments_are_refused(self):
         X = pd.DataFrame({"a": A, "kind": KIND})
         fitted = fit(X, A, 0)
