@@ -57,7 +57,7 @@ typedef struct lineal_column {
 
 /* Copies `count` columns, of which the last is the target: numbers as for lineal_table_create, or
  * times. Texts, dates and gaps become features as they do in a file, and the table's notes say how.
- * Of the settings, only "dates" and "table-rules" matter. Fails with LINEAL_BAD_DATA. */
+ * Of the settings, only "dates" matters. Fails with LINEAL_BAD_DATA. */
 LINEAL_API lineal_status lineal_table_from_columns(const lineal_column *columns, size_t count,
                                                    size_t rows, size_t classes,
                                                    const lineal_settings *settings,

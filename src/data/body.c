@@ -1,12 +1,10 @@
 /* Sorting the records below a file's header into rows of data, totals and lines to skip. */
 #include "data/body.h"
 
-#include "base/common.h"
 #include "base/error.h"
 #include "base/input.h"
 #include "base/text.h"
 #include <stdlib.h>
-#include <strings.h>
 
 bool body_begin(Body *body) {
     body->totals.layout = body->layout;
@@ -75,22 +73,10 @@ static bool repeats_header(const Layout *layout, const Record *record) {
     return true;
 }
 
-/* The rule that checkpoints from before LATEST_TABLE_RULES were made under. */
-static bool is_total_by_name(const Body *body, const Record *record) {
-    static const char *const names[] = {"Total", "Total:", "Totals", "Subtotal", "Grand total"};
-    const Roles *roles = body->rows->builder->roles;
-    bool found = false;
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        found = found || !strcasecmp(record->cells[0], names[i]);
-    return found && roles->list[roles->inputs].column != 0;
-}
-
 static lineal_status sort_row(Body *body, const Record *record, lineal_error *error) {
     Totals *totals = &body->totals;
     const Builder *builder = body->rows->builder;
     take_in_hand(body, record);
-    if (builder->settings->table_rules < LATEST_TABLE_RULES)
-        return add_row(body, record->count && is_total_by_name(body, record), error);
     if (totals->misplaced_text && repeats_header(body->layout, record)) {
         body->headers++;
         return LINEAL_OK;

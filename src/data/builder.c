@@ -28,7 +28,7 @@ bool builder_begin(Builder *builder) {
     if (!made)
         return false;
     table->gaps = (lineal_table_gaps){0};
-    table->verbatim = like ? like->verbatim : builder->settings->table_rules == FIRST_TABLE_RULES;
+    table->verbatim = like ? like->verbatim : builder->settings->verbatim;
     return !like || categories_expect(builder);
 }
 
@@ -116,7 +116,7 @@ lineal_status builder_add_time(Builder *builder, size_t column, size_t row, Time
 }
 
 static bool is_error(const Builder *builder, size_t column, const char *cell) {
-    return cell_is_error(cell) && builder->settings->table_rules != FIRST_TABLE_RULES &&
+    return cell_is_error(cell) &&
            !(builder->table->verbatim && builder->roles->list[column].holds == HOLDS_TEXT);
 }
 
@@ -150,9 +150,9 @@ static lineal_status refuse_cell(const Builder *builder, size_t column, const ch
 static bool settle_kind(Builder *builder, size_t column, size_t row, const char *cell) {
     double value;
     Holds *holds = &builder->roles->list[column].holds;
-    *holds = cell_read(cell, 0, &value) == CELL_NUMBER                   ? HOLDS_NUMBERS
-             : reads_dates(builder->settings) && time_read(cell).certain ? HOLDS_TIMES
-                                                                         : HOLDS_TEXT;
+    *holds = cell_read(cell, 0, &value) == CELL_NUMBER                          ? HOLDS_NUMBERS
+             : builder->settings->dates != DATES_OFF && time_read(cell).certain ? HOLDS_TIMES
+                                                                                : HOLDS_TEXT;
     if (*holds != HOLDS_TIMES)
         return true;
     if (!times_reserve(&builder->seen[column].times, builder->capacity))

@@ -266,8 +266,7 @@ static lineal_status refuse_units(const Builder *builder, size_t input, lineal_e
 }
 
 lineal_status categories_encode(Builder *builder, FILE *notes, lineal_error *error) {
-    if (builder->from_file && !builder->like &&
-        builder->settings->table_rules >= LATEST_TABLE_RULES)
+    if (builder->from_file && !builder->like)
         for (size_t input = 0; input < builder->roles->inputs; input++)
             TRY(refuse_units(builder, input, error));
     lineal_table *raw = builder->table;

@@ -67,7 +67,7 @@ static bool find_kind(const Builder *builder, const lineal_column *column, size_
         free(cell);
     }
     const bool numbers = kinds[CELL_NUMBER] && kinds[CELL_MISSING] && !kinds[CELL_TEXT];
-    const bool dates = reads_dates(builder->settings) && date_votes_won(&votes);
+    const bool dates = builder->settings->dates != DATES_OFF && date_votes_won(&votes);
     *holds = column->type == LINEAL_NUMBERS || numbers ? HOLDS_NUMBERS
              : !has_texts(column) || dates             ? HOLDS_TIMES
                                                        : HOLDS_TEXT;

@@ -14,7 +14,7 @@ CellKind layout_kind(const Layout *layout, const Record *record, size_t column) 
     const char *cell = record->cells[column];
     double value;
     const CellKind kind = cell_read(cell, 0, &value);
-    if (kind != CELL_TEXT || layout->first_rules)
+    if (kind != CELL_TEXT)
         return kind;
     return cell_is_error(cell)                             ? CELL_MISSING
            : layout->dated[column] && time_read(cell).kind ? CELL_NUMBER
@@ -106,7 +106,7 @@ bool layout_is_comment(const Layout *layout, const Record *record) {
         return false;
     if (!record_fits(&layout->sample, record) || !first[1] || first[1] == ' ')
         return true;
-    if (cell_is_error(first) && !layout->first_rules)
+    if (cell_is_error(first))
         return false;
     if (layout->numeric[0])
         return !isupper((unsigned char)first[1]) || !count_kind(layout, record, CELL_NUMBER, true);
@@ -231,7 +231,7 @@ static bool names_groups(const Layout *layout, const Record *upper, const Record
                 (!strcmp(upper->cells[column], upper->cells[column - 1]) &&
                  strcmp(lower->cells[column], lower->cells[column - 1]) != 0);
     }
-    return spans && !layout->first_rules;
+    return spans;
 }
 
 /* The header is the line above the rows, or the one before that if it stands over a line of units.
@@ -256,7 +256,7 @@ static size_t find_header(const Layout *layout, size_t first_row) {
  * spaces, its '#' may be a cell of its own. Returns `otherwise` if it does not. */
 static size_t find_commented_header(const Layout *layout, size_t first_row, size_t otherwise) {
     const Sample *sample = &layout->sample;
-    if (layout->first_rules || !first_row)
+    if (!first_row)
         return otherwise;
     for (size_t i = 0; i < first_row; i++)
         if (!layout_is_comment(layout, &sample->records[i]))
@@ -293,7 +293,7 @@ static void remove_hash(Record *header, const Sample *sample) {
 static void start_rows(Layout *layout, const Record *header, size_t first) {
     const Sample *sample = &layout->sample;
     if (header && first < sample->count && header + 1 == &sample->records[first] &&
-        !layout->first_rules && is_line_of_dashes(header + 1))
+        is_line_of_dashes(header + 1))
         first++;
     layout->header = header;
     layout->last_line_above = first ? sample->records[first - 1].line : 0;
@@ -380,30 +380,19 @@ static lineal_status find_expected_rows(Layout *layout, int64_t header_setting,
 
 lineal_status layout_detect(Layout *layout, const lineal_settings *settings, lineal_error *error) {
     Sample *sample = &layout->sample;
-    layout->first_rules = settings->table_rules == FIRST_TABLE_RULES;
     layout->dated = calloc(sample->width, sizeof *layout->dated);
     layout->numeric = calloc(sample->width, sizeof *layout->numeric);
     if (!layout->dated || !layout->numeric)
         return OUT_OF_MEMORY(error);
-    if (reads_dates(settings))
+    if (settings->dates != DATES_OFF)
         find_dated_columns(layout, settings);
     find_numeric_columns(layout, settings);
-    lineal_status status = find_expected_rows(layout, settings->header, error);
-    if (!status && layout->header && !layout->first_rules)
+    TRY(find_expected_rows(layout, settings->header, error));
+    if (layout->header)
         remove_hash(&sample->records[layout->header - sample->records], sample);
     layout->decimal_mark = settings->decimal == DECIMAL_COMMA ? ',' : '.';
-    if (status || settings->decimal != AUTO)
-        return status;
-    if (!find_decimal_mark(layout))
-        return OUT_OF_MEMORY(error);
-    /* Older rules doubt nothing but commas alone in the sample. */
-    Marks *marks = &layout->marks;
-    if (settings->table_rules < LATEST_TABLE_RULES &&
-        (marks->semicolons || marks->ambiguous_points || !marks->ambiguous_commas)) {
-        free(marks->columns);
-        marks->columns = NULL;
-    }
-    return LINEAL_OK;
+    return settings->decimal != AUTO || find_decimal_mark(layout) ? LINEAL_OK
+                                                                  : OUT_OF_MEMORY(error);
 }
 
 void layout_clear(Layout *layout) {

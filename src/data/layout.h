@@ -19,7 +19,6 @@ typedef struct {
     Sample sample;
     Expectations expected;
 
-    bool first_rules;       /* --table-rules 1 */
     bool *dated;            /* by column: dates or times */
     bool *numeric;          /* by column: mostly numbers, dates or times */
     bool has_numbers;       /* some column is */

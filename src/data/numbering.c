@@ -116,8 +116,7 @@ bool numbering_judge(const Builder *builder, size_t input, bool alone, bool *lef
                      FILE *notes) {
     const lineal_table *raw = builder->table;
     const Role *role = &builder->roles->list[input];
-    if (role->holds != HOLDS_NUMBERS || role->kept ||
-        builder->settings->table_rules < LATEST_TABLE_RULES)
+    if (role->holds != HOLDS_NUMBERS || role->kept)
         return true;
     Numbering numbering;
     if (!find_numbering(raw, input, &numbering))

@@ -115,10 +115,12 @@ static lineal_status assign(Roles *roles, const Layout *layout, const lineal_set
                             bool *marks, lineal_error *error) {
     size_t width = layout->sample.width, target = width - 1;
     bool *ignored = marks, *categorical = marks + width, *kept = marks + 2 * width;
+    const bool keeps_all =
+        !strcmp(settings->keep, "all") && !count_named(layout, "all", &(size_t){0});
     lineal_status status = mark_columns(layout, "--ignore", settings->ignore, ignored, error);
     if (!status)
         status = mark_columns(layout, "--categorical", settings->categorical, categorical, error);
-    if (!status)
+    if (!status && !keeps_all)
         status = mark_columns(layout, "--keep", settings->keep, kept, error);
     if (!status)
         status = roles_find_weights(roles, layout, settings, error);
@@ -142,7 +144,7 @@ static lineal_status assign(Roles *roles, const Layout *layout, const lineal_set
     for (size_t column = roles->skipped_index; column < width; column++)
         if (!ignored[column] && column != target) {
             roles->list[roles->inputs] = role_of(layout, column, categorical[column]);
-            roles->list[roles->inputs++].kept = kept[column] || categorical[column];
+            roles->list[roles->inputs++].kept = keeps_all || kept[column] || categorical[column];
         }
     if (target != NO_COLUMN && layout->dated[target] && settings->task == TASK_CLASSIFY)
         categorical[target] = true;

@@ -39,17 +39,9 @@ struct lineal_table {
     char *origin, *notes;
     size_t width;  /* columns in the file */
     bool named;    /* the names come from a header */
-    bool verbatim; /* categories and labels are compared byte for byte, as under the first rules */
+    bool verbatim; /* categories and labels are compared byte for byte */
     lineal_table_gaps gaps;
 };
-
-/* The first --table-rules know no dates, spreadsheet errors or Unicode normalisation. Those before
- * the latest tell totals by their name, and keep every column of numbers. */
-enum { FIRST_TABLE_RULES = 1, LATEST_TABLE_RULES = 3 };
-
-static inline bool reads_dates(const lineal_settings *settings) {
-    return settings->dates != DATES_OFF && settings->table_rules != FIRST_TABLE_RULES;
-}
 
 typedef struct {
     size_t first, count;

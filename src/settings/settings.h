@@ -51,7 +51,8 @@ struct lineal_settings {
     char target[SETTING_TEXT_SIZE], ignore[SETTING_TEXT_SIZE], categorical[SETTING_TEXT_SIZE];
     char keep[SETTING_TEXT_SIZE];
     char weights[SETTING_TEXT_SIZE], sigma[SETTING_TEXT_SIZE];
-    int64_t task, delimiter, header, decimal, dates, table_rules;
+    int64_t task, delimiter, header, decimal, dates;
+    bool verbatim; /* as in a table; no flag sets it, but a checkpoint may */
 
     int64_t loss, registers;
 

@@ -20,7 +20,7 @@ static const SettingRow rows[] = {
     ROW(TABLE, ignore, "ignore", TEXT, "COLS", "", 0, 0,
         "Columns to leave out: names or numbers, with commas between"),
     ROW(TABLE, keep, "keep", TEXT, "COLS", "", 0, 0,
-        "Columns to use although they seem only to number the rows"),
+        "Columns to use although they seem only to number the rows; all is every named one"),
     ROW(TABLE, categorical, "categorical", TEXT, "COLS", "", 0, 0,
         "Columns whose numbers are only names of categories"),
     ROW(TABLE, weights, "weights", TEXT, "COLUMN", "", 0, 0,
@@ -34,8 +34,6 @@ static const SettingRow rows[] = {
     ROW(TABLE, decimal, "decimal", CHOICE, "auto|point|comma", "auto", 0, 0, "The decimal mark"),
     ROW(TABLE, dates, "dates", CHOICE, "auto|day-first|month-first|off", "auto", 0, 0,
         "How to read a date such as 01/02/2024; off reads dates and times as text"),
-    ROW(TABLE, table_rules, "table-rules", COUNT, "N", "3", 1, 3,
-        "Version of the rules for reading tables; a checkpoint brings its own"),
 
     ROW(SCORING, loss, "loss", CHOICE,
         "auto|squared|absolute|error|balanced|log|relative|huber|own|hamming", "auto", 0, 0,

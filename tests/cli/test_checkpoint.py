@@ -81,7 +81,7 @@ class CheckpointTest(CommandTest):
             (whole[:-1], "checksum"),
             (whole[:100], "checksum"),
             (whole[:-40] + bytes([whole[-40] ^ 1]) + whole[-39:], "checksum"),
-            (whole.replace(b'"version":1', b'"version":2'), "later Lineal"),
+            (whole.replace(b'"version":2', b'"version":3'), "later Lineal"),
             (b"a,b\n1,2\n", "not a checkpoint"),
             (b"", "empty"),
         ]:

@@ -1,6 +1,7 @@
-"""Files whose table is read differently under each version of the rules.
+"""Files of earlier releases, which read their tables differently.
 
-The fixtures are never regenerated. Release 0.1.0 wrote those of version 1.
+The fixtures are never regenerated. Release 0.1.0 wrote those of version 1 with dates, and 0.2.0 the
+other checkpoints here. The digests are what those releases reach.
 """
 
 import json
@@ -30,6 +31,23 @@ class VersionTest(CommandTest):
         self.assertEqual(found["digest"], EXPECTED["digest"])
         self.assertEqual(found["data"]["features"], EXPECTED["features"])
         self.assertEqual(json.loads(self.read("model.json"))["version"], 1)
+
+    def resumed(self, name):
+        table, checkpoint = FIXTURES / f"table-{name}.csv", FIXTURES / f"checkpoint-1-{name}"
+        return ["run", table, "--resume", checkpoint, "--generations", 8]
+
+    def test_an_old_checkpoint_keeps_its_row_numbers_and_amounts(self):
+        found = self.json(*self.resumed("numbered"))
+        self.assertEqual(found["data"]["features"], ["Id", "x"])
+        self.assertEqual(found["digest"], "2b76fc44b94bcbf7c37e7be11b15e34b")
+
+    def test_an_old_checkpoint_asks_for_a_decimal_mark_that_is_now_in_doubt(self):
+        self.refused(1, "pass --decimal point for decimals", *self.resumed("grouped"))
+        found = self.json(*self.resumed("grouped"), "--decimal", "point")
+        self.assertEqual(found["digest"], "4a749420fcf8398e3dbcde6add08c208")
+
+    def test_an_old_checkpoint_whose_rows_now_differ_is_refused_with_the_cause(self):
+        self.refused(1, "told rows of totals", *self.resumed("total"))
 
     def test_a_new_run_reads_the_same_table_by_today_s_rules(self):
         found = self.json("run", TABLE, "--generations", 0, "--model", "model.json")

@@ -121,7 +121,7 @@ TEST(text_among_dates_is_refused_and_what_only_resembles_dates_stays_text) {
     const char *const texts[][2] = {
         {typo, "categorical t"},
         {"t,y\n2010-11,1\n2011-12,2\n2012-13,3\n", ""},
-        {"t,y\n2023-02-27,1\n2023-02-28,2\n2023-03-01,3\n", "table-rules 1"}};
+        {"t,y\n2023-02-27,1\n2023-02-28,2\n2023-03-01,3\n", "dates off"}};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         assert_values(table_of(texts[i][0], texts[i][1], NULL), 3, 3,
                       (float[]){1, 0, 0, 1, 0, 1, 0, 2, 0, 0, 1, 3});

@@ -26,11 +26,6 @@ TEST(a_mark_that_may_group_thousands_is_asked_about) {
     }
 }
 
-TEST(older_rules_read_what_their_checkpoints_had) {
-    assert_last_target("m2;rent\n81;972\n84;1.008\n", "table-rules 2", 1.008F);
-    assert_unreadable("m2\trent\n84\t1,008\n", "table-rules 2", NULL, "the comma in '1,008'");
-}
-
 TEST(other_numbers_settle_it) {
     assert_last_target("m2;rent\n81,5;972\n84;1.008\n", "", 1008);
     assert_last_target("m2;rent\n81;1.000.000\n84;1.008\n", "", 1008);
@@ -60,6 +55,5 @@ TEST(rows_past_the_first_thousand_count_too) {
     assert_last_target(text, "", 2.5F);
 }
 
-RUN_TESTS(CASE(a_mark_that_may_group_thousands_is_asked_about),
-          CASE(older_rules_read_what_their_checkpoints_had), CASE(other_numbers_settle_it),
+RUN_TESTS(CASE(a_mark_that_may_group_thousands_is_asked_about), CASE(other_numbers_settle_it),
           CASE(three_decimals_stay_decimals), CASE(rows_past_the_first_thousand_count_too))

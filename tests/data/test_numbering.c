@@ -30,7 +30,8 @@ TEST(an_identifier_is_left_out_and_can_be_kept) {
     assert_outcome(numbered("Row ID", in_order, ""), 1, "pass --keep 1.");
     assert_outcome(numbered("Id", in_order, "keep Id"), 2, "");
     assert_outcome(numbered("", in_order, "keep 1"), 2, "");
-    assert_outcome(numbered("Id", in_order, "table-rules 2"), 2, "");
+    assert_outcome(numbered("Id", in_order, "keep all"), 2, "");
+    assert_outcome(numbered("", in_order, "keep all"), 1, "");
     assert_outcome(numbered("Id", in_order, "ignore x"), 1, "Warning: 'Id' seems only to number");
 }
 

@@ -153,9 +153,6 @@ TEST(two_encodings_of_a_word_are_one_category_and_one_class) {
     lineal_table *table = table_of(text, "", NULL);
     assert_values(table_of("k,y\ncafe\u0301,A\u030a\n", "", table), 1, 2, (float[]){1, 0, 1});
     assert_values(table, 3, 2, (float[]){1, 0, 1, 1, 0, 1, 0, 1, 0});
-    table = table_of(text, "table-rules 1", NULL);
-    assert_true(table->features == 3 && table->classes == 3);
-    lineal_table_destroy(table);
 }
 
 TEST(truth_values_match_in_another_program_s_case) {

@@ -50,7 +50,6 @@ TEST(a_firm_named_total_keeps_its_rows_and_their_place) {
                    "130 210 170 190 200 150 240");
     assert_targets(HEADER "Total,3,15,190\n" NORTH "Total,2,16,200\n" SOUTH, "",
                    "190 130 210 170 200 150 240");
-    assert_targets(middle, "table-rules 2", "130 210 170 150 240");
     assert_values(table_of("k,t,w,y\nTotal,2024-01-03,1,1700000005\nb,2024-01-01,2,1700000001\n",
                            "weights w", NULL),
                   2, 3, (float[]){1, 2, 0, 1700000005.0F, 0, 0, 1, 1700000001.0F});

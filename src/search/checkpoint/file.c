@@ -66,12 +66,12 @@ static json_t *header_of(Checkpointer *saved, const Population *population, cons
             failed |=
                 json_array_append_new(milestones, json_pack("[I f I]", (json_int_t)at->generation,
                                                             at->loss, (json_int_t)at->size));
-    json_t *header =
-        json_pack("{ss si ss so so ss ss sI so}", "format", "lineal-checkpoint", "version",
-                  CHECKPOINT_VERSION, "release", lineal_version(), "settings", settings,
-                  "operators", json_of_own_operators(&saved->islands->settings->own), "table",
-                  table_fingerprint(saved), "note", note ? note : "", "generation",
-                  (json_int_t)population->generation, "milestones", milestones);
+    json_t *header = json_pack(
+        "{ss si ss so sb so ss ss sI so}", "format", "lineal-checkpoint", "version",
+        CHECKPOINT_VERSION, "release", lineal_version(), "settings", settings, "verbatim",
+        saved->table->verbatim, "operators", json_of_own_operators(&saved->islands->settings->own),
+        "table", table_fingerprint(saved), "note", note ? note : "", "generation",
+        (json_int_t)population->generation, "milestones", milestones);
     if (failed)
         json_decref(header);
     return failed ? NULL : header;
@@ -143,6 +143,20 @@ lineal_status checkpoint_write(Checkpointer *saved, const Population *population
     return status;
 }
 
+/* Version 1 named the rules that its table was read by, or else had the first. Those before the
+ * third kept every column of numbers, and the first knew no dates and compared texts byte for byte.
+ * False without memory. */
+static bool migrate_table_rules(json_t *header) {
+    json_t *settings = json_object_get(header, "settings");
+    const char *named = json_string_value(json_object_get(settings, "table-rules"));
+    const long rules = named ? strtol(named, NULL, 10) : 1;
+    json_object_del(settings, "table-rules");
+    if (rules < 3 && json_object_set_new(settings, "keep", json_string("all")))
+        return false;
+    return rules > 1 || (!json_object_set_new(settings, "dates", json_string("off")) &&
+                         !json_object_set_new(header, "verbatim", json_true()));
+}
+
 /* The version is read first, since a later one may be checked in another way. */
 static lineal_status open_bytes(lineal_checkpoint *checkpoint, size_t size, lineal_error *error) {
     static const char start[] = "{\"format\":\"lineal-checkpoint\"";
@@ -157,7 +171,14 @@ static lineal_status open_bytes(lineal_checkpoint *checkpoint, size_t size, line
         return FAIL(error, LINEAL_BAD_DATA, "it is damaged or cut short: its checksum is wrong");
     checkpoint->records = newline + 1;
     checkpoint->end = bytes + body;
-    return LINEAL_OK;
+    json_t *settings;
+    if (json_unpack(checkpoint->header, "{si so}", "version", &checkpoint->version, "settings",
+                    &settings) ||
+        !json_is_object(settings))
+        return FAIL(error, LINEAL_BAD_DATA, "its header lacks the settings");
+    return checkpoint->version > 1 || migrate_table_rules(checkpoint->header)
+               ? LINEAL_OK
+               : OUT_OF_MEMORY(error);
 }
 
 static lineal_status read_file(lineal_checkpoint *checkpoint, const char *path,

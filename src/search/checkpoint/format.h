@@ -1,6 +1,7 @@
-/* Checkpoint files, at format version 1:
+/* Checkpoint files, at format version 2:
  *
- *   a line of JSON   format, version, settings, operators, table, note, generation, milestones
+ *   a line of JSON   format, version, settings, verbatim, operators, table, note, generation,
+ *                    milestones
  *   for each island  a Record and its instructions for each program, and then for each of the
  *                    SIZE_BANDS bands of its front
  *   16 bytes         XXH3-128 of all before it, in xxHash's canonical order
@@ -12,7 +13,7 @@
 #include "base/stored.h"
 #include "search/checkpoint/checkpoint.h"
 
-enum { CHECKPOINT_VERSION = 1 };
+enum { CHECKPOINT_VERSION = 2 };
 
 /* Only `length` is set for the population, which is scored afresh. */
 typedef struct {
@@ -23,7 +24,8 @@ typedef struct {
 
 struct lineal_checkpoint {
     char *name, *bytes;
-    json_t *header;
+    int version;
+    json_t *header;            /* as the latest version has it */
     const char *records, *end; /* within `bytes` */
 };
 

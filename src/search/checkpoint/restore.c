@@ -45,9 +45,7 @@ lineal_status lineal_checkpoint_settings(const lineal_checkpoint *checkpoint,
             return status;
         }
     }
-    /* A checkpoint that names no rules was made under the first. */
-    if (!json_object_get(stored, "table-rules"))
-        settings_suggest(&merged, "table-rules", "1");
+    merged.verbatim = json_is_true(json_object_get(checkpoint->header, "verbatim"));
     *settings = merged;
     return LINEAL_OK;
 }
@@ -117,7 +115,12 @@ static lineal_status restore(Checkpointer *saved, Population *population,
         generation > INT64_MAX / 2)
         return FAIL(error, LINEAL_BAD_DATA, "its header lacks the table or the generation");
     if (strcmp(fingerprint, table_fingerprint(saved)) != 0)
-        return FAIL(error, LINEAL_BAD_DATA, "it was made on other rows or columns than these");
+        return FAIL(
+            error, LINEAL_BAD_DATA, "it was made on other rows or columns than these%s",
+            checkpoint->version > 1
+                ? ""
+                : "; if the file is the same, the release that made it told rows of totals, "
+                  "headers or gaps differently, so remove such lines or start a new run");
     json_t *operators = json_of_own_operators(&saved->islands->settings->own);
     if (!operators)
         return OUT_OF_MEMORY(error);
