@@ -71,7 +71,7 @@ bool add_pair(causal_study *study, Point point, const causal_trial *baseline,
     const causal_profiler *profiler = study->profiler;
     const causal_trial untimed = {.units = baseline->units};
     double before = baseline->seconds;
-    double after = causal_predict_nested(profiler, study->work ? baseline : &untimed, experiment);
+    double after = causal_predict_seconds(profiler, study->work ? baseline : &untimed, experiment);
     double naive = before * share_in(profiler, baseline, point.phase) * experiment->speedup;
     const double values[SERIES_COUNT] = {before, after, before - extent * (before - after - naive),
                                          virtual_work(profiler, baseline, experiment),

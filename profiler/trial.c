@@ -71,8 +71,8 @@ double virtual_work(const causal_profiler *profiler, const causal_trial *trial,
     return (total_work(profiler, trial) - saved) / (double)trial->units;
 }
 
-double causal_predict_nested(const causal_profiler *profiler, const causal_trial *baseline,
-                             const causal_trial *experiment) {
+double causal_predict_seconds(const causal_profiler *profiler, const causal_trial *baseline,
+                              const causal_trial *experiment) {
     if (!baseline || !experiment)
         return NAN;
     double seconds = experiment->seconds * (1 - experiment->speedup) * (double)baseline->units /
@@ -80,10 +80,6 @@ double causal_predict_nested(const causal_profiler *profiler, const causal_trial
     double expected = virtual_work(profiler, baseline, experiment),
            found = virtual_work(profiler, experiment, experiment);
     return expected > 0 && found > 0 ? seconds * expected / found : seconds;
-}
-
-double causal_predict(const causal_trial *baseline, const causal_trial *experiment) {
-    return causal_predict_nested(NULL, baseline, experiment);
 }
 
 void causal_progress(causal_thread *thread) {

@@ -59,6 +59,14 @@ lineal_run *finished_run(const lineal_table *table, const lineal_settings *setti
     return run;
 }
 
+const lineal_front *front_of(lineal_run *run) {
+    static lineal_model *models[2];
+    lineal_model_destroy(models[1]);
+    models[1] = models[0];
+    assert_ok(lineal_run_model(run, LINEAL_CHOSEN, models, &test_error));
+    return lineal_model_front(*models);
+}
+
 void force_sharing(Engine *engine) {
     if (engine->settings.cache != AUTO || !backend_table[engine->next.config.backend].tiled)
         return;

@@ -40,6 +40,8 @@ lineal_programs *programs_of(const char *text);
 lineal_table *generated_table(size_t rows, size_t features);
 lineal_evaluator *evaluator_for(const lineal_table *table, const char *settings);
 lineal_run *finished_run(const lineal_table *table, const lineal_settings *settings);
+/* The result lasts through one more call. */
+const lineal_front *front_of(lineal_run *run);
 
 /* Under cache auto, makes a vector engine share whatever its cost model would choose. */
 void force_sharing(Engine *engine);

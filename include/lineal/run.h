@@ -56,13 +56,10 @@ LINEAL_API const lineal_settings *lineal_run_settings(const lineal_run *run);
 /* 32 hex digits over the last finished population and its losses; valid until the next call. */
 LINEAL_API const char *lineal_run_digest(lineal_run *run);
 
-/* Makes models of the front and chooses from them. It is empty until the run has been advanced, and
- * if memory runs out. If generation 0 was cut short, it holds the best that had been scored. Valid
- * until the next call on the run. */
-LINEAL_API const lineal_front *lineal_run_front(lineal_run *run);
-
-/* Gives a candidate in the front, or LINEAL_CHOSEN, as lineal_model_pick does. Its readout is
- * fitted to the search and validation rows together. */
+/* Makes models of the front, chooses from them, and gives a candidate or LINEAL_CHOSEN as
+ * lineal_model_pick does. Its readout is fitted to the search and validation rows together. If
+ * generation 0 was cut short, the front holds the best that had been scored. Fails with
+ * LINEAL_BAD_SETTING until the run has been advanced. */
 LINEAL_API lineal_status lineal_run_model(lineal_run *run, size_t candidate, lineal_model **model,
                                           lineal_error *error);
 

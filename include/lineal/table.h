@@ -63,10 +63,7 @@ LINEAL_API lineal_status lineal_table_from_columns(const lineal_column *columns,
                                                    const lineal_settings *settings,
                                                    lineal_table **table, lineal_error *error);
 
-/* Names a feature, or for the number of features the target; and labels a class. Texts are UTF-8.
- */
-LINEAL_API lineal_status lineal_table_set_name(lineal_table *table, size_t column, const char *name,
-                                               lineal_error *error);
+/* Labels a class, in UTF-8. */
 LINEAL_API lineal_status lineal_table_set_label(lineal_table *table, size_t class_number,
                                                 const char *label, lineal_error *error);
 

@@ -181,12 +181,10 @@ CAUSAL_API void causal_end(causal_profiler *profiler, causal_trial *trial);
 
 /* The seconds that the baseline's work would take with the experiment's speedup. The same work can
  * run slower under delays, as caches go cold, or faster, as the memory bus is freed; that change is
- * measured and taken out. */
-CAUSAL_API double causal_predict(const causal_trial *baseline, const causal_trial *experiment);
-/* The same for the trials of a profiler that has parts. */
-CAUSAL_API double causal_predict_nested(const causal_profiler *profiler,
-                                        const causal_trial *baseline,
-                                        const causal_trial *experiment);
+ * measured and taken out. `profiler` may be NULL if it has no parts. */
+CAUSAL_API double causal_predict_seconds(const causal_profiler *profiler,
+                                         const causal_trial *baseline,
+                                         const causal_trial *experiment);
 
 /* The saving over pairs of times. A fifth of the pairs at each extreme are left out as noise. */
 CAUSAL_API causal_estimate causal_saving(const double *before, const double *after, size_t pairs);

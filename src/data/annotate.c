@@ -1,27 +1,10 @@
-/* Giving a new table names, labels and weights. */
+/* Giving a new table labels and weights. */
 #include "base/error.h"
 #include "data/table.h"
 
 #include "data/unicode.h"
 #include <float.h>
 #include <stdlib.h>
-
-lineal_status lineal_table_set_name(lineal_table *table, size_t column, const char *name,
-                                    lineal_error *error) {
-    REQUIRE(table, error);
-    REQUIRE(name, error);
-    if (column > table->features || table->info[column].category)
-        return FAIL(error, LINEAL_BAD_SETTING, "the table has no column %zu of its own to name",
-                    column);
-    lineal_status status = check_utf8(name, error);
-    if (status)
-        return status;
-    table->named = table->named || column < table->features;
-    return table_print(&table->names[column], "%s", name) &&
-                   table_print(&table->info[column].source, "%s", name)
-               ? LINEAL_OK
-               : OUT_OF_MEMORY(error);
-}
 
 lineal_status lineal_table_set_label(lineal_table *table, size_t class_number, const char *label,
                                      lineal_error *error) {

@@ -130,7 +130,7 @@ static bool play_role(Check *check, size_t role, size_t replica) {
 static void record_chunk(Check *check) {
     const causal_trial *slow = &check->trials[SLOW_TIMED];
     check->series[SLOW_DELAYED][check->chunks] =
-        causal_predict_nested(check->replicas->profiler, slow, &check->trials[SLOW_DELAYED]);
+        causal_predict_seconds(check->replicas->profiler, slow, &check->trials[SLOW_DELAYED]);
     check->series[SLOW_PHASE][check->chunks] = slow->worked[check->phase];
     check->series[FAST_PHASE][check->chunks] = check->trials[FAST_TIMED].worked[check->phase];
     check->phase_work += slow->worked[check->phase];

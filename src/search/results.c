@@ -42,15 +42,6 @@ static lineal_status update_model(lineal_run *run, lineal_error *error) {
     return LINEAL_OK;
 }
 
-const lineal_front *lineal_run_front(lineal_run *run) {
-    if (!run || pool_check(run_pool(run), NULL))
-        return NULL;
-    run->no_front = (lineal_front){.search_rows = engine_columns(run->search.engine, 0)->rows,
-                                   .validation_rows = run->search.validation_rows,
-                                   .notes = ""};
-    return update_model(run, NULL) ? &run->no_front : &run->model->front;
-}
-
 lineal_status lineal_run_model(lineal_run *run, size_t candidate, lineal_model **model,
                                lineal_error *error) {
     REQUIRE(model, error);

@@ -65,7 +65,6 @@ struct lineal_run {
     char digest[33];
     lineal_model *model; /* with the front; made when it is asked for */
     bool model_is_current;
-    lineal_front no_front;
 };
 
 /* The part of a worker's share that lies on one island. */

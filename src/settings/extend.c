@@ -14,7 +14,7 @@ lineal_status lineal_settings_add_operator(lineal_settings *settings, const char
     if (name[length] || length < 3 || length >= OWN_NAME_SIZE)
         return FAIL(error, LINEAL_BAD_SETTING, "an operator's name must be 3 to %d letters",
                     OWN_NAME_SIZE - 1);
-    /* A name that was free in the first release stays so. */
+    /* Scripts bring their own asin, and, xor and so on, which then hide the built-in ones. */
     const int taken = operator_named(name, length, &settings->own);
     if (taken >= 0 && (taken < LINEAL_ASIN || is_own(taken)))
         return FAIL(error, LINEAL_BAD_SETTING, "there already is an operator called '%s'", name);

@@ -70,7 +70,7 @@ TEST(one_readout_is_fitted_to_all_rows) {
     lineal_run *run = finished_run(
         table,
         settings_of("readout 1 ops add population 8 generations 1 validation 0 sample unlimited"));
-    assert_int_equal(lineal_run_front(run)->search_rows, 9000);
+    assert_int_equal(front_of(run)->search_rows, 9000);
     const double expected = leave_one_out_of_a_line(table->columns[0], table->columns[1], 9000);
     assert_between(lineal_run_progress(run)->best_loss / expected, 1 - 2e-5, 1 + 2e-5);
     lineal_run_destroy(run);

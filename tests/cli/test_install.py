@@ -8,7 +8,9 @@ from pathlib import Path
 from harness import LINEAL, CommandTest
 
 ROOT = Path(__file__).parents[2]
-SYMBOLS = (ROOT / "tests" / "fixtures" / "symbols.txt").read_text().split()
+HEADERS = [*(ROOT / "include" / "lineal").glob("*.h"), ROOT / "profiler" / "include" / "causal.h"]
+DECLARED = r"(?m)^(?:LINEAL|CAUSAL)_API\s[^(;]*?(\w+)\("
+SYMBOLS = sorted(name for header in HEADERS for name in re.findall(DECLARED, header.read_text()))
 
 
 class InstallTest(CommandTest):
@@ -41,6 +43,11 @@ class InstallTest(CommandTest):
                     sorted(re.findall(r"(?m)^\w+ \w (\w+)$", self.shell(listing))), expected
                 )
             self.assertIn(f"soname: [lib{name}.so.0]", self.shell(f"readelf -d '{shared}'"))
+
+    def test_every_public_function_is_tried_with_wrong_arguments(self):
+        calls = (ROOT / "tests" / "library" / "test_arguments.c").read_text()
+        self.assertGreater(len(SYMBOLS), 100)
+        self.assertEqual(set(SYMBOLS) - set(re.findall(r"(?m)^ +[A-Z]+\(\s*(\w+),", calls)), set())
 
     def test_examples_build_with_pkg_config_alone(self):
         where = {

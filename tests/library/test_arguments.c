@@ -113,7 +113,6 @@ static void table_calls(void) {
     STATUS(lineal_table_from_columns, COLUMNS, COUNT(2), COUNT(ROWS), INDEX(0), OPTIONAL(settings),
            NEEDED(&new_table));
     STATUS(lineal_table_generate, COUNT(ROWS), COUNT(FEATURES), NEEDED(&new_table));
-    STATUS(lineal_table_set_name, NEEDED(table), INDEX(1), NEEDED("name"));
     STATUS(lineal_table_set_label, NEEDED(classes), INDEX(1), NEEDED("label"));
     STATUS(lineal_table_set_weights, NEEDED(table), NEEDED(floats));
     STATUS(lineal_table_set_targets, NEEDED(table), NEEDED(floats), COUNT(2));
@@ -210,7 +209,6 @@ static void run_calls(void) {
     VALUE(lineal_run_stage, !result, NEEDED(run()), INDEX(0));
     VALUE(lineal_run_settings, !result, NEEDED(run()));
     VALUE(lineal_run_digest, !result, NEEDED(run()));
-    VALUE(lineal_run_front, !result, NEEDED(run()));
     VALUE(lineal_run_milestone, !result, NEEDED(run()), INDEX(0));
     STATUS(lineal_run_model, NEEDED(run()), VARY(0, HUGE_SIZE, MUST_FAIL, LINEAL_CHOSEN),
            NEEDED(&new_model));
@@ -314,8 +312,8 @@ static void profiler_calls(void) {
           VARY(0, INT32_MAX, MUST_FAIL, VARY(0, INT32_MIN, MAY_PASS, 0)), INT_INDEX(0));
     VOID(causal_begin, OPTIONAL(profiler), INT_INDEX(1), REAL(0.5, MAY_PASS));
     VOID(causal_end, OPTIONAL(profiler), OPTIONAL(&trial));
-    VALUE(causal_predict, !(result > 0), NEEDED(&trial), NEEDED(&trial));
-    VALUE(causal_predict_nested, !(result > 0), OPTIONAL(profiler), NEEDED(&trial), NEEDED(&trial));
+    VALUE(causal_predict_seconds, !(result > 0), OPTIONAL(profiler), NEEDED(&trial),
+          NEEDED(&trial));
     VALUE(causal_saving, isnan(result.value), NEEDED(doubles), NEEDED(doubles), COUNT(8));
     VALUE(causal_count_events, !result, NEEDED(profiler), OPTIONAL(""));
     VALUE(causal_event, !result, NEEDED(watched()), INT_INDEX(1), OPTIONAL(&unavailable));
@@ -397,17 +395,5 @@ TEST(a_wrong_argument_is_refused_and_never_crashes) {
     assert_int_equal(faults, 0);
 }
 
-/* test_install.py holds that list to what the libraries export. */
-TEST(every_exported_function_has_a_line) {
-    FILE *symbols = fopen(FIXTURES "/symbols.txt", "re");
-    size_t count = 0, missing = 0;
-    for (char name[128]; fscanf(symbols, "%127s", name) == 1; count++)
-        if (!has_line_for(all_calls, name))
-            missing += fprintf(stderr, "%s has no line in %s\n", name, __FILE__) > 0;
-    fclose(symbols);
-    assert_int_equal(missing, 0);
-    assert_true(count > 100);
-}
-
-RUN_TESTS(CASE(a_wrong_argument_is_refused_and_never_crashes),
-          CASE(every_exported_function_has_a_line))
+/* cli/test_install.py sees that every public function has a line here. */
+RUN_TESTS(CASE(a_wrong_argument_is_refused_and_never_crashes))

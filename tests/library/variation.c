@@ -106,11 +106,3 @@ size_t vary_arguments(void (*calls)(void)) {
     munmap(report, sizeof *report);
     return faults;
 }
-
-bool has_line_for(void (*calls)(void), const char *function) {
-    list_functions(calls);
-    for (size_t i = 0; i < function_count; i++)
-        if (!strcmp(functions[i], function))
-            return true;
-    return false;
-}

@@ -65,5 +65,3 @@ extern lineal_error *call_error;
 
 /* `calls` is made of such lines. Prints each call that went wrong, and returns their number. */
 size_t vary_arguments(void (*calls)(void));
-
-bool has_line_for(void (*calls)(void), const char *function);

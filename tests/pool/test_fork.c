@@ -112,7 +112,8 @@ static void run_is_refused(void) {
     EXPECT(lineal_run_advance(run, 1, 0) == LINEAL_SYSTEM);
     EXPECT(refused(lineal_run_model(run, LINEAL_CHOSEN, &(lineal_model *){0}, &test_error)));
     EXPECT(refused(lineal_run_save(run, "/dev/null", NULL, &test_error)));
-    EXPECT(!lineal_run_front(run) && !lineal_run_digest(run));
+    EXPECT(lineal_run_model(run, LINEAL_CHOSEN, &(lineal_model *){NULL}, NULL) == LINEAL_SYSTEM &&
+           !lineal_run_digest(run));
     destroy_both();
 }
 

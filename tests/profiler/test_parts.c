@@ -57,7 +57,7 @@ TEST(a_parent_holds_the_time_of_its_parts_and_its_speedup_covers_them) {
         causal_trial experiment = trial_of(profiler, phase, 0.5);
         assert_near(1e3 * experiment.worked[phase], milliseconds[phase], 0.01);
         assert_near(1e3 * experiment.seconds, 30 - milliseconds[phase], 0.01);
-        assert_near(1e3 * causal_predict_nested(profiler, &baseline, &experiment),
+        assert_near(1e3 * causal_predict_seconds(profiler, &baseline, &experiment),
                     15 - milliseconds[phase] / 2, 0.01);
     }
     causal_destroy(profiler);

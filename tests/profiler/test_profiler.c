@@ -68,9 +68,9 @@ TEST(a_prediction_takes_out_a_change_in_the_speed_of_work) {
     const causal_trial baseline = {.units = 2, .seconds = 10, .worked = {6, 4}};
     const causal_trial steady = {FIRST, 0.5, 2, 14, 0, {6, 4}};
     const causal_trial sluggish = {FIRST, 0.5, 1, 14, 0, {6, 4}};
-    assert_true(causal_predict(&baseline, &steady) == 7);
-    assert_true(causal_predict(&baseline, &sluggish) == 7);
-    assert_true(causal_predict(&(causal_trial){.units = 2}, &sluggish) == 14);
+    assert_true(causal_predict_seconds(NULL, &baseline, &steady) == 7);
+    assert_true(causal_predict_seconds(NULL, &baseline, &sluggish) == 7);
+    assert_true(causal_predict_seconds(NULL, &(causal_trial){.units = 2}, &sluggish) == 14);
 }
 
 TEST(intervals_cover_the_truth_through_stalls_and_uneven_pairs) {

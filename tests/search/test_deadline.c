@@ -116,7 +116,7 @@ TEST(the_time_limit_holds_inside_a_program) {
         assert_between(added, 0, 1);
         assert_true(lineal_run_progress(run)->seconds >= added);
         assert_true(seconds_since(start) >= 0.6); /* the limit, and generation 0's grace */
-        assert_int_equal(lineal_run_front(run)->count, 1);
+        assert_int_equal(front_of(run)->count, 1);
         lineal_run_destroy(run);
     }
     lineal_table_destroy(table);

@@ -132,7 +132,7 @@ TEST(the_front_trades_size_for_loss_and_never_worsens) {
             best = MIN(best, run->parents.fitness.losses[slot]);
         assert_true(lineal_run_progress(run)->best_loss == best);
     }
-    const lineal_front *front = lineal_run_front(run);
+    const lineal_front *front = front_of(run);
     assert_true(front->count > 3 && front->search_rows + front->validation_rows == 200);
     assert_in_range(front->validation_rows, 39, 40);
     for (size_t i = 1; i < front->count; i++) {
@@ -156,7 +156,7 @@ TEST(validation_rows_choose_but_are_never_searched) {
         lineal_run_advance(runs[i], 0, 0);
     }
     assert_ok(replicas_agree(runs[0], runs[1], &test_error));
-    const lineal_front *fronts[] = {lineal_run_front(runs[0]), lineal_run_front(runs[1])};
+    const lineal_front *fronts[] = {front_of(runs[0]), front_of(runs[1])};
     assert_int_not_equal(fronts[1]->candidates[fronts[1]->chosen]->size,
                          fronts[0]->candidates[fronts[0]->chosen]->size);
     lineal_run_destroy(runs[0]);

@@ -31,7 +31,7 @@ TEST(asking_before_the_first_generation_changes_no_result) {
     assert_true(lineal_run_notices(asked, given, NULL, 0) > 0);
     assert_ok(lineal_run_advance(asked, 0, 0));
     assert_string_equal(lineal_run_digest(asked), lineal_run_digest(unasked));
-    assert_int_equal(lineal_run_front(asked)->count, lineal_run_front(unasked)->count);
+    assert_int_equal(front_of(asked)->count, front_of(unasked)->count);
     lineal_run_destroy(asked);
     lineal_run_destroy(unasked);
     lineal_table_destroy(table);
