@@ -6,7 +6,7 @@ _lineal() {
     if ((COMP_CWORD == 1)); then
         words=$("$1" --help | sed -n '/^Examples/q; s/^  \([a-z]*\) .*/\1/p')
     else
-        help=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null)
+        help=$("$1" "${COMP_WORDS[1]}" --help-all 2>/dev/null)
         if [[ $word == -* ]]; then
             words=$(grep -oE '^ +(-., )?--[a-z-]+' <<<"$help" | grep -oE -- '--[a-z-]+')
         elif [[ $flag == --* ]]; then

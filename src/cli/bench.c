@@ -182,4 +182,6 @@ const Command bench_command = {
     .groups = ALL_GROUPS,
     .flags = TAKES(FLAG_RANDOM) | TAKES(FLAG_THREAD_LIST) | TAKES(FLAG_FULL) | TAKES(FLAG_REPEATS) |
              TAKES(FLAG_REPORT),
+    .common = (const char *const[]){"threads", "repeats", "full", "random", "generations", "report",
+                                    "json", NULL},
     .run = command};

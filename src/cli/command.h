@@ -65,6 +65,7 @@ typedef struct {
     unsigned groups;             /* of settings */
     const char *const *settings; /* NULL, or the only ones in those groups, ending with NULL */
     unsigned flags;              /* besides --json, --quiet and --config */
+    const char *const *common;   /* NULL, or the flags that --help shows, ending with NULL */
     const char *time_limit;      /* its help, where it does not limit a search */
     lineal_status (*run)(Invocation *invocation, lineal_error *error);
 } Command;

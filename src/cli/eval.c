@@ -135,4 +135,6 @@ const Command eval_command = {
     .most_arguments = 2,
     .groups = LINEAL_GROUP_TABLE | LINEAL_GROUP_SCORING | LINEAL_GROUP_SPEED,
     .flags = TAKES(FLAG_RANDOM) | TAKES(FLAG_OUTPUTS),
+    .common = (const char *const[]){"target", "ignore", "random", "registers", "outputs", "threads",
+                                    "json", NULL},
     .run = command};

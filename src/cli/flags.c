@@ -2,6 +2,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "base/phrase.h"
 #include "cli/command.h"
 #include "settings/settings.h"
 #include <argp.h>
@@ -11,6 +12,7 @@
 /* Sections of --help, in order. A setting's section follows from its group. */
 enum { SECTION_DATA = 1, SECTION_SCORING, SECTION_SEARCH, SECTION_SPEED, SECTION_OUTPUT };
 enum { FIRST_FLAG_KEY = 0x100, FIRST_SETTING_KEY = 0x200, MOST_OPTIONS = 96, HELP_SIZE = 256 };
+enum { HELP_KEY = '?', HELP_ALL_KEY = 0x80, USAGE_KEY };
 
 static const char *const section_titles[] = {[SECTION_DATA] = "Data:",
                                              [SECTION_SCORING] = "Scoring:",
@@ -30,7 +32,7 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
     OPTION(FLAG_HOLDOUT, "holdout", "FRACTION", SECTION_DATA,
            "Keep this share of the rows from the search, to test on (default 0)"),
     OPTION(FLAG_RESUME, "resume", "FILE", SECTION_SEARCH,
-           "Go on from a checkpoint, with its data and settings; new limits replace its own"),
+           "Go on from a checkpoint with its data and settings, or with new limits"),
     OPTION(FLAG_ROW, "row", "N", SECTION_DATA, "The row to trace, counted from 1 (default 1)"),
     OPTION(FLAG_THREAD_LIST, "threads", "auto|N,...", SECTION_SPEED,
            "Workers; a list such as 1,2,4 is studied count by count"),
@@ -54,7 +56,7 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
     OPTION(FLAG_COMMANDS, "commands", NULL, SECTION_SEARCH,
            "The arguments are shell commands, to be timed in turn"),
     OPTION(FLAG_FULL, "full", NULL, SECTION_SEARCH,
-           "The suite at full size; for thesis, 30 runs of 400 generations, which takes hours"),
+           "The suite at full size; for thesis that takes hours"),
     OPTION(FLAG_REPEATS, "repeats", "N", SECTION_SEARCH, "Time the work this many times"),
     OPTION(FLAG_REPORT, "report", "FILE.html", SECTION_OUTPUT, "Write a self-contained report"),
     OPTION(FLAG_COZ, "coz", "FILE", SECTION_OUTPUT, "Write the curves for Coz's viewer"),
@@ -129,6 +131,26 @@ static void list_options(OptionList *list, const Command *command) {
     for (int flag = 0; flag < FLAG_COUNT; flag++)
         if (flags & TAKES(flag))
             add_option(list, flag_options[flag]);
+    list->options[list->count++] =
+        (struct argp_option){"help", HELP_KEY, .doc = "Show the common options", -1};
+    list->options[list->count++] =
+        (struct argp_option){"help-all", HELP_ALL_KEY, .doc = "Show every option"};
+    list->options[list->count++] =
+        (struct argp_option){"usage", USAGE_KEY, .doc = "Show only their names"};
+}
+
+/* One line for each, which argp would wrap. */
+static void print_common_options(const Command *command, const struct argp_option *options) {
+    printf("Usage: lineal %s [OPTION...] %s\n%s.\n\n", command->name, command->arguments,
+           command->summary);
+    for (const char *const *name = command->common; *name; name++) {
+        const struct argp_option *option = options;
+        while (!option->name || strcmp(option->name, *name) != 0)
+            option++;
+        printf("  --%-20s %s\n", PHRASE("%s %s", *name, option->arg ? option->arg : "").text,
+               option->doc);
+    }
+    printf("  --%-20s Show every option\n\nExamples:\n%s\n", "help-all", command->examples);
 }
 
 static void take_setting(Invocation *invocation, const char *name, const char *value,
@@ -155,7 +177,14 @@ static void take_flag(Invocation *invocation, Flag flag, const char *value,
 static error_t take(int key, char *value, struct argp_state *state) {
     Invocation *invocation = state->input;
     const Command *command = invocation->command;
-    if (key == ARGP_KEY_ARG) {
+    if (key == HELP_KEY && command->common) {
+        print_common_options(command, state->root_argp->options);
+        exit(EXIT_SUCCESS);
+    } else if (key == HELP_KEY || key == HELP_ALL_KEY || key == USAGE_KEY) {
+        argp_state_help(state, stdout,
+                        key == USAGE_KEY ? ARGP_HELP_USAGE | ARGP_HELP_EXIT_OK
+                                         : ARGP_HELP_STD_HELP);
+    } else if (key == ARGP_KEY_ARG) {
         if ((int)state->arg_num >= command->most_arguments)
             argp_error(state, "'%s' is one argument too many", value);
         invocation->arguments[invocation->argument_count++] = value;
@@ -191,7 +220,7 @@ void invocation_parse(Invocation *invocation, const Command *command, int argc, 
                                 .args_doc = command->arguments,
                                 .doc = description};
     if (!invocation->settings || !invocation->arguments || !invocation->given ||
-        argp_parse(&parser, argc, argv, 0, NULL, invocation) ||
+        argp_parse(&parser, argc, argv, ARGP_NO_HELP, NULL, invocation) ||
         !(invocation->typed = lineal_settings_create(invocation->settings))) {
         fputs("lineal: out of memory\n", stderr);
         exit(EXIT_FAILURE);

@@ -108,4 +108,6 @@ const Command profile_command = {
     .groups = ALL_GROUPS,
     .flags = WORKLOAD_FLAGS | TAKES(FLAG_THREAD_LIST) | TAKES(FLAG_EVENTS) | TAKES(FLAG_VERIFY) |
              TAKES(FLAG_REPORT) | TAKES(FLAG_COZ),
+    .common = (const char *const[]){"target", "ignore", "random", "resume", "time-limit", "threads",
+                                    "verify", "report", "coz", "json", NULL},
     .run = command};

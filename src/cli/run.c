@@ -109,4 +109,7 @@ const Command run_command = {
     .groups = ALL_GROUPS,
     .flags = WORKLOAD_FLAGS | TAKES(FLAG_HISTORY) | TAKES(FLAG_REPEATS) | TAKES(FLAG_MODEL) |
              TAKES(FLAG_PICK) | TAKES(FLAG_CHECKPOINT) | TAKES(FLAG_REPORT) | TAKES(FLAG_VERBOSE),
+    .common = (const char *const[]){"target", "ignore", "holdout", "test", "time-limit", "max-size",
+                                    "guess", "model", "pick", "checkpoint", "resume", "report",
+                                    "json", NULL},
     .run = command};

@@ -97,4 +97,5 @@ const Command trace_command = {
     .most_arguments = 2,
     .groups = LINEAL_GROUP_TABLE | LINEAL_GROUP_SCORING | LINEAL_GROUP_SPEED,
     .flags = TAKES(FLAG_RANDOM) | TAKES(FLAG_ROW),
+    .common = (const char *const[]){"row", "target", "ignore", "random", "registers", "json", NULL},
     .run = command};

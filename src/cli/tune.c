@@ -98,4 +98,6 @@ const Command tune_command = {
     .most_arguments = 1,
     .groups = ALL_GROUPS,
     .flags = WORKLOAD_FLAGS | TAKES(FLAG_REPORT) | TAKES(FLAG_SAVE),
+    .common = (const char *const[]){"target", "ignore", "random", "resume", "time-limit", "threads",
+                                    "save", "report", "json", NULL},
     .run = command};

@@ -80,6 +80,18 @@ class UsageTest(CommandTest):
         for command in commands:
             self.assertIn(f"Examples:\n  lineal {command}", self.lineal(command, "--help").stdout)
 
+    def test_the_help_fits_a_screen_and_help_all_has_every_flag(self):
+        for command in ("run", "profile", "tune", "bench", "eval", "trace"):
+            short, whole = (self.lineal(command, flag).stdout for flag in ("--help", "--help-all"))
+            self.assertLessEqual(len(short.splitlines()), 24, command)
+            self.assertLessEqual(max(map(len, short.splitlines())), 100, command)
+            shown, listed = ({*re.findall(r"(?m)^ +--([a-z-]+)", text)} for text in (short, whole))
+            self.assertLess({"json", "help-all"}, shown)
+            self.assertLess(shown | {"delimiter", "speculate"}, listed)
+        whole = self.lineal("run", "--help-all").stdout
+        for name in self.json("run", "--generations", 0)["settings"]:
+            self.assertIn(f"--{name.replace('_', '-')}=", whole)
+
     def test_bad_usage_exits_with_2(self):
         data = self.write("d", "x,y\n1,a\n2,b\n3,c\n")
         self.refused(2, "Usage")
