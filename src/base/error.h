@@ -18,6 +18,17 @@ void error_prefix(lineal_error *error, const char *format, ...)
             return failure;                                                                        \
     } while (0)
 
+/* Evaluates to the variable `status`, and if that is a failure puts context before its message. */
+#define WITHIN(status, error, ...)                                                                 \
+    ((status) ? (error_prefix(error, __VA_ARGS__), (status)) : LINEAL_OK)
+
+/* TRY, likewise. */
+#define TRY_WITHIN(call, error, ...)                                                               \
+    do {                                                                                           \
+        const lineal_status outcome = (call);                                                      \
+        TRY(WITHIN(outcome, error, __VA_ARGS__));                                                  \
+    } while (0)
+
 /* Evaluates to the variable `status`. If that is a failure, it destroys *made and leaves NULL. */
 #define KEEP_OR_DESTROY(status, made, destroy)                                                     \
     ((status) ? (destroy(*(made)), *(made) = NULL, (status)) : LINEAL_OK)

@@ -9,6 +9,11 @@ static inline void print_text(FILE *stream, const char *text) {
         fputc((unsigned char)*text < ' ' || *text == 0x7f ? '?' : *text, stream);
 }
 
+static inline void print_line(FILE *stream, const char *text) {
+    print_text(stream, text);
+    fputc('\n', stream);
+}
+
 /* "s" unless there is exactly one. */
 static inline const char *plural(size_t count) {
     return count == 1 ? "" : "s";

@@ -6,7 +6,6 @@
 #include "cli/warnings.h"
 #include "report/profile.h"
 #include "report/suite.h"
-#include "report/terminal.h"
 #include "settings/settings.h"
 #include <string.h>
 
@@ -28,15 +27,14 @@ static const SuiteInfo suites[] = {
 typedef struct {
     const SuiteInfo *info;
     Suite *suite;
-    Workload workload;
-    ProgressBar bar;
+    StudyProgress progress;
     uint64_t start;
     int64_t threads[MOST_THREAD_COUNTS];
 } Bench;
 
 static void show_progress(void *context, double done) {
     Bench *bench = context;
-    progress_show(&bench->bar, done, seconds_since(bench->start), "%s", bench->info->name);
+    progress_show(&bench->progress.bar, done, seconds_since(bench->start), "%s", bench->info->name);
 }
 
 /* The suite itself says when it lacks CPUs. */
@@ -57,20 +55,11 @@ static bool varies_threads(const Bench *bench) {
     return bench->info->run == bench_scaling || bench->info->run == bench_standard;
 }
 
-/* A benchmark has the machine to itself, so it pins even a few workers, unless under a quota. */
-static lineal_status prefer_pinning(lineal_settings *settings, lineal_error *error) {
-    lineal_machine *machine;
-    TRY(lineal_machine_describe(NULL, &machine, error));
-    const bool pins = machine->pinned && !setting_given(settings, "pin");
-    lineal_machine_destroy(machine);
-    return pins ? lineal_settings_set(settings, "pin", "on", error) : LINEAL_OK;
-}
-
 static lineal_status read_threads(Bench *bench, const Invocation *invocation, lineal_error *error) {
     size_t count;
-    lineal_status status = flag_threads(invocation, bench->threads, &count, error);
-    if (status || !invocation->flags[FLAG_THREAD_LIST])
-        return status;
+    TRY(flag_threads(invocation, bench->threads, &count, error));
+    if (!invocation->flags[FLAG_THREAD_LIST])
+        return LINEAL_OK;
     bench->suite->threads = bench->threads;
     bench->suite->thread_counts = count;
     return varies_threads(bench) ? LINEAL_OK
@@ -78,7 +67,7 @@ static lineal_status read_threads(Bench *bench, const Invocation *invocation, li
                                                        invocation->flags[FLAG_THREAD_LIST], error);
 }
 
-static lineal_status prepare(Bench *bench, const Invocation *invocation, lineal_error *error) {
+static lineal_status prepare(Bench *bench, Invocation *invocation, lineal_error *error) {
     const char *name = invocation->arguments[0], *path = invocation->arguments[1];
     for (size_t i = 0; name && i < COUNT_OF(suites); i++)
         if (!strcmp(name, suites[i].name))
@@ -90,34 +79,30 @@ static lineal_status prepare(Bench *bench, const Invocation *invocation, lineal_
                     name ? name : "");
     if (!bench->info->shape && (path || invocation->flags[FLAG_RANDOM]))
         return FAIL(error, LINEAL_BAD_SETTING, "the %s suite takes no data", name);
-    if (strcmp(phrase_setting(invocation->settings, "time-limit").text, "0") != 0)
+    if (invocation->settings->time_limit > 0)
         return FAIL(error, LINEAL_BAD_SETTING,
                     "--time-limit: a suite's size is set by --generations, --repeats and --full");
     Suite *suite = bench->suite = calloc(1, sizeof *suite);
     if (!suite)
         return OUT_OF_MEMORY(error);
-    lineal_status status = flag_count(invocation, FLAG_REPEATS, &suite->repeats, error);
-    if (!status && suite->repeats > MOST_SAMPLES)
-        return FAIL(error, LINEAL_BAD_SETTING, "--repeats: at most %d", MOST_SAMPLES);
-    if (!status)
-        status = read_threads(bench, invocation, error);
-    if (!status && varies_threads(bench))
-        status = prefer_pinning(invocation->settings, error);
-    if (!status && bench->info->shape)
-        status = workload_load(&bench->workload, invocation, path, bench->info->shape, error);
-    suite->table = bench->workload.train;
+    TRY(flag_repeats(invocation, MOST_SAMPLES, &suite->repeats, error));
+    TRY(read_threads(bench, invocation, error));
+    /* A benchmark has the machine to itself, so it pins even a few workers, unless under a quota.
+     */
+    if (varies_threads(bench) && invocation->machine->pinned &&
+        !setting_given(invocation->settings, "pin"))
+        TRY(lineal_settings_set(invocation->settings, "pin", "on", error));
+    if (bench->info->shape)
+        TRY(workload_load(invocation, path, bench->info->shape, error));
+    suite->table = invocation->workload.train;
+    suite->machine = invocation->machine;
     suite->settings = invocation->settings;
     suite->full = invocation->flags[FLAG_FULL];
     suite->on_progress = show_progress;
     suite->on_profile = keep_warnings;
     suite->context = bench;
     suite->cancelled = &study_cancelled;
-    return status;
-}
-
-static void write_page(FILE *page, const void *context, const Provenance *provenance) {
-    const Bench *bench = context;
-    html_of_suite(page, bench->info->title, bench->suite, provenance);
+    return LINEAL_OK;
 }
 
 static void warn_of_noise(Suite *suite) {
@@ -133,37 +118,28 @@ static lineal_status report(const Bench *bench, const Invocation *invocation, li
     warn_of_noise(bench->suite);
     for (size_t i = 0; i < bench->suite->warning_count; i++)
         warn("%s", bench->suite->warnings[i].text);
-    lineal_status status = write_report(invocation, -1, &bench->workload, write_page, bench, error);
-    if (status)
-        return status;
-    if (invocation->flags[FLAG_JSON]) {
-        json_t *body = json_pack("{ss sb so}", "suite", bench->info->name, "partial",
-                                 study_cancelled, "figures", json_of_suite(bench->suite));
-        if (bench->info->run == bench_standard)
-            json_object_update_new(body, json_of_standard(bench->suite));
-        return print_json(invocation, -1, body, error);
-    }
-    puts(bench->info->title);
-    if (bench->workload.train)
-        print_table(stdout, bench->workload.name, bench->workload.train);
-    print_suite(stdout, bench->suite);
-    return LINEAL_OK;
+    if (!invocation->flags[FLAG_JSON])
+        puts(bench->info->title);
+    for (Document document = {0}; next_document(invocation, bench->info->title, -1, &document);)
+        (document.html ? html_of_suite : print_suite)(document.stream, bench->suite);
+    json_t *body = json_pack("{ss sb so}", "suite", bench->info->name, "partial", study_cancelled,
+                             "figures", json_of_suite(bench->suite));
+    if (bench->info->run == bench_standard)
+        json_object_update_new(body, json_of_standard(bench->suite));
+    return print_json(invocation, -1, body, error);
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
-    Bench bench = {.bar = progress_open(invocation), .start = monotonic_now()};
+    Bench bench = {.start = monotonic_now()};
     lineal_status status = prepare(&bench, invocation, error);
     if (!status) {
-        cancel_study_on_interrupt();
+        bench.progress = study_progress_open(invocation, INFINITY, bench.info->name);
         status = suite_run(bench.suite, bench.info->run, error);
+        study_progress_close(&bench.progress);
     }
-    progress_close(&bench.bar);
     if (!status || status == LINEAL_INTERRUPTED)
         status = report(&bench, invocation, error);
-    if (!status && study_cancelled)
-        status = FAIL(error, LINEAL_INTERRUPTED, "interrupted; the figures are partial");
     free(bench.suite);
-    workload_clear(&bench.workload);
     return status;
 }
 
@@ -184,4 +160,6 @@ const Command bench_command = {
              TAKES(FLAG_REPORT),
     .common = (const char *const[]){"threads", "repeats", "full", "random", "generations", "report",
                                     "json", NULL},
+    .partial = "the figures are partial",
+    .needs_machine = true,
     .run = command};

@@ -1,7 +1,10 @@
 /* What a command declares, and what it is called with. */
 #pragma once
 
-#include <lineal/lineal.h>
+#include "base/common.h"
+#include "base/error.h"
+#include "cli/workload.h"
+#include "settings/settings.h"
 
 enum { EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
 
@@ -55,8 +58,6 @@ FileRole flag_role(Flag flag);
 #define ALL_GROUPS                                                                                 \
     (LINEAL_GROUP_TABLE | LINEAL_GROUP_SCORING | LINEAL_GROUP_SEARCH | LINEAL_GROUP_SPEED)
 
-typedef struct Invocation Invocation;
-
 typedef struct {
     const char *name;
     const char *arguments; /* files that it reads, but for a first one in lower case: a word */
@@ -67,6 +68,8 @@ typedef struct {
     unsigned flags;              /* besides --json, --quiet and --config */
     const char *const *common;   /* NULL, or the flags that --help shows, ending with NULL */
     const char *time_limit;      /* its help, where it does not limit a search */
+    const char *partial;         /* what is left after an interrupt that sets study_cancelled */
+    bool needs_machine;          /* even without a flag that records it */
     lineal_status (*run)(Invocation *invocation, lineal_error *error);
 } Command;
 
@@ -83,6 +86,8 @@ struct Invocation {
     const char *flags[FLAG_COUNT]; /* NULL where left out; "" for a flag that takes no value */
     GivenFlag *given;              /* flags and settings in their order, to replay them */
     size_t given_count;
+    Workload workload;       /* empty until the command loads it */
+    lineal_machine *machine; /* NULL unless the command or one of its flags needs it */
 };
 
 extern const Command run_command, predict_command, export_command, eval_command, trace_command,
@@ -96,6 +101,8 @@ void invocation_clear(Invocation *invocation);
 /* Reads a flag that is a whole number from 1, leaving `value` alone if it was not given. */
 lineal_status flag_count(const Invocation *invocation, Flag flag, size_t *value,
                          lineal_error *error);
+lineal_status flag_repeats(const Invocation *invocation, size_t most, size_t *value,
+                           lineal_error *error);
 
 enum { MOST_THREAD_COUNTS = 32 };
 

@@ -81,12 +81,9 @@ static bool within_limit(void *context, double seconds) {
 static lineal_status time_commands(Compared *compared, const Invocation *invocation,
                                    lineal_error *error) {
     CommandTimes times = {invocation->arguments, invocation->argument_count};
-    TRY(flag_count(invocation, FLAG_REPEATS, &times.wanted_rounds, error));
-    if (times.wanted_rounds > MOST_ROUNDS)
-        return FAIL(error, LINEAL_BAD_SETTING, "--repeats: at most %d", MOST_ROUNDS);
+    TRY(flag_repeats(invocation, MOST_ROUNDS, &times.wanted_rounds, error));
     const double limit = invocation->settings->time_limit;
-    StudyProgress progress =
-        study_progress_open(invocation, limit > 0 ? limit : DEFAULT_SECONDS, "timing");
+    StudyProgress progress = study_progress_open(invocation, DEFAULT_SECONDS, "timing");
     times.may_go_on = times.wanted_rounds && limit <= 0 ? study_progress_add : within_limit;
     times.context = &progress;
     lineal_status status = commands_time(&times, error);
@@ -127,9 +124,7 @@ static void print_compared(FILE *stream, const Compared *compared, bool with_fig
     }
 }
 
-static void write_page(FILE *page, const void *context, const Provenance *provenance) {
-    const Compared *compared = context;
-    html_open(page, "Comparison", provenance);
+static void write_page(FILE *page, const Compared *compared) {
     char *text = NULL;
     size_t size;
     FILE *summary = open_memstream(&text, &size);
@@ -140,7 +135,6 @@ static void write_page(FILE *page, const void *context, const Provenance *proven
     html_element(page, "pre", text ? text : "");
     free(text);
     html_of_overlay(page, compared->results);
-    html_close(page, provenance);
 }
 
 /* The last comparison also stands at the top of the JSON, where that of two runs belongs. */
@@ -150,12 +144,12 @@ static lineal_status report(const Compared *compared, const Invocation *invocati
     if (csv)
         csv_of_overlay(csv, compared->results);
     output_close(FLAG_CSV);
-    TRY(write_report(invocation, -1, NULL, write_page, compared, error));
     const size_t count = json_array_size(compared->comparisons);
-    if (!invocation->flags[FLAG_JSON]) {
-        print_compared(stdout, compared, compared->of_suites || !count);
-        return LINEAL_OK;
-    }
+    for (Document document = {0}; next_document(invocation, "Comparison", -1, &document);)
+        if (document.html)
+            write_page(document.stream, compared);
+        else
+            print_compared(stdout, compared, compared->of_suites || !count);
     json_t *body =
         json_pack("{sO sO}", "results", compared->results, "comparisons", compared->comparisons);
     if (count)
@@ -174,9 +168,7 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
         status = report(&compared, invocation, error);
     json_decref(compared.results);
     json_decref(compared.comparisons);
-    return !status && study_cancelled
-               ? FAIL(error, LINEAL_INTERRUPTED, "interrupted; the comparison is partial")
-               : status;
+    return status;
 }
 
 const Command compare_command = {
@@ -193,4 +185,5 @@ const Command compare_command = {
     .groups = LINEAL_GROUP_SEARCH,
     .settings = (const char *const[]){"time-limit", NULL},
     .flags = TAKES(FLAG_COMMANDS) | TAKES(FLAG_REPEATS) | TAKES(FLAG_REPORT) | TAKES(FLAG_CSV),
+    .partial = "the comparison is partial",
     .run = command};

@@ -10,21 +10,16 @@
 #include "settings/table.h"
 
 enum { CONFIG_VERSION = 1 };
-static const char config_format[] = "lineal-config";
 
 lineal_status config_save(const Invocation *invocation, const lineal_settings *settings,
                           lineal_error *error) {
     if (!invocation->flags[FLAG_SAVE])
         return LINEAL_OK;
-    lineal_machine *machine;
-    lineal_status status = lineal_machine_describe(NULL, &machine, error);
-    json_t *config = status ? NULL
-                            : json_pack("{ss si so so}", "format", config_format, "version",
-                                        CONFIG_VERSION, "machine", json_of_machine(machine),
-                                        "settings", json_of_settings(settings, LINEAL_GROUP_SPEED));
-    lineal_machine_destroy(machine);
+    json_t *config = json_pack("{ss si so so}", "format", "lineal-config", "version",
+                               CONFIG_VERSION, "machine", json_of_machine(invocation->machine),
+                               "settings", json_of_settings(settings, LINEAL_GROUP_SPEED));
     if (!config)
-        return status ? status : OUT_OF_MEMORY(error);
+        return OUT_OF_MEMORY(error);
     FILE *stream = output_open(invocation, FLAG_SAVE);
     if (stream) {
         json_dumpf(config, stream, JSON_INDENT(2));
@@ -67,12 +62,8 @@ static lineal_status read_settings(json_t *config, lineal_settings *from_file,
     return status;
 }
 
-static lineal_status fit_to_machine(const char *path, const json_t *tuned_on,
-                                    lineal_settings *from_file, lineal_error *error) {
-    lineal_machine *machine;
-    lineal_status status = lineal_machine_describe(NULL, &machine, error);
-    if (status)
-        return status;
+static void fit_to_machine(const char *path, const json_t *tuned_on, const lineal_machine *machine,
+                           lineal_settings *from_file) {
     json_t *here = json_of_machine(machine);
     if (tuned_on && !json_same_machine(tuned_on, here)) {
         warn("%s: it was tuned on another machine; 'lineal tune' may find better settings here",
@@ -92,21 +83,16 @@ static lineal_status fit_to_machine(const char *path, const json_t *tuned_on,
         from_file->isa = AUTO;
     }
     json_decref(here);
-    lineal_machine_destroy(machine);
-    return LINEAL_OK;
 }
 
-lineal_status config_apply(const char *path, lineal_settings *settings, lineal_error *error) {
+lineal_status config_apply(const char *path, const lineal_machine *machine,
+                           lineal_settings *settings, lineal_error *error) {
     json_t *config;
-    lineal_status status = json_read(path, &config, error);
-    if (status)
-        return status;
+    TRY(json_read(path, &config, error));
     lineal_settings from_file = settings_or_defaults(NULL);
-    status = read_settings(config, &from_file, error);
-    if (status)
-        error_prefix(error, "%s: ", path);
-    else
-        status = fit_to_machine(path, json_object_get(config, "machine"), &from_file, error);
+    const lineal_status status = read_settings(config, &from_file, error);
+    if (!status)
+        fit_to_machine(path, json_object_get(config, "machine"), machine, &from_file);
     const lineal_setting_info *info;
     for (size_t index = 0; !status && (info = lineal_setting_at(index)); index++) {
         Phrase value = phrase_setting(&from_file, info->name);
@@ -115,5 +101,5 @@ lineal_status config_apply(const char *path, lineal_settings *settings, lineal_e
             lineal_settings_set(settings, info->name, value.text, NULL);
     }
     json_decref(config);
-    return status;
+    return WITHIN(status, error, "%s: ", path);
 }

@@ -9,4 +9,5 @@ lineal_status config_save(const Invocation *invocation, const lineal_settings *s
 
 /* Fills in the speed settings that no flag gave. Warns on standard error about another machine, and
  * about each setting that it must pass over there. */
-lineal_status config_apply(const char *path, lineal_settings *settings, lineal_error *error);
+lineal_status config_apply(const char *path, const lineal_machine *machine,
+                           lineal_settings *settings, lineal_error *error);

@@ -3,16 +3,15 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/number.h"
-#include "cli/notices.h"
 #include "cli/output.h"
-#include "cli/workload.h"
+#include "cli/warnings.h"
 #include "report/terminal.h"
 #include "settings/settings.h"
 #include <math.h>
 #include <string.h>
 
 typedef struct {
-    Workload workload;
+    const Workload *workload;
     lineal_programs *programs;
     lineal_evaluator *evaluator;
     double *losses;
@@ -24,7 +23,7 @@ typedef struct {
 static size_t width_of(const Evaluation *evaluation) {
     return lineal_evaluator_settings(evaluation->evaluator)->loss == LOSS_HAMMING
                ? 1
-               : MAX(lineal_table_classes(evaluation->workload.train), 1);
+               : MAX(lineal_table_classes(evaluation->workload->train), 1);
 }
 
 static void write_prediction(FILE *stream, const lineal_table *table, const float *outputs,
@@ -40,7 +39,7 @@ static void write_prediction(FILE *stream, const lineal_table *table, const floa
 }
 
 static void write_outputs(FILE *stream, const Evaluation *evaluation) {
-    const lineal_table *table = evaluation->workload.train;
+    const lineal_table *table = evaluation->workload->train;
     size_t count = evaluation->programs->count, rows = lineal_table_rows(table);
     size_t width = width_of(evaluation);
     for (size_t program = 0; program < count; program++)
@@ -55,7 +54,7 @@ static void write_outputs(FILE *stream, const Evaluation *evaluation) {
 
 static lineal_status evaluate(Evaluation *evaluation, bool with_outputs, lineal_error *error) {
     const lineal_programs *programs = evaluation->programs;
-    const lineal_table *table = evaluation->workload.train;
+    const lineal_table *table = evaluation->workload->train;
     size_t values = lineal_table_rows(table) * width_of(evaluation);
     evaluation->losses = calloc(programs->count, sizeof(double));
     evaluation->outputs = with_outputs ? calloc(programs->count, values * sizeof(float)) : NULL;
@@ -72,7 +71,7 @@ static lineal_status evaluate(Evaluation *evaluation, bool with_outputs, lineal_
 static void print_losses(const Evaluation *evaluation) {
     const lineal_settings *settings = lineal_evaluator_settings(evaluation->evaluator);
     const lineal_programs *programs = evaluation->programs;
-    print_table(stdout, evaluation->workload.name, evaluation->workload.train);
+    print_table(stdout, evaluation->workload->name, evaluation->workload->train);
     printf("%zu program%s in %s (", programs->count, plural(programs->count),
            phrase_seconds(evaluation->seconds).text);
     print_speed_settings(stdout, settings);
@@ -92,35 +91,35 @@ static json_t *json_of_evaluation(const Evaluation *evaluation) {
         "losses", json_series(evaluation->losses, evaluation->programs->count), "settings",
         json_of_settings(lineal_evaluator_settings(evaluation->evaluator),
                          LINEAL_GROUP_SCORING | LINEAL_GROUP_SPEED),
-        "data", json_of_table(evaluation->workload.train));
+        "data", json_of_table(evaluation->workload->train));
     json_object_update_new(body, json_of_work(lineal_evaluator_work(evaluation->evaluator)));
     return body;
 }
 
-static lineal_status command(Invocation *invocation, lineal_error *error) {
-    Evaluation evaluation = {0};
-    lineal_status status =
-        workload_load_programs(&evaluation.workload, invocation, &evaluation.programs, error);
-    if (!status)
-        status = lineal_evaluator_create(evaluation.workload.train, invocation->settings,
-                                         &evaluation.evaluator, error);
-    if (!status) {
-        notify_of_evaluator(invocation, evaluation.evaluator);
-        status = evaluate(&evaluation, invocation->flags[FLAG_OUTPUTS], error);
-    }
-    FILE *outputs = status || !evaluation.outputs ? NULL : output_open(invocation, FLAG_OUTPUTS);
+static lineal_status evaluate_and_report(Evaluation *evaluation, Invocation *invocation,
+                                         lineal_error *error) {
+    TRY(workload_load_programs(invocation, &evaluation->programs, error));
+    TRY(lineal_evaluator_create(invocation->workload.train, invocation->settings,
+                                &evaluation->evaluator, error));
+    notify_of_evaluator(invocation, evaluation->evaluator);
+    TRY(evaluate(evaluation, invocation->flags[FLAG_OUTPUTS], error));
+    FILE *outputs = evaluation->outputs ? output_open(invocation, FLAG_OUTPUTS) : NULL;
     if (outputs)
-        write_outputs(outputs, &evaluation);
+        write_outputs(outputs, evaluation);
     output_close(FLAG_OUTPUTS);
-    if (!status && invocation->flags[FLAG_JSON])
-        status = print_json(invocation, -1, json_of_evaluation(&evaluation), error);
-    else if (!status)
-        print_losses(&evaluation);
+    if (invocation->flags[FLAG_JSON])
+        return print_json(invocation, -1, json_of_evaluation(evaluation), error);
+    print_losses(evaluation);
+    return LINEAL_OK;
+}
+
+static lineal_status command(Invocation *invocation, lineal_error *error) {
+    Evaluation evaluation = {&invocation->workload};
+    const lineal_status status = evaluate_and_report(&evaluation, invocation, error);
     free(evaluation.losses);
     free(evaluation.outputs);
     lineal_evaluator_destroy(evaluation.evaluator);
     lineal_programs_destroy(evaluation.programs);
-    workload_clear(&evaluation.workload);
     return status;
 }
 

@@ -4,11 +4,8 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "base/error.h"
-#include "base/number.h"
-#include "cli/notices.h"
 #include "cli/warnings.h"
 #include "report/run.h"
-#include "report/terminal.h"
 #include "settings/settings.h"
 #include <inttypes.h>
 #include <math.h>
@@ -29,38 +26,36 @@ static void interrupt(int signal_number) {
         lineal_run_interrupt(running);
 }
 
-static double limit_of(const lineal_run *run, const char *name) {
-    double limit;
-    bool set = number_parse_real(phrase_setting(lineal_run_settings(run), name).text, &limit);
-    return set && limit > 0 ? limit : INFINITY;
+static double limit_of(double setting) {
+    return setting > 0 ? setting : INFINITY;
+}
+
+static double generation_limit(const lineal_run *run) {
+    return limit_of((double)lineal_run_settings(run)->generations);
 }
 
 static lineal_status start(const Evolving *evolving, lineal_run **run, lineal_error *error) {
-    return lineal_run_resume(evolving->workload->train, evolving->invocation->settings,
-                             evolving->workload->start, run, error);
+    return lineal_run_resume(evolving->invocation->workload.train, evolving->invocation->settings,
+                             evolving->invocation->workload.start, run, error);
 }
 
 lineal_status evolving_begin(Evolving *evolving, lineal_error *error) {
     evolving->repeats = 1;
     evolving->bar = progress_open(evolving->invocation);
-    lineal_status status =
-        flag_count(evolving->invocation, FLAG_REPEATS, &evolving->repeats, error);
-    if (!status && evolving->repeats > MOST_TIMED_REPEATS)
-        return FAIL(error, LINEAL_BAD_SETTING, "--repeats: at most %d", MOST_TIMED_REPEATS);
-    if (!status)
-        status = start(evolving, &evolving->run, error);
-    if (!status && evolving->repeats > 1 && isfinite(limit_of(evolving->run, "time-limit")))
+    TRY(flag_repeats(evolving->invocation, MOST_TIMED_REPEATS, &evolving->repeats, error));
+    TRY(start(evolving, &evolving->run, error));
+    if (evolving->repeats > 1 && lineal_run_settings(evolving->run)->time_limit > 0)
         return FAIL(
             error, LINEAL_BAD_SETTING,
             "--repeats times the same work again; give --generations in place of --time-limit");
-    if (!status)
-        notify_of_run(evolving->invocation, evolving->run);
-    return status;
+    notify_of_run(evolving->invocation, evolving->run);
+    return LINEAL_OK;
 }
 
 lineal_status evolving_save(const Evolving *evolving, lineal_error *error) {
     const char *path = evolving->invocation->flags[FLAG_CHECKPOINT];
-    return path ? lineal_run_save(evolving->run, path, evolving->workload->note, error) : LINEAL_OK;
+    return path ? lineal_run_save(evolving->run, path, evolving->invocation->workload.note, error)
+                : LINEAL_OK;
 }
 
 /* A checkpoint that fails does not end the run: the disk may have room later. A stream receives
@@ -74,7 +69,7 @@ static void save_if_due(Evolving *evolving) {
     if (!destination_find(&destination, path, NULL) && destination.stream)
         path = "/dev/null";
     lineal_error error;
-    if (lineal_run_save(evolving->run, path, evolving->workload->note, &error)) {
+    if (lineal_run_save(evolving->run, path, evolving->invocation->workload.note, &error)) {
         progress_close(&evolving->bar);
         warn("%s", error.message);
     }
@@ -117,7 +112,8 @@ static void sketch_leader(Evolving *evolving, lineal_run *run) {
 /* Evolves through generation `last`, which may be infinite. */
 static lineal_status evolve_to(Evolving *evolving, lineal_run *run, double last) {
     const lineal_progress *progress = lineal_run_progress(run);
-    const double generations = limit_of(run, "generations"), seconds = limit_of(run, "time-limit");
+    const double generations = generation_limit(run),
+                 seconds = limit_of(lineal_run_settings(run)->time_limit);
     const bool singly = evolving->invocation->flags[FLAG_HISTORY] && !evolving->timings.repeats;
     lineal_status status = LINEAL_OK;
     while (!status && !progress->finished && (double)progress->generation < last) {
@@ -146,7 +142,7 @@ static lineal_status evolve_to(Evolving *evolving, lineal_run *run, double last)
 static lineal_status evolve_once(Evolving *evolving, lineal_run *run) {
     Timings *timings = &evolving->timings;
     const double first = (double)MAX(lineal_run_progress(run)->generation, 0);
-    const double count = MAX(limit_of(run, "generations") - first, 1);
+    const double count = MAX(generation_limit(run) - first, 1);
     timings->slices =
         evolving->repeats > 1 && isfinite(count) ? (size_t)MIN(count, MOST_SLICES) : 1;
     running = run;

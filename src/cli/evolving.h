@@ -4,13 +4,11 @@
 #include "base/phrase.h"
 #include "cli/history.h"
 #include "cli/progress.h"
-#include "cli/workload.h"
 #include "measure/timings.h"
 
-/* Start from zero, with the first group of fields set. */
+/* Start from zero, with the first field set. */
 typedef struct {
     const Invocation *invocation;
-    const Workload *workload;
 
     lineal_run *run; /* the last whole repeat, or the first; the caller destroys it */
     Timings timings; /* the caller frees its seconds */

@@ -2,6 +2,7 @@
 #include "cli/files.h"
 
 #include "base/error.h"
+#include "base/phrase.h"
 #include "base/replace.h"
 #include <ctype.h>
 #include <fcntl.h>
@@ -47,19 +48,16 @@ lineal_status files_protect(const Invocation *invocation, const char *input, con
 }
 
 static lineal_status protect_inputs(const Invocation *invocation, lineal_error *error) {
-    lineal_status status = LINEAL_OK;
     const char *usage = invocation->command->arguments;
     const bool starts_with_word = usage && islower((unsigned char)*usage);
-    for (size_t i = starts_with_word; !status && i < invocation->argument_count; i++)
-        status = files_protect(invocation, invocation->arguments[i], "an input", error);
-    for (Flag flag = 0; !status && flag < FLAG_COUNT; flag++) {
-        char what[64];
-        snprintf(what, sizeof what, "its --%s", flag_name(flag));
+    for (size_t i = starts_with_word; i < invocation->argument_count; i++)
+        TRY(files_protect(invocation, invocation->arguments[i], "an input", error));
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
         if (flag_role(flag) == ROLE_INPUT)
-            status = protect(invocation, invocation->flags[flag], what,
-                             flag == FLAG_RESUME ? FLAG_CHECKPOINT : FLAG_COUNT, error);
-    }
-    return status;
+            TRY(protect(invocation, invocation->flags[flag],
+                        PHRASE("its --%s", flag_name(flag)).text,
+                        flag == FLAG_RESUME ? FLAG_CHECKPOINT : FLAG_COUNT, error));
+    return LINEAL_OK;
 }
 
 static bool replaces_descriptor(const Destination *destination, int descriptor) {
@@ -80,22 +78,18 @@ static lineal_status keep_apart(const Invocation *invocation, Flag flag, lineal_
         return refuse(invocation, flag, "its standard error", error);
     for (Flag earlier = 0; earlier < flag; earlier++) {
         const char *path = output_path(invocation, earlier);
-        char what[64];
-        snprintf(what, sizeof what, "its --%s", flag_name(earlier));
         if (path && !destination_find(&other, path, NULL) && destinations_collide(&own, &other))
-            return refuse(invocation, flag, what, error);
+            return refuse(invocation, flag, PHRASE("its --%s", flag_name(earlier)).text, error);
     }
     return LINEAL_OK;
 }
 
 lineal_status files_check(const Invocation *invocation, lineal_error *error) {
-    lineal_status status = protect_inputs(invocation, error);
-    for (Flag flag = 0; !status && flag < FLAG_COUNT; flag++) {
-        const char *path = output_path(invocation, flag);
-        if (path)
-            status = keep_apart(invocation, flag, error);
-        if (path && !status)
-            status = replacement_try(path, error);
-    }
-    return status;
+    TRY(protect_inputs(invocation, error));
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+        if (output_path(invocation, flag)) {
+            TRY(keep_apart(invocation, flag, error));
+            TRY(replacement_try(invocation->flags[flag], error));
+        }
+    return LINEAL_OK;
 }

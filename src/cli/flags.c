@@ -232,6 +232,8 @@ void invocation_clear(Invocation *invocation) {
     lineal_settings_destroy(invocation->typed);
     free(invocation->arguments);
     free(invocation->given);
+    workload_clear(&invocation->workload);
+    lineal_machine_destroy(invocation->machine);
 }
 
 lineal_status flag_count(const Invocation *invocation, Flag flag, size_t *value,
@@ -247,6 +249,13 @@ lineal_status flag_count(const Invocation *invocation, Flag flag, size_t *value,
     return LINEAL_OK;
 }
 
+lineal_status flag_repeats(const Invocation *invocation, size_t most, size_t *value,
+                           lineal_error *error) {
+    TRY(flag_count(invocation, FLAG_REPEATS, value, error));
+    return *value > most ? FAIL(error, LINEAL_BAD_SETTING, "--repeats: at most %zu", most)
+                         : LINEAL_OK;
+}
+
 lineal_status flag_threads(const Invocation *invocation, int64_t *threads, size_t *count,
                            lineal_error *error) {
     const char *list = invocation->flags[FLAG_THREAD_LIST];
@@ -257,11 +266,8 @@ lineal_status flag_threads(const Invocation *invocation, int64_t *threads, size_
         if (*count == MOST_THREAD_COUNTS)
             return FAIL(error, LINEAL_BAD_SETTING, "--threads: at most %d counts",
                         MOST_THREAD_COUNTS);
-        char one[16];
-        snprintf(one, sizeof one, "%.*s", (int)strcspn(list, ","), list);
-        lineal_status status = lineal_settings_set(&trial, "threads", one, error);
-        if (status)
-            return status;
+        TRY(lineal_settings_set(&trial, "threads",
+                                PHRASE("%.*s", (int)strcspn(list, ","), list).text, error));
         threads[(*count)++] = trial.threads;
     }
     return LINEAL_OK;

@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "cli/config.h"
 #include "cli/files.h"
-#include "cli/json_memory.h"
 #include "cli/launch.h"
 #include "cli/output.h"
+#include "cli/progress.h"
 #include "cli/warnings.h"
 #include <errno.h>
 #include <signal.h>
@@ -37,7 +37,7 @@ static int exit_status(lineal_status status, lineal_error *error) {
     if (fflush(stdout) || ferror(stdout))
         status = FAIL(error, LINEAL_SYSTEM, "cannot write the output: %s", strerror(errno));
     if (status)
-        print_failure(error);
+        print_message("", error->message);
     if (any_output_failed())
         return EXIT_FAILURE;
     if (!status)
@@ -47,21 +47,30 @@ static int exit_status(lineal_status status, lineal_error *error) {
     return status == LINEAL_BAD_SETTING ? EXIT_USAGE : EXIT_FAILURE;
 }
 
+static lineal_status perform(Invocation *invocation, char **whole, lineal_error *error) {
+    const Command *command = invocation->command;
+    const char *const *flags = invocation->flags;
+    TRY(launch_join(invocation, whole, error));
+    TRY(files_check(invocation, error));
+    if (command->needs_machine || flags[FLAG_JSON] || flags[FLAG_REPORT] || flags[FLAG_CONFIG] ||
+        flags[FLAG_SAVE])
+        TRY(lineal_machine_describe(NULL, &invocation->machine, error));
+    if (flags[FLAG_CONFIG])
+        TRY(config_apply(flags[FLAG_CONFIG], invocation->machine, invocation->settings, error));
+    TRY(command->run(invocation, error));
+    return study_cancelled ? FAIL(error, LINEAL_INTERRUPTED, "interrupted; %s", command->partial)
+                           : LINEAL_OK;
+}
+
 /* Parsing reorders its arguments, so it gets a copy. */
-static lineal_status perform(const Command *command, int argc, char **whole, lineal_error *error) {
+static lineal_status invoke(const Command *command, int argc, char **whole, lineal_error *error) {
     char **arguments = calloc(argc, sizeof *arguments);
     if (!arguments)
         return OUT_OF_MEMORY(error);
     Invocation invocation;
     invocation_parse(&invocation, command, argc - 1,
                      memcpy(arguments, whole + 1, argc * sizeof *arguments));
-    lineal_status status = launch_join(&invocation, whole, error);
-    if (!status)
-        status = files_check(&invocation, error);
-    if (!status && invocation.flags[FLAG_CONFIG])
-        status = config_apply(invocation.flags[FLAG_CONFIG], invocation.settings, error);
-    if (!status)
-        status = command->run(&invocation, error);
+    const lineal_status status = perform(&invocation, whole, error);
     invocation_clear(&invocation);
     warnings_clear();
     free(arguments);
@@ -71,7 +80,7 @@ static lineal_status perform(const Command *command, int argc, char **whole, lin
 static lineal_status dispatch(int argc, char **argv, lineal_error *error) {
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (!strcmp(argv[1], commands[i]->name))
-            return perform(commands[i], argc, argv, error);
+            return invoke(commands[i], argc, argv, error);
     if (!strcmp(argv[1], "--version"))
         printf("lineal %s\n", lineal_version());
     else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))

@@ -5,22 +5,29 @@
 #include "base/error.h"
 #include "base/replace.h"
 #include "cli/build.h"
-#include "cli/json_memory.h"
-#include "cli/replay.h"
 #include "cli/warnings.h"
+#include "report/terminal.h"
 #include <time.h>
 
 static Replacement outputs[FLAG_COUNT];
-static bool failed;
+static bool failed, starved;
 
-void print_failure(const lineal_error *error) {
-    fputs("lineal: ", stderr);
-    print_text(stderr, error->message);
-    fputc('\n', stderr);
+static void *watched_malloc(size_t size) {
+    void *memory = malloc(size);
+    starved = starved || !memory;
+    return memory;
+}
+
+void json_watch_memory(void) {
+    json_set_alloc_funcs(watched_malloc, free);
+}
+
+bool json_starved(void) {
+    return starved;
 }
 
 void output_failed(const lineal_error *error) {
-    print_failure(error);
+    print_message("", error->message);
     failed = true;
 }
 
@@ -50,25 +57,38 @@ void output_abandon(Flag flag) {
     replacement_close(&outputs[flag]);
 }
 
-lineal_status write_report(const Invocation *invocation, int64_t generations,
-                           const Workload *workload, PageWriter *writer, const void *context,
-                           lineal_error *error) {
-    if (!invocation->flags[FLAG_REPORT])
-        return LINEAL_OK;
-    lineal_machine *machine;
-    lineal_status status = lineal_machine_describe(NULL, &machine, error);
+static Provenance provenance_of(const Invocation *invocation, const char *replay) {
+    return (Provenance){replay, invocation->workload.name, invocation->workload.train,
+                        invocation->machine};
+}
+
+static void end_page(const Invocation *invocation, int64_t generations, FILE *page) {
     char *replay = replay_command(invocation, generations);
-    if (!status && !replay)
-        status = OUT_OF_MEMORY(error);
-    FILE *page = status ? NULL : output_open(invocation, FLAG_REPORT);
-    if (page)
-        writer(page, context,
-               &(Provenance){replay, workload ? workload->name : NULL,
-                             workload ? workload->train : NULL, machine});
+    const Provenance provenance = provenance_of(invocation, replay);
+    starved = starved || !replay;
+    if (replay)
+        html_close(page, &provenance);
     output_close(FLAG_REPORT);
     free(replay);
-    lineal_machine_destroy(machine);
-    return status;
+}
+
+bool next_document(const Invocation *invocation, const char *title, int64_t generations,
+                   Document *document) {
+    const Provenance provenance = provenance_of(invocation, NULL);
+    if (document->stream == stdout)
+        return false;
+    if (!document->stream && (document->stream = output_open(invocation, FLAG_REPORT))) {
+        html_open(document->stream, title, &provenance);
+        return document->html = true;
+    }
+    if (document->html)
+        end_page(invocation, generations, document->stream);
+    if (invocation->flags[FLAG_JSON])
+        return false;
+    *document = (Document){stdout};
+    if (provenance.table)
+        print_table(stdout, provenance.data_name, provenance.table);
+    return true;
 }
 
 static void add_warnings(json_t *body) {
@@ -89,23 +109,20 @@ static json_t *json_of_record(const lineal_machine *machine) {
 
 lineal_status print_json(const Invocation *invocation, int64_t generations, json_t *body,
                          lineal_error *error) {
-    lineal_machine *machine;
-    lineal_status status = lineal_machine_describe(NULL, &machine, error);
+    if (!invocation->flags[FLAG_JSON]) {
+        json_decref(body);
+        return LINEAL_OK;
+    }
     char *replay = replay_command(invocation, generations);
     add_warnings(body);
-    json_t *whole = status ? NULL
-                           : json_pack("{si ss ss so}", "version", 1, "release", lineal_version(),
-                                       "command", replay, "machine", json_of_record(machine));
-    char *text =
-        whole && !json_object_update(whole, body) ? json_dumps(whole, JSON_INDENT(2)) : NULL;
-    if (!status && (!text || json_starved()))
-        status = OUT_OF_MEMORY(error);
-    if (!status)
+    json_t *whole = json_pack("{si ss ss so}", "version", 1, "release", lineal_version(), "command",
+                              replay, "machine", json_of_record(invocation->machine));
+    char *text = json_object_update_new(whole, body) ? NULL : json_dumps(whole, JSON_INDENT(2));
+    const bool made = text && !starved;
+    if (made)
         puts(text);
     free(text);
     json_decref(whole);
-    json_decref(body);
     free(replay);
-    lineal_machine_destroy(machine);
-    return status;
+    return made ? LINEAL_OK : OUT_OF_MEMORY(error);
 }

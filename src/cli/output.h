@@ -3,7 +3,8 @@
 #pragma once
 
 #include "base/text.h"
-#include "cli/workload.h"
+#include "cli/command.h"
+#include "report/document.h"
 #include "report/html.h"
 #include "report/json.h"
 
@@ -20,20 +21,26 @@ void output_abandon(Flag flag);
 void output_failed(const lineal_error *error);
 bool any_output_failed(void);
 
-typedef void PageWriter(FILE *page, const void *context, const Provenance *provenance);
+/* Gives in turn each document that a result goes to: the page of --report, and the terminal unless
+ * there is --json. It writes what comes before and after the result. Start from zero, and go on
+ * until it returns false. `generations` is as below. */
+bool next_document(const Invocation *invocation, const char *title, int64_t generations,
+                   Document *document);
 
-/* Calls `writer` if there is a --report. `workload` may be NULL; `generations` is as below. */
-lineal_status write_report(const Invocation *invocation, int64_t generations,
-                           const Workload *workload, PageWriter *writer, const void *context,
-                           lineal_error *error);
-
-/* Prints `body`, which it takes over, after the version, release, machine and the command
- * that replays it, and adds the warnings so far to its "warnings". In the command, `generations`
- * stands in for both limits unless it is negative. */
+/* Under --json prints `body`, which it always takes over, after the version, release, machine and
+ * the command that replays it, and adds the warnings so far to its "warnings". In the command,
+ * `generations` stands in for both limits unless it is negative. */
 lineal_status print_json(const Invocation *invocation, int64_t generations, json_t *body,
                          lineal_error *error);
 
-/* Prints the JSON of a causal study, and writes its --report (render.c). */
+/* Shows the JSON of a causal study, which it takes over (render.c). */
 lineal_status show_study(const Invocation *invocation, json_t *study, lineal_error *error);
 
-void print_failure(const lineal_error *error);
+/* The command line that repeats an invocation, for the caller to free; NULL without memory
+ * (replay.c). */
+char *replay_command(const Invocation *invocation, int64_t generations);
+
+/* Without memory jansson drops parts of what it reads or builds. The second tells whether that has
+ * happened since the first. */
+void json_watch_memory(void);
+bool json_starved(void);

@@ -4,14 +4,12 @@
 #include "base/error.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "cli/workload.h"
 #include "settings/settings.h"
 
 enum { DEFAULT_SECONDS = 10 };
 
 typedef struct {
     const Invocation *invocation;
-    Workload workload;
     size_t count;
     lineal_study *studies[MOST_THREAD_COUNTS];
     Finding findings[MOST_THREAD_COUNTS];
@@ -20,12 +18,9 @@ typedef struct {
 /* Advice gets the time that the curves leave. --verify has as much as both together. */
 static lineal_status study_one(lineal_study *study, const Invocation *invocation, double seconds,
                                const lineal_profile **profile, lineal_error *error) {
-    lineal_status status =
-        lineal_study_profile(study, seconds, invocation->flags[FLAG_EVENTS], profile, error);
-    if (!status)
-        status = lineal_study_advise(study, MAX(seconds - (*profile)->seconds, 1e-9), error);
-    return !status && invocation->flags[FLAG_VERIFY] ? lineal_study_verify(study, seconds, error)
-                                                     : status;
+    TRY(lineal_study_profile(study, seconds, invocation->flags[FLAG_EVENTS], profile, error));
+    TRY(lineal_study_advise(study, MAX(seconds - (*profile)->seconds, 1e-9), error));
+    return invocation->flags[FLAG_VERIFY] ? lineal_study_verify(study, seconds, error) : LINEAL_OK;
 }
 
 static lineal_status study_all(Profiling *profiling, const int64_t *threads, size_t count,
@@ -33,15 +28,13 @@ static lineal_status study_all(Profiling *profiling, const int64_t *threads, siz
     const Invocation *invocation = profiling->invocation;
     const int halves = invocation->flags[FLAG_VERIFY] ? 2 : 1;
     lineal_settings settings = *invocation->settings;
-    StudyProgress progress = study_progress_open(
-        invocation, settings.time_limit > 0 ? settings.time_limit : halves * DEFAULT_SECONDS,
-        "profiling");
+    StudyProgress progress = study_progress_open(invocation, halves * DEFAULT_SECONDS, "profiling");
     lineal_status status = LINEAL_OK;
     for (size_t i = 0; !status && i < count; i = ++profiling->count) {
         settings.threads = threads[i];
         profiling->findings[i].time_limit = progress.seconds;
-        status = lineal_study_create(profiling->workload.train, &settings,
-                                     profiling->workload.start, &profiling->studies[i], error);
+        status = lineal_study_create(invocation->workload.train, &settings,
+                                     invocation->workload.start, &profiling->studies[i], error);
         lineal_study_watch(profiling->studies[i], study_progress_add, &progress);
         if (!status)
             status = study_one(profiling->studies[i], invocation,
@@ -52,48 +45,33 @@ static lineal_status study_all(Profiling *profiling, const int64_t *threads, siz
     return status == LINEAL_INTERRUPTED ? LINEAL_OK : status;
 }
 
-static void write_page(FILE *page, const void *context, const Provenance *provenance) {
-    const Profiling *profiling = context;
-    html_open(page, "Lineal causal profile", provenance);
-    write_profiles(&(Document){page, true}, profiling->findings, profiling->count);
-    html_close(page, provenance);
-}
-
 static lineal_status report(const Profiling *profiling, lineal_error *error) {
     const Invocation *invocation = profiling->invocation;
-    const Workload *workload = &profiling->workload;
+    const lineal_profile *last = profiling->findings[profiling->count - 1].profile;
+    assert(last); /* an interrupted study has one too */
     FILE *coz = output_open(invocation, FLAG_COZ);
     if (coz)
-        causal_study_write_coz(profiling->findings[profiling->count - 1].profile->samples, coz);
+        causal_study_write_coz(last->samples, coz);
     output_close(FLAG_COZ);
-    lineal_status status = write_report(invocation, -1, workload, write_page, profiling, error);
-    if (!status && invocation->flags[FLAG_JSON]) {
-        json_t *body = json_of_profiles(profiling->findings, profiling->count);
-        json_object_set_new(body, "data", json_of_table(workload->train));
-        status = print_json(invocation, -1, body, error);
-    } else if (!status) {
-        print_table(stdout, workload->name, workload->train);
-        write_profiles(&(Document){stdout}, profiling->findings, profiling->count);
-    }
-    return !status && study_cancelled
-               ? FAIL(error, LINEAL_INTERRUPTED, "interrupted; the profile is partial")
-               : status;
+    for (Document document = {0};
+         next_document(invocation, "Lineal causal profile", -1, &document);)
+        write_profiles(&document, profiling->findings, profiling->count);
+    json_t *body = json_of_profiles(profiling->findings, profiling->count);
+    json_object_set_new(body, "data", json_of_table(invocation->workload.train));
+    return print_json(invocation, -1, body, error);
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     Profiling profiling = {.invocation = invocation};
     int64_t threads[MOST_THREAD_COUNTS];
     size_t count;
-    lineal_status status = flag_threads(invocation, threads, &count, error);
-    if (!status)
-        status = workload_load_for_study(&profiling.workload, invocation, error);
-    if (!status)
-        status = study_all(&profiling, threads, count, error);
+    TRY(flag_threads(invocation, threads, &count, error));
+    TRY(workload_load_for_study(invocation, error));
+    lineal_status status = study_all(&profiling, threads, count, error);
     if (!status)
         status = report(&profiling, error);
     for (size_t i = 0; i < profiling.count; i++)
         lineal_study_destroy(profiling.studies[i]);
-    workload_clear(&profiling.workload);
     return status;
 }
 
@@ -110,4 +88,5 @@ const Command profile_command = {
              TAKES(FLAG_REPORT) | TAKES(FLAG_COZ),
     .common = (const char *const[]){"target", "ignore", "random", "resume", "time-limit", "threads",
                                     "verify", "report", "coz", "json", NULL},
+    .partial = "the profile is partial",
     .run = command};

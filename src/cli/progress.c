@@ -77,14 +77,11 @@ static void cancel(int signal_number) {
     study_cancelled = true;
 }
 
-void cancel_study_on_interrupt(void) {
-    on_interrupt(cancel);
-}
-
 StudyProgress study_progress_open(const Invocation *invocation, double seconds,
                                   const char *activity) {
-    cancel_study_on_interrupt();
-    return (StudyProgress){progress_open(invocation), activity, seconds, 0};
+    const double limit = invocation->settings->time_limit;
+    on_interrupt(cancel);
+    return (StudyProgress){progress_open(invocation), activity, limit > 0 ? limit : seconds, 0};
 }
 
 bool study_progress_add(void *context, double seconds_more) {

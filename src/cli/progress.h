@@ -30,8 +30,8 @@ typedef struct {
 } StudyProgress;
 
 extern atomic_bool study_cancelled;
-void cancel_study_on_interrupt(void);
 
+/* `seconds` is the budget unless there is a --time-limit. */
 StudyProgress study_progress_open(const Invocation *invocation, double seconds,
                                   const char *activity);
 lineal_study_callback study_progress_add;

@@ -1,5 +1,5 @@
 /* The command line that repeats an invocation. */
-#include "cli/replay.h"
+#include "cli/output.h"
 
 #include <inttypes.h>
 #include <jansson.h>

@@ -29,30 +29,25 @@ static lineal_status make_model(RunResult *result, size_t pick, lineal_error *er
     return LINEAL_OK;
 }
 
-static void write_page(FILE *page, const void *result, const Provenance *provenance) {
-    html_of_run(page, result, provenance);
-}
-
 static lineal_status report(const Evolving *evolving, RunResult *result, lineal_error *error) {
     const Invocation *invocation = evolving->invocation;
     const int64_t generation = MAX(lineal_run_progress(result->run)->generation, 0);
-    lineal_status status =
-        invocation->flags[FLAG_REPORT] ? run_result_illustrate(result, error) : LINEAL_OK;
-    if (!status)
-        status =
-            write_report(invocation, generation, evolving->workload, write_page, result, error);
-    if (!status && invocation->flags[FLAG_JSON])
-        return print_json(invocation, generation, json_of_run(result), error);
-    if (!status)
-        print_run(result, invocation->flags[FLAG_VERBOSE]);
-    return status;
+    if (invocation->flags[FLAG_REPORT])
+        TRY(run_result_illustrate(result, error));
+    for (Document document = {0}; next_document(invocation, "Lineal run", generation, &document);)
+        if (document.html)
+            html_of_run(document.stream, result);
+        else
+            print_run(result, invocation->flags[FLAG_VERBOSE]);
+    return invocation->flags[FLAG_JSON]
+               ? print_json(invocation, generation, json_of_run(result), error)
+               : LINEAL_OK;
 }
 
 static lineal_status conclude(const Evolving *evolving, size_t pick, lineal_error *error) {
-    const Workload *workload = evolving->workload;
+    const Workload *workload = &evolving->invocation->workload;
     const char *model_path = evolving->invocation->flags[FLAG_MODEL];
-    RunResult result = {workload->name, workload->train, workload->test, evolving->run,
-                        evolving->timings};
+    RunResult result = {workload->train, workload->test, evolving->run, evolving->timings};
     if (evolving_save(evolving, error))
         output_failed(error);
     lineal_status status = make_model(&result, pick, error);
@@ -80,20 +75,15 @@ static lineal_status evolve_and_report(Evolving *evolving, size_t pick, lineal_e
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
-    Workload workload = {0};
-    Evolving evolving = {invocation, &workload};
+    Evolving evolving = {invocation};
     size_t pick = 0;
-    lineal_status status = flag_count(invocation, FLAG_PICK, &pick, error);
-    if (!status)
-        status =
-            workload_load(&workload, invocation, invocation->arguments[0], BUILT_IN_SHAPE, error);
-    if (!status)
-        status = evolving_begin(&evolving, error);
+    TRY(flag_count(invocation, FLAG_PICK, &pick, error));
+    TRY(workload_load(invocation, invocation->arguments[0], BUILT_IN_SHAPE, error));
+    lineal_status status = evolving_begin(&evolving, error);
     if (!status)
         status = evolve_and_report(&evolving, pick, error);
     free(evolving.timings.seconds);
     lineal_run_destroy(evolving.run);
-    workload_clear(&workload);
     return status;
 }
 

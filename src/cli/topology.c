@@ -1,7 +1,7 @@
 /* lineal topology: the machine, and where workers would run. */
 #include "base/error.h"
-#include "cli/notices.h"
 #include "cli/output.h"
+#include "cli/warnings.h"
 #include "pool/pool.h"
 #include "report/terminal.h"
 

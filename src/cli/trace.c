@@ -3,18 +3,13 @@
 #include "base/error.h"
 #include "base/input.h"
 #include "base/number.h"
-#include "cli/notices.h"
 #include "cli/output.h"
-#include "cli/workload.h"
+#include "cli/warnings.h"
 #include "report/terminal.h"
 #include <math.h>
 
-typedef struct {
-    char text[128];
-} Line;
-
-static Line line_of(const lineal_programs *program, size_t step) {
-    Line line = {"-"};
+static Phrase line_of(const lineal_programs *program, size_t step) {
+    Phrase line = {"-"};
     if (step)
         lineal_instruction_format(&program->instructions[step - 1], NULL, line.text,
                                   sizeof line.text);
@@ -51,7 +46,7 @@ static json_t *json_of_trace(const lineal_trace *trace, const lineal_programs *p
         for (size_t r = 0; r < trace->registers; r++)
             number_parse_real(number_format_float(trace->values[step * trace->registers + r]).text,
                               &values[r]);
-        Line line = line_of(program, step);
+        Phrase line = line_of(program, step);
         json_array_append_new(steps, json_pack("{sI ss? so sb sb sb}", "index", (json_int_t)step,
                                                "instruction", step ? line.text : NULL, "registers",
                                                json_series(values, trace->registers), "skipped",
@@ -62,19 +57,19 @@ static json_t *json_of_trace(const lineal_trace *trace, const lineal_programs *p
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
-    Workload workload;
     lineal_programs *program;
     lineal_trace *trace = NULL;
     size_t row = 1;
-    lineal_status status = workload_load_programs(&workload, invocation, &program, error);
+    lineal_status status = workload_load_programs(invocation, &program, error);
     if (!status)
         status = flag_count(invocation, FLAG_ROW, &row, error);
     if (!status && program->count > 1)
         status = FAIL(error, LINEAL_BAD_DATA, "%s: it holds %zu programs, and trace takes one",
                       input_name(invocation->arguments[0]), program->count);
     if (!status)
-        status = lineal_trace_create(program->instructions, program->offsets[1], workload.train,
-                                     row - 1, invocation->settings, &trace, error);
+        status = lineal_trace_create(program->instructions, program->offsets[1],
+                                     invocation->workload.train, row - 1, invocation->settings,
+                                     &trace, error);
     if (!status)
         notify_of(invocation, FOR_TRACE);
     if (!status && invocation->flags[FLAG_JSON])
@@ -83,7 +78,6 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
         print_trace(trace, program);
     lineal_trace_destroy(trace);
     lineal_programs_destroy(program);
-    workload_clear(&workload);
     return status;
 }
 

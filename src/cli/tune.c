@@ -11,7 +11,6 @@
 static const double profile_share = 0.25;
 
 typedef struct {
-    Workload workload;
     lineal_study *before, *after; /* under the given settings, and the tuned ones */
     TuningResult found;
 } Result;
@@ -20,11 +19,10 @@ typedef struct {
 static lineal_status search(Result *result, const Invocation *invocation, lineal_error *error) {
     lineal_settings settings = *invocation->settings;
     const bool limited = settings.time_limit > 0;
-    StudyProgress progress =
-        study_progress_open(invocation, limited ? settings.time_limit : INFINITY, "tuning");
+    StudyProgress progress = study_progress_open(invocation, INFINITY, "tuning");
     settings.time_limit = 0;
     result->found.share = 1 - profile_share;
-    const Workload *workload = &result->workload;
+    const Workload *workload = &invocation->workload;
     lineal_status status =
         lineal_study_create(workload->train, &settings, workload->start, &result->before, error);
     lineal_study_watch(result->before, study_progress_add, &progress);
@@ -48,43 +46,24 @@ static lineal_status search(Result *result, const Invocation *invocation, lineal
     return status == LINEAL_INTERRUPTED ? LINEAL_OK : status;
 }
 
-static void write_page(FILE *page, const void *context, const Provenance *provenance) {
-    const Result *result = context;
-    html_open(page, "Lineal tuning", provenance);
-    write_tuning(&(Document){page, true}, &result->found);
-    html_close(page, provenance);
-}
-
 /* An interrupted search leaves an older config as it was. */
 static lineal_status report(const Result *result, const Invocation *invocation,
                             lineal_error *error) {
-    lineal_status status = !study_cancelled
-                               ? config_save(invocation, result->found.tuning->settings, error)
-                               : LINEAL_OK;
-    if (!status)
-        status = write_report(invocation, -1, &result->workload, write_page, result, error);
-    if (!status && invocation->flags[FLAG_JSON]) {
-        status = print_json(invocation, -1, json_of_tuning(&result->found), error);
-    } else if (!status) {
-        print_table(stdout, result->workload.name, result->workload.train);
-        write_tuning(&(Document){stdout}, &result->found);
-    }
-    return !status && study_cancelled
-               ? FAIL(error, LINEAL_INTERRUPTED,
-                      "interrupted; the search is partial, and no config was saved")
-               : status;
+    if (!study_cancelled)
+        TRY(config_save(invocation, result->found.tuning->settings, error));
+    for (Document document = {0}; next_document(invocation, "Lineal tuning", -1, &document);)
+        write_tuning(&document, &result->found);
+    return print_json(invocation, -1, json_of_tuning(&result->found), error);
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     Result result = {0};
-    lineal_status status = workload_load_for_study(&result.workload, invocation, error);
-    if (!status)
-        status = search(&result, invocation, error);
+    TRY(workload_load_for_study(invocation, error));
+    lineal_status status = search(&result, invocation, error);
     if (!status)
         status = report(&result, invocation, error);
     lineal_study_destroy(result.before);
     lineal_study_destroy(result.after);
-    workload_clear(&result.workload);
     return status;
 }
 
@@ -100,4 +79,5 @@ const Command tune_command = {
     .flags = WORKLOAD_FLAGS | TAKES(FLAG_REPORT) | TAKES(FLAG_SAVE),
     .common = (const char *const[]){"target", "ignore", "random", "resume", "time-limit", "threads",
                                     "save", "report", "json", NULL},
+    .partial = "the search is partial, and no config was saved",
     .run = command};

@@ -1,11 +1,16 @@
 /* Warnings, which go to standard error at once and are kept for the command's JSON. */
 #include "cli/warnings.h"
 
-#include "report/terminal.h"
+#include "base/text.h"
 #include <stdarg.h>
 #include <string.h>
 
 static json_t *kept;
+
+void print_message(const char *kind, const char *text) {
+    fprintf(stderr, "lineal: %s", kind);
+    print_line(stderr, text);
+}
 
 void warn(const char *format, ...) {
     char text[2048];
@@ -13,7 +18,7 @@ void warn(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    print_warning(text);
+    print_message("warning: ", text);
     make_utf8(text);
     kept = kept ? kept : json_array();
     json_array_append_new(kept, json_string(text));
@@ -36,4 +41,23 @@ json_t *json_of_warnings(void) {
 void warnings_clear(void) {
     json_decref(kept);
     kept = NULL;
+}
+
+void notify_of_run(const Invocation *invocation, lineal_run *run) {
+    char text[LINEAL_NOTICES_SIZE];
+    if (lineal_run_notices(run, invocation->typed, text, sizeof text) > 0)
+        warn_of_lines(text, "");
+}
+
+void notify_of_evaluator(const Invocation *invocation, const lineal_evaluator *evaluator) {
+    char text[LINEAL_NOTICES_SIZE];
+    if (lineal_evaluator_notices(evaluator, invocation->typed, text, sizeof text) > 0)
+        warn_of_lines(text, "");
+}
+
+void notify_of(const Invocation *invocation, Purpose purpose) {
+    char text[LINEAL_NOTICES_SIZE];
+    settings_notices(&(Circumstances){purpose, invocation->typed, invocation->typed}, text,
+                     sizeof text);
+    warn_of_lines(text, "");
 }

@@ -1,7 +1,11 @@
 /* Warnings, which go to standard error at once and are kept for the command's JSON. */
 #pragma once
 
-#include <jansson.h>
+#include "cli/command.h"
+#include "settings/notices.h"
+
+/* A line on standard error; `kind` is "" for a failure. */
+void print_message(const char *kind, const char *text);
 
 void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -11,3 +15,9 @@ void warn_of_lines(const char *text, const char *mark);
 /* A new list of all so far. */
 json_t *json_of_warnings(void);
 void warnings_clear(void);
+
+/* Warn of the settings on the command line that cannot apply. The last is for a purpose that
+ * resolves no setting. */
+void notify_of_run(const Invocation *invocation, lineal_run *run);
+void notify_of_evaluator(const Invocation *invocation, const lineal_evaluator *evaluator);
+void notify_of(const Invocation *invocation, Purpose purpose);

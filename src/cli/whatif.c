@@ -29,14 +29,10 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     const char *functions[WHATIF_MOST_NAMED + 1] = {0}, *lines[WHATIF_MOST_NAMED + 1] = {0};
     TRY(list_names(invocation, functions, lines, error));
     TRY(files_protect(invocation, "-", "the program's input", error));
-    lineal_machine *machine;
-    TRY(lineal_machine_describe(NULL, &machine, error));
+    const lineal_machine *machine = invocation->machine;
     const bool has_quota = machine->cpu_quota > 0 && machine->cpu_quota < machine->cpus;
-    lineal_machine_destroy(machine);
-    const double limit = invocation->settings->time_limit;
     FILE *output = output_open(invocation, FLAG_OUTPUT), *coz = output_open(invocation, FLAG_COZ);
-    StudyProgress progress =
-        study_progress_open(invocation, limit > 0 ? limit : DEFAULT_SECONDS, "profiling");
+    StudyProgress progress = study_progress_open(invocation, DEFAULT_SECONDS, "profiling");
     const WhatifResult result = whatif_study(
         &(WhatifRequest){(char *const *)invocation->arguments, functions, lines,
                          invocation->flags[FLAG_LINES], invocation->flags[FLAG_SELF],
@@ -45,14 +41,9 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     study_progress_close(&progress);
     (result.has_output ? output_close : output_abandon)(FLAG_OUTPUT);
     (study ? output_close : output_abandon)(FLAG_COZ);
-    const lineal_status status = study ? show_study(invocation, study, error)
-                                 : study_cancelled
-                                     ? LINEAL_OK
-                                     : FAIL(error, LINEAL_SYSTEM, "%s", result.message);
-    json_decref(study);
-    return !status && study_cancelled
-               ? FAIL(error, LINEAL_INTERRUPTED, "interrupted; the profile is partial")
-               : status;
+    if (study)
+        return show_study(invocation, study, error);
+    return study_cancelled ? LINEAL_OK : FAIL(error, LINEAL_SYSTEM, "%s", result.message);
 }
 
 const Command whatif_command = {
@@ -71,4 +62,6 @@ const Command whatif_command = {
     .flags = TAKES(FLAG_FUNCTION) | TAKES(FLAG_LINE) | TAKES(FLAG_LINES) | TAKES(FLAG_SELF) |
              TAKES(FLAG_OUTPUT) | TAKES(FLAG_REPORT) | TAKES(FLAG_COZ),
     .time_limit = "End the study after this long, or sooner if its curves are clear (default 30)",
+    .partial = "the profile is partial",
+    .needs_machine = true,
     .run = command};

@@ -5,39 +5,32 @@
 #include "base/input.h"
 #include "base/number.h"
 #include "cli/files.h"
-#include "cli/json_memory.h"
-#include "cli/notices.h"
+#include "cli/output.h"
 #include "cli/warnings.h"
-#include "report/terminal.h"
 #include "settings/settings.h"
 #include <stdlib.h>
 #include <string.h>
 
-static lineal_status generate(Workload *workload, const Invocation *invocation, const char *shape,
-                              lineal_error *error) {
-    char rows_text[32];
-    size_t split = strcspn(shape, "xX");
-    snprintf(rows_text, sizeof rows_text, "%.*s", (int)split, shape);
+static lineal_status generate(Invocation *invocation, const char *shape, lineal_error *error) {
+    const size_t split = strcspn(shape, "xX");
     int64_t rows, features;
-    if (!shape[split] || !number_parse_count(rows_text, &rows) ||
+    if (!shape[split] || !number_parse_count(PHRASE("%.*s", (int)split, shape).text, &rows) ||
         !number_parse_count(shape + split + 1, &features) || !rows || !features)
         return FAIL(error, LINEAL_BAD_SETTING,
                     "--random: cannot use '%s'; it takes ROWSxFEATURES, such as 4096x10", shape);
-    if (*phrase_setting(invocation->settings, "target").text ||
-        *phrase_setting(invocation->settings, "ignore").text ||
-        !strcmp(phrase_setting(invocation->settings, "task").text, "classify"))
+    const lineal_settings *settings = invocation->settings;
+    if (*settings->target || *settings->ignore || settings->task == TASK_CLASSIFY)
         return FAIL(error, LINEAL_BAD_SETTING,
                     "--target, --ignore and --task classify need a DATA file; generated data is a "
                     "regression problem");
-    return lineal_table_generate(rows, features, &workload->train, error);
+    return lineal_table_generate(rows, features, &invocation->workload.train, error);
 }
 
-static lineal_status hold_out(Workload *workload, const Invocation *invocation, double fraction,
-                              lineal_error *error) {
-    uint64_t seed = strtoull(phrase_setting(invocation->settings, "seed").text, NULL, 10);
+static lineal_status hold_out(Invocation *invocation, double fraction, lineal_error *error) {
+    Workload *workload = &invocation->workload;
     lineal_table *whole = workload->train;
-    lineal_status status =
-        lineal_table_split(whole, fraction, seed, &workload->train, &workload->test, error);
+    lineal_status status = lineal_table_split(whole, fraction, (uint64_t)invocation->settings->seed,
+                                              &workload->train, &workload->test, error);
     lineal_table_destroy(whole);
     return status;
 }
@@ -46,8 +39,9 @@ typedef struct {
     const char *path, *shape, *test, *holdout;
 } Sources;
 
-static lineal_status load(Workload *workload, const Invocation *invocation, Sources sources,
-                          const char *default_shape, lineal_error *error) {
+static lineal_status load(Invocation *invocation, Sources sources, const char *default_shape,
+                          lineal_error *error) {
+    Workload *workload = &invocation->workload;
     const char *path = sources.path, *shape = sources.shape, *test = sources.test;
     const char *holdout = sources.holdout;
     double fraction = 0;
@@ -62,17 +56,15 @@ static lineal_status load(Workload *workload, const Invocation *invocation, Sour
     if (test && fraction > 0)
         return FAIL(error, LINEAL_BAD_SETTING, "give either --test or --holdout, not both");
 
-    lineal_status status =
-        path ? lineal_table_read(path, invocation->settings, NULL, &workload->train, error)
-             : generate(workload, invocation, shape ? shape : default_shape, error);
-    if (!status)
-        warn_of_lines(lineal_table_notes(workload->train), "Warning: ");
-    if (!status && !path && !test)
-        notify_of(invocation, FOR_GENERATED_TABLE);
-    if (!status && test)
+    TRY(path ? lineal_table_read(path, invocation->settings, NULL, &workload->train, error)
+             : generate(invocation, shape ? shape : default_shape, error));
+    warn_of_lines(lineal_table_notes(workload->train), "Warning: ");
+    if (test)
         return lineal_table_read(test, invocation->settings, workload->train, &workload->test,
                                  error);
-    return !status && fraction > 0 ? hold_out(workload, invocation, fraction, error) : status;
+    if (!path)
+        notify_of(invocation, FOR_GENERATED_TABLE);
+    return fraction > 0 ? hold_out(invocation, fraction, error) : LINEAL_OK;
 }
 
 /* Absolute, so that a run can be resumed from another folder. A path that is not UTF-8, and so
@@ -100,12 +92,9 @@ static const char *path_in(json_t *note, const char *key) {
     return json_string_value(json_object_get(note, key));
 }
 
-static lineal_status recall(Workload *workload, const Invocation *invocation, Sources *sources,
-                            lineal_error *error) {
-    lineal_status status =
-        lineal_checkpoint_read(invocation->flags[FLAG_RESUME], &workload->start, error);
-    if (status)
-        return status;
+static lineal_status recall(Invocation *invocation, Sources *sources, lineal_error *error) {
+    Workload *workload = &invocation->workload;
+    TRY(lineal_checkpoint_read(invocation->flags[FLAG_RESUME], &workload->start, error));
     json_t *stored = workload->sources =
         json_loads(lineal_checkpoint_note(workload->start), 0, NULL);
     const char *data = path_in(stored, "data"), *test = path_in(stored, "test");
@@ -119,30 +108,24 @@ static lineal_status recall(Workload *workload, const Invocation *invocation, So
         sources->test = test;
         sources->holdout = json_string_value(json_object_get(stored, "holdout"));
     }
-    status = files_protect(invocation, data, "the checkpoint's data", error);
-    if (!status)
-        status = files_protect(invocation, test, "the checkpoint's test data", error);
-    return status ? status
-                  : lineal_checkpoint_settings(workload->start, invocation->settings, error);
+    TRY(files_protect(invocation, data, "the checkpoint's data", error));
+    TRY(files_protect(invocation, test, "the checkpoint's test data", error));
+    return lineal_checkpoint_settings(workload->start, invocation->settings, error);
 }
 
-lineal_status workload_load(Workload *workload, const Invocation *invocation, const char *path,
-                            const char *default_shape, lineal_error *error) {
-    *workload = (Workload){0};
+lineal_status workload_load(Invocation *invocation, const char *path, const char *default_shape,
+                            lineal_error *error) {
     Sources sources = {path, invocation->flags[FLAG_RANDOM], invocation->flags[FLAG_TEST],
                        invocation->flags[FLAG_HOLDOUT]};
-    lineal_status status =
-        invocation->flags[FLAG_RESUME] ? recall(workload, invocation, &sources, error) : LINEAL_OK;
-    if (!status)
-        status = load(workload, invocation, sources, default_shape, error);
-    if (status)
-        return status;
+    if (invocation->flags[FLAG_RESUME])
+        TRY(recall(invocation, &sources, error));
+    TRY(load(invocation, sources, default_shape, error));
     json_t *note =
         json_pack("{so* ss* so* ss*}", "data", json_of_path(sources.path), "random", sources.shape,
                   "test", json_of_path(sources.test), "holdout", sources.holdout);
-    workload->note = json_dumps(note, JSON_COMPACT);
+    invocation->workload.note = json_dumps(note, JSON_COMPACT);
     json_decref(note);
-    return workload->note && !json_starved() ? LINEAL_OK : OUT_OF_MEMORY(error);
+    return invocation->workload.note && !json_starved() ? LINEAL_OK : OUT_OF_MEMORY(error);
 }
 
 void workload_clear(Workload *workload) {
@@ -153,29 +136,23 @@ void workload_clear(Workload *workload) {
     lineal_table_destroy(workload->test);
 }
 
-lineal_status workload_load_programs(Workload *workload, const Invocation *invocation,
-                                     lineal_programs **programs, lineal_error *error) {
+lineal_status workload_load_programs(Invocation *invocation, lineal_programs **programs,
+                                     lineal_error *error) {
     *programs = NULL;
-    lineal_status status =
-        workload_load(workload, invocation, invocation->arguments[1], BUILT_IN_SHAPE, error);
-    if (status)
-        return status;
-    return lineal_programs_read(invocation->arguments[0], lineal_table_features(workload->train),
+    TRY(workload_load(invocation, invocation->arguments[1], BUILT_IN_SHAPE, error));
+    return lineal_programs_read(invocation->arguments[0],
+                                lineal_table_features(invocation->workload.train),
                                 invocation->settings, programs, error);
 }
 
-lineal_status workload_load_for_study(Workload *workload, const Invocation *invocation,
-                                      lineal_error *error) {
+lineal_status workload_load_for_study(Invocation *invocation, lineal_error *error) {
     lineal_settings *settings = invocation->settings;
     if (invocation->flags[FLAG_RESUME] && !setting_given(settings, "generations"))
         lineal_settings_set(settings, "generations", "unlimited", NULL);
-    lineal_status status =
-        workload_load(workload, invocation, invocation->arguments[0], BUILT_IN_SHAPE, error);
-    lineal_run *run = NULL; /* only to see what its settings resolve to */
-    if (!status)
-        status = lineal_run_create(workload->train, settings, &run, error);
-    if (!status)
-        notify_of_run(invocation, run);
+    TRY(workload_load(invocation, invocation->arguments[0], BUILT_IN_SHAPE, error));
+    lineal_run *run; /* only to see what its settings resolve to */
+    TRY(lineal_run_create(invocation->workload.train, settings, &run, error));
+    notify_of_run(invocation, run);
     lineal_run_destroy(run);
-    return status;
+    return LINEAL_OK;
 }

@@ -125,6 +125,9 @@ static lineal_status strong(Scaling *scaling, lineal_error *error) {
         enough =
             repeats >= scaling->repeats && (share >= 1 || widest_interval(speed) <= wanted_width);
     }
+    for (size_t i = 0; i < scaling->count; i++)
+        if (suite_has_cpus(scaling->suite->machine, scaling->threads[i]))
+            suite_check_competition(scaling->suite, scaling->scheduled[i], scaling->threads[i]);
     phrase_add(&speed->finding, "Medians of %zu run%s at each count.", repeats, plural(repeats));
     return LINEAL_OK;
 }
@@ -247,16 +250,6 @@ static lineal_status limits(const Scaling *scaling, lineal_error *error) {
     return status;
 }
 
-static lineal_status check_cpus(const Scaling *scaling, lineal_error *error) {
-    lineal_machine *machine;
-    TRY(lineal_machine_describe(NULL, &machine, error));
-    for (size_t i = 0; i < scaling->count; i++)
-        if (suite_has_cpus(machine, scaling->threads[i]))
-            suite_check_competition(scaling->suite, scaling->scheduled[i], scaling->threads[i]);
-    lineal_machine_destroy(machine);
-    return LINEAL_OK;
-}
-
 static lineal_status plan(Scaling *scaling, lineal_error *error) {
     const Suite *suite = scaling->suite;
     settings_prefer(&scaling->settings, "generations 40");
@@ -281,7 +274,6 @@ lineal_status bench_scaling(Suite *suite, lineal_error *error) {
     scaling->repeats = suite->repeats ? suite->repeats : USUAL_REPEATS;
     lineal_status status = plan(scaling, error);
     status = status ? status : strong(scaling, error);
-    status = status ? status : check_cpus(scaling, error);
     status = status ? status : weak(scaling, error);
     status = status ? status : limits(scaling, error);
     add_losses(scaling);

@@ -21,10 +21,7 @@ lineal_status suite_thread_counts(const Suite *suite, int64_t threads[MOST_SUITE
     if (suite->thread_counts >= MOST_SUITE_THREADS)
         return FAIL(error, LINEAL_BAD_SETTING, "--threads: at most %d counts",
                     MOST_SUITE_THREADS - 1);
-    lineal_machine *machine;
-    TRY(lineal_machine_describe(NULL, &machine, error));
-    const int64_t all = (int64_t)machine->worker_count;
-    lineal_machine_destroy(machine);
+    const int64_t all = (int64_t)suite->machine->worker_count;
     size_t listed = 0;
     threads[listed++] = 1;
     for (size_t i = 0; i < suite->thread_counts; i++) {
@@ -59,15 +56,13 @@ static Phrase describe_shortage(const lineal_machine *machine, int64_t threads) 
 
 lineal_status suite_run(Suite *suite, lineal_status (*run)(Suite *, lineal_error *),
                         lineal_error *error) {
-    lineal_machine *machine;
-    TRY(lineal_machine_describe(NULL, &machine, error));
+    const lineal_machine *machine = suite->machine;
     for (size_t i = 0; i < MAX(suite->thread_counts, 1); i++) {
         const int64_t given = suite->thread_counts ? suite->threads[i] : AUTO,
                       threads = given == AUTO ? (int64_t)machine->worker_count : given;
         if (!suite_has_cpus(machine, threads))
             suite_warn(suite, describe_shortage(machine, threads));
     }
-    lineal_machine_destroy(machine);
     const bool has_cpus = !suite->warning_count; /* or else its own threads compete */
     Scheduled scheduled = {0}, before = scheduled_so_far();
     const lineal_status status = run(suite, error);

@@ -25,7 +25,8 @@ typedef struct {
 typedef struct {
     const lineal_table *table;
     const lineal_settings *settings;
-    size_t repeats; /* 0 for the suite's own number */
+    const lineal_machine *machine; /* under the default settings */
+    size_t repeats;                /* 0 for the suite's own number */
     bool full;
     const int64_t *threads; /* counts to study */
     size_t thread_counts;   /* 0 for the suite's own */

@@ -6,7 +6,6 @@
 #include "report/html.h"
 
 typedef struct {
-    const char *name;                       /* of the data */
     const lineal_table *table, *test_table; /* the second may be NULL */
     lineal_run *run;                        /* the last repeat */
     Timings timings;
@@ -65,4 +64,4 @@ void print_score(FILE *stream, const char *name, const lineal_score *score, cons
 /* To standard output. With `verbose` it adds the whole front, the program and the work. */
 void print_run(const RunResult *result, bool verbose);
 json_t *json_of_run(const RunResult *result);
-void html_of_run(FILE *page, const RunResult *result, const Provenance *provenance);
+void html_of_run(FILE *page, const RunResult *result);

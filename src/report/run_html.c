@@ -186,10 +186,9 @@ static void write_time(FILE *page, const lineal_work *work) {
     write_accounts(&(Document){page, true}, work);
 }
 
-void html_of_run(FILE *page, const RunResult *result, const Provenance *provenance) {
+void html_of_run(FILE *page, const RunResult *result) {
     const lineal_table *shown = result->test_table ? result->test_table : result->table;
     const size_t size = lineal_model_size(result->model);
-    html_open(page, "Lineal run", provenance);
     fputs("<p class='verdict'>A model of ", page);
     html_text(page, lineal_table_target_name(shown));
     fprintf(page, " in %zu instruction%s reaches %s %s of %.4g on the %s rows.</p>\n", size,
@@ -218,5 +217,4 @@ void html_of_run(FILE *page, const RunResult *result, const Provenance *provenan
     fputs("<details><summary>Program</summary>", page);
     html_element(page, "pre", result->program);
     fputs("</details>\n", page);
-    html_close(page, provenance);
 }

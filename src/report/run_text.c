@@ -154,7 +154,6 @@ static void print_effort(const RunResult *result) {
 
 void print_run(const RunResult *result, bool verbose) {
     lineal_run *run = result->run;
-    print_table(stdout, result->name, result->table);
     if (result->test_table &&
         strcmp(lineal_table_notes(result->test_table), lineal_table_notes(result->table)) != 0)
         print_table(stdout, "Test", result->test_table);

@@ -140,9 +140,7 @@ static void write_table(FILE *page, const Figure *figure) {
     fputs("</tr></table></details>\n", page);
 }
 
-void html_of_suite(FILE *page, const char *title, const Suite *suite,
-                   const Provenance *provenance) {
-    html_open(page, title, provenance);
+void html_of_suite(FILE *page, const Suite *suite) {
     for (size_t i = 0; i < suite->warning_count; i++)
         html_element(page, "p class='warning'", suite->warnings[i].text);
     for (const Figure *figure = suite->figures; figure < suite->figures + suite->count; figure++) {
@@ -153,5 +151,4 @@ void html_of_suite(FILE *page, const char *title, const Suite *suite,
             write_chart(page, figure);
         write_table(page, figure);
     }
-    html_close(page, provenance);
 }

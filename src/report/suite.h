@@ -9,4 +9,4 @@ void print_suite(FILE *stream, const Suite *suite);
 json_t *json_of_suite(const Suite *suite);
 /* The score and workloads of the standard suite. */
 json_t *json_of_standard(const Suite *suite);
-void html_of_suite(FILE *page, const char *title, const Suite *suite, const Provenance *provenance);
+void html_of_suite(FILE *page, const Suite *suite);

@@ -56,12 +56,6 @@ Phrase phrase_phase(int phase) {
     return PHRASE("%s%s", phase < PHASE_COUNT ? "" : "  ", phase_names[phase]);
 }
 
-void print_warning(const char *text) {
-    fputs("lineal: warning: ", stderr);
-    print_text(stderr, text);
-    fputc('\n', stderr);
-}
-
 void print_paragraph(FILE *stream, const char *lead, const char *text) {
     int column = fprintf(stream, "%s", lead);
     for (bool first = true; *text; first = false) {

@@ -17,8 +17,6 @@ Phrase phrase_setting(const lineal_settings *settings, const char *name);
 /* Its name, indented if it is a part. */
 Phrase phrase_phase(int phase);
 
-void print_warning(const char *text);
-
 /* Wraps at 80 columns. */
 void print_paragraph(FILE *stream, const char *lead, const char *text);
 

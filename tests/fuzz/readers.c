@@ -95,7 +95,10 @@ static bool read_model(const char *path) {
 
 static bool read_config(const char *path) {
     lineal_settings settings = settings_or_defaults(NULL);
-    return !config_apply(path, &settings, &error);
+    static lineal_machine *machine;
+    if (!machine && lineal_machine_describe(NULL, &machine, &error))
+        abort();
+    return !config_apply(path, machine, &settings, &error);
 }
 
 /* A large search is a fair thing to ask for, and only slow. */

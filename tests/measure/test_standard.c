@@ -9,7 +9,8 @@ static void ignore_progress(void *context, double done) {
 }
 
 TEST(a_wrong_digest_fails_the_suite_and_gives_no_score) {
-    static Suite suite = {.repeats = 1, .on_progress = ignore_progress};
+    static const lineal_machine machine = {.worker_count = 2};
+    static Suite suite = {.machine = &machine, .repeats = 1, .on_progress = ignore_progress};
     StandardWorkload workloads[STANDARD_WORKLOADS];
     for (size_t i = 0; i < STANDARD_WORKLOADS; i++)
         workloads[i] = (StandardWorkload){"small", "", 8, 2, "population 8 generations 2", "0123"};
