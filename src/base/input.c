@@ -29,9 +29,7 @@ lineal_status input_read_bytes(const char *path, size_t most, char **bytes, size
                                lineal_error *error) {
     *bytes = NULL;
     FILE *stream;
-    lineal_status status = input_open(path, &stream, error);
-    if (status)
-        return status;
+    TRY(input_open(path, &stream, error));
     FILE *copy = open_memstream(bytes, size);
     bool whole = copy;
     char block[BUFSIZ];
@@ -40,9 +38,10 @@ lineal_status input_read_bytes(const char *path, size_t most, char **bytes, size
          total += count)
         whole = fwrite(block, 1, count, copy) == count;
     whole = copy && !fclose(copy) && whole && *bytes;
-    status = !whole  ? OUT_OF_MEMORY(error)
-             : *size ? LINEAL_OK
-                     : FAIL(error, LINEAL_BAD_DATA, "%s: the file is empty", input_name(path));
+    lineal_status status =
+        !whole  ? OUT_OF_MEMORY(error)
+        : *size ? LINEAL_OK
+                : FAIL(error, LINEAL_BAD_DATA, "%s: the file is empty", input_name(path));
     if (total > most)
         status = FAIL(error, LINEAL_BAD_DATA, "%s: it is larger than the limit of %zu bytes",
                       input_name(path), most);
@@ -63,6 +62,18 @@ lineal_status input_read_text(const char *path, char **text, lineal_error *error
     *text = NULL;
     return FAIL(error, LINEAL_BAD_DATA, "%s: it holds NUL bytes; save it as UTF-8 text",
                 input_name(path));
+}
+
+Phrase input_line(const char *path, const char *start) {
+    FILE *file = fopen(path, "re");
+    Phrase line, found = {""};
+    while (file && !*found.text && fgets(line.text, sizeof line.text, file))
+        if (!strncmp(line.text, start, strlen(start)))
+            found = PHRASE("%.*s", (int)strcspn(line.text + strlen(start), "\n"),
+                           line.text + strlen(start));
+    if (file)
+        fclose(file);
+    return found;
 }
 
 const char *input_name(const char *path) {

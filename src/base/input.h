@@ -1,8 +1,8 @@
 /* Opening the text files that users name. */
 #pragma once
 
+#include "base/phrase.h"
 #include <lineal/status.h>
-#include <stdio.h>
 
 /* "-" is standard input. */
 lineal_status input_open(const char *path, FILE **stream, lineal_error *error);
@@ -17,6 +17,9 @@ lineal_status input_read_text(const char *path, char **text, lineal_error *error
 /* The same for up to `most` bytes of any kind. */
 lineal_status input_read_bytes(const char *path, size_t most, char **bytes, size_t *size,
                                lineal_error *error);
+
+/* Of a file of the system's: the rest of the first line that starts so, or nothing. */
+Phrase input_line(const char *path, const char *start);
 
 /* What messages call the file. */
 const char *input_name(const char *path);

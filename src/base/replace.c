@@ -1,9 +1,9 @@
 /* Writing a file so that a crash or a full disk leaves either the old one or the new one. */
 #include "base/replace.h"
 
+#include "base/error.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Bytes of the file's name that its draft's name repeats, so that the rest fits NAME_MAX. */
@@ -35,14 +35,12 @@ static int open_draft(Replacement *replacement) {
 lineal_status replacement_open(Replacement *replacement, const char *path, lineal_error *error) {
     *replacement = (Replacement){.name = path};
     const Destination *destination = &replacement->destination;
-    lineal_status status = destination_find(&replacement->destination, path, error);
-    if (status)
-        return status;
+    TRY(destination_find(&replacement->destination, path, error));
     const int file = destination->stream ? open_stream(destination) : open_draft(replacement);
     replacement->stream = file < 0 ? NULL : fdopen(file, "w");
     if (replacement->stream)
         return LINEAL_OK;
-    status = cannot_write(path, errno, error);
+    lineal_status status = cannot_write(path, errno, error);
     if (file >= 0)
         close(file);
     replacement_close(replacement);
@@ -71,23 +69,20 @@ void replacement_close(Replacement *replacement) {
 /* Some file systems grant what they then refuse, so a draft is made too. */
 lineal_status replacement_try(const char *path, lineal_error *error) {
     Replacement trial;
-    lineal_status status = destination_find(&trial.destination, path, error);
-    if (!status)
-        status = destination_check(&trial.destination, path, error);
-    if (status || trial.destination.stream)
-        return status;
-    status = replacement_open(&trial, path, error);
+    TRY(destination_find(&trial.destination, path, error));
+    TRY(destination_check(&trial.destination, path, error));
+    if (trial.destination.stream)
+        return LINEAL_OK;
+    TRY(replacement_open(&trial, path, error));
     replacement_close(&trial);
-    return status;
+    return LINEAL_OK;
 }
 
 lineal_status file_replace(const char *path, const void *bytes, size_t size, lineal_error *error) {
     Replacement replacement;
-    lineal_status status = replacement_open(&replacement, path, error);
-    if (!status) {
-        fwrite(bytes, 1, size, replacement.stream);
-        status = replacement_commit(&replacement, error);
-    }
+    TRY(replacement_open(&replacement, path, error));
+    fwrite(bytes, 1, size, replacement.stream);
+    const lineal_status status = replacement_commit(&replacement, error);
     replacement_close(&replacement);
     return status;
 }

@@ -21,9 +21,8 @@ lineal_status json_parse(const char *text, const char *name, json_t **value, lin
 lineal_status json_read(const char *path, json_t **value, lineal_error *error) {
     char *text;
     *value = NULL;
-    lineal_status status = input_read_text(path, &text, error);
-    if (!status)
-        status = json_parse(text, input_name(path), value, error);
+    TRY(input_read_text(path, &text, error));
+    const lineal_status status = json_parse(text, input_name(path), value, error);
     free(text);
     return status;
 }

@@ -1,8 +1,6 @@
 /* The command without MPI. Under a launcher it hands over to lineal-mpi, which stands beside it. */
 #include "cli/launch.h"
 
-#include "base/error.h"
-#include "settings/settings.h"
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>

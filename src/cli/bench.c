@@ -1,12 +1,9 @@
 /* lineal bench: suites of experiments on this machine. */
-#include "base/common.h"
-#include "base/error.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/warnings.h"
 #include "report/profile.h"
 #include "report/suite.h"
-#include "settings/settings.h"
 #include <string.h>
 
 typedef struct {
@@ -108,10 +105,10 @@ static lineal_status prepare(Bench *bench, Invocation *invocation, lineal_error 
 static void warn_of_noise(Suite *suite) {
     const double notable_noise = 0.05;
     if (suite->standard.noise > notable_noise)
-        suite_warn(suite, PHRASE("The machine was not quiet: typical runs took %.0f%% longer than "
-                                 "the quiet seconds, so "
-                                 "the score may be too low and may not repeat.",
-                                 100 * suite->standard.noise));
+        suite_warn(suite,
+                   PHRASE("The machine was not quiet: typical runs took %.0f%% longer than "
+                          "the quiet seconds, so the score may be too low and may not repeat.",
+                          100 * suite->standard.noise));
 }
 
 static lineal_status report(const Bench *bench, const Invocation *invocation, lineal_error *error) {

@@ -1,10 +1,8 @@
 /* lineal compare: whether a change of code, settings or machine helped, and where. */
 #include "report/compare.h"
-#include "base/error.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "report/overlay.h"
-#include "settings/settings.h"
 #include <limits.h>
 
 enum { DEFAULT_SECONDS = 60 };
@@ -112,8 +110,7 @@ static void print_compared(FILE *stream, const Compared *compared, bool with_fig
             phrase_add(&line, ": %s, %g CPUs%s%s", json_text_at(machine, "processor"),
                        json_number_at(machine, "cpus"), *json_text_at(machine, "date") ? ", " : "",
                        json_text_at(machine, "date"));
-        print_text(stream, line.text);
-        fputc('\n', stream);
+        print_line(stream, line.text);
     }
     fputc('\n', stream);
     if (with_figures)

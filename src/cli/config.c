@@ -1,7 +1,6 @@
 /* Config files. A change to their form takes a new version, and the old ones must still open. */
 #include "cli/config.h"
 
-#include "base/error.h"
 #include "cli/output.h"
 #include "cli/warnings.h"
 #include "exec/backend.h"

@@ -1,14 +1,10 @@
 /* lineal eval: score a population that the user wrote. */
 #include "base/clock.h"
-#include "base/common.h"
-#include "base/error.h"
 #include "base/number.h"
 #include "cli/output.h"
 #include "cli/warnings.h"
 #include "report/terminal.h"
-#include "settings/settings.h"
 #include <math.h>
-#include <string.h>
 
 typedef struct {
     const Workload *workload;

@@ -2,11 +2,8 @@
 #include "cli/evolving.h"
 
 #include "base/clock.h"
-#include "base/common.h"
-#include "base/error.h"
 #include "cli/warnings.h"
 #include "report/run.h"
-#include "settings/settings.h"
 #include <inttypes.h>
 #include <math.h>
 

@@ -1,7 +1,6 @@
 /* Keeping a command's outputs off its inputs, and off each other. */
 #include "cli/files.h"
 
-#include "base/error.h"
 #include "base/phrase.h"
 #include "base/replace.h"
 #include <ctype.h>
@@ -69,9 +68,7 @@ static bool replaces_descriptor(const Destination *destination, int descriptor) 
 /* Against the standard streams, and the outputs before it. */
 static lineal_status keep_apart(const Invocation *invocation, Flag flag, lineal_error *error) {
     Destination own, other;
-    lineal_status status = destination_find(&own, invocation->flags[flag], error);
-    if (status)
-        return status;
+    TRY(destination_find(&own, invocation->flags[flag], error));
     if (replaces_descriptor(&own, STDOUT_FILENO))
         return refuse(invocation, flag, "its standard output", error);
     if (replaces_descriptor(&own, STDERR_FILENO))

@@ -1,10 +1,7 @@
 /* Parsing a command line with argp, and its --help. */
-#include "base/common.h"
-#include "base/error.h"
 #include "base/number.h"
 #include "base/phrase.h"
 #include "cli/command.h"
-#include "settings/settings.h"
 #include <argp.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,4 @@
 /* The lineal command: picks a subcommand, and turns its outcome into an exit status. */
-#include "base/common.h"
-#include "base/error.h"
 #include "cli/config.h"
 #include "cli/files.h"
 #include "cli/launch.h"
@@ -37,7 +35,7 @@ static int exit_status(lineal_status status, lineal_error *error) {
     if (fflush(stdout) || ferror(stdout))
         status = FAIL(error, LINEAL_SYSTEM, "cannot write the output: %s", strerror(errno));
     if (status)
-        print_message("", error->message);
+        print_complaint("", error->message);
     if (any_output_failed())
         return EXIT_FAILURE;
     if (!status)

@@ -1,7 +1,6 @@
 /* The command with MPI. */
 #include "cli/launch.h"
 
-#include "base/error.h"
 #include "pool/pool.h"
 #include <errno.h>
 #include <limits.h>

@@ -1,12 +1,9 @@
 /* Files that a command writes, and its JSON object. */
 #include "cli/output.h"
 
-#include "base/common.h"
-#include "base/error.h"
 #include "base/replace.h"
 #include "cli/build.h"
 #include "cli/warnings.h"
-#include "report/terminal.h"
 #include <time.h>
 
 static Replacement outputs[FLAG_COUNT];
@@ -27,7 +24,7 @@ bool json_starved(void) {
 }
 
 void output_failed(const lineal_error *error) {
-    print_message("", error->message);
+    print_complaint("", error->message);
     failed = true;
 }
 

@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "report/document.h"
 #include "report/html.h"
 #include "report/json.h"
+#include "report/terminal.h"
 
 /* A stream for the file that a flag names; NULL if the flag was not given, or after a failure. */
 FILE *output_open(const Invocation *invocation, Flag flag);

@@ -1,10 +1,7 @@
 /* lineal profile: how much sooner a run would end if one of its phases were faster. */
 #include "report/profile.h"
-#include "base/common.h"
-#include "base/error.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "settings/settings.h"
 
 enum { DEFAULT_SECONDS = 10 };
 

@@ -1,7 +1,6 @@
 /* Progress on standard error, and the signals that stop it. */
 #include "cli/progress.h"
 
-#include "base/common.h"
 #include "report/run.h"
 #include <signal.h>
 #include <stdarg.h>

@@ -1,5 +1,4 @@
 /* lineal render: a stored causal study as text or as a report. */
-#include "base/error.h"
 #include "base/stored.h"
 #include "cli/output.h"
 #include "report/study.h"

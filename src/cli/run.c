@@ -1,14 +1,11 @@
 /* lineal run: evolve a model, keep it, and report its scores and where the time went. */
 #include "report/run.h"
-#include "base/common.h"
-#include "base/error.h"
 #include "cli/evolving.h"
 #include "cli/model.h"
 #include "cli/output.h"
 #include "cli/warnings.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 /* `pick` counts from 1, and 0 leaves the choice to the run. */
 static lineal_status make_model(RunResult *result, size_t pick, lineal_error *error) {

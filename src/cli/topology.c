@@ -1,5 +1,4 @@
 /* lineal topology: the machine, and where workers would run. */
-#include "base/error.h"
 #include "cli/output.h"
 #include "cli/warnings.h"
 #include "pool/pool.h"
@@ -66,16 +65,13 @@ static json_t *json_of_topology(const lineal_machine *machine, const causal_prof
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     lineal_machine *machine;
-    lineal_status status = lineal_machine_describe(invocation->settings, &machine, error);
-    if (status)
-        return status;
+    TRY(lineal_machine_describe(invocation->settings, &machine, error));
     notify_of(invocation, FOR_MACHINE);
     causal_profiler *profiler = try_counters();
-    if (!profiler) {
-        status = OUT_OF_MEMORY(error);
-    } else if (invocation->flags[FLAG_JSON]) {
-        status = print_json(invocation, -1, json_of_topology(machine, profiler), error);
-    } else {
+    const lineal_status status =
+        profiler ? print_json(invocation, -1, json_of_topology(machine, profiler), error)
+                 : OUT_OF_MEMORY(error);
+    if (!status && !invocation->flags[FLAG_JSON]) {
         print_machine(machine);
         print_counters(profiler);
         print_workers(machine);

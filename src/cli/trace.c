@@ -1,6 +1,4 @@
 /* lineal trace: the registers after each instruction of a program, on one row. */
-#include "base/common.h"
-#include "base/error.h"
 #include "base/input.h"
 #include "base/number.h"
 #include "cli/output.h"

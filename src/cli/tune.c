@@ -1,11 +1,8 @@
 /* lineal tune: find the fastest speed settings for a workload. */
-#include "base/common.h"
-#include "base/error.h"
 #include "cli/config.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "report/profile.h"
-#include "settings/settings.h"
 #include <math.h>
 
 static const double profile_share = 0.25;

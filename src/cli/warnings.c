@@ -7,7 +7,7 @@
 
 static json_t *kept;
 
-void print_message(const char *kind, const char *text) {
+void print_complaint(const char *kind, const char *text) {
     fprintf(stderr, "lineal: %s", kind);
     print_line(stderr, text);
 }
@@ -18,7 +18,7 @@ void warn(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    print_message("warning: ", text);
+    print_complaint("warning: ", text);
     make_utf8(text);
     kept = kept ? kept : json_array();
     json_array_append_new(kept, json_string(text));

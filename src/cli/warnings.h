@@ -5,7 +5,7 @@
 #include "settings/notices.h"
 
 /* A line on standard error; `kind` is "" for a failure. */
-void print_message(const char *kind, const char *text);
+void print_complaint(const char *kind, const char *text);
 
 void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

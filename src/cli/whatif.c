@@ -1,9 +1,7 @@
 /* lineal whatif: a causal profile of any program. */
-#include "base/error.h"
 #include "cli/files.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "settings/settings.h"
 #include <causal_whatif.h>
 #include <limits.h>
 

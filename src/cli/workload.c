@@ -1,13 +1,11 @@
 /* The tables that a command line names. */
 #include "cli/workload.h"
 
-#include "base/error.h"
 #include "base/input.h"
 #include "base/number.h"
 #include "cli/files.h"
 #include "cli/output.h"
 #include "cli/warnings.h"
-#include "settings/settings.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -12,9 +12,7 @@ lineal_status lineal_table_set_label(lineal_table *table, size_t class_number, c
     REQUIRE(label, error);
     if (class_number >= table->classes)
         return FAIL(error, LINEAL_BAD_SETTING, "the table has no class %zu", class_number);
-    lineal_status status = check_utf8(label, error);
-    if (status)
-        return status;
+    TRY(check_utf8(label, error));
     return table_print(&table->labels[class_number], "%s", label) ? LINEAL_OK
                                                                   : OUT_OF_MEMORY(error);
 }

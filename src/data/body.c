@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/input.h"
 #include "base/text.h"
-#include <stdlib.h>
 
 bool body_begin(Body *body) {
     body->totals.layout = body->layout;
@@ -28,7 +27,9 @@ static lineal_status add_row(Body *body, bool is_total, lineal_error *error) {
         body->first_total_line = record->line;
     if (is_total && !body->rows->builder->all_rows)
         return LINEAL_OK;
-    return rows_add(body->rows, &(Row){record, body->totals.numbers, is_total}, error);
+    const lineal_status status =
+        rows_add(body->rows, &(Row){record, body->totals.numbers, is_total}, error);
+    return WITHIN(status, error, "%zu: ", record->line);
 }
 
 static void keep_worded_row(Body *body) {

@@ -3,9 +3,7 @@
 
 #include "base/common.h"
 #include "base/error.h"
-#include "data/categories.h"
 #include "data/cell.h"
-#include "data/notes.h"
 #include <string.h>
 
 static bool begin_column(Builder *builder, size_t column) {
@@ -43,18 +41,15 @@ void builder_clear(Builder *builder) {
 lineal_status builder_name(Builder *builder, size_t column, const char *name, lineal_error *error) {
     const size_t position = builder->table->info[column].position =
         builder->roles->list[column].column;
-    char nameless[32];
-    snprintf(nameless, sizeof nameless, "column %zu", position + 1);
-    lineal_status status = check_utf8(name, error);
-    if (!status && !table_describe(builder->table, column, *name ? name : nameless, NULL))
-        return OUT_OF_MEMORY(error);
-    return status;
+    TRY(check_utf8(name, error));
+    return table_describe(builder->table, column, *name ? name : name_by_position(position).text,
+                          NULL)
+               ? LINEAL_OK
+               : OUT_OF_MEMORY(error);
 }
 
 lineal_status builder_reserve(Builder *builder, size_t rows, lineal_error *error) {
-    lineal_status status = table_check_size(rows, builder->table->features, error);
-    if (status)
-        return status;
+    TRY(table_check_size(rows, builder->table->features, error));
     lineal_table *table = builder->table;
     if (builder->roles->weighing && !table->weights && !(table->weights = malloc(sizeof(float))))
         return OUT_OF_MEMORY(error);
@@ -121,10 +116,9 @@ static bool is_error(const Builder *builder, size_t column, const char *cell) {
 }
 
 bool builder_lacks(const Builder *builder, size_t column, const char *cell) {
-    double value;
-    return is_error(builder, column, cell) || (builder->roles->list[column].holds == HOLDS_TEXT
-                                                   ? cell_is_blank(cell)
-                                                   : cell_read(cell, 0, &value) == CELL_MISSING);
+    return is_error(builder, column, cell) ||
+           (builder->roles->list[column].holds == HOLDS_TEXT ? cell_is_blank(cell)
+                                                             : cell_kind(cell) == CELL_MISSING);
 }
 
 static lineal_status refuse_cell(const Builder *builder, size_t column, const char *cell,
@@ -134,7 +128,7 @@ static lineal_status refuse_cell(const Builder *builder, size_t column, const ch
     double value;
     if (!times && cell_read(cell, builder->decimal_mark, &value) == CELL_NUMBER)
         return FAIL(error, LINEAL_BAD_DATA, "'%s' is not finite in float32", shown.text);
-    if (!times && cell_read(cell, 0, &value) == CELL_NUMBER)
+    if (!times && cell_kind(cell) == CELL_NUMBER)
         return FAIL(error, LINEAL_BAD_DATA,
                     "'%s' is not a number with the decimal mark '%c'; see --decimal", shown.text,
                     builder->decimal_mark);
@@ -148,9 +142,8 @@ static lineal_status refuse_cell(const Builder *builder, size_t column, const ch
 
 /* A column that was empty at first is what its first value is. */
 static bool settle_kind(Builder *builder, size_t column, size_t row, const char *cell) {
-    double value;
     Holds *holds = &builder->roles->list[column].holds;
-    *holds = cell_read(cell, 0, &value) == CELL_NUMBER                          ? HOLDS_NUMBERS
+    *holds = cell_kind(cell) == CELL_NUMBER                                     ? HOLDS_NUMBERS
              : builder->settings->dates != DATES_OFF && time_read(cell).certain ? HOLDS_TIMES
                                                                                 : HOLDS_TEXT;
     if (*holds != HOLDS_TIMES)
@@ -224,13 +217,9 @@ static lineal_status finish_times(Builder *builder, size_t column, lineal_error 
 }
 
 lineal_status builder_finish(Builder *builder, const char *first_notes, lineal_error *error) {
-    for (size_t column = 0; column <= builder->roles->inputs; column++) {
-        lineal_status status = builder->roles->list[column].holds == HOLDS_TIMES
-                                   ? finish_times(builder, column, error)
-                                   : LINEAL_OK;
-        if (status)
-            return status;
-    }
+    for (size_t column = 0; column <= builder->roles->inputs; column++)
+        if (builder->roles->list[column].holds == HOLDS_TIMES)
+            TRY(finish_times(builder, column, error));
     char *text = NULL;
     size_t size;
     FILE *notes = open_memstream(&text, &size);

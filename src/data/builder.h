@@ -63,3 +63,33 @@ void builder_blame(const Builder *builder, size_t column, lineal_error *error);
 /* Turns dates and texts into features, and finds the medians. The table's notes start with
  * `first_notes`. */
 lineal_status builder_finish(Builder *builder, const char *first_notes, lineal_error *error);
+
+/* ---- Its steps: categories.c ---- */
+
+enum { MOST_CATEGORIES = 32 }; /* features from one column */
+
+/* Gives the first codes of each column to the categories of `like`. False without memory. */
+bool categories_expect(Builder *builder);
+
+/* Finds the number that stands for a cell's text in its column, or gives it the next. */
+lineal_status categories_code(Builder *builder, size_t input, const char *cell, size_t *code,
+                              lineal_error *error);
+
+/* Replaces the builder's table by one with its final features: those of `like`, or else the
+ * commonest texts of each column. It leaves out columns that are empty or hold identifiers, and
+ * says so on a line of `notes`. */
+lineal_status categories_encode(Builder *builder, FILE *notes, lineal_error *error);
+
+/* ---- numbering.c ---- */
+
+/* Sets *left_out for such an input unless it is `alone`, or may be a time step, and notes what
+ * became of it. False without memory. */
+bool numbering_judge(const Builder *builder, size_t input, bool alone, bool *left_out, FILE *notes);
+
+/* ---- notes.c ---- */
+
+/* A line for each policy that applied to the builder's final table. False without memory. */
+bool notes_write(FILE *notes, const Builder *builder);
+
+/* The line that counts missing numbers by column, if there are any. */
+void notes_on_missing_numbers(FILE *notes, const lineal_table *table);

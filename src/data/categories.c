@@ -1,10 +1,9 @@
 /* Turning columns of text into features of 0 and 1. */
-#include "data/categories.h"
+#include "data/builder.h"
 
 #include "base/common.h"
 #include "base/error.h"
 #include "data/cell.h"
-#include "data/numbering.h"
 #include <ctype.h>
 #include <string.h>
 

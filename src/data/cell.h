@@ -10,6 +10,11 @@ typedef enum { CELL_MISSING, CELL_NUMBER, CELL_TEXT } CellKind;
  * either. A number may have its thousands grouped, and a currency or percent sign. */
 CellKind cell_read(const char *cell, char mark, double *value);
 
+/* Under either mark. */
+static inline CellKind cell_kind(const char *cell) {
+    return cell_read(cell, 0, &(double){0});
+}
+
 /* Whether a cell among texts is missing. Fewer are than among numbers: "none" can be a category. */
 bool cell_is_blank(const char *cell);
 

@@ -187,8 +187,7 @@ TimeText time_scale_text(const TimeScale *scale) {
 }
 
 void date_votes_add(DateVotes *votes, const char *cell, bool in_a_row) {
-    double value;
-    const CellKind kind = cell_read(cell, 0, &value);
+    const CellKind kind = cell_kind(cell);
     const TimeCell time = kind == CELL_TEXT ? time_read(cell) : (TimeCell){TIME_NONE};
     votes->dates += time.kind != TIME_NONE;
     votes->certain += time.certain;

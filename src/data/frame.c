@@ -22,25 +22,25 @@ static lineal_status check_frame(const Frame *frame, bool has_target, lineal_err
     REQUIRE(frame->columns, error);
     if (!frame->rows || frame->count <= has_target)
         return FAIL(error, LINEAL_BAD_DATA, "a table needs at least one row and one feature");
-    lineal_status status = table_check_size(frame->rows, frame->count - has_target, error);
-    for (size_t i = 0; !status && i < frame->count; i++) {
+    TRY(table_check_size(frame->rows, frame->count - has_target, error));
+    for (size_t i = 0; i < frame->count; i++) {
         const lineal_column *column = &frame->columns[i];
         if ((unsigned)column->type > LINEAL_CATEGORIES ||
             (has_texts(column) ? !column->texts : !column->numbers))
-            status = FAIL(error, LINEAL_BAD_SETTING,
-                          "columns[%zu] has an unknown type, or lacks the values of its type", i);
+            return FAIL(error, LINEAL_BAD_SETTING,
+                        "columns[%zu] has an unknown type, or lacks the values of its type", i);
     }
-    return status;
+    return LINEAL_OK;
 }
 
 static lineal_status check_target(const Frame *frame, lineal_error *error) {
     const lineal_column *target = &frame->columns[frame->count - 1];
     if (has_texts(target) || (frame->classes && target->type != LINEAL_NUMBERS))
         return FAIL(error, LINEAL_BAD_SETTING, "the target must be given as numbers");
-    lineal_status status = table_check_classes(frame->classes, error);
-    for (size_t row = 0; !status && row < frame->rows; row++)
-        status = table_check_target(target->numbers[row], row, frame->classes, error);
-    return status;
+    TRY(table_check_classes(frame->classes, error));
+    for (size_t row = 0; row < frame->rows; row++)
+        TRY(table_check_target(target->numbers[row], row, frame->classes, error));
+    return LINEAL_OK;
 }
 
 static char *cell_at(const lineal_column *column, size_t row) {
@@ -116,26 +116,23 @@ static lineal_status add_column(Builder *builder, const Frame *frame, size_t rol
             builder_blame(builder, role, error);
         }
     }
-    if (status)
-        error_prefix(error, "row %zu: ", builder->line);
-    return status;
+    return WITHIN(status, error, "row %zu: ", builder->line);
 }
 
 static lineal_status name_column(Builder *builder, const Frame *frame, size_t column,
                                  lineal_error *error) {
     const char *given = frame->columns[column].name;
     const bool is_target = column + 1 == frame->count;
-    char plain[32] = "y";
-    if (!is_target)
-        snprintf(plain, sizeof plain, "f%zu", column + 1);
+    const Phrase plain = is_target ? PHRASE("y") : PHRASE("f%zu", column + 1);
     builder->table->named |= given && !is_target;
-    char *name = given ? text_trimmed(given, strlen(given)) : strdup(plain);
+    char *name = given ? text_trimmed(given, strlen(given)) : strdup(plain.text);
     lineal_status status = name ? builder_name(builder, column, name, error) : OUT_OF_MEMORY(error);
     free(name);
     return status;
 }
 
 static lineal_status begin_training(Builder *builder, const Frame *frame, lineal_error *error) {
+    TRY(check_target(frame, error));
     Roles *roles = builder->roles;
     *roles = (Roles){frame->count - 1, calloc(frame->count, sizeof *roles->list)};
     bool made = roles->list;
@@ -154,10 +151,9 @@ static lineal_status begin_training(Builder *builder, const Frame *frame, lineal
         free(table->info[table->features].exact);
         table->info[table->features].exact = NULL;
     }
-    lineal_status status = LINEAL_OK;
-    for (size_t column = 0; !status && column < frame->count; column++)
-        status = name_column(builder, frame, column, error);
-    return status;
+    for (size_t column = 0; column < frame->count; column++)
+        TRY(name_column(builder, frame, column, error));
+    return LINEAL_OK;
 }
 
 static lineal_status begin_predicting(Builder *builder, const Frame *frame, lineal_error *error) {
@@ -172,21 +168,14 @@ static lineal_status begin_predicting(Builder *builder, const Frame *frame, line
 }
 
 static lineal_status build(Builder *builder, const Frame *frame, lineal_error *error) {
-    lineal_status status = check_frame(frame, !builder->like, error);
-    if (!status && !builder->like)
-        status = check_target(frame, error);
-    if (!status)
-        status = (builder->like ? begin_predicting : begin_training)(builder, frame, error);
-    if (!status)
-        status = builder_reserve(builder, frame->rows, error);
-    for (size_t role = 0; !status && role <= builder->roles->inputs; role++)
-        status = add_column(builder, frame, role, error);
-    if (status)
-        return status;
+    TRY(check_frame(frame, !builder->like, error));
+    TRY((builder->like ? begin_predicting : begin_training)(builder, frame, error));
+    TRY(builder_reserve(builder, frame->rows, error));
+    for (size_t role = 0; role <= builder->roles->inputs; role++)
+        TRY(add_column(builder, frame, role, error));
     builder->table->rows = frame->rows;
-    status = builder_finish(builder, "", error);
-    return status || table_print(&builder->table->origin, "typed columns") ? status
-                                                                           : OUT_OF_MEMORY(error);
+    TRY(builder_finish(builder, "", error));
+    return table_print(&builder->table->origin, "typed columns") ? LINEAL_OK : OUT_OF_MEMORY(error);
 }
 
 lineal_status table_from_columns(const lineal_column *columns, size_t count, size_t rows,

@@ -1,5 +1,5 @@
 /* Class labels: their order, and the numbers that stand for them in a table. */
-#include "data/labels.h"
+#include "data/rows.h"
 
 #include "base/number.h"
 #include <lineal/program.h>
@@ -36,7 +36,7 @@ static int compare_values(const void *a, const void *b) {
     double left, right;
     number_parse_real(*(char *const *)a, &left);
     number_parse_real(*(char *const *)b, &right);
-    return (left > right) - (left < right);
+    return number_compare(&left, &right);
 }
 
 void labels_sort(lineal_table *table) {

@@ -9,11 +9,8 @@
 #include <string.h>
 
 CellKind layout_kind(const Layout *layout, const Record *record, size_t column) {
-    if (column >= record->count)
-        return CELL_MISSING;
-    const char *cell = record->cells[column];
-    double value;
-    const CellKind kind = cell_read(cell, 0, &value);
+    const char *cell = record_cell(record, column);
+    const CellKind kind = cell_kind(cell);
     if (kind != CELL_TEXT)
         return kind;
     return cell_is_error(cell)                             ? CELL_MISSING
@@ -35,11 +32,9 @@ static bool lists_column(const char *list, const Sample *sample, size_t column) 
     snprintf(number, sizeof number, "%zu", column + 1);
     for (size_t length; *(list += strspn(list, ", ")); list += length) {
         length = strcspn(list, ",");
-        double value;
         for (size_t i = 0; i < MIN(sample->count, LONGEST_PREAMBLE); i++) {
-            const char *cell =
-                column < sample->records[i].count ? sample->records[i].cells[column] : "";
-            const char *name = cell_read(cell, 0, &value) == CELL_TEXT ? cell : number;
+            const char *cell = record_cell(&sample->records[i], column);
+            const char *name = cell_kind(cell) == CELL_TEXT ? cell : number;
             if (strlen(name) == length && !strncmp(name, list, length))
                 return true;
         }
@@ -225,9 +220,9 @@ static lineal_status check_preamble(const Layout *layout, size_t count, bool hea
 static bool names_groups(const Layout *layout, const Record *upper, const Record *lower) {
     bool spans = false;
     for (size_t column = 1; column < layout->sample.width; column++) {
-        if (column >= lower->count || !*lower->cells[column] || cell_is_dash(lower->cells[column]))
+        if (!*record_cell(lower, column) || cell_is_dash(lower->cells[column]))
             return false;
-        spans = spans || column >= upper->count || !*upper->cells[column] ||
+        spans = spans || !*record_cell(upper, column) ||
                 (!strcmp(upper->cells[column], upper->cells[column - 1]) &&
                  strcmp(lower->cells[column], lower->cells[column - 1]) != 0);
     }
@@ -263,9 +258,8 @@ static size_t find_commented_header(const Layout *layout, size_t first_row, size
             return otherwise;
     const Record *last = &sample->records[first_row - 1];
     const bool lone_hash = sample->delimiter == DELIMITER_SPACE && !last->cells[0][1];
-    double value;
     for (size_t cell = 0; cell < last->count; cell++)
-        if (cell_read(name_without_hash(last->cells[cell]), 0, &value) == CELL_NUMBER)
+        if (cell_kind(name_without_hash(last->cells[cell])) == CELL_NUMBER)
             return otherwise;
     return last->count == sample->width + lone_hash && sample->width > 1 ? first_row - 1
                                                                          : otherwise;

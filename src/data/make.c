@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "base/random.h"
-#include "data/notes.h"
+#include "data/builder.h"
 #include <lineal/program.h>
 #include <math.h>
 #include <stdlib.h>
@@ -13,17 +13,13 @@ static lineal_status make_blank(size_t rows, size_t features, size_t classes, co
     *result = NULL;
     if (!rows || !features)
         return FAIL(error, LINEAL_BAD_DATA, "a table needs at least one row and one feature");
-    lineal_status status = table_check_size(rows, features, error);
-    if (status)
-        return status;
+    TRY(table_check_size(rows, features, error));
     lineal_table *table = table_new(features);
-    bool made = table && table_reserve(table, rows) && table_print(&table->origin, "%s", origin) &&
-                table_print(&table->names[features], "y");
-    for (size_t feature = 0; made && feature < features; feature++)
-        made = table_print(&table->names[feature], "f%zu", feature + 1);
+    bool made = table && table_reserve(table, rows) && table_print(&table->origin, "%s", origin);
     for (size_t column = 0; made && column <= features; column++) {
         table->info[column].position = column;
-        made = table_print(&table->info[column].source, "%s", table->names[column]);
+        made = table_describe(table, column,
+                              column < features ? PHRASE("f%zu", column + 1).text : "y", NULL);
     }
     for (size_t label = 0; made && label < classes; label++)
         made = table_print(&table->labels[label], "%zu", label);
@@ -58,12 +54,11 @@ static double cell_at(const Arrays *arrays, const lineal_table *table, size_t co
 /* Sizes come first, since nothing may be read of arrays that cannot be that large. */
 static lineal_status check_arrays(const Arrays *arrays, size_t rows, size_t features,
                                   size_t classes, lineal_error *error) {
-    lineal_status status = table_check_size(rows, features, error);
-    if (!status)
-        status = table_check_classes(classes, error);
-    for (size_t row = 0; !status && arrays->targets && row < rows; row++)
-        status = table_check_target(element(arrays, arrays->targets, row), row, classes, error);
-    return status;
+    TRY(table_check_size(rows, features, error));
+    TRY(table_check_classes(classes, error));
+    for (size_t row = 0; arrays->targets && row < rows; row++)
+        TRY(table_check_target(element(arrays, arrays->targets, row), row, classes, error));
+    return LINEAL_OK;
 }
 
 static bool note_gaps(lineal_table *table) {
@@ -88,11 +83,8 @@ static lineal_status from_arrays(const Arrays *arrays, size_t rows, size_t featu
     *table = NULL;
     if (rows && features)
         REQUIRE(arrays->values, error);
-    lineal_status status = check_arrays(arrays, rows, features, classes, error);
-    if (!status)
-        status = make_blank(rows, features, classes, "arrays", table, error);
-    if (status)
-        return status;
+    TRY(check_arrays(arrays, rows, features, classes, error));
+    TRY(make_blank(rows, features, classes, "arrays", table, error));
     for (size_t row = 0; row < rows; row++)
         for (size_t column = 0; column <= features; column++) {
             const double value = cell_at(arrays, *table, column, row);
@@ -150,9 +142,7 @@ lineal_status lineal_table_set_targets(lineal_table *table, const float *targets
 lineal_status lineal_table_generate(size_t rows, size_t features, lineal_table **table,
                                     lineal_error *error) {
     REQUIRE(table, error);
-    lineal_status status = make_blank(rows, features, 0, "generated", table, error);
-    if (status)
-        return status;
+    TRY(make_blank(rows, features, 0, "generated", table, error));
     float **columns = (*table)->columns;
     for (size_t feature = 0; feature < features; feature++) {
         Random random = random_branch((Random){0}, feature);
@@ -193,9 +183,7 @@ static void append_row(lineal_table *part, const lineal_table *table, size_t row
 
 lineal_status table_first_classes(const lineal_table *table, size_t classes, lineal_table **part,
                                   lineal_error *error) {
-    lineal_status status = make_part(table, table->rows, part, error);
-    if (status)
-        return status;
+    TRY(make_part(table, table->rows, part, error));
     (*part)->classes = classes;
     for (size_t row = 0; row < table->rows; row++)
         if (table_targets(table)[row] < (float)classes)
@@ -221,9 +209,8 @@ lineal_status lineal_table_split(const lineal_table *table, double fraction, uin
                     "--holdout: that share of %zu row%s leaves none to %s", table->rows,
                     table->rows == 1 ? "" : "s", wanted >= 1 ? "train on" : "test on");
     size_t to_hold = (size_t)wanted;
-    lineal_status status = make_part(table, table->rows - to_hold, kept, error);
-    if (!status)
-        status = make_part(table, to_hold, held_out, error);
+    TRY(make_part(table, table->rows - to_hold, kept, error));
+    lineal_status status = make_part(table, to_hold, held_out, error);
     if (status)
         return table_deliver(*kept, status, kept);
 

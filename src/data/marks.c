@@ -22,9 +22,7 @@ static void add_whole(ColumnMarks *column, const char *cell) {
 }
 
 void marks_add(Marks *marks, const Record *record, size_t column) {
-    if (column >= record->count)
-        return;
-    const char *cell = record->cells[column], *mark = strpbrk(cell, ".,");
+    const char *cell = record_cell(record, column), *mark = strpbrk(cell, ".,");
     ColumnMarks *seen = &marks->columns[column];
     if (!mark) {
         add_whole(seen, cell);

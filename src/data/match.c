@@ -3,6 +3,7 @@
 #include "data/roles.h"
 
 #include "base/common.h"
+#include "base/text.h"
 #include "data/cell.h"
 #include "data/unicode.h"
 #include <jansson.h>
@@ -74,12 +75,8 @@ static bool find_by_names(Role *roles, const Record *header, const lineal_table 
     const Names found = {json_object(), json_object()}, wanted = {json_object(), json_object()};
     bool made = name_roles(&wanted, like);
     for (size_t column = 0; made && column < header->written; column++) {
-        char nameless[32];
-        snprintf(nameless, sizeof nameless, "column %zu", column + 1);
-        made = names_add(&found,
-                         column < header->count && *header->cells[column] ? header->cells[column]
-                                                                          : nameless,
-                         column);
+        const char *cell = record_cell(header, column);
+        made = names_add(&found, *cell ? cell : name_by_position(column).text, column);
     }
     const char *name;
     json_t *namesakes;
@@ -123,8 +120,7 @@ lineal_status roles_match(Roles *roles, const Record *header, size_t width,
         return FAIL(error, LINEAL_BAD_DATA,
                     "it has %zu column%s and the training table had %zu; with no header in %s, "
                     "columns are matched by position",
-                    width, width == 1 ? "" : "s", like->width,
-                    like->named ? "this one" : "that one");
+                    width, plural(width), like->width, like->named ? "this one" : "that one");
     for (size_t role = 0; role <= like->inputs; role++) {
         const ColumnInfo *info = info_at(like, role);
         bool is_target = role == like->inputs;
@@ -163,9 +159,8 @@ static bool holds_a_category(const Record *record, size_t width, const lineal_ta
 }
 
 static bool has_number(const Record *record) {
-    double value;
     for (size_t column = 0; column < record->count; column++)
-        if (cell_read(record->cells[column], 0, &value) == CELL_NUMBER)
+        if (cell_kind(record->cells[column]) == CELL_NUMBER)
             return true;
     return false;
 }

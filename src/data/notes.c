@@ -1,5 +1,5 @@
 /* Telling what became of a table's texts, dates and missing values. */
-#include "data/notes.h"
+#include "data/builder.h"
 
 #include "base/common.h"
 #include "base/text.h"

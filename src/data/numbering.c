@@ -1,5 +1,5 @@
 /* Columns whose numbers may only number the rows. */
-#include "data/numbering.h"
+#include "data/builder.h"
 
 #include "base/common.h"
 #include "base/number.h"

@@ -25,12 +25,8 @@ static lineal_status read_line(Reader *reader, char *line, lineal_error *error) 
         return LINEAL_OK;
 
     lineal_instruction *instruction = &programs->instructions[reader->instruction_count];
-    lineal_status status = instruction_parse(line, reader->own, instruction, error);
-    if (!status)
-        status =
-            instruction_check(instruction, reader->features, reader->registers, reader->own, error);
-    if (status)
-        return status;
+    TRY(instruction_parse(line, reader->own, instruction, error));
+    TRY(instruction_check(instruction, reader->features, reader->registers, reader->own, error));
     programs->count += !reader->inside_program;
     reader->inside_program = true;
     programs->offsets[programs->count] = ++reader->instruction_count;
@@ -45,11 +41,7 @@ static lineal_status read_lines(Reader *reader, char *text, const char *name, li
         char *end = text + strcspn(text, "\r\n");
         char *next = end + (*end != 0) + (end[0] == '\r' && end[1] == '\n');
         *end = 0;
-        lineal_status status = read_line(reader, text, error);
-        if (status) {
-            error_prefix(error, "%s:%zu: ", name, number);
-            return status;
-        }
+        TRY_WITHIN(read_line(reader, text, error), error, "%s:%zu: ", name, number);
         text = next;
     }
     if (!reader->programs->count)
@@ -97,9 +89,9 @@ lineal_status lineal_programs_read(const char *path, size_t features,
     REQUIRE(path, error);
     REQUIRE(programs, error);
     char *text;
-    lineal_status status = input_read_text(path, &text, error);
-    if (!status)
-        status = parse_named(text, input_name(path), features, settings, programs, error);
+    TRY(input_read_text(path, &text, error));
+    const lineal_status status =
+        parse_named(text, input_name(path), features, settings, programs, error);
     free(text);
     return status;
 }

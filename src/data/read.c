@@ -33,30 +33,22 @@ static lineal_status refill(Reading *reading, lineal_error *error) {
 
 static lineal_status name_columns(Reading *reading, lineal_error *error) {
     const Record *header = reading->layout.header;
-    lineal_status status = LINEAL_OK;
-    for (size_t column = 0; !status && column <= reading->roles.inputs; column++) {
+    for (size_t column = 0; column <= reading->roles.inputs; column++) {
         const size_t source = reading->roles.list[column].column;
-        status = builder_name(&reading->builder, column,
-                              source == NO_COLUMN                ? "none"
-                              : header && source < header->count ? header->cells[source]
-                                                                 : "",
-                              error);
+        const char *name = source == NO_COLUMN ? "none" : header ? record_cell(header, source) : "";
+        const lineal_status status = builder_name(&reading->builder, column, name, error);
+        TRY(header ? WITHIN(status, error, "%zu: ", header->line) : status);
     }
-    if (status && header)
-        error_prefix(error, "%zu: ", header->line);
-    return status;
+    return LINEAL_OK;
 }
 
 /* Makes a table with a feature for each input. */
 static lineal_status begin_table(Reading *reading, lineal_error *error) {
     Builder *builder = &reading->builder;
     const Layout *layout = &reading->layout;
-    lineal_status status = builder->like
-                               ? roles_match(&reading->roles, layout->header, layout->sample.width,
-                                             builder->like, !builder->all_rows, error)
-                               : roles_assign(&reading->roles, layout, &reading->settings, error);
-    if (status)
-        return status;
+    TRY(builder->like ? roles_match(&reading->roles, layout->header, layout->sample.width,
+                                    builder->like, !builder->all_rows, error)
+                      : roles_assign(&reading->roles, layout, &reading->settings, error));
     if (builder->like && builder->like->weights) /* a table to test on may do without */
         roles_find_weights(&reading->roles, layout, &reading->settings, NULL);
     builder->decimal_mark = layout->decimal_mark;
@@ -132,19 +124,15 @@ static lineal_status find_layout(Reading *reading, lineal_error *error) {
 }
 
 static lineal_status read_table(Reading *reading, lineal_error *error) {
-    lineal_status status = refill(reading, error);
-    if (status)
-        return status;
+    TRY(refill(reading, error));
     if (!reading->size)
         return FAIL(error, LINEAL_BAD_DATA, "the file is empty");
     reading->text = skip_byte_order_mark(reading->buffer);
     reading->size -= (size_t)(reading->text - reading->buffer);
-    status = find_layout(reading, error);
-    if (!status)
-        status = begin_table(reading, error);
-    if (!status)
-        status = read_rows(reading, error);
-    return status || describe(reading) ? status : OUT_OF_MEMORY(error);
+    TRY(find_layout(reading, error));
+    TRY(begin_table(reading, error));
+    TRY(read_rows(reading, error));
+    return describe(reading) ? LINEAL_OK : OUT_OF_MEMORY(error);
 }
 
 /* Puts the file's name before a message, which may start with a line number. */

@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "data/unicode.h"
 #include <lineal/table.h>
-#include <string.h>
 
 bool record_copy(Record *copy, const Record *record) {
     *copy = (Record){calloc(record->count, sizeof *copy->cells), 0, record->line, record->written};

@@ -18,6 +18,11 @@ typedef struct {
 bool record_copy(Record *copy, const Record *record);
 void record_clear(Record *record);
 
+/* Empty past the last. */
+static inline const char *record_cell(const Record *record, size_t column) {
+    return column < record->count ? record->cells[column] : "";
+}
+
 /* A line that opens or closes a block of code in Markdown. */
 static inline bool record_is_fence(const Record *record) {
     return record->count == 1 && record->written == 1 &&

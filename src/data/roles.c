@@ -53,14 +53,12 @@ static lineal_status find_column(const Layout *layout, const char *flag, const c
         *column = (size_t)number - 1;
         return LINEAL_OK;
     }
-    char names[400] = "";
-    size_t used = 0;
-    for (size_t i = 0; layout->header && i < layout->header->count && used < sizeof names; i++)
-        used += snprintf(names + used, sizeof names - used, "%s%s", i ? ", " : ": ",
-                         layout->header->cells[i]);
+    Phrase names = {""};
+    for (size_t i = 0; layout->header && i < layout->header->count; i++)
+        phrase_add(&names, "%s%s", i ? ", " : ": ", layout->header->cells[i]);
     return FAIL(error, LINEAL_BAD_SETTING,
-                "%s: there is no column '%s'; the columns are 1 to %zu%s", flag, name, width,
-                names);
+                "%s: there is no column '%s'; the columns are 1 to %zu%.399s", flag, name, width,
+                names.text);
 }
 
 static lineal_status mark_columns(const Layout *layout, const char *flag, const char *list,
@@ -76,9 +74,7 @@ static lineal_status mark_columns(const Layout *layout, const char *flag, const 
         name += strspn(name, " ");
         if (!*name)
             continue;
-        lineal_status status = find_column(layout, flag, name, &column, error);
-        if (status)
-            return status;
+        TRY(find_column(layout, flag, name, &column, error));
         marked[column] = true;
     }
     return LINEAL_OK;
@@ -117,23 +113,18 @@ static lineal_status assign(Roles *roles, const Layout *layout, const lineal_set
     bool *ignored = marks, *categorical = marks + width, *kept = marks + 2 * width;
     const bool keeps_all =
         !strcmp(settings->keep, "all") && !count_named(layout, "all", &(size_t){0});
-    lineal_status status = mark_columns(layout, "--ignore", settings->ignore, ignored, error);
-    if (!status)
-        status = mark_columns(layout, "--categorical", settings->categorical, categorical, error);
-    if (!status && !keeps_all)
-        status = mark_columns(layout, "--keep", settings->keep, kept, error);
-    if (!status)
-        status = roles_find_weights(roles, layout, settings, error);
+    TRY(mark_columns(layout, "--ignore", settings->ignore, ignored, error));
+    TRY(mark_columns(layout, "--categorical", settings->categorical, categorical, error));
+    TRY(mark_columns(layout, "--keep", keeps_all ? "" : settings->keep, kept, error));
+    TRY(roles_find_weights(roles, layout, settings, error));
     if (roles->weighing)
         ignored[roles->weights] = true;
     while (target > 0 && ignored[target])
         target--;
     if (!strcmp(settings->target, "none") && !count_named(layout, "none", &target))
         target = NO_COLUMN;
-    else if (!status && *settings->target)
-        status = find_column(layout, "--target", settings->target, &target, error);
-    if (status)
-        return status;
+    else if (*settings->target)
+        TRY(find_column(layout, "--target", settings->target, &target, error));
     if (target != NO_COLUMN && *settings->target && ignored[target])
         return FAIL(error, LINEAL_BAD_SETTING, "%s names the target, '%s'",
                     roles->weighing && roles->weights == target ? roles->weighing : "--ignore",

@@ -1,6 +1,7 @@
 /* Which columns of a file are features, and which is the target. */
 #pragma once
 
+#include "base/phrase.h"
 #include "data/layout.h"
 #include "data/table.h"
 
@@ -37,6 +38,11 @@ lineal_status roles_match(Roles *roles, const Record *header, size_t width,
 
 /* Looks for the names and categories of `like` in a file's first records. False without memory. */
 bool match_expectations(Expectations *expected, const Sample *sample, const lineal_table *like);
+
+/* For a column that has no name. */
+static inline Phrase name_by_position(size_t column) {
+    return PHRASE("column %zu", column + 1);
+}
 
 /* The same for names that differ only in case, encoding or a header's leading '#'. The caller
  * frees it; NULL without memory. */

@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "data/cell.h"
-#include "data/labels.h"
 #include <float.h>
 #include <lineal/program.h>
 #include <math.h>
@@ -107,7 +106,7 @@ static lineal_status read_weight(Rows *rows, const Record *record, float *weight
     const Builder *builder = rows->builder;
     const size_t column = builder->roles->weights;
     const bool sigma = *builder->settings->sigma;
-    const char *cell = column < record->count ? record->cells[column] : "";
+    const char *cell = record_cell(record, column);
     double value;
     if (cell_read(cell, builder->decimal_mark, &value) != CELL_NUMBER || !isfinite(value) ||
         value < 0 || (sigma && value == 0))
@@ -143,25 +142,22 @@ lineal_status rows_add(Rows *rows, const Row *row, lineal_error *error) {
             return LINEAL_OK;
     }
     float weight = 1;
-    lineal_status status =
-        builder->roles->weighing ? read_weight(rows, record, &weight, error) : LINEAL_OK;
+    if (builder->roles->weighing)
+        TRY(read_weight(rows, record, &weight, error));
     rows->weightless += weight == 0;
-    if (!status && weight == 0)
+    if (weight == 0)
         return LINEAL_OK;
-    if (!status && table->rows == builder->capacity)
-        status = builder_reserve(
-            builder, MIN(table->rows * 3 / 2 + 64, MAX(LINEAL_MAX_ROWS, table->rows + 1)), error);
+    if (table->rows == builder->capacity)
+        TRY(builder_reserve(
+            builder, MIN(table->rows * 3 / 2 + 64, MAX(LINEAL_MAX_ROWS, table->rows + 1)), error));
     builder->line = record->line;
-    for (size_t input = 0; !status && input < table->features; input++)
-        status = add_input(rows, row, input, error);
-    if (!status)
-        status = add_target(rows, target, error);
-    if (!status && table->weights)
+    for (size_t input = 0; input < table->features; input++)
+        TRY(add_input(rows, row, input, error));
+    TRY(add_target(rows, target, error));
+    if (table->weights)
         table->weights[table->rows] = weight;
-    table->rows += !status;
-    if (status)
-        error_prefix(error, "%zu: ", record->line);
-    return status;
+    table->rows++;
+    return LINEAL_OK;
 }
 
 /* Two values that are plainly a yes and a no need only a few rows. */

@@ -21,9 +21,17 @@ typedef struct {
 
 void rows_begin(Rows *rows);
 
-/* A failure's message starts with the line number. */
 lineal_status rows_add(Rows *rows, const Row *row, lineal_error *error);
 
 /* Settles the task, numbers the classes in sorted order, and finishes the builder. The table's
  * notes start with `notes`. */
 lineal_status rows_finish(Rows *rows, Phrase notes, lineal_error *error);
+
+/* ---- labels.c ---- */
+
+/* The index of the same text or else the same number, such as 1.0 for 1; `count` if there is none.
+ */
+size_t labels_find(char *const *labels, size_t count, const char *label);
+
+/* Sorts the table's labels, by value if all are numbers and by bytes otherwise. */
+void labels_sort(lineal_table *table);

@@ -4,7 +4,6 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "data/cell.h"
-#include <string.h>
 
 char delimiter_symbol(int64_t delimiter) {
     return "\t;,| "[delimiter];
@@ -58,7 +57,7 @@ static lineal_status split(Sample *sample, const char *text, size_t size, bool c
 /* The share of cells that are numbers in records of the right width, other cells there counting a
  * little. Under a wrong delimiter either the widths vary or the numbers run together. */
 static double fit(const Sample *sample) {
-    double points = 0, value;
+    double points = 0;
     size_t fitting = 0;
     for (size_t i = 0; i < sample->count; i++) {
         const Record *record = &sample->records[i];
@@ -67,7 +66,7 @@ static double fit(const Sample *sample) {
         fitting++;
         points += 0.25 * (double)sample->width;
         for (size_t cell = 0; cell < record->count; cell++)
-            points += cell_read(record->cells[cell], 0, &value) == CELL_NUMBER ? 0.75 : 0;
+            points += cell_kind(record->cells[cell]) == CELL_NUMBER ? 0.75 : 0;
     }
     /* In a file of one column, the header alone may hold the symbol. */
     bool lone = fitting == 1 && sample->count > 1 && record_fits(sample, sample->records);

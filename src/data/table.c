@@ -37,15 +37,9 @@ lineal_table *table_new_like(const lineal_table *table, size_t features) {
     for (size_t column = 0; made && column <= features; column++) {
         size_t from = column < features ? column : table->features;
         const ColumnInfo *info = &table->info[from];
-        copy->info[column] = (ColumnInfo){.position = info->position,
-                                          .time = info->time,
-                                          .least = info->least,
-                                          .most = info->most,
-                                          .spread = info->spread,
-                                          .fill = info->fill,
-                                          .offset = info->offset,
-                                          .missing = info->missing,
-                                          .optional = info->optional};
+        copy->info[column] = *info;
+        copy->info[column].source = copy->info[column].category = NULL;
+        copy->info[column].residues = NULL;
         made = copy_text(&copy->names[column], table->names[from]) &&
                copy_text(&copy->info[column].source, info->source) &&
                copy_text(&copy->info[column].category, info->category);

@@ -50,7 +50,7 @@ void totals_read(Totals *totals, const Record *record, char decimal_mark) {
     totals->word = NULL;
     totals->misplaced_text = totals->misplaced_word = false;
     for (size_t column = 0; column < layout->sample.width; column++) {
-        const char *cell = column < record->count ? record->cells[column] : "";
+        const char *cell = record_cell(record, column);
         double *number = &totals->numbers[column];
         if (layout->numeric[column] && !layout->dated[column] &&
             cell_read(cell, decimal_mark, number) == CELL_NUMBER && isfinite((float)*number))

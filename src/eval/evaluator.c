@@ -2,6 +2,8 @@
 #include "eval/evaluator.h"
 
 #include "base/error.h"
+#include "settings/notices.h"
+#include <lineal/notices.h>
 
 lineal_status lineal_evaluator_create(const lineal_table *table, const lineal_settings *settings,
                                       lineal_evaluator **evaluator, lineal_error *error) {
@@ -144,4 +146,12 @@ const lineal_stage *lineal_evaluator_stage(const lineal_evaluator *evaluator, si
 
 const lineal_settings *lineal_evaluator_settings(const lineal_evaluator *evaluator) {
     return evaluator ? &evaluator->engine->settings : NULL;
+}
+
+int lineal_evaluator_notices(const lineal_evaluator *evaluator, const lineal_settings *given,
+                             char *text, size_t size) {
+    if (!evaluator)
+        return -1;
+    return settings_notices(&(Circumstances){FOR_EVALUATOR, given, &evaluator->engine->settings},
+                            text, size);
 }

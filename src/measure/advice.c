@@ -284,9 +284,7 @@ static lineal_status score_changes(lineal_study *study, size_t count, double sec
 }
 
 lineal_status lineal_study_advise(lineal_study *study, double seconds, lineal_error *error) {
-    lineal_status status = study_begin_after_profile(study, seconds, error);
-    if (status)
-        return status;
+    TRY(study_begin_after_profile(study, seconds, error));
     Advising *advising = calloc(1, sizeof *advising);
     if (!advising)
         return OUT_OF_MEMORY(error);
@@ -308,7 +306,7 @@ lineal_status lineal_study_advise(lineal_study *study, double seconds, lineal_er
         replicas->count > 1 ? each * (double)MIN(replicas->count, 1 + FINALISTS) : 0;
     replicas->count = (size_t)fmin((double)replicas->count, seconds / each);
     const size_t count = MAX(replicas->count, 1) - 1;
-    status = time_changes(advising, timing_share * seconds, error);
+    lineal_status status = time_changes(advising, timing_share * seconds, error);
     free(advising);
     if (!status)
         status = score_changes(study, count, seconds - seconds_since(study->began_at), error);

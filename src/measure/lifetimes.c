@@ -104,19 +104,17 @@ static bool compare_lifetimes(Suite *suite, const Census *census, size_t objects
         datum_add(&row[2], 100 * pow(1 - 1 / (double)objects, (double)(age * steps)));
     }
     const double *alive = census->by_age;
-    phrase_add(
-        &figure->finding,
-        "Among %zu objects the synthetic mean lifetime is %.0f steps, at %.0f ns a step, and it "
-        "follows "
-        "its closed form to %.1f points. It resembles the run %s: they differ by up to %.1f "
-        "points. In "
-        "the model the chance of dying is the same at every age; in the run it is %.0f%% for a new "
-        "snapshot and %.0f%% at age %d. The arenas peaked at %.2f snapshots for each program and "
-        "point.",
-        objects, churn.mean_lifetime, churn.nanoseconds, largest_gap(figure, 1, 2, false),
-        likeness(largest_gap(figure, 0, 1, false)), largest_gap(figure, 0, 1, false),
-        100 * (1 - alive[1] / alive[0]), 100 * (1 - alive[AGES - 1] / fmax(alive[AGES - 2], 1)),
-        AGES - 2, census->peak);
+    phrase_add(&figure->finding,
+               "Among %zu objects the synthetic mean lifetime is %.0f steps, at %.0f ns a step, "
+               "and it follows its closed form to %.1f points. It resembles the run %s: they "
+               "differ by up to %.1f points. In "
+               "the model the chance of dying is the same at every age; in the run it is %.0f%% "
+               "for a new snapshot and %.0f%% at age %d. The arenas peaked at %.2f snapshots for "
+               "each program and point.",
+               objects, churn.mean_lifetime, churn.nanoseconds, largest_gap(figure, 1, 2, false),
+               likeness(largest_gap(figure, 0, 1, false)), largest_gap(figure, 0, 1, false),
+               100 * (1 - alive[1] / alive[0]),
+               100 * (1 - alive[AGES - 1] / fmax(alive[AGES - 2], 1)), AGES - 2, census->peak);
     return true;
 }
 
@@ -137,9 +135,8 @@ static bool compare_chains(Suite *suite, const Census *census, size_t objects, s
     phrase_add(&figure->finding,
                "With p = %.3f the synthetic lists follow p(1-p)^(k-1) to %.1f points. They "
                "resemble the run "
-               "%s: the cumulative shares differ by up to %.1f points. Real chains have at "
-               "most one snapshot "
-               "for each cache point, share their heads, and die from the tail.",
+               "%s: the cumulative shares differ by up to %.1f points. Real chains have at most "
+               "one snapshot for each cache point, share their heads, and die from the tail.",
                p, largest_gap(figure, 1, 2, true), likeness(largest_gap(figure, 0, 1, true)),
                largest_gap(figure, 0, 1, true));
     return true;
@@ -147,9 +144,7 @@ static bool compare_chains(Suite *suite, const Census *census, size_t objects, s
 
 lineal_status bench_lifetimes(Suite *suite, lineal_error *error) {
     Census census = {0};
-    lineal_status status = watch_run(&census, suite, error);
-    if (status)
-        return status;
+    TRY(watch_run(&census, suite, error));
     size_t objects = (size_t)fmax(round(census.alive / census.generations), 2);
     double steps = log(1 - census.by_age[0] / census.alive) / log(1 - 1 / (double)objects);
     size_t whole_steps = (size_t)fmax(round(steps), 1);

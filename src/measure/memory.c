@@ -6,7 +6,6 @@
 #include "measure/bandwidth.h"
 #include "measure/replica.h"
 #include <assert.h>
-#include <math.h>
 
 enum {
     SMALLEST_BYTES = 16 * KIB,
@@ -23,8 +22,8 @@ static lineal_status instruction_seconds(const Suite *suite, double seconds[BACK
                                          lineal_error *error) {
     lineal_settings settings = settings_or_defaults(suite->settings);
     settings_apply(&settings,
-                   "readout off ops add,sub,mul,div length 100 population 50 generations 3 "
-                   "threads 1 cache off memo off skip-introns off",
+                   "readout off ops add,sub,mul,div length 100 population 50 generations 3 threads "
+                   "1 cache off memo off skip-introns off",
                    NULL);
     lineal_table *table;
     lineal_status status = lineal_table_generate(SEGMENT_ROWS, 10, &table, error);
@@ -109,19 +108,16 @@ static void climb(Suite *suite, float *block, size_t largest, const double instr
     phrase_add(
         &cost->finding,
         "An instruction takes %.2f ns a row on the scalar back end and %.3f on the vector one. "
-        "There, "
-        "k rises from %.1f in the smallest arena to %.1f in the largest, where stored traces break "
-        "even only at 8kr = %.0f effective instructions for each register. On the scalar back end "
-        "memory adds at most %.2f to the one instruction that a move takes.",
+        "There, k rises from %.1f in the smallest arena to %.1f in the largest, where stored "
+        "traces break even only at 8kr = %.0f effective instructions for each register. On the "
+        "scalar back end memory adds at most %.2f to the one instruction that a move takes.",
         instruction[SCALAR] * 1e9, instruction[VECTOR] * 1e9, datum_median(&first[3]).value, k,
         8 * k, datum_median(&last[2]).value);
 }
 
 lineal_status bench_memory(Suite *suite, lineal_error *error) {
     double instruction[BACKENDS];
-    lineal_status status = instruction_seconds(suite, instruction, error);
-    if (status)
-        return status;
+    TRY(instruction_seconds(suite, instruction, error));
     size_t largest = MAX(MIN(suite->full ? 4 * LARGEST_BYTES : LARGEST_BYTES,
                              memory_available(cgroup_limits("")) / 4),
                          SMALLEST_BYTES);

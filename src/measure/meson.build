@@ -3,6 +3,6 @@ library_sources += files(
   'statistics.c', 'study.c', 'tune.c', 'verify.c',
 )
 tools_sources += files(
-  'churn.c', 'commands.c', 'figure.c', 'kernels.c', 'lifetimes.c', 'memory.c', 'repeats.c', 'scaling.c',
+  'churn.c', 'commands.c', 'kernels.c', 'lifetimes.c', 'memory.c', 'repeats.c', 'scaling.c',
   'standard.c', 'suite.c', 'thesis.c', 'timings.c',
 )

@@ -256,13 +256,10 @@ static void conclude(const Profiling *profiling, double studied) {
 
 lineal_status lineal_study_profile(lineal_study *study, double seconds, const char *events,
                                    const lineal_profile **profile, lineal_error *error) {
-    if (!profile)
-        return FAIL(error, LINEAL_BAD_SETTING, "the place for the profile is NULL");
+    REQUIRE(profile, error);
     *profile = NULL;
     Profiling profiling = {study};
-    lineal_status status = study_begin(study, seconds, error);
-    if (status)
-        return status;
+    TRY(study_begin(study, seconds, error));
     causal_study_destroy(study->samples);
     causal_destroy(study->profiler);
     study->profiler = phase_profiler((int)study->resolved.threads);
@@ -285,9 +282,7 @@ lineal_status lineal_study_profile(lineal_study *study, double seconds, const ch
     const double studied = run_slices(&profiling, seconds, events ? events : "");
     if (replicas->at->run)
         read_gauges(&profiling, run_pool(replicas->at->run));
-    status = replicas_close(replicas, error);
-    if (status)
-        return status;
+    TRY(replicas_close(replicas, error));
     conclude(&profiling, studied);
     *profile = &study->profile;
     return study_end(study, LINEAL_OK, error);

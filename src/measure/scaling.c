@@ -169,12 +169,11 @@ static void add_losses(const Scaling *scaling) {
         keep_middle_runs(memcpy(data, scaling->losses.data[row], sizeof *figure->data),
                          figure->columns);
     }
-    figure->finding = PHRASE("Waiting is for slower workers, and serial work is waiting while one "
-                             "works alone. Extra work is "
-                             "instructions that one thread would not run. Slower code is the same "
-                             "work taking longer, as when cores share caches, memory or a clock. "
-                             "No CPU is what was lost while workers were ready, but other threads "
-                             "or processes had the CPUs.");
+    figure->finding =
+        PHRASE("Waiting is for slower workers, and serial work is waiting while one works alone. "
+               "Extra work is instructions that one thread would not run. Slower code is the same "
+               "work taking longer, as when cores share caches, memory or a clock. No CPU is what "
+               "was lost while workers were ready, but other threads or processes had the CPUs.");
 }
 
 /* Populations of different sizes evolve differently, so it is their rates that are compared. */
@@ -195,9 +194,7 @@ static lineal_status weak(const Scaling *scaling, lineal_error *error) {
             ->own_result = true;
     }
     for (size_t repeat = 0; repeat < scaling->repeats; repeat++) {
-        lineal_status status = replicas_repeat(&replicas, error);
-        if (status)
-            return status;
+        TRY(replicas_repeat(&replicas, error));
         for (size_t i = 0; i < scaling->count; i++) {
             const Replica *one = replicas.at, *many = &replicas.at[i];
             const double percent = 100 * *one->seconds / *many->seconds,
@@ -257,9 +254,7 @@ static lineal_status plan(Scaling *scaling, lineal_error *error) {
         return FAIL(error, LINEAL_BAD_SETTING, "--generations: this suite needs a number");
     scaling->settings.threads = AUTO;
     lineal_run *run;
-    lineal_status status = lineal_run_create(suite->table, &scaling->settings, &run, error);
-    if (status)
-        return status;
+    TRY(lineal_run_create(suite->table, &scaling->settings, &run, error));
     scaling->resolved = *lineal_run_settings(run);
     lineal_run_destroy(run);
     return suite_thread_counts(suite, scaling->threads, &scaling->count, error);

@@ -14,12 +14,10 @@ Scheduled scheduled_so_far(void) {
     glob_t threads = {0};
     glob("/proc/self/task/*/schedstat", GLOB_NOSORT, NULL, &threads);
     for (size_t i = 0; i < threads.gl_pathc; i++) {
-        char *text, *rest; /* nanoseconds run, then nanoseconds queued */
-        if (input_read_text(threads.gl_pathv[i], &text, &(lineal_error){0}))
-            continue;
-        total.running += strtod(text, &rest) * 1e-9;
+        const Phrase line = input_line(threads.gl_pathv[i], "");
+        char *rest; /* nanoseconds run, then nanoseconds queued */
+        total.running += strtod(line.text, &rest) * 1e-9;
         total.queued += strtod(rest, NULL) * 1e-9;
-        free(text);
     }
     globfree(&threads);
     return total;

@@ -2,16 +2,12 @@
 #include "measure/statistics.h"
 
 #include "base/common.h"
+#include "base/number.h"
 #include <math.h>
 #include <stdlib.h>
 
 /* Student's t at 97.5%, by the number of samples. */
 static const double student[MOST_GROUPS + 1] = {NAN, NAN, 12.71, 4.30, 3.18, 2.78};
-
-static int compare(const void *a, const void *b) {
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
 
 /* The most samples that can be left off each end: P(Binomial(count, 1/2) <= trimmed) <= 2.5%. */
 static size_t trimmable(size_t count) {
@@ -27,7 +23,7 @@ static size_t trimmable(size_t count) {
 lineal_estimate median_of(double *samples, size_t count) {
     if (!count)
         return (lineal_estimate){NAN, NAN, NAN};
-    qsort(samples, count, sizeof *samples, compare);
+    qsort(samples, count, sizeof *samples, number_compare);
     size_t trimmed = trimmable(count);
     return (lineal_estimate){(samples[(count - 1) / 2] + samples[count / 2]) / 2, samples[trimmed],
                              samples[count - 1 - trimmed], count};

@@ -84,9 +84,9 @@ lineal_status study_begin(lineal_study *study, double seconds, lineal_error *err
 }
 
 lineal_status study_begin_after_profile(lineal_study *study, double seconds, lineal_error *error) {
-    lineal_status status = study_begin(study, seconds, error);
-    return status || study->profile.phase_count
-               ? status
+    TRY(study_begin(study, seconds, error));
+    return study->profile.phase_count
+               ? LINEAL_OK
                : FAIL(error, LINEAL_BAD_SETTING, "this study has no profile yet");
 }
 

@@ -1,4 +1,4 @@
-/* What the benchmark suites share: progress, stopping, thread counts and profiles. */
+/* What the benchmark suites share: progress, stopping, thread counts, profiles and figures. */
 #include "measure/suite.h"
 
 #include "base/common.h"
@@ -108,4 +108,19 @@ Figure *suite_figure(Suite *suite, const char *x_label, const char *y_label,
     for (; headings->name; headings++)
         figure->headings[figure->columns++] = *headings;
     return figure;
+}
+
+Datum *figure_row(Figure *figure, double x) {
+    figure->x[figure->rows] = x;
+    return figure->data[figure->rows++];
+}
+
+void datum_add(Datum *datum, double sample) {
+    if (datum->count < MOST_SAMPLES)
+        datum->samples[datum->count++] = sample;
+}
+
+lineal_estimate datum_median(const Datum *datum) {
+    Datum sorted = *datum;
+    return median_of(sorted.samples, sorted.count);
 }

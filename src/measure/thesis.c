@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "measure/replica.h"
-#include <math.h>
 
 enum { QUICK_GENERATIONS = 5, QUICK_INSTRUCTIONS = 200 };
 enum { QUICK_RUNS = 3, FULL_RUNS = 30, LONG_PROGRAM = 200, MOST_THESIS_POINTS = 20 };
@@ -110,9 +109,7 @@ static lineal_status vary_length(Experiment *experiment, lineal_error *error) {
     for (size_t i = 0; i < (suite->full ? COUNT_OF(full_lengths) : COUNT_OF(quick_lengths)); i++) {
         uint32_t length = (suite->full ? full_lengths : quick_lengths)[i];
         uint32_t points = MAX(best_cache_points(length, experiment->registers, 1), 1);
-        lineal_status status = time_points(experiment, length, &points, 1, error);
-        if (status)
-            return status;
+        TRY(time_points(experiment, length, &points, 1, error));
         Datum *row = figure_row(times, length);
         for (size_t index = 0; index < 2; index++)
             for (size_t run = 0; run < experiment->replicas.repeats; run++)
@@ -143,9 +140,7 @@ static lineal_status vary_points(Experiment *experiment, lineal_error *error) {
     size_t count = list_points(experiment->suite->full, points), best = 0;
     for (size_t first = 0; first < count; first += REPLICAS_AT_ONCE) {
         size_t batch = MIN(REPLICAS_AT_ONCE, count - first);
-        lineal_status status = time_points(experiment, LONG_PROGRAM, points + first, batch, error);
-        if (status)
-            return status;
+        TRY(time_points(experiment, LONG_PROGRAM, points + first, batch, error));
         if (!first)
             add_savings(figure_row(figure, 0), experiment, 0, LONG_PROGRAM, 0);
         for (size_t index = 0; index < batch; index++)
@@ -173,14 +168,12 @@ static lineal_status run_experiments(Experiment *experiment, lineal_error *error
     experiment->total = LONG_PROGRAM * (double)timed;
     for (size_t i = 0; i < (full ? COUNT_OF(full_lengths) : COUNT_OF(quick_lengths)); i++)
         experiment->total += 2 * (full ? full_lengths : quick_lengths)[i];
-    lineal_status status = LINEAL_OK;
-    for (size_t i = 0; !status && i < COUNT_OF(backends); i++) {
+    for (size_t i = 0; i < COUNT_OF(backends); i++) {
         experiment->backend = backends[i];
-        status = vary_length(experiment, error);
-        if (!status)
-            status = vary_points(experiment, error);
+        TRY(vary_length(experiment, error));
+        TRY(vary_points(experiment, error));
     }
-    return status;
+    return LINEAL_OK;
 }
 
 /* As in the thesis, a table of more classes is cut to its first two. */
@@ -196,11 +189,10 @@ lineal_status bench_thesis(Suite *suite, lineal_error *error) {
 
     const lineal_table *whole = suite->table;
     lineal_table *two_classes = NULL;
-    lineal_status status =
-        whole->classes > 2 ? table_first_classes(whole, 2, &two_classes, error) : LINEAL_OK;
+    if (whole->classes > 2)
+        TRY(table_first_classes(whole, 2, &two_classes, error));
     suite->table = two_classes ? two_classes : whole;
-    if (!status)
-        status = run_experiments(&experiment, error);
+    const lineal_status status = run_experiments(&experiment, error);
     if (!status)
         phrase_add(&suite->figures->finding,
                    "On %zu rows%s; medians of %zu runs of %s%d generations.", suite->table->rows,

@@ -241,23 +241,17 @@ lineal_status lineal_study_tuning_seconds(lineal_study *study, double *seconds,
 
 lineal_status lineal_study_tune(lineal_study *study, double seconds, const lineal_tuning **tuning,
                                 lineal_error *error) {
-    if (!tuning)
-        return FAIL(error, LINEAL_BAD_SETTING, "the place for the tuning is NULL");
+    REQUIRE(tuning, error);
     *tuning = NULL;
-    lineal_status status = study_begin(study, seconds, error);
-    if (status)
-        return status;
+    TRY(study_begin(study, seconds, error));
     study->tuning = (lineal_tuning){&study->tuned, .trials = study->trial_list};
     Search search = {study, seconds};
-    status = time_run(study, probing_share * seconds, error);
+    TRY(time_run(study, probing_share * seconds, error));
     study->tuning.run_seconds = study->run_seconds;
     study->tuning.seconds_worth = seconds_worth(study);
-    if (!status)
-        status = search_grid(&search, error);
-    if (!status)
-        status = search_others(&search, error);
-    if (!status)
-        status = confirm(&search, error);
-    *tuning = status ? NULL : &study->tuning;
-    return study_end(study, status, error);
+    TRY(search_grid(&search, error));
+    TRY(search_others(&search, error));
+    TRY(confirm(&search, error));
+    *tuning = &study->tuning;
+    return study_end(study, LINEAL_OK, error);
 }

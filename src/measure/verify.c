@@ -207,13 +207,11 @@ static lineal_status run_check(lineal_study *study, int kind, double seconds, li
 
 /* On one CPU a share of the time is the whole truth, so there is no case against it to check. */
 lineal_status lineal_study_verify(lineal_study *study, double seconds, lineal_error *error) {
-    lineal_status status = study_begin_after_profile(study, seconds, error);
-    if (status)
-        return status;
+    TRY(study_begin_after_profile(study, seconds, error));
     const int count = study->usual_threads > 1 ? MOST_VERIFICATIONS : PHASE_COUNT;
     study->profile.verification_count = 0;
-    for (int kind = 0; !status && !study->interrupted && kind < count; kind++)
-        status = run_check(study, kind, (seconds - seconds_since(study->began_at)) / (count - kind),
-                           error);
-    return study_end(study, status, error);
+    for (int kind = 0; !study->interrupted && kind < count; kind++)
+        TRY(run_check(study, kind, (seconds - seconds_since(study->began_at)) / (count - kind),
+                      error));
+    return study_end(study, LINEAL_OK, error);
 }

@@ -2,6 +2,7 @@
 #include "pool/cgroup.h"
 
 #include "base/common.h"
+#include "base/input.h"
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,15 +12,10 @@
 
 /* The numbers on a file's first line; 0 for a missing file, "max" or -1. */
 static void read_numbers(const char *folder, const char *name, double numbers[2]) {
-    char path[PATH_MAX + 32], line[64] = "";
+    char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    FILE *file = fopen(path, "re");
-    if (file) {
-        if (!fgets(line, sizeof line, file))
-            line[0] = 0;
-        fclose(file);
-    }
-    char *at = line;
+    Phrase line = input_line(path, "");
+    char *at = line.text;
     for (int i = 0; i < 2; i++) {
         long long number = strtoll(at, &at, 10);
         numbers[i] = number > 0 ? (double)number : 0;

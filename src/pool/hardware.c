@@ -2,7 +2,7 @@
 #include "pool/hardware.h"
 
 #include "base/common.h"
-#include "base/phrase.h"
+#include "base/input.h"
 #include <stdlib.h>
 #include <sys/utsname.h>
 
@@ -48,29 +48,16 @@ static void describe_kinds(lineal_machine *machine, hwloc_topology_t hwloc,
     SET_TEXT(machine->core_kinds, kinds > 1 ? list.text : "");
 }
 
-/* The rest of the first line that starts so, or nothing. */
-static Phrase line_of(const char *path, const char *start) {
-    FILE *file = fopen(path, "re");
-    Phrase line, found = {""};
-    while (file && !*found.text && fgets(line.text, sizeof line.text, file))
-        if (!strncmp(line.text, start, strlen(start)))
-            found = PHRASE("%.*s", (int)strcspn(line.text + strlen(start), "\n"),
-                           line.text + strlen(start));
-    if (file)
-        fclose(file);
-    return found;
-}
-
 /* A virtual machine has no governor, and only /proc knows its clock. */
 void hardware_describe_system(lineal_machine *machine) {
     if (machine->simulated)
         return;
     const Phrase path =
         PHRASE("/sys/devices/system/cpu/cpu%u/cpufreq/scaling_governor", machine->workers[0].cpu);
-    SET_TEXT(machine->governor, line_of(path.text, "").text);
+    SET_TEXT(machine->governor, input_line(path.text, "").text);
     if (machine->megahertz == 0)
         machine->megahertz =
-            (double)strtol(line_of("/proc/cpuinfo", "cpu MHz\t\t:").text, NULL, 10);
+            (double)strtol(input_line("/proc/cpuinfo", "cpu MHz\t\t:").text, NULL, 10);
     struct utsname system;
     if (!uname(&system))
         SET_TEXT(machine->kernel, PHRASE("%s %s", system.sysname, system.release).text);

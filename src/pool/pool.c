@@ -25,12 +25,12 @@ struct Pool {
     causal_profiler *own_profiler, *profiler;
     PoolJob *job; /* NULL tells the workers to exit */
     void *context;
-    uint32_t forks; /* fork_count in the process that has the threads */
+    uint32_t forks; /* as counted in the process that has the threads */
     bool running;
     _Alignas(CACHE_LINE_PAIR) uint64_t serial_nanoseconds;
 };
 
-static uint32_t forks;
+static uint32_t forks; /* higher in a forked child than in its parent */
 
 static void count_fork(void) {
     forks++;
@@ -38,10 +38,6 @@ static void count_fork(void) {
 
 __attribute__((constructor)) static void watch_forks(void) {
     pthread_atfork(NULL, NULL, count_fork);
-}
-
-uint32_t fork_count(void) {
-    return forks;
 }
 
 /* Binds through the system call because hwloc's allocates. A refusal costs speed only. */

@@ -28,9 +28,6 @@ void pool_destroy(Pool *pool);
  * the middle of a job, whose half-done work the child must not touch but to destroy it. */
 lineal_status pool_check(const Pool *pool, lineal_error *error);
 
-/* Is higher in a forked child than in its parent. It makes no system call. */
-uint32_t fork_count(void);
-
 const Topology *pool_topology(const Pool *pool);
 uint32_t pool_size(const Pool *pool);
 

@@ -6,7 +6,6 @@
 #include "pool/hardware.h"
 #include <errno.h>
 #include <math.h>
-#include <sched.h>
 #include <stdlib.h>
 
 typedef struct {

@@ -50,13 +50,12 @@ lineal_status instruction_check(const lineal_instruction *instruction, size_t fe
                                 size_t registers, const Extensions *own, lineal_error *error) {
     if (!operator_name(instruction->op, own))
         return FAIL(error, LINEAL_BAD_DATA, "unknown operator %u", instruction->op);
-    lineal_status status = LINEAL_OK;
     if (!is_condition(instruction->op))
-        status = check_register(instruction->destination, registers, error);
-    for (int i = 0; !status && i < operator_table[instruction->op].operands; i++)
-        status = check_operand(instruction->kinds[i], instruction->operands[i], features, registers,
-                               error);
-    return status;
+        TRY(check_register(instruction->destination, registers, error));
+    for (int i = 0; i < operator_table[instruction->op].operands; i++)
+        TRY(check_operand(instruction->kinds[i], instruction->operands[i], features, registers,
+                          error));
+    return LINEAL_OK;
 }
 
 /* Most programs are sound, and operand kinds defeat the branch predictor, so this tests a whole
@@ -84,11 +83,8 @@ lineal_status program_import(const lineal_instruction *code, size_t length, size
         lineal_instruction *copy = &canonical[i];
         *copy = code[i];
         if (!plainly_sound(copy, features, registers)) {
-            lineal_status status = instruction_check(copy, features, registers, own, error);
-            if (status) {
-                error_prefix(error, "instruction %zu: ", i + 1);
-                return status;
-            }
+            TRY_WITHIN(instruction_check(copy, features, registers, own, error), error,
+                       "instruction %zu: ", i + 1);
             instruction_make_canonical(copy);
         }
         last_register = MAX(last_register, copy->destination);

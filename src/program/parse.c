@@ -9,7 +9,6 @@
 #include "base/number.h"
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     const char *at;

@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/number.h"
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 
 /* As Python, NumPy and DEAP's examples call them. */

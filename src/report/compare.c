@@ -104,12 +104,16 @@ static Phrase mostly_in(const Timings timings[2], double direction) {
     return PHRASE("%s", measure_name(most));
 }
 
+static json_t *json_of_change(double before, double after, lineal_estimate ratio) {
+    return json_with_estimate(
+        json_pack("{so so}", "before", json_finite(before), "after", json_finite(after)), "ratio",
+        ratio);
+}
+
 static json_t *json_of_ratio(const Timings timings[2], size_t measure, bool same_machine) {
-    lineal_estimate ratio = timings_ratio(&timings[0], &timings[1], measure, same_machine);
-    return json_pack("{sf sf so so so}", "before", fmax(timings_quiet(&timings[0], measure), 0),
-                     "after", fmax(timings_quiet(&timings[1], measure), 0), "ratio",
-                     json_finite(ratio.value), "low", json_finite(ratio.low), "high",
-                     json_finite(ratio.high));
+    return json_of_change(fmax(timings_quiet(&timings[0], measure), 0),
+                          fmax(timings_quiet(&timings[1], measure), 0),
+                          timings_ratio(&timings[0], &timings[1], measure, same_machine));
 }
 
 /* Empty unless both runs timed their parts. */
@@ -193,22 +197,17 @@ static lineal_estimate median_seconds(const CommandTimes *times, size_t command)
 json_t *json_of_command_comparison(const CommandTimes *times, size_t command) {
     const lineal_estimate ratio = commands_ratio(times, command);
     const char *change = change_of(ratio, least_command_change);
-    return json_pack("{s{s{so so so so so}} si ss? ss s[]}", "ratios", "total", "before",
-                     json_finite(median_seconds(times, 0).value), "after",
-                     json_finite(median_seconds(times, command).value), "ratio",
-                     json_finite(ratio.value), "low", json_finite(ratio.low), "high",
-                     json_finite(ratio.high), "rounds", (int)times->rounds, "change", change,
-                     "verdict",
-                     verdict_on(ratio, change, "command", "",
-                                "it takes six rounds, so raise --time-limit or --repeats")
-                         .text,
-                     "differences");
+    const Phrase verdict = verdict_on(ratio, change, "command", "",
+                                      "it takes six rounds, so raise --time-limit or --repeats");
+    json_t *total =
+        json_of_change(median_seconds(times, 0).value, median_seconds(times, command).value, ratio);
+    return json_pack("{s{so} si ss? ss s[]}", "ratios", "total", total, "rounds",
+                     (int)times->rounds, "change", change, "verdict", verdict.text, "differences");
 }
 
 static void add_point(json_t *points, double x, lineal_estimate y, const char *name) {
-    json_array_append_new(points, json_pack("{sf so so so ss*}", "x", x, "value",
-                                            json_finite(y.value), "low", json_finite(y.low), "high",
-                                            json_finite(y.high), "name", name));
+    json_array_append_new(
+        points, json_with_estimate(json_pack("{sf ss*}", "x", x, "name", name), "value", y));
 }
 
 static json_t *figure_of_seconds(const char *title, const char *x, const char *y, json_t *points) {
@@ -250,12 +249,6 @@ json_t *figures_of_run(const Timings *timings) {
                           "the median of the repeats", course));
 }
 
-static void print_value(FILE *stream, const json_t *value) {
-    char *text = json_dumps(value, JSON_ENCODE_ANY);
-    print_text(stream, text ? text : "");
-    free(text);
-}
-
 static void print_ratio(FILE *stream, const char *name, const json_t *row) {
     fprintf(stream, "%-10s%10s%10s", name, phrase_seconds(json_number_at(row, "before")).text,
             phrase_seconds(json_number_at(row, "after")).text);
@@ -283,15 +276,14 @@ static void print_ratios(FILE *stream, const json_t *comparison) {
     fputc('\n', stream);
 }
 
-static void print_difference(FILE *stream, const char *what, const json_t *before,
-                             const json_t *after) {
+static void print_difference(FILE *stream, const char *what, json_t *before, json_t *after) {
+    char *texts[] = {json_dumps(before, JSON_ENCODE_ANY), json_dumps(after, JSON_ENCODE_ANY)};
     fputs(strcmp(what, "digest") ? "Differs: " : "Warning: the runs did different work; ", stream);
-    print_text(stream, what);
-    fputc(' ', stream);
-    print_value(stream, before);
-    fputs(" -> ", stream);
-    print_value(stream, after);
-    fputc('\n', stream);
+    print_line(
+        stream,
+        PHRASE("%s %s -> %s", what, texts[0] ? texts[0] : "", texts[1] ? texts[1] : "").text);
+    free(texts[0]);
+    free(texts[1]);
 }
 
 void print_comparison(FILE *stream, const json_t *comparison) {

@@ -22,8 +22,7 @@ void document_paragraph(const Document *document, ParagraphStyle style, const ch
     if (document->html) {
         html_element(document->stream, tags[style], text);
     } else if (style == NOTE) { /* one line, which may hold users' text */
-        print_text(document->stream, text);
-        fputc('\n', document->stream);
+        print_line(document->stream, text);
     } else {
         print_paragraph(document->stream, style == WARNING ? "Warning: " : "", text);
     }

@@ -72,10 +72,16 @@ json_t *json_of_table(const lineal_table *table) {
         lineal_table_target_name(table), "features", features, "classes", labels);
 }
 
+json_t *json_with_estimate(json_t *object, const char *key, lineal_estimate estimate) {
+    json_object_update_new(object, json_pack("{so so so}", key, json_finite(estimate.value), "low",
+                                             json_finite(estimate.low), "high",
+                                             json_finite(estimate.high)));
+    return object;
+}
+
 json_t *json_of_saving(lineal_estimate estimate) {
-    return json_pack("{so so so sI}", "saved", json_finite(estimate.value), "low",
-                     json_finite(estimate.low), "high", json_finite(estimate.high), "pairs",
-                     (json_int_t)estimate.samples);
+    return json_with_estimate(json_pack("{sI}", "pairs", (json_int_t)estimate.samples), "saved",
+                              estimate);
 }
 
 static json_t *json_of_setting(const lineal_settings *settings, const lineal_setting_info *info) {

@@ -16,6 +16,8 @@ json_t *json_series(const double *values, size_t count);
 
 json_t *json_of_machine(const lineal_machine *machine);
 json_t *json_of_table(const lineal_table *table);
+/* Adds the value under `key`, and "low" and "high". Returns the object. */
+json_t *json_with_estimate(json_t *object, const char *key, lineal_estimate estimate);
 json_t *json_of_saving(lineal_estimate estimate);
 
 /* The settings of these lineal_setting_group bits, with '_' for '-' in their names. */

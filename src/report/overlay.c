@@ -82,8 +82,7 @@ void print_overlay(FILE *stream, const json_t *results) {
     Overlay overlay = {results};
     size_t index;
     json_array_foreach(figures_of(results, 0), index, overlay.figure) {
-        print_text(stream, json_text_at(overlay.figure, "title"));
-        fputc('\n', stream);
+        print_line(stream, json_text_at(overlay.figure, "title"));
         print_text(stream, PHRASE("%25s", json_text_at(overlay.figure, "x")).text);
         for (size_t result = 0; result < json_array_size(results); result++)
             fprintf(stream, " %17s", PHRASE("[%zu]", result + 1).text);

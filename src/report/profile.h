@@ -54,7 +54,7 @@ void write_curve_row(const Document *document, const char *name, double share,
                      const lineal_estimate *curve);
 
 /* The pictures in a page. */
-ChartPoint point_in_percent(double x, lineal_estimate saving);
+void chart_add_curve(Chart *chart, const char *name, const lineal_estimate *curve);
 void chart_curves(FILE *page, const lineal_profile *profile);
 void chart_timeline(FILE *page, const lineal_profile *profile);
 void chart_by_threads(FILE *page, const Finding *findings, size_t count);

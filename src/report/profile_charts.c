@@ -2,25 +2,27 @@
 #include "report/profile.h"
 
 #include "base/common.h"
-#include "report/chart.h"
 #include "settings/settings.h"
 
 enum { LANE_LEFT = 76, LANE_WIDTH = 774, LANE_HEIGHT = 22, MOST_LANES = 64, MOST_LANE_SPANS = 64 };
 
-ChartPoint point_in_percent(double x, lineal_estimate saving) {
+static ChartPoint point_in_percent(double x, lineal_estimate saving) {
     return (ChartPoint){x, 100 * saving.value, 100 * saving.low, 100 * saving.high};
+}
+
+void chart_add_curve(Chart *chart, const char *name, const lineal_estimate *curve) {
+    Series *series = chart_series(chart, LINE, name);
+    for (int step = 0; step < LINEAL_SPEEDUPS; step++)
+        series_add(series, point_in_percent(100.0 * step / LINEAL_SPEEDUPS, curve[step]));
 }
 
 static void chart_some_curves(FILE *page, const lineal_profile *profile, int first, int end,
                               const char *x_label) {
     Chart chart = {x_label, "The run takes less time by (%)"};
-    for (int index = first; index < end; index++) {
-        const lineal_phase *phase = profile->phases[index];
-        Series *series = phase->cpu_share > 0 ? chart_series(&chart, LINE, phase->name) : NULL;
-        for (int step = 0; series && step < LINEAL_SPEEDUPS; step++)
-            series_add(series,
-                       point_in_percent(100.0 * step / LINEAL_SPEEDUPS, phase->curve[step]));
-    }
+    for (const lineal_phase *const *phase = profile->phases + first; phase < profile->phases + end;
+         phase++)
+        if ((*phase)->cpu_share > 0)
+            chart_add_curve(&chart, (*phase)->name, (*phase)->curve);
     chart_write(page, &chart);
 }
 

@@ -3,7 +3,6 @@
 
 #include "report/run.h"
 #include "settings/settings.h"
-#include <math.h>
 
 static json_t *json_of_point(const lineal_profile *profile, int phase, int step) {
     const double *before, *after;
@@ -47,12 +46,12 @@ static json_t *json_of_held_out(const lineal_profile *profile, const lineal_held
     const lineal_estimate change = held_out->change;
     if (!change.samples)
         return json_null();
-    return json_pack("{ss so so so so so sI so}", "score",
-                     score_name(profile->settings->loss, profile->table), "before",
-                     json_finite(held_out->before), "after", json_finite(held_out->after), "change",
-                     json_finite(change.value), "low", json_finite(change.low), "high",
-                     json_finite(change.high), "seeds", (json_int_t)change.samples, "generation",
-                     held_out->generation < 0 ? json_null() : json_integer(held_out->generation));
+    json_t *scores =
+        json_pack("{ss so so sI so}", "score", score_name(profile->settings->loss, profile->table),
+                  "before", json_finite(held_out->before), "after", json_finite(held_out->after),
+                  "seeds", (json_int_t)change.samples, "generation",
+                  held_out->generation < 0 ? json_null() : json_integer(held_out->generation));
+    return json_with_estimate(scores, "change", change);
 }
 
 /* Those that help, or those that do not. */

@@ -1,7 +1,6 @@
 /* Gathering what the forms of a run's result show. */
 #include "report/run.h"
 
-#include "base/common.h"
 #include "base/error.h"
 #include "base/number.h"
 #include "data/unicode.h"

@@ -181,11 +181,6 @@ static void write_confusion(FILE *page, const lineal_table *table, const double 
     fputs("</tr></table></div>\n", page);
 }
 
-static void write_time(FILE *page, const lineal_work *work) {
-    fputs("<h2>Time, summed over workers</h2>\n", page);
-    write_accounts(&(Document){page, true}, work);
-}
-
 void html_of_run(FILE *page, const RunResult *result) {
     const lineal_table *shown = result->test_table ? result->test_table : result->table;
     const size_t size = lineal_model_size(result->model);
@@ -213,7 +208,8 @@ void html_of_run(FILE *page, const RunResult *result) {
         write_residuals(page, shown, result->predictions);
     }
     write_convergence(page, result);
-    write_time(page, lineal_run_work(result->run));
+    fputs("<h2>Time, summed over workers</h2>\n", page);
+    write_accounts(&(Document){page, true}, lineal_run_work(result->run));
     fputs("<details><summary>Program</summary>", page);
     html_element(page, "pre", result->program);
     fputs("</details>\n", page);

@@ -48,14 +48,6 @@ static int name_width(const Document *document, const json_t *study) {
     return MIN(width, MOST_NAME_WIDTH + 2);
 }
 
-static void write_row(const Document *document, const char *label, double share,
-                      const json_t *points) {
-    lineal_estimate curve[LINEAL_SPEEDUPS];
-    for (int step = 0; step < LINEAL_SPEEDUPS; step++)
-        curve[step] = saving_at(points, step);
-    write_curve_row(document, label, share, curve);
-}
-
 static bool has_curves(json_t *rows) {
     bool any = false;
     const char *name;
@@ -92,8 +84,8 @@ static bool write_rows(Document *document, const json_t *study, const char *noun
     table_open(document, widths, waits ? "in %\twaiting\t" CURVE_STEP_HEADINGS : CURVE_HEADINGS);
     const char *name;
     json_object_foreach(rows, name, row) {
-        write_row(document, label_of(document, name, row).text, share_of(study, row),
-                  json_object_get(row, "curve"));
+        write_curve_row(document, label_of(document, name, row).text, share_of(study, row),
+                        curve_of(json_object_get(row, "curve")).steps);
     }
     table_close(document);
     return curves;
@@ -118,7 +110,8 @@ static void write_latency(Document *document, const json_t *study, const char *p
     table_open(document, widths, "in %\t\t" CURVE_STEP_HEADINGS);
     const char *name;
     json_object_foreach(rows, name, row) {
-        write_row(document, label_of(document, name, row).text, NAN, json_object_get(row, key));
+        write_curve_row(document, label_of(document, name, row).text, NAN,
+                        curve_of(json_object_get(row, key)).steps);
     }
     table_close(document);
 }

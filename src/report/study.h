@@ -12,8 +12,11 @@ void write_study(Document *document, const json_t *study);
 
 /* ---- study_charts.c ---- */
 
-/* NaN where the curve has no such point. */
-lineal_estimate saving_at(const json_t *curve, int step);
+typedef struct {
+    lineal_estimate steps[LINEAL_SPEEDUPS]; /* NaN where the JSON has no such point */
+} Curve;
+
+Curve curve_of(const json_t *points);
 
 /* The curves that some rows have under `key`. `noun` is what a row is. */
 void chart_rows(FILE *page, json_t *rows, const char *key, const char *noun, const char *y_label);

@@ -6,17 +6,19 @@
 
 enum { LONGEST_NAME = 72 };
 
-lineal_estimate saving_at(const json_t *curve, int step) {
-    const json_t *point = json_array_get(curve, (size_t)step);
-    return (lineal_estimate){json_number_at(point, "saved"), json_number_at(point, "low"),
-                             json_number_at(point, "high")};
+Curve curve_of(const json_t *points) {
+    Curve curve;
+    for (size_t step = 0; step < LINEAL_SPEEDUPS; step++) {
+        const json_t *point = json_array_get(points, step);
+        curve.steps[step] =
+            (lineal_estimate){json_number_at(point, "saved"), json_number_at(point, "low"),
+                              json_number_at(point, "high")};
+    }
+    return curve;
 }
 
-static void add_curve(Chart *chart, const char *name, const json_t *curve) {
-    Series *series = chart_series(chart, LINE, phrase_start(name, LONGEST_NAME).text);
-    for (int step = 0; step < LINEAL_SPEEDUPS; step++)
-        series_add(series,
-                   point_in_percent(100.0 * step / LINEAL_SPEEDUPS, saving_at(curve, step)));
+static void add_curve(Chart *chart, const char *name, const json_t *points) {
+    chart_add_curve(chart, phrase_start(name, LONGEST_NAME).text, curve_of(points).steps);
 }
 
 void chart_rows(FILE *page, json_t *rows, const char *key, const char *noun, const char *y_label) {

@@ -46,15 +46,10 @@ static json_t *json_of_figure(const Figure *figure) {
         json_t *points = json_array();
         for (size_t row = 0; row < figure->rows; row++) {
             const Datum *datum = &figure->data[row][column];
-            lineal_estimate median = datum_median(datum);
-            json_array_append_new(points, json_pack("{sf so so so so}", "x", figure->x[row],
-                                                    "value", json_finite(median.value), "low",
-                                                    json_finite(median.low), "high",
-                                                    json_finite(median.high), "samples",
-                                                    json_series(datum->samples, datum->count)));
-            if (figure->row_names[row])
-                json_object_set_new(json_array_get(points, row), "name",
-                                    json_string(figure->row_names[row]));
+            json_t *point =
+                json_pack("{sf ss* so}", "x", figure->x[row], "name", figure->row_names[row],
+                          "samples", json_series(datum->samples, datum->count));
+            json_array_append_new(points, json_with_estimate(point, "value", datum_median(datum)));
         }
         json_object_set_new(series, figure->headings[column].name, points);
     }
@@ -74,17 +69,16 @@ json_t *json_of_standard(const Suite *suite) {
     json_t *workloads = json_array();
     for (size_t i = 0; i < STANDARD_WORKLOADS; i++)
         for (size_t row = 0; row < suite->figures[i].rows; row++) {
-            const Figure *figure = &suite->figures[i];
-            const lineal_estimate seconds = datum_median(figure->data[row]);
-            if (figure->data[row]->count)
-                json_array_append_new(
-                    workloads,
-                    json_pack("{ss si so so so sf ss ss?}", "name", result->workloads[i].name,
-                              "threads", (int)figure->x[row], "seconds", json_finite(seconds.value),
-                              "low", json_finite(seconds.low), "high", json_finite(seconds.high),
-                              "quiet_seconds", *figure->data[row][STANDARD_QUIET].samples, "digest",
-                              result->workloads[i].digest, "limiting_phase",
-                              result->workloads[i].limiting_phase));
+            const Datum *data = suite->figures[i].data[row];
+            if (!data->count)
+                continue;
+            json_t *entry =
+                json_pack("{ss si sf ss ss?}", "name", result->workloads[i].name, "threads",
+                          (int)suite->figures[i].x[row], "quiet_seconds",
+                          *data[STANDARD_QUIET].samples, "digest", result->workloads[i].digest,
+                          "limiting_phase", result->workloads[i].limiting_phase);
+            json_array_append_new(workloads,
+                                  json_with_estimate(entry, "seconds", datum_median(data)));
         }
     return json_pack("{si so so so}", "suite_version", STANDARD_VERSION, "score",
                      json_finite(result->score), "noise", json_finite(result->noise), "workloads",

@@ -87,8 +87,7 @@ void print_table(FILE *stream, const char *name, const lineal_table *table) {
     for (const char *line = lineal_table_notes(table); *line; line = strchr(line, '\n') + 1) {
         char note[1024];
         snprintf(note, sizeof note, "  %.*s", (int)strcspn(line, "\n"), line);
-        print_text(stream, note);
-        fputc('\n', stream);
+        print_line(stream, note);
     }
 }
 

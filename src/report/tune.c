@@ -1,7 +1,6 @@
 /* A tuning, and the profile under its winner, as text, JSON and HTML. */
 #include "report/profile.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 static Phrase describe_trial(const lineal_trial *trial) {
@@ -27,10 +26,6 @@ Phrase describe_tuning(const TuningResult *result) {
                            tuning->seconds_worth);
     return *phrase_add(&said, ". The run takes only %s, so more tuning would hardly pay.",
                        phrase_seconds(tuning->run_seconds).text);
-}
-
-static Phrase phrase_speed(double speed) {
-    return PHRASE(isnan(speed) ? "-" : "%.2f", speed);
 }
 
 /* Those that differ from the defaults. */
@@ -68,57 +63,43 @@ json_t *json_of_tuning(const TuningResult *result) {
                      "profile", profile);
 }
 
-/* Orange for slower, in full at a factor of two. Only a confirmed win is blue, since one trial of
- * many can look fast by luck. */
-static void write_speed(FILE *page, const lineal_trial *trial) {
+/* On a page, orange is for slower, in full at a factor of two. Only a confirmed win is blue, since
+ * one trial of many can look fast by luck. */
+static void write_speed(const Document *document, const lineal_trial *trial) {
     const double speed = trial->speed;
     const double strength = trial->won || isnan(speed) ? 1 : fmin(fmax(-log2(speed), 0), 1);
-    fprintf(page, "<td style='background:%s%02x'>%s%s", html_colour(!trial->won),
-            (int)(strength * 0xb0), phrase_speed(speed).text,
-            trial->is_default ? " (defaults)"
-            : trial->won      ? " (confirmed)"
-                              : "");
+    const int mark = trial->is_default ? 1 : 2 * trial->won;
+    const Phrase shown = PHRASE(isnan(speed) ? "-" : "%.2f", speed);
+    if (document->html)
+        fprintf(document->stream, "<td style='background:%s%02x'>%s%s", html_colour(!trial->won),
+                (int)(strength * 0xb0), shown.text,
+                (const char *[]){"", " (defaults)", " (confirmed)"}[mark]);
+    else
+        fprintf(document->stream, "%7s %c", shown.text, " =#"[mark]);
 }
 
-static void html_of_trials(FILE *page, const lineal_tuning *tuning) {
+static void write_trials(const Document *document, const lineal_tuning *tuning) {
+    FILE *stream = document->stream;
+    const bool html = document->html;
     const size_t cells = tuning->rows * tuning->columns;
-    fputs("<h2>Speed against the defaults</h2>\n<table class='heat'><tr><th>Threads", page);
+    fputs(html ? "<h2>Speed against the defaults</h2>\n<table class='heat'><tr><th>Threads"
+               : "\nSpeed against the defaults (= the defaults, # a win that fresh trials "
+                 "confirmed)\nthreads \\ cache",
+          stream);
     for (size_t column = 0; column < tuning->columns; column++)
-        fprintf(page, "<th>cache %s", tuning->trials[column]->value);
+        fprintf(stream, html ? "<th>cache %s" : "%7s  ", tuning->trials[column]->value);
     for (size_t i = 0; i < tuning->trial_count; i++) {
         if (i == cells)
-            fputs("</tr></table>\n<h3>Then, from the best so far</h3>\n<table>", page);
+            fprintf(stream, html ? "</tr></table>\n<h3>%s</h3>\n<table>" : "\n\n%s",
+                    "Then, from the best so far");
         if (i >= cells)
-            fprintf(page, "<tr><td>--%s", describe_trial(tuning->trials[i]).text);
+            fprintf(stream, html ? "<tr><td>--%s" : "\n  --%-18s",
+                    describe_trial(tuning->trials[i]).text);
         else if (i % tuning->columns == 0)
-            fprintf(page, "<tr><td>%" PRId64, tuning->trials[i]->threads);
-        write_speed(page, tuning->trials[i]);
+            fprintf(stream, html ? "<tr><td>%d" : "\n%7d        ", (int)tuning->trials[i]->threads);
+        write_speed(document, tuning->trials[i]);
     }
-    fputs("</table>\n", page);
-}
-
-static void print_trials(FILE *stream, const lineal_tuning *tuning) {
-    const size_t cells = tuning->rows * tuning->columns;
-    fprintf(
-        stream,
-        "\nSpeed against the defaults (= the defaults, # a win that fresh trials confirmed)\n%15s",
-        "threads \\ cache");
-    for (size_t column = 0; column < tuning->columns; column++)
-        fprintf(stream, "%7s  ", tuning->trials[column]->value);
-    for (size_t i = 0; i < tuning->trial_count; i++) {
-        const double speed = tuning->trials[i]->speed;
-        if (i == cells)
-            fputs("\n\nThen, from the best so far", stream);
-        if (i >= cells)
-            fprintf(stream, "\n  --%-18s", describe_trial(tuning->trials[i]).text);
-        else if (i % tuning->columns == 0)
-            fprintf(stream, "\n%7" PRId64 "%8s", tuning->trials[i]->threads, "");
-        fprintf(stream, "%7s %s", phrase_speed(speed).text,
-                tuning->trials[i]->is_default ? "="
-                : tuning->trials[i]->won      ? "#"
-                                              : " ");
-    }
-    fputc('\n', stream);
+    fputs(html ? "</table>\n" : "\n", stream);
 }
 
 static void write_answer(const Document *document, const TuningResult *result) {
@@ -135,7 +116,7 @@ void write_tuning(Document *document, const TuningResult *result) {
         unmeasured |= isnan(result->tuning->trials[i]->speed);
     if (document->html)
         write_answer(document, result);
-    (document->html ? html_of_trials : print_trials)(document->stream, result->tuning);
+    write_trials(document, result->tuning);
     if (unmeasured)
         document_paragraph(document, NOTE,
                            "A dash was given up as far too slow, or not reached in time.");

@@ -3,7 +3,7 @@ library_sources += files(
   'choice/modelling.c', 'choice/tidying.c', 'formulas/guesses.c', 'formulas/offspring.c', 'formulas/pieces.c',
   'formulas/proposals.c', 'formulas/refinement.c', 'formulas/walk.c', 'generation.c', 'islands/islands.c',
   'islands/migration.c', 'islands/ranks.c', 'language.c', 'linear/boolean.c', 'linear/linear.c', 'linear/variation.c',
-  'notices.c', 'parameters.c', 'problem/conversion.c', 'problem/noise.c', 'problem/problem.c', 'problem/samples.c',
+  'parameters.c', 'problem/conversion.c', 'problem/noise.c', 'problem/problem.c', 'problem/samples.c',
   'results.c', 'select/elites.c', 'select/front.c', 'select/lexicase.c', 'select/tournament.c', 'selection.c',
   'setup.c', 'stopping.c', 'terms/growth.c', 'terms/screening.c', 'terms/terms.c', 'terms/variation.c',
 )

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "model/model.h"
+#include "settings/notices.h"
+#include <lineal/notices.h>
 
 void run_note_fronts(lineal_run *run) {
     Front *front = &run->islands.front;
@@ -93,6 +95,13 @@ const lineal_stage *lineal_run_stage(const lineal_run *run, size_t index) {
 
 const lineal_settings *lineal_run_settings(const lineal_run *run) {
     return run ? run->settings : NULL;
+}
+
+int lineal_run_notices(lineal_run *run, const lineal_settings *given, char *text, size_t size) {
+    if (!run)
+        return -1;
+    return settings_notices(
+        &(Circumstances){FOR_RUN, given, run->settings, run->search.validation_rows}, text, size);
 }
 
 const char *lineal_run_digest(lineal_run *run) {

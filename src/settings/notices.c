@@ -3,7 +3,6 @@
 #include "settings/notices.h"
 
 #include "base/common.h"
-#include "settings/table.h"
 #include <stdio.h>
 #include <string.h>
 

@@ -189,9 +189,7 @@ static lineal_status read_file(lineal_checkpoint *checkpoint, const char *path,
     TRY(input_read_bytes(path, memory_available(cgroup_limits("")), &checkpoint->bytes, &size,
                          error));
     lineal_status status = open_bytes(checkpoint, size, error);
-    if (status)
-        error_prefix(error, "%s: ", checkpoint->name);
-    return status;
+    return WITHIN(status, error, "%s: ", checkpoint->name);
 }
 
 lineal_status lineal_checkpoint_read(const char *path, lineal_checkpoint **checkpoint,

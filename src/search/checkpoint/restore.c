@@ -37,13 +37,9 @@ lineal_status lineal_checkpoint_settings(const lineal_checkpoint *checkpoint,
     json_t *stored = json_object_get(checkpoint->header, "settings"), *value;
     const char *name;
     json_object_foreach(stored, name, value) {
-        lineal_status status = is_limit(name) && (new_limits || setting_given(settings, name))
-                                   ? LINEAL_OK
-                                   : take_setting(&merged, name, json_string_value(value), error);
-        if (status) {
-            error_prefix(error, "%s: ", checkpoint->name);
-            return status;
-        }
+        if (!is_limit(name) || !(new_limits || setting_given(settings, name)))
+            TRY_WITHIN(take_setting(&merged, name, json_string_value(value), error), error,
+                       "%s: ", checkpoint->name);
     }
     merged.verbatim = json_is_true(json_object_get(checkpoint->header, "verbatim"));
     *settings = merged;
@@ -145,7 +141,5 @@ static lineal_status restore(Checkpointer *saved, Population *population,
 lineal_status checkpoint_restore(Checkpointer *saved, Population *population,
                                  const lineal_checkpoint *checkpoint, lineal_error *error) {
     lineal_status status = restore(saved, population, checkpoint, error);
-    if (status)
-        error_prefix(error, "%s: ", checkpoint->name);
-    return status;
+    return WITHIN(status, error, "%s: ", checkpoint->name);
 }

@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "eval/lexicase.h"
 #include "exec/probe.h"
-#include "exec/results.h"
 #include "program/liveness.h"
 
 typedef struct {
