@@ -5,6 +5,7 @@ other checkpoints here. The digests are what those releases reach.
 """
 
 import json
+import re
 from pathlib import Path
 
 from harness import CommandTest
@@ -15,6 +16,11 @@ EXPECTED = json.loads((FIXTURES / "expected-dates.json").read_text())
 
 
 class VersionTest(CommandTest):
+    def test_the_changelog_starts_with_this_release(self):
+        changelog = (FIXTURES.parents[1] / "CHANGELOG.md").read_text(encoding="utf-8")
+        newest = re.search(r"(?m)^## (.*)", changelog)[1]
+        self.assertEqual(self.lineal("--version").stdout, f"lineal {newest}\n")
+
     def test_each_model_keeps_its_encodings(self):
         for name, version in (("model-1-dates.json", 1), ("model-2.json", 2)):
             model = FIXTURES / name
