@@ -10,6 +10,7 @@
 
 #include "eval/evaluator.h"
 #include "measure/replica.h"
+#include "model/model.h"
 #include "search/run.h"
 #include <lineal/lineal.h>
 #include <math.h>
@@ -42,6 +43,9 @@ lineal_evaluator *evaluator_for(const lineal_table *table, const char *settings)
 lineal_run *finished_run(const lineal_table *table, const lineal_settings *settings);
 /* The result lasts through one more call. */
 const lineal_front *front_of(lineal_run *run);
+
+/* A model of the table's columns. It clears the equation. */
+lineal_model *model_with(const lineal_table *table, Equation *equation);
 
 /* Under cache auto, makes a vector engine share whatever its cost model would choose. */
 void force_sharing(Engine *engine);

@@ -43,6 +43,9 @@ typedef enum lineal_operator {
     LINEAL_ATAN /* arctangent of a */
 } lineal_operator;
 
+/* Such as "add" or "if_less"; NULL for a number that is no lineal_operator. */
+LINEAL_API const char *lineal_operator_name(int op);
+
 typedef enum lineal_operand_kind {
     LINEAL_REGISTER,
     LINEAL_FEATURE,

@@ -113,6 +113,7 @@ _FALLIBLE: dict[str, list[Any]] = {
 }
 _OTHERS: dict[str, tuple[Any, list[Any]]] = {
     "version": (_S, []),
+    "operator_name": (_S, [c_int]),
     "settings_create": (_P, [_P]),
     "settings_get": (c_int, [_P, _S, _P, _N]),
     "setting_at": (_P, [_N]),

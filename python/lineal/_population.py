@@ -2,18 +2,17 @@
 
 import ctypes
 from collections.abc import Iterable, Sequence
+from itertools import count, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._library import Handle, Programs, create
+from ._library import C, Handle, Programs, create
 
 #: Names by code. `if_less` and `if_greater` are the conditions `if a < b` and `if a > b`.
-OPERATORS = (
-    *("add", "sub", "mul", "div", "aq", "min", "max", "abs", "neg", "square", "sqrt", "exp"),
-    *("log", "sin", "cos", "tanh", "pow", "copy", "if_less", "if_greater", "asin"),
-    *("and", "or", "xor", "not", "nand", "nor"),
+OPERATORS: tuple[str, ...] = tuple(
+    name.decode() for name in takewhile(bool, map(C.lineal_operator_name, count()))
 )
 
 #: A kind is 0 for a register, 1 for a feature and 2 for a constant. `indices` counts from 0, and

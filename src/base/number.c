@@ -112,7 +112,8 @@ bool number_as_fraction(double value, Fraction *fraction) {
 
 double number_of_float(float value) {
     Fraction fraction;
-    return is_endless_fraction(value, FLT_EPSILON, &fraction) && (float)fraction_value(fraction) == value
+    return is_endless_fraction(value, FLT_EPSILON, &fraction) &&
+                   (float)fraction_value(fraction) == value
                ? fraction_value(fraction)
                : strtod_l(number_format_float(value).text, NULL, plain());
 }

@@ -12,7 +12,8 @@ static bool begin_column(Builder *builder, size_t column) {
     *seen = (Seen){0};
     times_begin(&seen->times, builder->settings->dates, builder->like ? &info->time : NULL);
     info->missing = 0;
-    return builder->roles->list[column].holds == HOLDS_TEXT || table_keep_exact(builder->table, column);
+    return builder->roles->list[column].holds == HOLDS_TEXT ||
+           table_keep_exact(builder->table, column);
 }
 
 bool builder_begin(Builder *builder) {

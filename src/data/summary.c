@@ -29,8 +29,8 @@ static double offset_for(double least, double most) {
     return step >= 1 ? round(middle / step) * step : round(middle / step) / round(1 / step);
 }
 
-/* Programs run on the fill and on the spread, so both are those of the values in float32, unless the
- * column has an offset. */
+/* Programs run on the fill and on the spread, so both are those of the values in float32, unless
+ * the column has an offset. */
 static void summarise(lineal_table *table, size_t column, double *sorted) {
     double least = INFINITY, most = -INFINITY;
     size_t present = 0, count = 0;
@@ -46,7 +46,8 @@ static void summarise(lineal_table *table, size_t column, double *sorted) {
     const size_t spacing = howmany(present, MOST_SORTED);
     for (size_t row = 0, wait = 0; row < table->rows; row++)
         if (isfinite(table->columns[column][row]) && !wait--) {
-            sorted[count++] = far_out ? table_exact(table, column, row) : table->columns[column][row];
+            sorted[count++] =
+                far_out ? table_exact(table, column, row) : table->columns[column][row];
             wait = spacing - 1;
         }
     qsort(sorted, count, sizeof *sorted, number_compare);
@@ -56,7 +57,8 @@ static void summarise(lineal_table *table, size_t column, double *sorted) {
     info->offset = far_out ? offset_for(least, most) : 0;
     info->spread = count ? sorted[count - 1 - count / 4] - sorted[count / 4] : 0;
     info->spread = info->spread > 0 ? info->spread
- : far_out ? most - least : (double)(float)info->most - (float)info->least;
+                   : far_out        ? most - least
+                                    : (double)(float)info->most - (float)info->least;
     info->fill = count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : 0;
     if (info->offset == 0)
         info->fill = number_of_float(flush_denormal((float)info->fill));

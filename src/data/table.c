@@ -39,7 +39,7 @@ lineal_table *table_new_like(const lineal_table *table, size_t features) {
         const ColumnInfo *info = &table->info[from];
         copy->info[column] = *info;
         copy->info[column].source = copy->info[column].category = NULL;
-        copy->info[column].residues = NULL;
+        copy->info[column].exact = NULL;
         made = copy_text(&copy->names[column], table->names[from]) &&
                copy_text(&copy->info[column].source, info->source) &&
                copy_text(&copy->info[column].category, info->category);
@@ -149,7 +149,8 @@ bool table_keep_exact(lineal_table *table, size_t column) {
 bool table_reserve(lineal_table *table, size_t rows) {
     for (size_t column = 0; column <= table->features; column++)
         if (!resize(&table->columns[column], rows, sizeof(float)) ||
-            (table->info[column].exact && !resize(&table->info[column].exact, rows, sizeof(double))))
+            (table->info[column].exact &&
+             !resize(&table->info[column].exact, rows, sizeof(double))))
             return false;
     return !table->weights || resize(&table->weights, rows, sizeof(float));
 }

@@ -72,14 +72,17 @@ static float *constant_at(const Fitting *fitting, uint32_t operand) {
 
 static NodeId read_constant(Expression *expression, const float *constant, const void *context) {
     const Fitting *fitting = context;
-    const uint32_t instruction = ((const char *)constant - (const char *)fitting->code) / sizeof *fitting->code,
+    const uint32_t instruction = ((const char *)constant - (const char *)fitting->code) /
+                                 sizeof *fitting->code,
                    operand = 2 * instruction + (constant != constant_at(fitting, 2 * instruction));
-    return is_condition(fitting->code[instruction].op) || (fitting->fixed && fitting->fixed[operand])
+    return is_condition(fitting->code[instruction].op) ||
+                   (fitting->fixed && fitting->fixed[operand])
                ? expression_constant(expression, *constant)
                : expression_leaf(expression, NODE_PARAMETER, operand);
 }
 
-/* Gives the last constants that reach the output a parameter each, and their places to `operands`. */
+/* Gives the last constants that reach the output a parameter each, and their places to `operands`.
+ */
 static NodeId read_program(const Fitting *fitting, uint32_t *operands) {
     Fitter *fitter = fitting->fitter;
     Expression *expression = &fitter->expression;
@@ -99,10 +102,12 @@ static NodeId read_program(const Fitting *fitting, uint32_t *operands) {
         if (node.op != NODE_PARAMETER) {
             expression->images[id] = expression_make(expression, node);
         } else if (left-- > MOST_CONSTANTS) {
-            expression->images[id] = expression_constant(expression, *constant_at(fitting, node.index));
+            expression->images[id] =
+                expression_constant(expression, *constant_at(fitting, node.index));
         } else {
             operands[fitter->count] = node.index;
-            expression->images[id] = fitter_parameter(fitter, *constant_at(fitting, node.index), false);
+            expression->images[id] =
+                fitter_parameter(fitter, *constant_at(fitting, node.index), false);
         }
     }
     return expression->images[root];
@@ -196,12 +201,13 @@ static Sample widen(const Columns *columns, Region *region) {
         values[column] = memory + column * rows;
         for (size_t row = 0; row < rows; row++)
             values[column][row] =
-                column <= features     ? columns->values[column * columns->stride + row % columns->rows]
+                column <= features ? columns->values[column * columns->stride + row % columns->rows]
                 : row >= columns->rows ? 0
                 : columns->weights     ? sqrt((double)columns->weights[row])
                                        : 1;
     }
-    const Sample all = {(const double *const *)values, 0, rows, values[features], values[features + 1]};
+    const Sample all = {(const double *const *)values, 0, rows, values[features],
+                        values[features + 1]};
     return sample_part(&all, 0, rows, NULL);
 }
 

@@ -3,8 +3,8 @@
 
 enum { TILE_ROWS = 256 };
 
-Probe probe_open(const Backend *interpreter, uint32_t length,
-                 uint32_t registers, Region *region, int node) {
+Probe probe_open(const Backend *interpreter, uint32_t length, uint32_t registers, Region *region,
+                 int node) {
     const BatchLimits limits = {1, length + 1, registers, registers};
     return (Probe){interpreter, interpreter->open(limits, region, node)};
 }

@@ -9,8 +9,8 @@ typedef struct {
 } Probe;
 
 /* For programs of up to `length` instructions. Test region->failed afterwards. */
-Probe probe_open(const Backend *interpreter, uint32_t length,
-                 uint32_t registers, Region *region, int node);
+Probe probe_open(const Backend *interpreter, uint32_t length, uint32_t registers, Region *region,
+                 int node);
 
 /* Runs it under a scoring, with the results as lineal_evaluate lays out those of one program. The
  * caller sets the floating-point mode. */

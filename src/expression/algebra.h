@@ -1,7 +1,8 @@
 /* An expression as algebra sees it: a sum of terms, each a coefficient times powers of factors,
  * where a factor is a leaf, a sum in brackets, or a function of further sums.
  *
- * Algebra ignores the guards: a/b becomes a times b^-1. Whoever keeps a result checks it on rows. */
+ * Algebra ignores the guards: a/b becomes a times b^-1. Whoever keeps a result checks it on rows.
+ */
 #pragma once
 
 #include "expression/expression.h"

@@ -32,24 +32,27 @@ typedef struct {
     bool reciprocal; /* it is a constant over something, or has such a term */
 } Reading;
 
-static Reading read(const Expression *expression, NodeId id, const double *row) {
+static Reading reading_of(const Expression *expression, NodeId id, const double *row) {
     const Node *node = &expression->nodes[id];
     if (node->op == NODE_CONSTANT)
-        return (Reading){cost_of_number(node->value) + (node->value < 0) * BRACKET_COST, node->value};
+        return (Reading){cost_of_number(node->value) + (node->value < 0) * BRACKET_COST,
+                         node->value};
     if (node->op == NODE_FEATURE)
         return (Reading){LEAF_COST, row[node->index]};
     const bool adds = operator_has(node->op, OPERATOR_ADDITIVE);
     Reading own = {node->op == LINEAL_SUB || node->op == LINEAL_DIV}, operands[4] = {0};
     for (int i = 0; i < node_arity(node->op); i++) {
-        operands[i] = read(expression, node->operands[i], row);
+        operands[i] = reading_of(expression, node->operands[i], row);
         own.cost += operands[i].cost;
         if (!adds && operator_has(expression->nodes[node->operands[i]].op, OPERATOR_ADDITIVE))
             own.cost += BRACKET_COST;
     }
-    own.value = is_own(node->op) ? 1 : double_operate(node->op, operands[0].value, operands[1].value);
+    own.value =
+        is_own(node->op) ? 1 : double_operate(node->op, operands[0].value, operands[1].value);
     own.reciprocal = node->op == LINEAL_DIV ? is_constant(expression, *node->operands)
                                             : operands[0].reciprocal || operands[1].reciprocal;
-    const bool hides_sign = node->op == LINEAL_SQRT || node->op == LINEAL_LOG || node->op == LINEAL_POW;
+    const bool hides_sign =
+        node->op == LINEAL_SQRT || node->op == LINEAL_LOG || node->op == LINEAL_POW;
     if ((hides_sign && operands[0].value < 0) || (node->op == LINEAL_DIV && operands[1].reciprocal))
         own.cost += AWKWARD_COST;
     return own;
@@ -66,7 +69,7 @@ static void offer(Arranging *arranging, const Place *place, NodeId node, uint32_
     Expression *expression = arranging->expression;
     const NodeId root = expression_collect(expression, place_fill(expression, place, node));
     const uint32_t cost = OPERATION_COST * expression_size(expression, &root, 1) +
-                          read(expression, root, arranging->row).cost;
+                          reading_of(expression, root, arranging->row).cost;
     if (cost < arranging->cost && !expression->full)
         *arranging = (Arranging){expression, arranging->row, root, cost};
     else
@@ -81,15 +84,16 @@ static void try_divisor(Arranging *arranging, const Place *place, const Parts *s
     const NodeId divisor = expression_power(expression, base, exponent);
     NodeId inside = 0;
     for (uint32_t i = 0; i <= sum->count; i++) {
-        const NodeId term = i < sum->count ? expression_times(expression, sum->parts[i].number / coefficient,
-                                                              sum->parts[i].node)
-                                           : expression_constant(expression, sum->constant / coefficient);
+        const NodeId term = i < sum->count
+                                ? expression_times(expression, sum->parts[i].number / coefficient,
+                                                   sum->parts[i].node)
+                                : expression_constant(expression, sum->constant / coefficient);
         inside = expression_apply(expression, LINEAL_ADD, inside,
                                   expression_apply(expression, LINEAL_DIV, term, divisor));
     }
     offer(arranging, place,
-          expression_apply(expression, LINEAL_MUL, expression_times(expression, coefficient, divisor),
-                           inside),
+          expression_apply(expression, LINEAL_MUL,
+                           expression_times(expression, coefficient, divisor), inside),
           mark);
 }
 
@@ -156,7 +160,8 @@ static void try_function(Arranging *arranging, const Place *place) {
         const NodeId call = expression_apply(expression, node.op, operand, node.operands[1]);
         if (operator_has(node.op, OPERATOR_ODD | OPERATOR_EVEN))
             offer(arranging, place,
-                  expression_times(expression, inverts || operator_has(node.op, OPERATOR_ODD) ? -1 : 1, call),
+                  expression_times(expression,
+                                   inverts || operator_has(node.op, OPERATOR_ODD) ? -1 : 1, call),
                   mark);
     }
 }
@@ -167,7 +172,8 @@ NodeId expression_arrange(Expression *expression, NodeId root, const double *row
     Arranging arranging = {expression, row, root, UINT32_MAX};
     Place place = {root};
     offer(&arranging, &place, root, expression->count);
-    for (uint32_t move = 0, before = UINT32_MAX; move < MOST_MOVES && arranging.cost < before; move++) {
+    for (uint32_t move = 0, before = UINT32_MAX; move < MOST_MOVES && arranging.cost < before;
+         move++) {
         before = arranging.cost;
         root = arranging.best;
         for (uint32_t i = 0; i < expression_place(expression, root, PLACE_SUM, i, &place); i++)

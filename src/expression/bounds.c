@@ -40,14 +40,16 @@ bool needs_guard(const Node *node, const Interval *values, double zero) {
         node->op != LINEAL_ASIN)
         return false;
     const Interval guarded = magnitude(values[node->operands[node->op == LINEAL_DIV]]);
-    return node->op == LINEAL_ASIN ? guarded.most > 1
-                                   : !(guarded.least > zero) && (node->op != LINEAL_POW ||
-                                                                 values[node->operands[1]].least < 0);
+    return node->op == LINEAL_ASIN
+               ? guarded.most > 1
+               : !(guarded.least > zero) &&
+                     (node->op != LINEAL_POW || values[node->operands[1]].least < 0);
 }
 
 Interval interval_of_node(const Node *node, const Interval *values, const Interval *features) {
     if (!node_arity(node->op))
-        return node->op == NODE_FEATURE ? features[node->index] : (Interval){node->value, node->value};
+        return node->op == NODE_FEATURE ? features[node->index]
+                                        : (Interval){node->value, node->value};
     const bool square = node->op == LINEAL_MUL && node->operands[0] == node->operands[1];
     const unsigned op = square ? LINEAL_SQUARE : node->op;
     if (is_condition(op))
@@ -84,8 +86,9 @@ static bool run(const Domain *domain, const Interval *seen) {
         bool overflows = node_arity(node->op) && !is_own(node->op) && !is_bounded(domain, id);
         for (int i = 0; overflows && i < node_arity(node->op); i++)
             overflows = is_bounded(domain, node->operands[i]);
-        regular &= !overflows && !needs_guard(node, seen && node->op == LINEAL_ASIN ? seen : domain->values,
-                                              1 / domain->largest);
+        regular &= !overflows &&
+                   !needs_guard(node, seen && node->op == LINEAL_ASIN ? seen : domain->values,
+                                1 / domain->largest);
     }
     return regular;
 }
@@ -125,9 +128,10 @@ bool domain_holds_near_rows(const Domain *domain, const double *const *columns, 
     for (size_t row = 0; row < rows; row++)
         EACH_NODE (id, domain->order) {
             const Node *node = &domain->nodes[id];
-            domain->values[id] = node->op == NODE_FEATURE
-                                     ? (Interval){columns[node->index][row], columns[node->index][row]}
-                                     : interval_of_node(node, domain->values, NULL);
+            domain->values[id] =
+                node->op == NODE_FEATURE
+                    ? (Interval){columns[node->index][row], columns[node->index][row]}
+                    : interval_of_node(node, domain->values, NULL);
             seen[id] = row ? join(seen[id], domain->values[id]) : domain->values[id];
         }
     return run(domain, seen);

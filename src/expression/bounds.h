@@ -34,8 +34,8 @@ bool domain_is_plainly_regular(const Domain *domain);
 bool domain_is_regular(const Domain *domain);
 
 /* Whether it is regular once each sum is taken to keep the range that it has on these rows. That
- * admits a law such as 1/(a - b), where the ranges of a and b overlap but every row keeps a above b.
- * `seen` is scratch by node. */
+ * admits a law such as 1/(a - b), where the ranges of a and b overlap but every row keeps a above
+ * b. `seen` is scratch by node. */
 bool domain_holds_near_rows(const Domain *domain, const double *const *columns, size_t rows,
                             Interval *seen);
 

@@ -26,7 +26,15 @@ static NodeId instantiate(Expression *expression, NodeId slope, const NodeId *na
     Node node = slope_graph.nodes[slope];
     for (int i = node_arity(node.op); i--;)
         node.operands[i] = instantiate(expression, node.operands[i], names);
-    return node.op == NODE_FEATURE ? names[node.index] : expression_make(expression, node);
+    return node.op == NODE_FEATURE ? names[node.index] : expression_add(expression, node);
+}
+
+/* What an operand's adjoint gains from the node that uses it. */
+static NodeId chain(Expression *expression, NodeId adjoint, NodeId slope, const NodeId *names) {
+    const Node *node = &slope_graph.nodes[slope];
+    if (node->op == NODE_CONSTANT && node->value == 1)
+        return adjoint;
+    return expression_add(expression, (Node){LINEAL_MUL, .operands = {adjoint, instantiate(expression, slope, names)}});
 }
 
 /* The caller's own operators get a central difference, with a step that suits their float32. */
@@ -66,14 +74,14 @@ void expression_derive(Expression *expression, NodeId root, NodeId factor, NodeI
         if (node.op == NODE_PARAMETER)
             derivatives[node.index] = adjoints[*at];
         for (int i = 0; adjoints[*at] && i < node_arity(node.op); i++) {
-            const NodeId operand = node.operands[i], names[] = {*node.operands, node.operands[1], *at};
-            const NodeId slope = !varies[operand]  ? 0
-                                 : is_own(node.op) ? difference(expression, node, i)
-                                                   : instantiate(expression, slope_roots[node.op][i], names);
-            if (slope)
-                adjoints[operand] =
-                    expression_apply(expression, LINEAL_ADD, adjoints[operand],
-                                     expression_apply(expression, LINEAL_MUL, adjoints[*at], slope));
+            const NodeId operand = node.operands[i],
+                         names[] = {*node.operands, node.operands[1], *at};
+            const NodeId slope = slope_roots[node.op][i];
+            if (!varies[operand] || !(slope || is_own(node.op)))
+                continue;
+            const NodeId gain = slope ? chain(expression, adjoints[*at], slope, names)
+                                      : expression_apply(expression, LINEAL_MUL, adjoints[*at], difference(expression, node, i));
+            adjoints[operand] = adjoints[operand] ? expression_add(expression, (Node){LINEAL_ADD, .operands = {adjoints[operand], gain}}) : gain;
         }
     }
 }

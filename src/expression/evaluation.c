@@ -6,10 +6,10 @@
 enum { BLOCK_BUDGET = 1 << 17 };
 
 /* Of an operation on a row, in additions. */
-static const double light_work = 1, division_work = 2, function_work = 16;
+static const double light_work = 1, division_work = 2, function_work = 24;
 
-Evaluation evaluation_open(const lineal_settings *resolved, const Extensions *own, uint32_t capacity,
-                           Region *region, int node) {
+Evaluation evaluation_open(const lineal_settings *resolved, const Extensions *own,
+                           uint32_t capacity, Region *region, int node) {
     const size_t most = 2 * (size_t)capacity; /* with copies for roots */
     return (Evaluation){
         doubles_for(resolved),
@@ -56,10 +56,10 @@ static DoubleOperand add_step(Layout *layout, Expression *expression, const Node
             evaluation->spare[layout->spares++] = place.values;
     }
     if (kind == DOUBLE_BLOCK)
-        evaluation->work[0] += operator_has(node->op, OPERATOR_FUNCTION | OPERATOR_OWN) ? function_work
-                               : node->op == LINEAL_DIV || !operator_has(node->op, OPERATOR_LIGHT)
-                                   ? division_work
-                                   : light_work;
+        evaluation->work[0] +=
+            operator_has(node->op, OPERATOR_FUNCTION | OPERATOR_OWN)            ? function_work
+            : node->op == LINEAL_DIV || !operator_has(node->op, OPERATOR_LIGHT) ? division_work
+                                                                                : light_work;
     return step->to = take(layout, kind);
 }
 

@@ -22,8 +22,8 @@ typedef struct {
 
 /* For graphs of so many nodes. Only the back end and instruction set of `resolved` matter, and only
  * for speed; it may be NULL. Test region->failed afterwards. */
-Evaluation evaluation_open(const lineal_settings *resolved, const Extensions *own, uint32_t capacity,
-                           Region *region, int node);
+Evaluation evaluation_open(const lineal_settings *resolved, const Extensions *own,
+                           uint32_t capacity, Region *region, int node);
 
 /* Gives the aligned column of a feature. */
 typedef const double *FeatureSource(const void *context, uint32_t feature);
@@ -38,6 +38,6 @@ void evaluation_set_parameter(const Evaluation *evaluation, uint32_t index, doub
 /* Runs steps `from` up to `to`, on up to block_rows rows from `first`. */
 static inline void evaluation_run(const Evaluation *evaluation, uint32_t from, uint32_t to,
                                   size_t first, size_t rows) {
-    evaluation->kernels->run(evaluation->steps + from, to - from, first, roundup(rows, DOUBLE_GRAIN),
-                             evaluation->own);
+    evaluation->kernels->run(evaluation->steps + from, to - from, first,
+                             roundup(rows, DOUBLE_GRAIN), evaluation->own);
 }

@@ -25,7 +25,8 @@ Expression expression_open(void *memory, uint32_t capacity, bool shares) {
 static NodeId *bucket_of(const Expression *expression, const Node *node) {
     uint64_t halves[2];
     memcpy(halves, node->operands, sizeof halves);
-    const uint64_t mixed = (halves[0] ^ halves[0] >> 29) + 31 * halves[1] + ((uint64_t)node->op << 20);
+    const uint64_t mixed =
+        (halves[0] ^ halves[0] >> 29) + 31 * halves[1] + ((uint64_t)node->op << 20);
     return &expression->buckets[mixed * 0x9e3779b97f4a7c15U >> 40 & expression->bucket_mask];
 }
 
@@ -74,25 +75,34 @@ NodeId expression_power(Expression *expression, NodeId base, double exponent) {
     if (is_whole(exponent) && exponent <= MOST_MULTIPLIED)
         return expression_apply(expression, LINEAL_SQUARE,
                                 expression_power(expression, base, exponent / 2), 0);
-    return expression_apply(expression, LINEAL_POW, base, expression_constant(expression, exponent));
+    return expression_apply(expression, LINEAL_POW, base,
+                            expression_constant(expression, exponent));
 }
 
-static void use(Expression *expression, NodeId id) {
-    uint64_t *word = &expression->marks[id / 64], bit = (uint64_t)1 << id % 64;
-    expression->uses[id] = *word & bit ? expression->uses[id] + 1 : 1;
-    *word |= bit;
+/* `pending` is the word of marks that is being worked off, which stays in a register. */
+ALWAYS_INLINE void use(Expression *expression, NodeId id, uint32_t word, uint64_t *pending) {
+    const uint64_t bit = (uint64_t)1 << id % 64, marks = expression->marks[id / 64];
+    expression->uses[id] = (expression->uses[id] & -(uint32_t)(marks >> id % 64 & 1)) + 1;
+    expression->marks[id / 64] = marks | bit;
+    *pending |= id / 64 == word ? bit : 0;
 }
 
 NodeList expression_order(Expression *expression, const NodeId *roots, size_t count) {
-    NodeId *end = expression->order + expression->count, *first = end;
-    for (size_t i = 0; i < count; i++)
-        use(expression, roots[i]);
-    for (uint32_t word = howmany(expression->count, 64); word--;)
-        while (expression->marks[word]) {
-            const NodeId id = *--first = 64 * word + 63 - __builtin_clzll(expression->marks[word]);
-            expression->marks[word] ^= (uint64_t)1 << id % 64;
-            for (int i = node_arity(expression->nodes[id].op); i--;)
-                use(expression, expression->nodes[id].operands[i]);
+    NodeId *end = expression->order + expression->count, *first = end, newest = 0;
+    for (size_t i = 0; i < count; i++) {
+        use(expression, roots[i], 0, &(uint64_t){0});
+        newest = MAX(newest, roots[i]);
+    }
+    for (uint32_t word = newest / 64 + 1; word--; expression->marks[word] = 0)
+        for (uint64_t pending = expression->marks[word]; pending;) {
+            const NodeId id = *--first = 64 * word + (63 ^ __builtin_clzll(pending));
+            const Node *node = &expression->nodes[id];
+            pending ^= (uint64_t)1 << id % 64;
+            if (node->op >= OPERATOR_COUNT)
+                continue;
+            use(expression, node->operands[0], word, &pending);
+            for (int i = 1; i < node_arity(node->op); i++)
+                use(expression, node->operands[i], word, &pending);
         }
     return (NodeList){first, end};
 }
@@ -113,11 +123,13 @@ void expression_import(Expression *to, Expression *from, NodeId *roots, size_t c
 }
 
 NodeId expression_replace(Expression *expression, NodeId root, NodeId old, NodeId new) {
-    const NodeList order = expression_order(expression, &root, 1);
-    EACH_NODE (id, order) {
+    for (NodeId id = 0; id <= root; id++) {
+        expression->images[id] = id == old ? new : id;
+        if (id <= old)
+            continue;
         const Node node = expression_mapped(expression, id);
-        const bool same = !memcmp(node.operands, expression->nodes[id].operands, sizeof node.operands);
-        expression->images[id] = id == old ? new : same ? id : expression_make(expression, node);
+        if (memcmp(node.operands, expression->nodes[id].operands, sizeof node.operands) != 0)
+            expression->images[id] = expression_make(expression, node);
     }
     return expression->images[root];
 }

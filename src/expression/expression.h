@@ -1,6 +1,7 @@
 /* The expression graph, in which every formula is held: a term that is being varied, a law that is
- * being fitted, and a model. A node is a leaf or one operator of the table, so a graph and a program
- * are two ways to write the same thing. Nodes never change, and their operands are older. */
+ * being fitted, and a model. A node is a leaf or one operator of the table, so a graph and a
+ * program are two ways to write the same thing. Nodes never change, and their operands are older.
+ */
 #pragma once
 
 #include "base/common.h"
@@ -39,15 +40,15 @@ typedef struct {
 
 #define EXPRESSION_BYTES(capacity) ((size_t)(capacity) * (sizeof(Node) + 17) + 16)
 
-/* `memory` has EXPRESSION_BYTES. If it `shares`, equal nodes are one node, constants are folded, and
- * what changes no value is left out, such as a factor of 1. */
+/* `memory` has EXPRESSION_BYTES. If it `shares`, equal nodes are one node, constants are folded,
+ * and what changes no value is left out, such as a factor of 1. */
 Expression expression_open(void *memory, uint32_t capacity, bool shares);
 
 /* Forgets all nodes from this one on. */
 void expression_truncate(Expression *expression, uint32_t count);
 
 static inline int node_arity(unsigned op) {
-    return is_condition(op) ? 4 : operator_table[op].operands;
+    return operator_table[op].operands + 2 * is_condition(op);
 }
 
 static inline bool is_constant(const Expression *expression, NodeId id) {
@@ -106,7 +107,7 @@ typedef NodeId RewriteRule(Expression *expression, Node node, const void *contex
 void expression_rewrite(Expression *expression, NodeId *roots, size_t count, RewriteRule *rule,
                         const void *context);
 
-/* `root` with `new` wherever it has `old`. */
+/* `root` with `new` wherever it has `old`. It passes over all older nodes, needed or not. */
 NodeId expression_replace(Expression *expression, NodeId root, NodeId old, NodeId new);
 
 /* The size of a formula: its operations, each shared one once. A bare leaf counts as one. */

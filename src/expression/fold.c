@@ -19,8 +19,9 @@ static NodeId without_sign(Expression *expression, NodeId id) {
     if (node->op != LINEAL_MUL || !is_constant(expression, node->operands[0]))
         return UNCHANGED;
     const NodeId factor = without_sign(expression, node->operands[0]);
-    return factor == UNCHANGED ? factor
-                               : expression_apply(expression, LINEAL_MUL, factor, node->operands[1]);
+    return factor == UNCHANGED
+               ? factor
+               : expression_apply(expression, LINEAL_MUL, factor, node->operands[1]);
 }
 
 static NodeId fold_sum(Expression *expression, unsigned op, NodeId a, NodeId b) {
@@ -29,7 +30,8 @@ static NodeId fold_sum(Expression *expression, unsigned op, NodeId a, NodeId b) 
     const NodeId positive = without_sign(expression, b);
     return positive == UNCHANGED
                ? positive
-               : expression_apply(expression, op == LINEAL_ADD ? LINEAL_SUB : LINEAL_ADD, a, positive);
+               : expression_apply(expression, op == LINEAL_ADD ? LINEAL_SUB : LINEAL_ADD, a,
+                                  positive);
 }
 
 static NodeId fold_product(Expression *expression, NodeId a, NodeId b) {
@@ -109,7 +111,8 @@ static NodeId fold(Expression *expression, const Node *node) {
 
 NodeId expression_make(Expression *expression, Node node) {
     if (node.op == NODE_CONSTANT || node.op == LINEAL_COPY)
-        return node.op == LINEAL_COPY ? *node.operands : expression_constant(expression, node.value);
+        return node.op == LINEAL_COPY ? *node.operands
+                                      : expression_constant(expression, node.value);
     const NodeId folded =
         expression->buckets && node_arity(node.op) ? fold(expression, &node) : UNCHANGED;
     return folded != UNCHANGED ? folded : expression_add(expression, node);

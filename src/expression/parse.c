@@ -116,8 +116,8 @@ static NodeId read_atom(Parser *parser) {
     if (accept(parser, "("))
         return close_with(parser, ")", read_formula(parser));
     if (accept(parser, "|"))
-        return close_with(parser, "|",
-                          expression_apply(parser->expression, LINEAL_ABS, read_formula(parser), 0));
+        return close_with(
+            parser, "|", expression_apply(parser->expression, LINEAL_ABS, read_formula(parser), 0));
     if (parser->at == parser->end)
         return expected(parser, "a column, a number or a function");
     if (isdigit((unsigned char)*parser->at) || *parser->at == '.')
@@ -154,7 +154,7 @@ static NodeId read_product(Parser *parser) {
     NodeId sum = read_factor(parser);
     for (bool divides; (divides = accept(parser, "/")) || accept(parser, "*");)
         sum = expression_apply(parser->expression, divides ? LINEAL_DIV : LINEAL_MUL, sum,
-                        read_factor(parser));
+                               read_factor(parser));
     return sum;
 }
 
@@ -162,7 +162,7 @@ static NodeId read_sum(Parser *parser) {
     NodeId sum = read_product(parser);
     for (bool subtracts; (subtracts = accept(parser, "-")) || accept(parser, "+");)
         sum = expression_apply(parser->expression, subtracts ? LINEAL_SUB : LINEAL_ADD, sum,
-                        read_product(parser));
+                               read_product(parser));
     return sum;
 }
 

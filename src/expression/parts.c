@@ -35,7 +35,8 @@ static bool can_merge(const Expression *expression, Part a, Part b) {
 }
 
 void parts_remove(Parts *parts, uint32_t index) {
-    memmove(parts->parts + index, parts->parts + index + 1, (--parts->count - index) * sizeof(Part));
+    memmove(parts->parts + index, parts->parts + index + 1,
+            (--parts->count - index) * sizeof(Part));
 }
 
 void parts_collect(Expression *expression, Parts *parts, Part part, bool is_product) {
@@ -125,9 +126,11 @@ NodeId parts_write_sum(Expression *expression, const Parts *sum, double divisor)
     const bool constant_leads = first == sum->count && sum->constant / divisor > 0;
     NodeId result = constant_leads ? constant : 0;
     if (first < sum->count)
-        result = add_term(expression, 0, sum->parts[first].node, sum->parts[first].number / divisor);
+        result =
+            add_term(expression, 0, sum->parts[first].node, sum->parts[first].number / divisor);
     for (uint32_t i = 0; i < sum->count; i++)
         if (i != first)
-            result = add_term(expression, result, sum->parts[i].node, sum->parts[i].number / divisor);
+            result =
+                add_term(expression, result, sum->parts[i].node, sum->parts[i].number / divisor);
     return constant_leads ? result : expression_apply(expression, LINEAL_ADD, result, constant);
 }

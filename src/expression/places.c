@@ -5,7 +5,7 @@ typedef struct {
     const Expression *expression;
     PlaceKind kind;
     uint32_t wanted, count;
-    Place here, *found;
+    Place *here, *found;
 } Finder;
 
 /* What a node is to the one above it. */
@@ -14,7 +14,7 @@ typedef enum { OPERAND, ADDEND, FACTOR } Role;
 static void note(Finder *finder, PlaceKind kind, NodeId id, double sign) {
     if (kind != finder->kind || finder->count++ != finder->wanted)
         return;
-    *finder->found = finder->here;
+    *finder->found = *finder->here;
     finder->found->node = id;
     finder->found->sign = sign;
 }
@@ -48,20 +48,27 @@ static void visit(Finder *finder, NodeId id, Role role, double sign) {
         note(finder, PLACE_CONSTANT, id, sign);
     if (calls)
         note(finder, PLACE_FUNCTION, id, 0);
-    Place *here = &finder->here;
+    Place *here = finder->here;
     const int arity = is_odd_power(finder->expression, node) ? 1 : node_arity(node->op);
     for (int i = 0; i < arity && here->depth < MOST_PLACE_DEPTH; i++) {
         here->parents[here->depth] = id;
         here->turns[here->depth++] = i;
-        visit(finder, node->operands[i], adds ? ADDEND : calls ? OPERAND : FACTOR,
-              !adds ? 0 : i && node->op == LINEAL_SUB ? -sign : sign);
+        visit(finder, node->operands[i],
+              adds    ? ADDEND
+              : calls ? OPERAND
+                      : FACTOR,
+              !adds                         ? 0
+              : i && node->op == LINEAL_SUB ? -sign
+                                            : sign);
         here->depth--;
     }
 }
 
 uint32_t expression_place(const Expression *expression, NodeId root, PlaceKind kind, uint32_t index,
                           Place *place) {
-    Finder finder = {expression, kind, index, .found = place};
+    Place here;
+    here.depth = 0;
+    Finder finder = {expression, kind, index, 0, &here, place};
     visit(&finder, root, OPERAND, 1);
     return finder.count;
 }

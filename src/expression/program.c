@@ -3,7 +3,7 @@
 
 #include "base/float_mode.h"
 #include "base/number.h"
-#include <float.h>
+#include "program/liveness.h"
 
 NodeId read_as_written(Expression *expression, const float *constant, const void *context) {
     (void)context;
@@ -44,7 +44,8 @@ typedef struct {
     const Compilation *compilation;
     const NodeId *roots;
     uint32_t count, length;
-    bool failed, taken[LINEAL_MAX_REGISTERS];
+    bool failed;
+    RegisterSet taken;
 } Compiler;
 
 static void emit(Compiler *compiler, unsigned op, unsigned destination, NodeId a, NodeId b) {
@@ -69,10 +70,32 @@ static void emit(Compiler *compiler, unsigned op, unsigned destination, NodeId a
     instruction_make_canonical(instruction);
 }
 
-static void release(Compiler *compiler, NodeId id) {
+static bool is_scaling(const Expression *expression, NodeId id) {
+    return expression->nodes[id].op == LINEAL_MUL && is_constant(expression, *expression->nodes[id].operands);
+}
+
+/* What many users can share, and what then holds a register for long: a term with its weight in the
+ * sums of many classes, and a feature less its offset. */
+static bool is_cheap(const Expression *expression, NodeId id) {
+    const Node *node = &expression->nodes[id];
+    return
+           (is_scaling(expression, id) ? !is_scaling(expression, node->operands[1])
+                                       : operator_has(node->op, OPERATOR_ADDITIVE) &&
+                                             expression->nodes[*node->operands].op == NODE_FEATURE &&
+                                             is_constant(expression, node->operands[1]));
+}
+
+ALWAYS_INLINE bool is_repeated(const Compiler *compiler, NodeId id) {
+    return compiler->compilation->repeats && is_cheap(compiler->expression, id);
+}
+
+static void release(Compiler *compiler, NodeId user, NodeId id) {
     Expression *expression = compiler->expression;
-    if (!--expression->uses[id] && expression->images[id] != HOMELESS)
-        compiler->taken[expression->images[id]] = false;
+    expression->uses[id] -= !is_repeated(compiler, user) || expression->uses[user] == 1;
+    if (expression->images[id] != HOMELESS && (!expression->uses[id] || is_repeated(compiler, id))) {
+        registers_remove(&compiler->taken, expression->images[id]);
+        expression->images[id] = is_repeated(compiler, id) ? HOMELESS : expression->images[id];
+    }
 }
 
 /* An output goes straight to its own register, unless it takes two writes. */
@@ -82,46 +105,52 @@ static unsigned take_register(Compiler *compiler, NodeId id) {
         if (compiler->roots[output] == id && !is_condition(compiler->expression->nodes[id].op))
             return compilation->first_output + output;
     unsigned home = compilation->first_working;
-    while (home < compilation->end_working && compiler->taken[home])
+    while (home < compilation->end_working && registers_have(&compiler->taken, home))
         home++;
     compiler->failed |= home == compilation->end_working;
-    compiler->taken[home % LINEAL_MAX_REGISTERS] = true;
     return home % LINEAL_MAX_REGISTERS;
+}
+
+static void compile(Compiler *compiler, NodeId id);
+
+static void compile_once(Compiler *compiler, NodeId id) {
+    if (compiler->expression->nodes[id].op < OPERATOR_COUNT && compiler->expression->images[id] == HOMELESS && !compiler->failed)
+        compile(compiler, id);
 }
 
 static void compile(Compiler *compiler, NodeId id) {
     Expression *expression = compiler->expression;
     const Node *node = &expression->nodes[id];
     const int arity = node_arity(node->op);
-    if (!arity || expression->images[id] != HOMELESS || compiler->failed)
-        return;
     for (int i = 0; i < arity; i++)
-        compile(compiler, node->operands[arity == 4 ? 3 - i : i]);
-    const int early = arity == 4 ? 3 : 0; /* the operands from which the result may take a register */
-    for (int i = early; i < arity; i++)
-        release(compiler, node->operands[i]);
+        compile_once(compiler, node->operands[arity == 4 ? 3 - i : i]);
+    /* The result may take the register of a condition's last operand, and of any of another's. */
+    for (int i = arity == 4 ? 3 : 0; i < arity; i++)
+        if (expression->uses[node->operands[i]] == 1U + (arity == 2 && *node->operands == node->operands[1]) &&
+            expression->images[node->operands[i]] != HOMELESS && !is_repeated(compiler, id))
+            registers_remove(&compiler->taken, expression->images[node->operands[i]]);
     const unsigned home = take_register(compiler, id);
-    if (early && home != expression->images[node->operands[3]])
+    if (arity == 4 && home != expression->images[node->operands[3]])
         emit(compiler, LINEAL_COPY, home, node->operands[3], 0);
     emit(compiler, node->op, home, node->operands[0], node->operands[1]);
-    if (early)
+    if (arity == 4)
         emit(compiler, LINEAL_COPY, home, node->operands[2], 0);
-    for (int i = 0; i < early; i++)
-        release(compiler, node->operands[i]);
+    for (int i = 0; i < arity; i++)
+        release(compiler, id, node->operands[i]);
+    registers_add(&compiler->taken, home);
     expression->images[id] = home;
 }
 
-uint32_t expression_compile(Expression *expression, const NodeId *roots, uint32_t count,
-                            const Compilation *compilation, bool in_order) {
+uint32_t expression_compile(Expression *expression, NodeList order, const NodeId *roots, uint32_t count,
+                            const Compilation *compilation) {
     Compiler compiler = {expression, compilation, roots, count, .failed = expression->full};
-    const NodeList order = expression_order(expression, roots, count);
     EACH_NODE (id, order)
         expression->images[id] = HOMELESS;
     EACH_NODE (id, order)
-        if (in_order)
-            compile(&compiler, id);
+        if (compilation->in_order && !is_repeated(&compiler, id))
+            compile_once(&compiler, id);
     for (uint32_t output = 0; output < count; output++) {
-        compile(&compiler, roots[output]);
+        compile_once(&compiler, roots[output]);
         if (expression->images[roots[output]] != compilation->first_output + output)
             emit(&compiler, LINEAL_COPY, compilation->first_output + output, roots[output], 0);
     }

@@ -17,13 +17,16 @@ ConstantReader read_as_written;
 typedef struct {
     lineal_instruction *code;
     uint32_t room;
-    uint32_t first_output;                /* register; the others follow it */
-    uint32_t first_working, end_working;  /* registers for all else */
-    bool without_squares;                 /* they become products */
+    uint32_t first_output;               /* register; the others follow it */
+    uint32_t first_working, end_working; /* registers for all else */
+    bool without_squares;                /* they become products */
+    bool repeats; /* cheap values are computed for each use, to spare registers */
+    /* Nodes are computed as they were made, which suits a graph of any depth. Otherwise it goes depth
+     * first, so that equal trees give equal code in few registers. */
+    bool in_order;
 } Compilation;
 
-/* Returns the length, or 0 if the room or the registers do not suffice, or a constant passes
- * float32. With `in_order`, nodes are computed as they were made, which suits a graph of any depth.
- * Otherwise it goes depth first, so that equal trees give equal code in few registers. */
-uint32_t expression_compile(Expression *expression, const NodeId *roots, uint32_t count,
-                            const Compilation *compilation, bool in_order);
+/* `order` is that of the roots, and is used up. Returns the length, or 0 if the room or the registers
+ * do not suffice, or a constant passes float32. */
+uint32_t expression_compile(Expression *expression, NodeList order, const NodeId *roots, uint32_t count,
+                            const Compilation *compilation);

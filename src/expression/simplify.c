@@ -23,7 +23,8 @@ typedef struct {
     NodeId logarithm; /* of those exponentials */
 } Product;
 
-static void gather_terms(Expression *expression, NodeId id, double coefficient, Form form, Parts *sum);
+static void gather_terms(Expression *expression, NodeId id, double coefficient, Form form,
+                         Parts *sum);
 static void gather_factors(Product *product, NodeId id, double exponent, bool magnitude, Form form);
 
 static void terms_of(Expression *expression, NodeId id, Form form, Parts *sum) {
@@ -80,8 +81,9 @@ static NodeId comparison(Expression *expression, Node node, const Parts *a) {
     node.operands[swap] = parts_write_sum(expression, a, lead);
     node.operands[!swap] = parts_write_sum(expression, &b, lead);
     if (lead < 0)
-        node.op = (is_condition(node.op) ? LINEAL_IF_LESS + LINEAL_IF_GREATER
-                                         : LINEAL_MIN + LINEAL_MAX) - node.op;
+        node.op =
+            (is_condition(node.op) ? LINEAL_IF_LESS + LINEAL_IF_GREATER : LINEAL_MIN + LINEAL_MAX) -
+            node.op;
     return expression_times(expression, is_condition(node.op) ? 1 : lead,
                             expression_make(expression, node));
 }
@@ -121,9 +123,10 @@ static void take_number(Product *product, double value, double exponent, bool ma
 static void take_factor(Product *product, NodeId id, double exponent, bool magnitude) {
     Expression *expression = product->expression;
     const Node *node = &expression->nodes[id];
-    const float rank = node->op == NODE_FEATURE
-                           ? (float)node->index
-                           : 0x1p18F + (operator_has(node->op, OPERATOR_ADDITIVE) ? 0 : (float)node->op);
+    const float rank =
+        node->op == NODE_FEATURE
+            ? (float)node->index
+            : 0x1p18F + (operator_has(node->op, OPERATOR_ADDITIVE) ? 0 : (float)node->op);
     if (magnitude && is_odd(exponent) && !expression_keeps_sign(expression, id))
         id = expression_apply(expression, LINEAL_ABS, id, 0);
     parts_collect(expression, product->parts, (Part){id, rank, exponent}, true);
@@ -140,7 +143,8 @@ static void take_bracket(Product *product, NodeId id, double exponent, bool magn
 }
 
 /* With `magnitude`, the node's own sign is lost. Otherwise the exponent is 1 or -1. */
-static void gather_factors(Product *product, NodeId id, double exponent, bool magnitude, Form form) {
+static void gather_factors(Product *product, NodeId id, double exponent, bool magnitude,
+                           Form form) {
     Expression *expression = product->expression;
     const Node node = expression->nodes[id];
     const NodeId a = node.operands[0];
@@ -157,7 +161,9 @@ static void gather_factors(Product *product, NodeId id, double exponent, bool ma
         gather_factors(product, a, exponent, magnitude, form);
     } else if (node.op == LINEAL_ABS || node.op == LINEAL_SQUARE || node.op == LINEAL_SQRT) {
         gather_factors(product, a,
-                       exponent * (node.op == LINEAL_ABS ? 1 : node.op == LINEAL_SQUARE ? 2 : 0.5),
+                       exponent * (node.op == LINEAL_ABS      ? 1
+                                   : node.op == LINEAL_SQUARE ? 2
+                                                              : 0.5),
                        true, form);
     } else if (node.op == LINEAL_POW && is_constant(expression, b)) {
         gather_factors(product, a, exponent * expression->nodes[b].value, true, form);
@@ -228,8 +234,8 @@ static void gather_terms(Expression *expression, NodeId id, double coefficient, 
     const Node node = expression->nodes[id];
     if (operator_has(node.op, OPERATOR_ADDITIVE)) {
         gather_terms(expression, node.operands[0], coefficient, form, sum);
-        gather_terms(expression, node.operands[1], node.op == LINEAL_ADD ? coefficient : -coefficient,
-                     form, sum);
+        gather_terms(expression, node.operands[1],
+                     node.op == LINEAL_ADD ? coefficient : -coefficient, form, sum);
         return;
     }
     Parts product;
@@ -241,7 +247,8 @@ static void gather_terms(Expression *expression, NodeId id, double coefficient, 
         sum->constant += coefficient;
     else if (product.count == 1 && first->number == 1 && (form != COLLECTED || coefficient == 1) &&
              operator_has(expression->nodes[first->node].op, OPERATOR_ADDITIVE))
-        gather_terms(expression, first->node, coefficient, form == COLLECTED ? form : AS_WRITTEN, sum);
+        gather_terms(expression, first->node, coefficient, form == COLLECTED ? form : AS_WRITTEN,
+                     sum);
     else
         parts_collect(expression, sum,
                       (Part){parts_write_product(expression, &product),

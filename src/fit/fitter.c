@@ -10,7 +10,7 @@ enum { MOST_REJECTIONS = 6 };
 static const double exponent_caution = 0.01;
 
 /* In additions: of making a node, and of a product of two columns on a row. */
-static const double node_work = 100, product_work = 0.7;
+static const double node_work = 500, product_work = 0.7;
 
 Sample sample_part(const Sample *sample, size_t first, size_t rows, const double *roots) {
     Sample part = *sample;
@@ -52,7 +52,8 @@ static const double *column_of_sample(const void *context, uint32_t feature) {
                                        : sample->values[feature] + sample->first;
 }
 
-void fitter_bind_columns(Fitter *fitter, const Sample *sample, const NodeId *roots, uint32_t count) {
+void fitter_bind_columns(Fitter *fitter, const Sample *sample, const NodeId *roots,
+                         uint32_t count) {
     fitter->sample = *sample;
     fitter->is_current = false;
     evaluation_prepare(&fitter->evaluation, &fitter->expression, roots, count, MOST_PARAMETERS,
@@ -170,10 +171,12 @@ static double take_step(Fitter *fitter, double loss, double *damping) {
 }
 
 double fitter_fit(Fitter *fitter, Stopping stopping) {
-    double loss = stopping.iterations ? INFINITY : pass_over_rows(fitter, false), damping = first_damping;
+    double loss = stopping.iterations ? INFINITY : pass_over_rows(fitter, false),
+           damping = first_damping;
     for (uint32_t iteration = 0, slow = 0; iteration < stopping.iterations; iteration++) {
         const double before = fitter_linearise(fitter);
-        loss = isinf(before) || !fitter->system.count ? before : take_step(fitter, before, &damping);
+        loss =
+            isinf(before) || !fitter->system.count ? before : take_step(fitter, before, &damping);
         const double ratio = loss / before, squared = ratio * ratio;
         slow = ratio > 1 - stopping.least_gain ? slow + 1 : 0;
         const bool hopeless =

@@ -102,8 +102,8 @@ NodeId fitter_settle(Fitter *fitter, NodeId root);
 /* ---- Snapping (snap.c) ---- */
 
 /* Holds fitted parameters at simple values, wherever each raises the loss by less than the share
- * `tolerance` plus `floor`: exponents, and coefficients of 0. With `all`, also coefficients of 1 and
- * the fractions that number_near_fraction knows. Returns the loss. */
+ * `tolerance` plus `floor`: exponents, and coefficients of 0. With `all`, also coefficients of 1
+ * and the fractions that number_near_fraction knows. Returns the loss. */
 typedef struct {
     double tolerance, floor;
     bool all;

@@ -23,7 +23,8 @@ void least_squares_add(const LeastSquares *system, const Doubles *kernels,
         kernels->dots(columns[i], columns, i + 1, rows, normal_row(system, i));
 }
 
-uint32_t least_squares_factor(const LeastSquares *system, const double *added, double least_novelty) {
+uint32_t least_squares_factor(const LeastSquares *system, const double *added,
+                              double least_novelty) {
     const uint32_t count = system->count;
     double *restrict column = system->factor + triangle(count);
     uint32_t kept = 0;

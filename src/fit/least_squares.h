@@ -25,15 +25,16 @@ void least_squares_add(const LeastSquares *system, const Doubles *kernels,
                        const double *const *columns, size_t rows);
 
 /* Factors the equations with `added` on their diagonal, which may be NULL. An unknown is left out,
- * and always gets 0, if less than the share `least_novelty` of its column's squares lies outside the
- * span of those before it. Returns how many are kept. */
-uint32_t least_squares_factor(const LeastSquares *system, const double *added, double least_novelty);
+ * and always gets 0, if less than the share `least_novelty` of its column's squares lies outside
+ * the span of those before it. Returns how many are kept. */
+uint32_t least_squares_factor(const LeastSquares *system, const double *added,
+                              double least_novelty);
 
 /* Solves the factored equations for this right-hand side, in place. */
 void least_squares_solve(const LeastSquares *system, double *vector);
 
-/* The same for their own right-hand side. Returns its inner product with the solution, which without
- * anything added is the fall in the sum of squares. */
+/* The same for their own right-hand side. Returns its inner product with the solution, which
+ * without anything added is the fall in the sum of squares. */
 double least_squares_solution(const LeastSquares *system, double *solution);
 
 /* Writes their inverse, `count` by `count`. */

@@ -21,9 +21,9 @@ static void write_factors(const GramFitter *fitter, const Gram *gram) {
                 (float)arrays.weights[output * arrays.stride + j];
 }
 
-/* Linear discriminant analysis. With g the fitted indicators less their priors, and G the covariance
- * of g, the scores are ((1 + ridge) diag(priors) - G)^-1 g plus a bias. That needs no matrix over the
- * terms. Returns Gram.unexplained. */
+/* Linear discriminant analysis. With g the fitted indicators less their priors, and G the
+ * covariance of g, the scores are ((1 + ridge) diag(priors) - G)^-1 g plus a bias. That needs no
+ * matrix over the terms. Returns Gram.unexplained. */
 static double discriminate(const GramFitter *fitter, const Gram *gram, float *biases) {
     const GramArrays arrays = gram_arrays(fitter, gram);
     const uint32_t classes = fitter->outputs;
@@ -44,8 +44,10 @@ static double discriminate(const GramFitter *fitter, const Gram *gram, float *bi
     least_squares_invert(fitter->classes, fitter->mixing);
     for (uint32_t i = 0; i < classes; i++) {
         const double *row = fitter->mixing + (size_t)i * classes, prior = fitter->priors[i];
-        biases[i] = prior > 0 ? (float)(kernel_log(fitter->priors[i], 0) - (widening * row[i] - 1 / prior) / 2)
-                              : -1e6F;
+        biases[i] =
+            prior > 0
+                ? (float)(kernel_log(fitter->priors[i], 0) - (widening * row[i] - 1 / prior) / 2)
+                : -1e6F;
         for (uint32_t j = 0; j < classes; j++)
             fitter->mixing_factors[factor_index(i, j, classes)] = (float)row[j];
     }

@@ -15,7 +15,8 @@ static void add_rows(Fitter *fitter, const Sample *sample, LinearModel model) {
     for (uint32_t i = 0; i <= model.count; i++)
         roots[1 + i] = expression_apply(
             expression, LINEAL_MUL, *roots,
-            i < model.count ? model.terms[i] : expression_leaf(expression, NODE_FEATURE, FEATURE_TARGET));
+            i < model.count ? model.terms[i]
+                            : expression_leaf(expression, NODE_FEATURE, FEATURE_TARGET));
     fitter_bind_columns(fitter, sample, roots, model.count + 2);
     least_squares_begin(&fitter->system, model.count + 1);
     for (size_t first = 0; first < sample->rows; first += evaluation->block_rows) {

@@ -11,8 +11,8 @@ typedef struct {
     bool ridge;
 } LinearModel;
 
-/* Gives a weight for each term, and then the intercept. A term that is constant, not finite or a sum
- * of earlier ones gets 0. Returns the degrees of freedom that the fit has used. */
+/* Gives a weight for each term, and then the intercept. A term that is constant, not finite or a
+ * sum of earlier ones gets 0. Returns the degrees of freedom that the fit has used. */
 double linear_fit(Fitter *fitter, const Sample *sample, LinearModel model, double *weights);
 
 /* The same for each class in turn, from targets that are class numbers. Unless `nats` is NULL, it

@@ -1,5 +1,5 @@
-/* Logistic regression by Nesterov's accelerated gradient, in float32. Half the terms' inner products
- * bound the curvature (Boehning), so one factoring of those gives every step. */
+/* Logistic regression by Nesterov's accelerated gradient, in float32. Half the terms' inner
+ * products bound the curvature (Boehning), so one factoring of those gives every step. */
 #include "fit/linear.h"
 
 #include "fit/algebra.h"
@@ -68,8 +68,9 @@ static float judge(const Logistic *fit, const float *weights, const float *roots
 
 static void step_class(const Logistic *fit, size_t label, const float *roots, double momentum) {
     const size_t count = fit->terms.count;
-    float *estimate = fit->estimate + label * (count + 1), *ahead = fit->lookahead + label * (count + 1),
-          *errors = column_of(fit->scores, label), slopes[MOST_PARAMETERS + 1];
+    float *estimate = fit->estimate + label * (count + 1),
+          *ahead = fit->lookahead + label * (count + 1), *errors = column_of(fit->scores, label),
+          slopes[MOST_PARAMETERS + 1];
     double steps[MOST_PARAMETERS + 1];
     fit->algebra->dots(slopes, errors, fit->terms);
     fit->algebra->dots(slopes + count, roots, (Block){errors, 0, fit->scores.rows, 1});
@@ -78,7 +79,8 @@ static void step_class(const Logistic *fit, size_t label, const float *roots, do
     least_squares_solve(fit->system, steps);
     steps[count] = slopes[count] / fit->total;
     for (size_t k = 0; k <= count; k++) {
-        const double next = ahead[k] - step_length * (steps[k] + (k < count ? fit->decay * ahead[k] : 0));
+        const double next =
+            ahead[k] - step_length * (steps[k] + (k < count ? fit->decay * ahead[k] : 0));
         ahead[k] = (float)(next + momentum * (next - estimate[k]));
         estimate[k] = (float)next;
     }
@@ -141,8 +143,8 @@ bool logistic_fit(Fitter *fitter, const lineal_settings *resolved, const Sample 
     const size_t stride = stride_for(sample->rows), rows = roundup(sample->rows, ROW_GRAIN),
                  weight_count = (size_t)classes * (model.count + 1);
     Region region = {0};
-    float *memory = region_take(&region, ANY_NODE, (6 + classes + model.count) * stride + 2 * weight_count,
-                                sizeof(float));
+    float *memory = region_take(
+        &region, ANY_NODE, (6 + classes + model.count) * stride + 2 * weight_count, sizeof(float));
     if (!memory)
         return false;
     Logistic fit = {algebra_for(resolved),

@@ -22,12 +22,14 @@ static bool is_simple(double exponent) {
     return is_whole(2 * exponent);
 }
 
-static void add_free_power(const Relaxing *relaxing, Term *term, uint32_t feature, double exponent) {
+static void add_free_power(const Relaxing *relaxing, Term *term, uint32_t feature,
+                           double exponent) {
     Expression *expression = &relaxing->fitter->expression;
     const NodeId log = expression_leaf(expression, NODE_FEATURE, FEATURE_LOG + feature);
-    term->logarithm = expression_apply(
-        expression, LINEAL_ADD, term->logarithm,
-        expression_apply(expression, LINEAL_MUL, fitter_parameter(relaxing->fitter, exponent, true), log));
+    term->logarithm =
+        expression_apply(expression, LINEAL_ADD, term->logarithm,
+                         expression_apply(expression, LINEAL_MUL,
+                                          fitter_parameter(relaxing->fitter, exponent, true), log));
     if (exponent != 0)
         term->coefficient *= precise_exp(exponent * relaxing->sample->mean_logs[feature]);
 }
@@ -54,11 +56,12 @@ static void relax_factor(const Relaxing *relaxing, Term *term, Part factor, bool
     }
     const NodeId base =
         bracket ? relax_sum(relaxing, factor.node, LINEAL_COPY) : expression_make(expression, node);
-    const NodeId power = free ? expression_apply(expression, LINEAL_POW, base,
-                                                 fitter_parameter(relaxing->fitter, factor.number, true))
-                              : expression_power(expression, base, fabs(factor.number));
-    term->product = expression_apply(expression, free || factor.number > 0 ? LINEAL_MUL : LINEAL_DIV,
-                                     term->product, power);
+    const NodeId power =
+        free ? expression_apply(expression, LINEAL_POW, base,
+                                fitter_parameter(relaxing->fitter, factor.number, true))
+             : expression_power(expression, base, fabs(factor.number));
+    term->product = expression_apply(
+        expression, free || factor.number > 0 ? LINEAL_MUL : LINEAL_DIV, term->product, power);
 }
 
 static NodeId relax_term(const Relaxing *relaxing, Part part, bool held, bool under_log) {
@@ -69,7 +72,8 @@ static NodeId relax_term(const Relaxing *relaxing, Part part, bool held, bool un
     Term term = {part.number, expression_constant(expression, 1)};
     for (uint32_t i = 0; i < product.count; i++)
         relax_factor(relaxing, &term, product.parts[i], held || (under_log && !i));
-    for (uint32_t k = 0; freedom->kind == FREE_ABSENT_FEATURES && !held && k < freedom->count; k++) {
+    for (uint32_t k = 0; freedom->kind == FREE_ABSENT_FEATURES && !held && k < freedom->count;
+         k++) {
         const NodeId feature = expression_leaf(expression, NODE_FEATURE, freedom->features[k]);
         bool absent = true;
         for (uint32_t i = 0; i < product.count; i++)
@@ -78,8 +82,9 @@ static NodeId relax_term(const Relaxing *relaxing, Part part, bool held, bool un
             add_free_power(relaxing, &term, freedom->features[k], 0);
     }
     if (term.logarithm)
-        term.product = expression_apply(expression, LINEAL_MUL, term.product,
-                                        expression_apply(expression, LINEAL_EXP, term.logarithm, 0));
+        term.product =
+            expression_apply(expression, LINEAL_MUL, term.product,
+                             expression_apply(expression, LINEAL_EXP, term.logarithm, 0));
     return expression_apply(expression, LINEAL_MUL,
                             held ? expression_constant(expression, term.coefficient)
                                  : fitter_parameter(relaxing->fitter, term.coefficient, false),
@@ -94,8 +99,9 @@ static NodeId relax_sum(const Relaxing *relaxing, NodeId id, unsigned holder) {
     const bool lone_log = holder == LINEAL_LOG && sum.count == 1 && sum.constant == 0;
     NodeId result = sum.constant != 0 ? fitter_parameter(relaxing->fitter, sum.constant, false) : 0;
     for (uint32_t i = 0; i < sum.count; i++)
-        result = expression_apply(expression, LINEAL_ADD, result,
-                                  relax_term(relaxing, sum.parts[i], holder == LINEAL_COPY && !i, lone_log));
+        result = expression_apply(
+            expression, LINEAL_ADD, result,
+            relax_term(relaxing, sum.parts[i], holder == LINEAL_COPY && !i, lone_log));
     return result;
 }
 
@@ -136,14 +142,15 @@ static NodeId settle(Expression *expression, Node node, const void *context) {
     if (node.op == NODE_PARAMETER)
         return expression_constant(expression, fitter->parameters[node.index].value);
     if (node.op == LINEAL_POW && is_constant(expression, node.operands[1]))
-        return expression_power(expression, *node.operands, expression->nodes[node.operands[1]].value);
+        return expression_power(expression, *node.operands,
+                                expression->nodes[node.operands[1]].value);
     if (node.op != NODE_FEATURE || node.index < FEATURE_LOG)
         return expression_make(expression, node);
     const uint32_t feature = node.index - FEATURE_LOG;
-    return expression_apply(
-        expression, LINEAL_SUB,
-        expression_apply(expression, LINEAL_LOG, expression_leaf(expression, NODE_FEATURE, feature), 0),
-        expression_constant(expression, fitter->sample.mean_logs[feature]));
+    return expression_apply(expression, LINEAL_SUB,
+                            expression_apply(expression, LINEAL_LOG,
+                                             expression_leaf(expression, NODE_FEATURE, feature), 0),
+                            expression_constant(expression, fitter->sample.mean_logs[feature]));
 }
 
 NodeId fitter_settle(Fitter *fitter, NodeId root) {

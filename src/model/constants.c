@@ -18,25 +18,25 @@ typedef struct {
     double *roots, *values;
 } Estimation;
 
-/* A feature's offset is part of the formula's shape, so the feature is taken less it. */
-static NodeId take_feature(Estimation *own, const lineal_model *model, const lineal_table *table,
-                           uint32_t feature, NodeId root, double *column) {
-    Expression *expression = &own->fitter->expression;
-    const NodeId leaf = expression_leaf(expression, NODE_FEATURE, feature),
-                 offset = expression_constant(expression, table->info[feature].offset);
-    const NodeId centred =
-        expression_replace(expression, root, expression_apply(expression, LINEAL_SUB, leaf, offset), leaf);
-    for (size_t i = 0; i < own->sample.rows; i++)
-        column[i] = model_value(model, table, feature, i % own->count * own->spacing) -
-                    (centred != root ? table->info[feature].offset : 0);
-    return centred;
+/* A feature's offset is part of the formula's shape, and not one of its constants. Such a feature
+ * gets a second column, which is less it. */
+static NodeId take_offset(Expression *expression, Node node, const void *context) {
+    const lineal_table *table = context;
+    const Node *a = &expression->nodes[node_arity(node.op) ? node.operands[0] : 0],
+               *b = &expression->nodes[node_arity(node.op) ? node.operands[1] : 0];
+    return operator_has(node.op, OPERATOR_ADDITIVE) && a->op == NODE_FEATURE && b->op == NODE_CONSTANT &&
+                   a->index < table->features &&
+                   (node.op == LINEAL_SUB ? b->value : -b->value) == table->info[a->index].offset
+               ? expression_leaf(expression, NODE_FEATURE, table->features + a->index)
+               : expression_make(expression, node);
 }
 
 /* Returns the model's root in the fitter's graph. Test own->region.failed afterwards. */
 static NodeId take_rows(Estimation *own, const lineal_model *model, const lineal_table *table) {
     const size_t rows = roundup(own->count, DOUBLE_GRAIN), bytes = rows * sizeof(double);
-    double **columns = (double **)region_take(&own->region, ANY_NODE, table->features, sizeof *columns),
-           *memory = region_take(&own->region, ANY_NODE, table->features + 3, bytes);
+    double **columns =
+               (double **)region_take(&own->region, ANY_NODE, 2 * table->features, sizeof *columns),
+           *memory = region_take(&own->region, ANY_NODE, 2 * table->features + 3, bytes);
     own->fitter = fitter_open(NULL, &model->own, SPARE_NODES, &own->region, ANY_NODE);
     if (own->region.failed)
         return 0;
@@ -52,10 +52,14 @@ static NodeId take_rows(Estimation *own, const lineal_model *model, const lineal
     for (NodeId id = 1; id < model->equation.expression.count; id++)
         expression_add(&own->fitter->expression, model->equation.expression.nodes[id]);
     NodeId root = *model->equation.outputs;
-    for (uint32_t feature = 0; feature < table->features; feature++)
-        if (model->used[feature])
-            root = take_feature(own, model, table, feature, root,
-                                columns[feature] = memory + (3 + feature) * rows);
+    expression_rewrite(&own->fitter->expression, &root, 1, take_offset, table);
+    for (size_t column = 0; column < 2 * table->features; column++) {
+        const size_t feature = column % table->features;
+        columns[column] = memory + (3 + column) * rows;
+        for (size_t i = 0; model->used[feature] && i < rows; i++)
+            columns[column][i] = model_value(model, table, feature, i % own->count * own->spacing) -
+                                 (column == feature ? 0 : table->info[feature].offset);
+    }
     return root;
 }
 
@@ -69,7 +73,8 @@ static double variance_of(const Estimation *own, double most, uint32_t rank) {
         within += own->roots[i] > 0 && error <= most;
         rows += own->roots[i] > 0;
     }
-    return rows > rank ? squares / pow(within / rows, 2) / (rows - rank) / (double)own->spacing : NAN;
+    return rows > rank ? squares / pow(within / rows, 2) / (rows - rank) / (double)own->spacing
+                       : NAN;
 }
 
 lineal_status lineal_model_constants(const lineal_model *model, const lineal_table *table,

@@ -38,13 +38,17 @@ bool equation_copy(Equation *equation, const Equation *from, size_t spare) {
 static NodeId less_offset(Expression *expression, Node node, const void *offsets) {
     const NodeId id = expression_make(expression, node);
     return node.op == NODE_FEATURE
-               ? expression_apply(expression, LINEAL_SUB, id,
-                                  expression_constant(expression, ((const double *)offsets)[node.index]))
+               ? expression_apply(
+                     expression, LINEAL_SUB, id,
+                     expression_constant(expression, ((const double *)offsets)[node.index]))
                : id;
 }
 
-bool equation_of_program(Equation *equation, Program program, uint32_t width, const double *offsets) {
-    enum { NODES_PER_INSTRUCTION = 16 }; /* with its leaves, their offsets, and what folding tries */
+bool equation_of_program(Equation *equation, Program program, uint32_t width,
+                         const double *offsets) {
+    enum {
+        NODES_PER_INSTRUCTION = 16
+    }; /* with its leaves, their offsets, and what folding tries */
     if (!equation_open(equation, width, NODES_PER_INSTRUCTION * ((size_t)program.length + 1)))
         return false;
     expression_read(&equation->expression, program, equation->outputs, read_as_written, NULL);

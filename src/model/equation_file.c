@@ -1,5 +1,5 @@
-/* An equation within a model file: a line for each operation, such as "mul 2.5 f1" or "sin t1", where
- * t1 is the value of the first line. Files of versions 1 and 2 hold a program instead. */
+/* An equation within a model file: a line for each operation, such as "mul 2.5 f1" or "sin t1",
+ * where t1 is the value of the first line. Files of versions 1 and 2 hold a program instead. */
 #include "model/file.h"
 
 #include "base/error.h"
@@ -9,7 +9,7 @@
 enum { MOST_LINES = 4 * LINEAL_MAX_LENGTH, NODES_PER_LINE = 5 };
 
 static const char *name_of(unsigned op, const Extensions *own) {
-    return op == LINEAL_IF_LESS ? "if<" : op == LINEAL_IF_GREATER ? "if>" : operator_name(op, own);
+    return is_own(op) ? operator_name(op, own) : lineal_operator_name((int)op);
 }
 
 /* An operation's image is the number of its line. */
@@ -68,7 +68,8 @@ static lineal_status read_line(Expression *expression, const char *text, size_t 
     char *rest = line.text;
     const char *name = strsep(&rest, " ");
     Node node = {OPERATOR_COUNT}; /* the caller's own come first */
-    while (node.op-- && !(name_of(node.op, &model->own) && !strcmp(name_of(node.op, &model->own), name)))
+    while (node.op-- &&
+           !(name_of(node.op, &model->own) && !strcmp(name_of(node.op, &model->own), name)))
         ;
     if (node.op >= OPERATOR_COUNT || node.op == LINEAL_COPY)
         return FAIL(error, LINEAL_BAD_DATA, "line %zu: unknown operator '%.40s'", index + 1, name);
@@ -78,8 +79,8 @@ static lineal_status read_line(Expression *expression, const char *text, size_t 
                               &node.operands[i]);
     if (!valid || rest)
         return FAIL(error, LINEAL_BAD_DATA,
-                    "line %zu: '%s' takes %d of numbers, features and earlier lines", index + 1, name,
-                    node_arity(node.op));
+                    "line %zu: '%s' takes %d of numbers, features and earlier lines", index + 1,
+                    name, node_arity(node.op));
     expression->images[index + 1] = expression_add(expression, node);
     return LINEAL_OK;
 }
@@ -91,8 +92,8 @@ static lineal_status read_expression(const json_t *object, const lineal_model *m
     const size_t count = json_array_size(lines);
     const uint32_t width = model_width(model);
     if (!json_is_array(lines) || count > MOST_LINES || json_array_size(outputs) != width)
-        return FAIL(error, LINEAL_BAD_DATA, "it needs an expression of up to %d lines, and %u outputs",
-                    MOST_LINES, width);
+        return FAIL(error, LINEAL_BAD_DATA,
+                    "it needs an expression of up to %d lines, and %u outputs", MOST_LINES, width);
     if (!equation_open(equation, width, NODES_PER_LINE * count + width))
         return OUT_OF_MEMORY(error);
     for (size_t index = 0; index < count; index++)
@@ -101,7 +102,8 @@ static lineal_status read_expression(const json_t *object, const lineal_model *m
     for (uint32_t output = 0; output < width; output++)
         if (!read_operand(&equation->expression, json_string_value(json_array_get(outputs, output)),
                           count, model->columns->features, &equation->outputs[output]))
-            return FAIL(error, LINEAL_BAD_DATA, "output %u is no number, feature or line", output + 1);
+            return FAIL(error, LINEAL_BAD_DATA, "output %u is no number, feature or line",
+                        output + 1);
     return LINEAL_OK;
 }
 
@@ -123,17 +125,20 @@ static lineal_status read_program(const json_t *lines, const lineal_model *model
 static lineal_status migrate_program(const json_t *object, const lineal_model *model,
                                      Equation *equation, lineal_error *error) {
     const lineal_table *columns = model->columns;
-    const json_t *lines = json_object_get(object, "program"), *own = json_object_get(object, "offset");
+    const json_t *lines = json_object_get(object, "program"),
+                 *own = json_object_get(object, "offset");
     const size_t length = json_array_size(lines);
     if (!json_is_array(lines) || length > LINEAL_MAX_LENGTH)
         return FAIL(error, LINEAL_BAD_DATA, "it needs a program of up to %d instructions",
                     LINEAL_MAX_LENGTH);
     lineal_instruction *code = calloc(2 * length + 1, sizeof *code);
     double *offsets = calloc(columns->features, sizeof *offsets);
-    lineal_status status = code && offsets ? read_program(lines, model, code, error) : OUT_OF_MEMORY(error);
+    lineal_status status =
+        code && offsets ? read_program(lines, model, code, error) : OUT_OF_MEMORY(error);
     for (size_t feature = 0; !status && feature < columns->features; feature++)
         offsets[feature] = columns->info[feature].offset;
-    if (!status && !equation_of_program(equation, (Program){code, length}, model_width(model), offsets))
+    if (!status &&
+        !equation_of_program(equation, (Program){code, length}, model_width(model), offsets))
         status = OUT_OF_MEMORY(error);
     const double offset = own ? json_number_value(own) : columns->info[columns->features].offset;
     if (!status)

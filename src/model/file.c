@@ -17,9 +17,10 @@ static json_t *json_of_column(const ColumnInfo *info, bool numeric) {
     const size_t number = info->position + 1;
     const TimeScale *time = &info->time;
     json_t *column = json_pack("{ss sI}", "column", info->source, "number", (json_int_t)number);
-    int failed = numeric          ? json_object_set_new(column, "fill", json_real(info->fill))
-                 : info->category ? json_object_set_new(column, "category", json_string(info->category))
-                                  : 0;
+    int failed = numeric ? json_object_set_new(column, "fill", json_real(info->fill))
+                 : info->category
+                     ? json_object_set_new(column, "category", json_string(info->category))
+                     : 0;
     if (numeric && !isnan(info->least))
         failed |= json_object_set_new(column, "least", json_real(info->least));
     if (numeric && !isnan(info->most))
@@ -54,12 +55,11 @@ bool model_write_json(const lineal_model *model, FILE *stream) {
     for (size_t label = 0; label < columns->classes; label++)
         failed |= json_array_append_new(classes, json_string(columns->labels[label]));
     lineal_settings_get(&(lineal_settings){.loss = model->loss}, "loss", line, sizeof line);
-    json_t *whole = json_pack(
-        "{ss si ss ss sb sI so so so}", "format", "lineal-model", "version", MODEL_VERSION,
-        "release", lineal_version(), "loss", line, "header", columns->named, "columns",
-        (json_int_t)columns->width, "target",
-        json_of_column(&columns->info[columns->features], !columns->classes), "classes", classes,
-        "features", features);
+    json_t *whole = json_pack("{ss si ss ss sb sI so so so}", "format", "lineal-model", "version",
+                              MODEL_VERSION, "release", lineal_version(), "loss", line, "header",
+                              columns->named, "columns", (json_int_t)columns->width, "target",
+                              json_of_column(&columns->info[columns->features], !columns->classes),
+                              "classes", classes, "features", features);
     failed |= json_add_equation(whole, &model->equation, &model->own);
     if (columns->verbatim)
         failed |= json_object_set_new(whole, "verbatim", json_true());
@@ -182,7 +182,8 @@ static lineal_status read_class_shares(const json_t *shares, lineal_model *model
 
 static lineal_status read_contents(json_t *whole, lineal_model *model, lineal_error *error) {
     const int version = (int)json_integer_value(json_object_get(whole, "version"));
-    json_t *front = json_object_get(whole, "front"), *shares = json_object_get(whole, "class_shares");
+    json_t *front = json_object_get(whole, "front"),
+           *shares = json_object_get(whole, "class_shares");
     model->columns->verbatim =
         version == FIRST_MODEL_VERSION || json_is_true(json_object_get(whole, "verbatim"));
     Equation equation;
@@ -211,7 +212,8 @@ static lineal_status from_json(json_t *whole, const Extensions *own, lineal_mode
         return FAIL(error, LINEAL_BAD_DATA, "%s", fault.text);
     lineal_settings settings = {0};
     if (!json_array_size(features) || !json_is_array(classes))
-        return FAIL(error, LINEAL_BAD_DATA, "features and classes must be lists, the first not empty");
+        return FAIL(error, LINEAL_BAD_DATA,
+                    "features and classes must be lists, the first not empty");
     if (lineal_settings_set(&settings, "loss", loss, NULL) || settings.loss == AUTO ||
         settings.loss >= LOSS_OWN || is_class_loss(settings.loss) != (json_array_size(classes) > 0))
         return FAIL(error, LINEAL_BAD_DATA, "the loss '%.40s' does not fit its task", loss);

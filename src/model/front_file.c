@@ -87,7 +87,8 @@ static lineal_status member_from_json(const json_t *object, int version, const l
     return equation_from_json(object, version, model, &member->equation, error);
 }
 
-lineal_status front_from_json(json_t *front, int version, lineal_model *model, lineal_error *error) {
+lineal_status front_from_json(json_t *front, int version, lineal_model *model,
+                              lineal_error *error) {
     const json_t *list = json_object_get(front, "candidates");
     const size_t count = json_array_size(list), chosen = count_of(front, "chosen");
     if (!chosen || chosen > count || count > MOST_MEMBERS)
@@ -96,7 +97,8 @@ lineal_status front_from_json(json_t *front, int version, lineal_model *model, l
     Member *members = calloc(count, sizeof *members);
     lineal_status status = members ? LINEAL_OK : OUT_OF_MEMORY(error);
     for (size_t index = 0; !status && index < count; index++)
-        if ((status = member_from_json(json_array_get(list, index), version, model, &members[index], error)))
+        if ((status = member_from_json(json_array_get(list, index), version, model, &members[index],
+                                       error)))
             error_prefix(error, "candidate %zu: ", index + 1);
     if (!status)
         status = model_set_front(model, members, count, chosen - 1, error);

@@ -4,7 +4,8 @@
 #include "base/error.h"
 #include <stdlib.h>
 
-lineal_status model_set_equation(lineal_model *model, const Equation *equation, lineal_error *error) {
+lineal_status model_set_equation(lineal_model *model, const Equation *equation,
+                                 lineal_error *error) {
     lineal_table *columns = model->columns;
     Equation *own = &model->equation;
     equation_clear(own);

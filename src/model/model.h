@@ -18,8 +18,8 @@ typedef struct {
     NodeId outputs[LINEAL_MAX_REGISTERS];
 } Equation;
 
-/* Each is false without memory. Call equation_clear in either case. A copy has room for `spare` more
- * nodes, and is what a reader of a model works on. */
+/* Each is false without memory. Call equation_clear in either case. A copy has room for `spare`
+ * more nodes, and is what a reader of a model works on. */
 bool equation_open(Equation *equation, uint32_t width, size_t capacity);
 bool equation_extract(Equation *equation, Expression *from, const NodeId *outputs, uint32_t width);
 bool equation_copy(Equation *equation, const Equation *from, size_t spare);
@@ -27,7 +27,8 @@ void equation_clear(Equation *equation);
 
 /* Of the first `width` registers of a program that reads each feature less its offset, if there are
  * `offsets`. */
-bool equation_of_program(Equation *equation, Program program, uint32_t width, const double *offsets);
+bool equation_of_program(Equation *equation, Program program, uint32_t width,
+                         const double *offsets);
 
 typedef struct {
     lineal_candidate candidate;
@@ -97,8 +98,8 @@ lineal_status model_sweep(const lineal_model *model, size_t feature, size_t coun
                           double *predictions, lineal_error *error);
 
 /* With a missing number filled in. */
-static inline double model_value(const lineal_model *model, const lineal_table *table, size_t feature,
-                                 size_t row) {
+static inline double model_value(const lineal_model *model, const lineal_table *table,
+                                 size_t feature, size_t row) {
     const double value = table_exact(table, feature, row);
     return isnan(value) ? model->columns->info[feature].fill : value;
 }

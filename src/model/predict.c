@@ -41,7 +41,8 @@ static void apply_blocks(const Request *request, const Evaluation *evaluation, d
         const size_t rows = MIN(evaluation->block_rows, table->rows - first);
         for (size_t feature = 0; feature < table->features; feature++)
             for (size_t i = 0; model->used[feature] && i < rows; i++)
-                blocks[feature * MOST_BLOCK_ROWS + i] = model_value(model, table, feature, first + i);
+                blocks[feature * MOST_BLOCK_ROWS + i] =
+                    model_value(model, table, feature, first + i);
         evaluation_run(evaluation, 0, evaluation->count, 0, rows);
         for (size_t i = 0; i < rows; i++) {
             for (uint32_t output = 0; output < model->equation.width; output++)
@@ -94,8 +95,9 @@ lineal_status model_sweep(const lineal_model *model, size_t feature, size_t coun
                           double *predictions, lineal_error *error) {
     lineal_table *table = table_new_like(model->columns, model->columns->features);
     const ColumnInfo *info = &model->columns->info[feature];
-    lineal_status status =
-        table && table_keep_exact(table, feature) && table_reserve(table, count) ? LINEAL_OK : OUT_OF_MEMORY(error);
+    lineal_status status = table && table_keep_exact(table, feature) && table_reserve(table, count)
+                               ? LINEAL_OK
+                               : OUT_OF_MEMORY(error);
     for (size_t row = 0; !status && row < count; row++) {
         for (size_t column = 0; column <= table->features; column++)
             table->columns[column][row] = NAN;
@@ -150,9 +152,8 @@ lineal_status lineal_model_predict(const lineal_model *model, const lineal_table
     TRY(model_check_table(model, table, score, error));
     const lineal_table *columns = model->columns;
     Scorer scorer = scorer_for(model->loss, columns);
-    lineal_status status = apply(
-        &(Request){model, table, predictions, outputs, score ? &scorer : NULL},
-        error);
+    lineal_status status =
+        apply(&(Request){model, table, predictions, outputs, score ? &scorer : NULL}, error);
     if (score)
         *score = scorer_result(&scorer);
     return status;

@@ -26,12 +26,14 @@ static double add_number(Scorer *scorer, double output, double target, double we
 uint32_t winning_class(const double *outputs, uint32_t classes) {
     uint32_t best = 0;
     for (uint32_t k = 1; k < classes; k++)
-        best = outputs[k] > outputs[best] || (isnan(outputs[best]) && !isnan(outputs[k])) ? k : best;
+        best =
+            outputs[k] > outputs[best] || (isnan(outputs[best]) && !isnan(outputs[k])) ? k : best;
     return best;
 }
 
 static double add_class(Scorer *scorer, const double *outputs, float target, double weight) {
-    const size_t label = (size_t)(target - NO_CLASS), winner = winning_class(outputs, scorer->classes);
+    const size_t label = (size_t)(target - NO_CLASS),
+                 winner = winning_class(outputs, scorer->classes);
     const bool wrong = winner + 1 != label;
     scorer->members[label] += weight;
     scorer->wrong[label] += weight * wrong;

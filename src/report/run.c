@@ -48,7 +48,8 @@ lineal_status run_result_complete(RunResult *result, lineal_error *error) {
                                    error));
     lineal_error refusal;
     if (lineal_model_export(model, "program", &result->program, &refusal) &&
-        (refusal.status != LINEAL_BAD_DATA || !table_print(&result->program, "# %s\n", refusal.message)))
+        (refusal.status != LINEAL_BAD_DATA ||
+         !table_print(&result->program, "# %s\n", refusal.message)))
         return OUT_OF_MEMORY(error);
     TRY(lineal_model_export(model, "text", &result->formula, error));
     if (!(result->lines = (char **)calloc(result->front->count, sizeof *result->lines)))

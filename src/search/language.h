@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "data/table.h"
 #include "expression/bounds.h"
+#include "program/instruction.h"
 #include "settings/settings.h"
 
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
     /* With a readout, the rows that constants are drawn from; otherwise NULL. */
     const lineal_table *table;
     uint32_t rows;
-    Interval *ranges;        /* by feature: a new term must be regular throughout them */
+    Interval *ranges;              /* by feature: a new term must be regular throughout them */
     uint32_t most_size, term_size; /* with a readout: see is_small_enough */
 } Language;
 

@@ -1,19 +1,25 @@
 /* Algebra on formulas: it keeps their values, and writes them as a person would. */
 #include "support.h"
 
-#include "exec/scalar/scalar.h"
+#include "expression/algebra.h"
 #include "model/model.h"
-#include "model/writer.h"
-#include "search/terms/terms.h"
 
 /* x and y are never negative, and z may be. */
-static char *names[] = {"x", "y", "z"};
-static const bool not_negative[] = {true, true, false};
+static const char *const names[] = {"x", "y", "z"};
+static const Vocabulary vocabulary = {names, 3};
+static const double first_row[] = {1.5, 3.5, 1};
 
-static void parse(Expression *expression, const char *text) {
-    expression_open(expression, not_negative);
-    assert_ok(expression_parse(expression, text, strlen(text),
-                               &(Vocabulary){names, (double[3]){0}, 3}, &test_error));
+static Expression *empty_graph(uint32_t capacity) {
+    static _Alignas(Node) char memory[EXPRESSION_BYTES(1 << 14)];
+    static const bool not_negative[] = {true, true, false};
+    static Expression expression;
+    expression = expression_open(memory, capacity ? capacity : 1 << 14, true);
+    expression.not_negative = not_negative;
+    return &expression;
+}
+
+static NodeId tidied(Expression *expression, NodeId root) {
+    return expression_arrange(expression, expression_simplify(expression, root), first_row);
 }
 
 static lineal_table *small_table(void) {
@@ -32,19 +38,10 @@ static lineal_table *small_table(void) {
     return table;
 }
 
-static lineal_model *model_of(const Expression *expression, const lineal_table *table) {
-    ModelWriter writer;
-    assert_true(model_writer_open(&writer, 1, 0));
-    *writer.formula.outputs = expression_write(expression, expression->root, &writer.writer);
-    lineal_instruction *code;
-    size_t length;
-    lineal_model *model;
-    assert_ok(formula_to_program(&writer.formula, &code, &length, &test_error));
-    assert_ok(model_create(table_new_like(table, 3), code, length, LOSS_SQUARED, NULL, &model,
-                           &test_error));
-    free(code);
-    formula_clear(&writer.formula);
-    return model;
+static lineal_model *model_of(Expression *expression, NodeId root, const lineal_table *table) {
+    Equation equation;
+    assert_true(equation_extract(&equation, expression, &root, 1));
+    return model_with(table, &equation);
 }
 
 TEST(formulas_are_written_as_a_person_would) {
@@ -64,19 +61,21 @@ TEST(formulas_are_written_as_a_person_would) {
         {"exp(z*log(x))", "x^z"},
         {"sqrt(z^2)", "|z|"},
         {"sqrt(x^2)", "x"},
-        {"x*0.0795774715/y", "x/(4*pi*y)"},
-        {"4.18879020*x^3", "4*pi/3*x^3"},
-        {"x^0.333333333", "x^(1/3)"},
+        {"x*0.07957747154594767/y", "x/(4*pi*y)"},
+        {"4.1887902047863905*x^3", "4*pi/3*x^3"},
+        {"x^0.3333333333333333", "x^(1/3)"},
         {"min(3 - 0.1*x, 2)", "-0.1*max(x - 30, -20)"},
         {"z/sqrt(1 + x^2/y^2)", "z/sqrt((x/y)^2 + 1)"},
+        {"atan(-z) + 2 if x < 1.5 else y", "2 - atan(z) if x < 1.5 else y"},
+        {"sqrt(x^2 - y^2)", "sqrt(y^2 - x^2)"},
         {"x/z", "x/z\nwhere x/0 is 1"},
     };
     lineal_table *table = small_table();
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Expression expression;
-        parse(&expression, cases[i][0]);
-        expression_arrange(&expression);
-        lineal_model *model = model_of(&expression, table);
+        Expression *expression = empty_graph(0);
+        NodeId root;
+        assert_ok(expression_parse(expression, cases[i][0], strlen(cases[i][0]), &vocabulary, &root, &test_error));
+        lineal_model *model = model_of(expression, tidied(expression, root), table);
         char *text, expected[100];
         assert_ok(lineal_model_export(model, "text", &text, &test_error));
         snprintf(expected, sizeof expected, "f = %s\n", cases[i][1]);
@@ -87,60 +86,45 @@ TEST(formulas_are_written_as_a_person_would) {
     lineal_table_destroy(table);
 }
 
-static TreeNodeId random_tree(Tree *tree, Random *random, int depth) {
-    static const float constants[] = {1, -1, 2, -2, 0.5F, 3, -0.3F, 1.7F};
+static NodeId random_tree(Expression *expression, Random *random, int depth) {
+    static const double constants[] = {1, -1, 2, -2, 0.5, 3, -0.3, 1.7};
     if (!depth || !random_below(random, 5))
-        return tree_add(
-            tree,
-            random_below(random, 3)
-                ? (TreeNode){TREE_FEATURE, .leaf.index = random_below(random, 3)}
-                : (TreeNode){TREE_CONSTANT, .leaf.constant = constants[random_below(random, 8)]});
-    TreeNode node = {random_below(random, random_below(random, 2) ? 4 : LINEAL_AND)};
-    for (int i = 0; i < expression_arity(node.op); i++)
-        node.children[i] = random_tree(tree, random, is_condition(node.op) ? depth / 2 : depth - 1);
-    return tree_add(tree, node);
-}
-
-static ItemId sum_of(Expression *expression, const Tree *tree, TreeNodeId id) {
-    const TreeNode *node = &tree->nodes[id];
-    if (!expression_arity(node->op))
-        return node->op == TREE_FEATURE ? sum_of_feature(expression, node->leaf.index)
-                                        : sum_of_constant(expression, node->leaf.constant);
-    ItemId operands[4] = {0};
-    for (int i = 0; i < expression_arity(node->op); i++)
-        operands[i] = sum_of(expression, tree, node->children[i]);
-    return sum_call(expression, node->op, operands);
+        return random_below(random, 3) ? expression_leaf(expression, NODE_FEATURE, random_below(random, 3))
+                                       : expression_constant(expression, constants[random_below(random, 8)]);
+    Node node = {random_below(random, random_below(random, 2) ? 4 : BUILT_IN_OPERATORS)};
+    node.op = operator_has(node.op, OPERATOR_LOGICAL) ? LINEAL_MUL : node.op;
+    for (int i = 0; i < node_arity(node.op); i++)
+        node.operands[i] = random_tree(expression, random, is_condition(node.op) ? depth / 2 : depth - 1);
+    return expression_make(expression, node);
 }
 
 /* A few formulas magnify rounding, or lean on a guard that algebra does not keep. */
 TEST(simplifying_and_arranging_keep_the_values) {
     enum { TRIALS = 4000 };
     lineal_table *table = small_table();
-    const Language language = {.table = table};
     Random random = {1};
     int unlike = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
-        Tree tree = {0};
-        const TreeNodeId root = random_tree(&tree, &random, 4);
-        Expression built, simple;
-        expression_open(&built, not_negative);
-        built.root = sum_of(&built, &tree, root);
-        expression_simplify(&simple, &built);
-        expression_arrange(&simple);
-        lineal_model *model = model_of(&simple, table);
-        double predictions[16];
-        assert_ok(lineal_model_predict(model, table, predictions, NULL, NULL, &test_error));
-        int wrong = 0;
-        for (size_t row = 0; row < table->rows; row++) {
-            const double value = tree_value(&tree, root, &language, row);
-            wrong +=
-                fabs(value) < 1e6 && !(fabs(predictions[row] - value) <= 1e-3 * (fabs(value) + 1));
+        Expression *expression = empty_graph(0);
+        const NodeId root = random_tree(expression, &random, 4);
+        double values[2][16];
+        for (int turn = 0; turn < 2; turn++) {
+            lineal_model *model = model_of(expression, turn ? tidied(expression, root) : root, table);
+            assert_ok(lineal_model_predict(model, table, values[turn], NULL, NULL, &test_error));
+            lineal_model_destroy(model);
         }
+        int wrong = 0;
+        for (size_t row = 0; row < table->rows; row++)
+            wrong += fabs(values[0][row]) < 1e6 &&
+                     !(fabs(values[1][row] - values[0][row]) <= 1e-8 * (fabs(values[0][row]) + 1));
         unlike += wrong > 3;
-        lineal_model_destroy(model);
     }
     assert_in_range(unlike, 0, TRIALS / 400);
     lineal_table_destroy(table);
+}
+
+static lineal_status parse(const char *text, uint32_t capacity) {
+    return expression_parse(empty_graph(capacity), text, strlen(text), &vocabulary, &(NodeId){0}, &test_error);
 }
 
 TEST(a_formula_that_cannot_be_read_names_the_place) {
@@ -152,27 +136,26 @@ TEST(a_formula_that_cannot_be_read_names_the_place) {
                                            {"min(x)", "expected ','"},
                                            {"1e999*x", "expected a number"},
                                            {"x * $", "at '$'"}};
-    Expression expression;
-    const Vocabulary vocabulary = {names, (double[3]){0}, 3};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        expression_open(&expression, not_negative);
-        assert_refused(expression_parse(&expression, cases[i][0], strlen(cases[i][0]), &vocabulary,
-                                        &test_error),
-                       LINEAL_BAD_SETTING, cases[i][1]);
-    }
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_refused(parse(cases[i][0], 0), LINEAL_BAD_SETTING, cases[i][1]);
     static char long_text[4000];
     for (size_t at = 0; at + 8 < sizeof long_text; at += 7)
         memcpy(long_text + at, "sin(x)+", 8);
-    expression_open(&expression, not_negative);
-    assert_refused(
-        expression_parse(&expression, long_text, strlen(long_text), &vocabulary, &test_error),
-        LINEAL_BAD_SETTING, "too long");
+    assert_refused(parse(long_text, 256), LINEAL_BAD_SETTING, "too long");
     memset(long_text, '(', 1000);
-    expression_open(&expression, not_negative);
-    assert_refused(expression_parse(&expression, long_text, 1000, &vocabulary, &test_error),
-                   LINEAL_BAD_SETTING, "less nesting");
+    assert_refused(parse(long_text, 0), LINEAL_BAD_SETTING, "less nesting");
 }
 
-RUN_TESTS(CASE(simplifying_and_arranging_keep_the_values),
+TEST(every_slope_in_the_table_can_be_read) {
+    for (unsigned op = 0; op < BUILT_IN_OPERATORS; op++)
+        for (size_t i = 0; i < 4; i++) {
+            const char *slope = operator_table[op].slopes[i];
+            if (slope)
+                assert_ok(expression_parse(empty_graph(0), slope, strlen(slope),
+                                           &(Vocabulary){(const char *const[]){"a", "b", "v"}, 3}, &(NodeId){0}, &test_error));
+        }
+}
+
+RUN_TESTS(CASE(every_slope_in_the_table_can_be_read), CASE(simplifying_and_arranging_keep_the_values),
           CASE(formulas_are_written_as_a_person_would),
           CASE(a_formula_that_cannot_be_read_names_the_place))

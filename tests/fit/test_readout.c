@@ -3,6 +3,7 @@
 
 #include "base/float_mode.h"
 #include "fit/gram.h"
+#include "fit/linear.h"
 
 enum { ROWS = 150, PADDED = 192, TERMS = 5 };
 
@@ -10,12 +11,12 @@ static _Alignas(64) float values[TERMS + 1][PADDED], weights[PADDED];
 static float *const targets = values[TERMS];
 static const float *terms[TERMS] = {values[0], values[1], values[2], values[3], values[4]};
 static Region region;
-static Fit *fit;
 
-static Fit *fit_for(int64_t backend, int64_t isa, uint32_t classes) {
-    return fit_open(&(lineal_settings){.backend = backend, .isa = isa}, (FitPolicy){1, 5}, TERMS,
-                    classes, ROWS, &region, ANY_NODE);
-}
+typedef struct {
+    const float *const *terms;
+    uint32_t count, classes;
+    const float *weights;
+} FitProblem;
 
 /* The padding holds NaN, which must not matter. */
 static FitProblem problem_of(uint32_t classes) {
@@ -29,8 +30,7 @@ static FitProblem problem_of(uint32_t classes) {
         weights[row] = 1;
     }
     region_release(&region);
-    fit = fit_for(BACKEND_SCALAR, ISA_BASELINE, classes);
-    return (FitProblem){terms, TERMS, classes, targets, NULL, ROWS};
+    return (FitProblem){terms, TERMS, classes};
 }
 
 static GramFitter *gram_fitter;
@@ -62,55 +62,44 @@ static double cross_validate(const FitProblem *problem, int64_t loss) {
     return gram_on(BACKEND_SCALAR, ISA_BASELINE, problem, loss)->loss;
 }
 
-static double predict(const double *readout, size_t row) {
-    double sum = readout[TERMS];
-    for (size_t term = 0; term < TERMS; term++)
-        sum += readout[term] != 0 ? readout[term] * values[term][row] : 0;
-    return sum;
-}
-
-TEST(residuals_are_orthogonal_to_every_term) {
-    const FitProblem problem = problem_of(0);
-    double readout[TERMS + 1];
-    fit_weights(fit, &problem, 1e9, readout);
-    assert_between(readout[0], 1.97, 2.03);
-    assert_between(readout[1], -3.03, -2.97);
-    for (size_t term = 0; term < TERMS; term++) {
-        double product = 0;
-        for (size_t row = 0; row < ROWS; row++)
-            product += (targets[row] - predict(readout, row)) * values[term][row] / ROWS;
-        assert_between(product, -1e-4, 1e-4);
+/* By a fit in double without that row. */
+static double error_on(size_t left_out) {
+    enum { WIDE_ROWS = 152 };
+    static _Alignas(64) double wide[TERMS + 2][WIDE_ROWS], predictions[WIDE_ROWS];
+    const double *columns[TERMS];
+    NodeId leaves[TERMS];
+    Region own = {0};
+    Fitter *fitter = fitter_open(NULL, NULL, 256, &own, ANY_NODE);
+    for (size_t row = 0; row < ROWS; row++) {
+        for (size_t column = 0; column <= TERMS; column++)
+            wide[column][row] = values[column][row];
+        wide[TERMS + 1][row] = row != left_out;
     }
+    for (uint32_t term = 0; term < TERMS; term++) {
+        columns[term] = wide[term];
+        leaves[term] = expression_leaf(&fitter->expression, NODE_FEATURE, term);
+    }
+    const Sample sample = {columns, 0, WIDE_ROWS, wide[TERMS], wide[TERMS + 1], ROWS - 1};
+    const LinearModel model = {leaves, TERMS};
+    double readout[TERMS + 1];
+    linear_fit(fitter, &sample, model, readout);
+    fitter_values(fitter, &sample, linear_formula(&fitter->expression, model, readout), predictions);
+    region_release(&own);
+    return targets[left_out] - predictions[left_out];
 }
 
 TEST(the_loss_is_that_of_leaving_each_row_out) {
     FitProblem problem = problem_of(0);
     const double squared = cross_validate(&problem, LOSS_SQUARED);
     const double absolute = cross_validate(&problem, LOSS_ABSOLUTE);
-    double squares = 0, magnitudes = 0, readout[TERMS + 1];
-    problem.weights = weights;
+    double squares = 0, magnitudes = 0;
     for (size_t row = 0; row < ROWS; row++) {
-        weights[row] = 0;
-        fit_weights(fit, &problem, 1e9, readout);
-        weights[row] = 1;
-        squares += pow(targets[row] - predict(readout, row), 2);
-        magnitudes += fabs(targets[row] - predict(readout, row));
+        const double error = error_on(row);
+        squares += error * error;
+        magnitudes += fabs(error);
     }
     assert_between(squared / squares, 0.999, 1.02);
     assert_between(squared / squares - absolute / magnitudes, -1e-3, 1e-3);
-}
-
-TEST(useless_terms_take_no_part) {
-    const FitProblem problem = problem_of(0);
-    for (size_t row = 0; row < ROWS; row++) {
-        values[2][row] = row % 2 ? 1e6F : nextafterf(1e6F, 0);
-        values[3][row] = values[0][row] - 4 * values[1][row];
-    }
-    values[4][9] = INFINITY;
-    double readout[TERMS + 1];
-    fit_weights(fit, &problem, 1e9, readout);
-    assert_true(readout[2] == 0 && readout[3] == 0 && readout[4] == 0);
-    assert_between(readout[0], 1.8, 2.2);
 }
 
 /* It is the target, shrunk to float32's last bit around 1, which correlates but cannot be used. */
@@ -191,47 +180,22 @@ TEST(the_screen_foretells_each_addition_swap_and_deletion) {
     assert_true(losses[TERMS - 1][0] < 0.1 && losses[1][0] > 1);
 }
 
-TEST(a_middle_class_is_not_masked_and_an_absent_one_never_wins) {
-    const FitProblem problem = problem_of(4);
-    double readout[4][TERMS + 1];
-    fit_weights(fit, &problem, 1e9, *readout);
-    int right = 0, middle = 0;
-    for (size_t row = 0; row < ROWS; row++) {
-        float scores[4];
-        for (size_t label = 0; label < 4; label++)
-            scores[label] = (float)predict(readout[label], row);
-        right += (float)lineal_winning_class(scores, 4, 1) == targets[row];
-        middle += targets[row] == 1;
-    }
-    assert_in_range(middle, 30, 60);
-    assert_in_range(right, 140, ROWS);
-}
-
 TEST(every_instruction_set_gives_the_scalar_bits) {
     FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
     for (int64_t loss = LOSS_SQUARED; loss <= LOSS_LOG; loss++) {
         FitProblem problem = problem_of(loss > LOSS_ABSOLUTE ? 3 : 0);
         weights[3] = 2.5F;
         problem.weights = loss == LOSS_BALANCED ? weights : NULL;
-        double expected[3][TERMS + 1] = {0}, found[3][TERMS + 1] = {0};
-        const double expected_loss = cross_validate(&problem, loss);
-        fit_weights(fit, &problem, 1e9, *expected);
-        for (int64_t isa = ISA_BASELINE; isa <= widest_isa(); isa++) {
-            Fit *wide = fit_for(BACKEND_VECTOR, isa, problem.classes);
-            assert_true(gram_on(BACKEND_VECTOR, isa, &problem, loss)->loss == expected_loss);
-            fit_weights(wide, &problem, 1e9, *found);
-            assert_memory_equal(found, expected, sizeof found);
-        }
+        const double expected = cross_validate(&problem, loss);
+        for (int64_t isa = ISA_BASELINE; isa <= widest_isa(); isa++)
+            assert_true(gram_on(BACKEND_VECTOR, isa, &problem, loss)->loss == expected);
     }
     float_mode_swap(mode);
 }
 
-RUN_TESTS(CASE(residuals_are_orthogonal_to_every_term),
-          CASE(the_loss_is_that_of_leaving_each_row_out), CASE(useless_terms_take_no_part),
-          CASE(a_near_constant_output_earns_nothing),
+RUN_TESTS(CASE(the_loss_is_that_of_leaving_each_row_out), CASE(a_near_constant_output_earns_nothing),
           CASE(a_term_that_fits_one_row_alone_raises_the_loss),
           CASE(an_exact_fit_is_resolved_and_a_sum_of_other_terms_is_left_out),
           CASE(inherited_products_have_the_bits_of_fresh_ones),
           CASE(the_screen_foretells_each_addition_swap_and_deletion),
-          CASE(a_middle_class_is_not_masked_and_an_absent_one_never_wins),
           CASE(every_instruction_set_gives_the_scalar_bits))

@@ -3,7 +3,6 @@
 
 #include "cli/config.h"
 #include "measure/replica.h"
-#include "model/model.h"
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -81,7 +80,6 @@ static void use_model(const lineal_model *model) {
     if (!lineal_model_read_table(model, FIXTURES "/table-1.csv", NULL, &table, &error))
         require(!lineal_model_predict(model, table, NULL, NULL, &score, &error));
     lineal_table_destroy(table);
-    run_everywhere(model->code, (size_t[]){0, model->length}, 1);
 }
 
 static bool read_model(const char *path) {

@@ -136,6 +136,7 @@ static void program_calls(void) {
     STATUS(lineal_programs_parse, NEEDED("r[1] = f1"), ANY_SIZE(1), OPTIONAL(settings),
            NEEDED(&new_programs));
     VOID(lineal_programs_destroy, OPTIONAL(programs));
+    assert_true(!lineal_operator_name(-1) && !lineal_operator_name(BUILT_IN_OPERATORS));
     VALUE(lineal_instruction_format, result < 0, NEEDED(programs->instructions), OPTIONAL(settings),
           TEXT);
     static lineal_node nodes[8] = {{LINEAL_NODE_FEATURE}, {LINEAL_NODE_END}};

@@ -4,7 +4,7 @@
 #include "base/float_mode.h"
 #include "exec/results.h"
 #include "program/instruction.h"
-#include "search/terms/terms.h"
+#include "search/terms/variation.h"
 
 static lineal_run *run_on(const lineal_table *table, const char *settings) {
     lineal_run *run;
@@ -27,15 +27,16 @@ static void assert_well_formed(const Language *language, Program program) {
                      terms.length);
     for (uint32_t i = 0; i < terms.count; i++) {
         const Program block = terms.blocks[terms.present[i]];
-        Tree tree = {0};
-        assert_int_equal(
-            tree_write(&tree, tree_read(&tree, block), language, terms.present[i], copy),
-            block.length);
+        _Alignas(Node) char memory[EXPRESSION_BYTES(128)];
+        Expression expression = expression_open(memory, 128, false);
+        NodeId nodes[LINEAL_MAX_REGISTERS] = {0};
+        expression_read(&expression, block, nodes, NULL, NULL);
+        assert_int_equal(term_write(language, &expression, expression_order(&expression, &nodes[terms.present[i]], 1), terms.present[i], copy), block.length);
         assert_int_equal(first_changed(block.code, copy, block.length), block.length);
     }
 }
 
-/* What brood selection does, but with a place drawn at random. */
+/* What screening does, but with a place drawn at random. */
 static uint32_t replace_any_term(const Language *language, Mating *mating,
                                  lineal_instruction *child) {
     Terms terms, mate;
@@ -149,9 +150,9 @@ TEST(validation_rows_choose_but_are_never_searched) {
     lineal_run *runs[2];
     for (int i = 0; i < 2; i++) {
         runs[i] = run_on(table, "population 50 generations 20 threads 1");
-        const TermSearch *search = runs[i]->search.state;
-        float *targets = (float *)column_targets(search->fitting_columns);
-        for (size_t row = search->problem.search_rows; i && row < table->rows; row++)
+        const Problem *problem = problem_of(&runs[i]->search);
+        double *targets = (double *)problem->centred.sample.targets;
+        for (size_t row = problem->first_validation; i && row < problem->centred.sample.rows; row++)
             targets[row] = 1 - 20 * (targets[row] - 1);
         lineal_run_advance(runs[i], 0, 0);
     }

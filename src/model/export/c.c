@@ -50,8 +50,9 @@ static void print_inputs(const Printer *printer) {
     bool any = false;
     for (size_t index = 0; index < printer->model->columns->features; index++) {
         if (printer->model->used[index])
-            fprintf(printer->stream, "    const double f%zu = isnan(x[%zu]) ? %s : x[%zu];\n", index + 1,
-                    index, number_format_real(printer->model->columns->info[index].fill).text, index);
+            fprintf(printer->stream, "    const double f%zu = isnan(x[%zu]) ? %s : x[%zu];\n",
+                    index + 1, index,
+                    number_format_real(printer->model->columns->info[index].fill).text, index);
         any |= printer->model->used[index];
     }
     fputs(any ? "" : "    (void)x;\n", printer->stream);

@@ -39,7 +39,8 @@ typedef lineal_status Writer(const lineal_model *model, const ExportForm *form, 
 static lineal_status print_rounding(const lineal_model *model, const ExportForm *form,
                                     const char *const *around, FILE *stream, lineal_error *error) {
     double share = 0;
-    if (form->rounding && !rounding_magnified(model, &model->equation, form->rounding, noticeable, &share))
+    if (form->rounding &&
+        !rounding_magnified(model, &model->equation, form->rounding, noticeable, &share))
         return OUT_OF_MEMORY(error);
     if (share >= share_worth_a_warning)
         fprintf(stream,

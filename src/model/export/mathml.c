@@ -7,7 +7,8 @@
 #define OPEN "<mrow><mo>(</mo>"
 #define CLOSE "<mo>)</mo></mrow>"
 #define CALL(name, operands) "<mrow><mi>" name "</mi>" OPEN operands CLOSE "</mrow>"
-#define BY_NAME {"<mrow><mi>", "</mi>" OPEN, "<mo>,</mo>", CLOSE "</mrow>"}
+#define BY_NAME                                                                                    \
+    { "<mrow><mi>", "</mi>" OPEN, "<mo>,</mo>", CLOSE "</mrow>" }
 #define ROW(text) "<mrow>" text "</mrow>"
 #define MINUS "<mo>&#8722;</mo>"
 #define TIMES "<mo>&#183;</mo>"
@@ -63,8 +64,7 @@ static void print_fraction(FILE *stream, Fraction fraction) {
     fputs(divides ? "</mfrac></mrow>" : "</mrow>", stream);
 }
 
-static const Notation notation = {"<msup>" ROW("@c4") "<mn>%u</mn></msup>",
-                                  print_fraction};
+static const Notation notation = {"<msup>" ROW("@c4") "<mn>%u</mn></msup>", print_fraction};
 
 /* clang-format off */
 const Dialect mathml_dialect = {

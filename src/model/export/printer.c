@@ -150,9 +150,8 @@ static int level_of(const Printer *printer, NodeId id) {
                : fraction.pi_power == 1                                            ? LEVEL_ATOM
                                                                                    : LEVEL_POWER;
     if (node->op == NODE_CONSTANT)
-        return node->value < 0 || strchr(number_format_real(node->value).text, 'e')
-                   ? LEVEL_PRODUCT
-                   : LEVEL_ATOM;
+        return node->value < 0 || strchr(number_format_real(node->value).text, 'e') ? LEVEL_PRODUCT
+                                                                                    : LEVEL_ATOM;
     return printer->facts[id].name || node->op == NODE_FEATURE ? LEVEL_ATOM
                                                                : form_of(printer, id).level;
 }

@@ -9,7 +9,8 @@
 enum { LEVEL_ANY, LEVEL_SUM, LEVEL_PRODUCT, LEVEL_POWER, LEVEL_ATOM };
 
 /* In `text`, @a2 is the first operand, bracketed unless it binds at level 2 or more; likewise @b
- * to @d. @A is the first operand's magnitude. An operator that has no form is called by its name. */
+ * to @d. @A is the first operand's magnitude. An operator that has no form is called by its name.
+ */
 typedef struct {
     const char *text;
     int level;
@@ -23,7 +24,7 @@ typedef struct Printer Printer;
 
 /* How people shorten a formula. Such a dialect also trusts a feature to keep its range. */
 typedef struct {
-    const char *whole_power;  /* a format for a Form, with the base as @c and the exponent as %u */
+    const char *whole_power; /* a format for a Form, with the base as @c and the exponent as %u */
     void (*fraction)(FILE *stream, Fraction fraction);
 } Notation;
 
@@ -46,7 +47,8 @@ typedef struct {
     const Notation *notation; /* NULL unless it is only for people */
 } Dialect;
 
-#define PLAIN_CALL {"", "(", ", ", ")"}
+#define PLAIN_CALL                                                                                 \
+    { "", "(", ", ", ")" }
 
 typedef struct {
     uint32_t uses, size, depth;
@@ -67,8 +69,8 @@ struct Printer {
     NodeList order;
     Facts *facts;     /* by node */
     Interval *ranges; /* likewise, and then by feature, as far as the dialect trusts those */
-    uint32_t parts; /* that have names */
-    char **names;   /* of the features, and then the target, all different */
+    uint32_t parts;   /* that have names */
+    char **names;     /* of the features, and then the target, all different */
     char calls[OPERATOR_COUNT][128];
     char prefix[PREFIX_SIZE]; /* for parts: no column's name starts with it and a digit */
 };

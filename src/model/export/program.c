@@ -68,18 +68,20 @@ static NodeId scale(Expression *expression, Node node, const void *context) {
     if (node.op != NODE_FEATURE)
         return id;
     const Interval range = interval_of_column(&scaling->columns->info[node.index]);
-    const double size = fmax(range.most, -range.least), unit = isnormal(size) ? power_of_ten_below(size) : 1;
+    const double size = fmax(range.most, -range.least),
+                 unit = isnormal(size) ? power_of_ten_below(size) : 1;
     return expression_times(expression, scaling->undoes ? 1 / unit : unit, id);
 }
 
 /* Gives the length, or 0 if float32 cannot hold or follow the equation. What plain LGP evolved is a
  * program, however it rounds. False without memory. */
-static bool compile(const lineal_model *model, Equation *equation, const Compilation *compilation,
+static bool compile(const lineal_model *model, Equation *equation, Compilation compilation,
                     uint32_t *length) {
     const bool evolved = model->front.count && !model->members->candidate.train.rows;
     double wrong = 0;
-    *length = expression_compile(&equation->expression, equation->outputs, equation->width,
-                                 compilation, true);
+    *length = 0;
+    for (int turn = 0; !*length && turn < 2; compilation.repeats = ++turn)
+        *length = expression_compile(&equation->expression, expression_order(&equation->expression, equation->outputs, equation->width), equation->outputs, equation->width, &compilation);
     const bool made = !*length || evolved ||
                       rounding_magnified(model, equation, ROUNDS_TO_FLOAT, gross_error, &wrong);
     *length = wrong > most_wrong ? 0 : *length;
@@ -88,29 +90,32 @@ static bool compile(const lineal_model *model, Equation *equation, const Compila
 
 /* A law at real magnitudes may pass float32 on its way, and not once its features are near 1. */
 lineal_status export_program(const lineal_model *model, FILE *stream, lineal_error *error) {
-    const uint32_t width = model_width(model), room = 3 * (uint32_t)model->size + width + SPARE_NODES;
+    const uint32_t width = model_width(model),
+                   room = 3 * (uint32_t)model->size + width + SPARE_NODES;
     const Compilation compilation = {calloc(room, sizeof(lineal_instruction)), room, 0, width,
-                                     LINEAL_MAX_REGISTERS};
+                                     LINEAL_MAX_REGISTERS, .in_order = true};
     Equation equation;
     Expression *expression = &equation.expression;
     uint32_t length = 0;
     bool made = equation_copy(&equation, &model->equation, SPARE_NODES) && compilation.code &&
-                compile(model, &equation, &compilation, &length);
+                compile(model, &equation, compilation, &length);
     if (made && !length && model->size <= MOST_RESCALED) {
         expression_rewrite(expression, equation.outputs, width, scale, &(Scaling){model->columns});
         for (uint32_t output = 0; output < width; output++)
             equation.outputs[output] = expression_simplify(expression, equation.outputs[output]);
-        expression_rewrite(expression, equation.outputs, width, scale, &(Scaling){model->columns, true});
-        made = compile(model, &equation, &compilation, &length);
+        expression_rewrite(expression, equation.outputs, width, scale,
+                           &(Scaling){model->columns, true});
+        made = compile(model, &equation, compilation, &length);
     }
     if (made && length)
         print_program(stream, compilation.code, length, model);
     free(compilation.code);
     equation_clear(&equation);
-    return !made    ? OUT_OF_MEMORY(error)
-           : length ? LINEAL_OK
-                    : FAIL(error, LINEAL_BAD_DATA,
-                           "a program has only float32 and %d registers, with which it would not give "
-                           "this model's predictions; export it as c or python",
-                           LINEAL_MAX_REGISTERS);
+    return !made ? OUT_OF_MEMORY(error)
+           : length
+               ? LINEAL_OK
+               : FAIL(error, LINEAL_BAD_DATA,
+                      "a program has only float32 and %d registers, with which it would not give "
+                      "this model's predictions; export it as c or python",
+                      LINEAL_MAX_REGISTERS);
 }

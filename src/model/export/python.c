@@ -36,8 +36,7 @@ const Dialect python_dialect = {
 
 void export_python(const Printer *printer) {
     FILE *stream = printer->stream;
-    fputs("\"\"\"A model exported by Lineal.\"\"\"\n\n",
-          stream);
+    fputs("\"\"\"A model exported by Lineal.\"\"\"\n\n", stream);
     python_print_readers(printer);
     const char *undefined = " = None  # yours to define, on arrays\n\n\n";
     print_helpers(printer, "", undefined, undefined);

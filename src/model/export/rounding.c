@@ -66,9 +66,10 @@ static double predict(const lineal_model *model, const Equation *equation, Rando
                                                   : NAN;
         if (node_arity(node->op)) {
             const double a = values[node->operands[0]], b = values[node->operands[1]];
-            value = rounding == ROUNDS_TO_FLOAT || is_own(node->op)
-                        ? scalar_operate(&model->own, node->op, (float)a, (float)b)
-                        : round_otherwise(double_operate(node->op, a, b), node->op, rounding, &bits);
+            value =
+                rounding == ROUNDS_TO_FLOAT || is_own(node->op)
+                    ? scalar_operate(&model->own, node->op, (float)a, (float)b)
+                    : round_otherwise(double_operate(node->op, a, b), node->op, rounding, &bits);
         }
         value = is_condition(node->op) ? values[node->operands[value != 0 ? 2 : 3]] : value;
         values[id] = rounding == ROUNDS_TO_FLOAT ? flush_denormal((float)value) : value;
@@ -84,7 +85,8 @@ static bool differ(const lineal_table *columns, double own, double other, double
     const ColumnInfo *target = &columns->info[columns->features];
     const double least = least_of(target), most = most_of(target, least);
     return fabs(own - other) >
-           tolerance * fmax((most - least) / 4, least < most && lie_far_out(least, most) ? 0 : fabs(own));
+           tolerance *
+               fmax((most - least) / 4, least < most && lie_far_out(least, most) ? 0 : fabs(own));
 }
 
 bool rounding_magnified(const lineal_model *model, const Equation *equation, Rounding rounding,
@@ -96,7 +98,8 @@ bool rounding_magnified(const lineal_model *model, const Equation *equation, Rou
     for (size_t row = 0; values && row < rows; row++) {
         const Random stream = random_branch((Random){0}, row);
         const double own = predict(model, equation, stream, ROUNDS_NOTHING, values);
-        *share += differ(model->columns, own, predict(model, equation, stream, rounding, values), tolerance) /
+        *share += differ(model->columns, own, predict(model, equation, stream, rounding, values),
+                         tolerance) /
                   (double)rows;
     }
     float_mode_swap(mode);

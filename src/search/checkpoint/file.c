@@ -18,10 +18,13 @@ static void hash_residues(XXH128_hash_t *hash, const lineal_table *table, size_t
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
     XXH3_128bits_reset_withSeed(&state, hash->low64 ^ hash->high64);
+    float residues[256];
     for (size_t row = 0; row < table->rows; row++) {
-        const float value = table->columns[column][row],
-                    residue = isfinite(value) ? flush_denormal((float)(table_exact(table, column, row) - value)) : 0;
-        XXH3_128bits_update(&state, &residue, sizeof residue);
+        const float value = table->columns[column][row];
+        const size_t at = row % COUNT_OF(residues);
+        residues[at] = isfinite(value) ? flush_denormal((float)(table_exact(table, column, row) - value)) : 0;
+        if (at + 1 == COUNT_OF(residues) || row + 1 == table->rows)
+            XXH3_128bits_update(&state, residues, (at + 1) * sizeof *residues);
     }
     *hash = XXH3_128bits_digest(&state);
 }

@@ -11,7 +11,8 @@ static double effective_share(const Search *search) {
     const Sample *sample = &problem_of(search)->raw.sample;
     double squares = 0;
     for (size_t row = 0; row < sample->rows; row++)
-        squares += sample->roots[row] * sample->roots[row] * sample->roots[row] * sample->roots[row];
+        squares +=
+            sample->roots[row] * sample->roots[row] * sample->roots[row] * sample->roots[row];
     return engine_settings(search->engine)->loss == LOSS_BALANCED ? sample->total / squares : 1;
 }
 
@@ -21,22 +22,26 @@ static double regression_nats(const Search *search, const Candidate *candidate, 
     const double rows = problem_of(search)->raw.sample.total, count = candidate->parameters,
                  floor = loss_for_user(search, search->loss_floor),
                  power = engine_settings(search->engine)->loss == LOSS_ABSOLUTE ? 2 : 1,
-                 gain = power * precise_log((baseline + floor) / (candidate->member.candidate.train.loss + floor));
+                 gain = power * precise_log((baseline + floor) /
+                                            (candidate->member.candidate.train.loss + floor));
     if (count + 1 >= rows)
         return count > 1 ? INFINITY : 0;
     return -rows / 2 * gain + count * (rows / (rows - count - 1) + fmax(gain, 0) / 2);
 }
 
-static double description_length(const Search *search, const Candidate *candidate, double baseline) {
+static double description_length(const Search *search, const Candidate *candidate,
+                                 double baseline) {
     const lineal_settings *settings = engine_settings(search->engine);
     const lineal_candidate *facts = &candidate->member.candidate;
+    if (getenv("DUMP"))
+        fprintf(stderr, "CAND %d %zu %g %g %g %g %g %g %g %d\n", facts->origin, facts->size, candidate->operations, candidate->parameters, facts->train.loss, problem_of(search)->raw.sample.total, loss_for_user(search, search->loss_floor), candidate->class_nats, facts->validation.loss, facts->regular);
     if (facts->size > (size_t)settings->max_size || (!facts->regular && !fits_guesses_only(search)))
         return INFINITY;
-    /* The terms of an extended linear model were chosen for all classes at once, and are held back. */
+    /* The terms of an extended linear model were chosen for all classes at once, and are held back.
+     */
     const double operations =
-        candidate->operations / (facts->origin == LINEAL_EXTENDED_LINEAR ? (double)search->table->classes - 1 : 1);
-    if (getenv("DUMP"))
-        fprintf(stderr, "CAND %d %zu %g %g %g %g %g %g %g\n", facts->origin, facts->size, operations, candidate->parameters, facts->train.loss, problem_of(search)->raw.sample.total, loss_for_user(search, search->loss_floor), candidate->class_nats, facts->validation.loss);
+        candidate->operations /
+        (facts->origin == LINEAL_EXTENDED_LINEAR ? (double)search->table->classes - 1 : 1);
     return settings->parsimony * operation_nats * operations +
            (search->table->classes ? effective_share(search) * candidate->class_nats
                                    : regression_nats(search, candidate, baseline));
@@ -46,7 +51,8 @@ size_t choose_candidate(const Search *search, const Candidate *candidates, size_
     size_t chosen = fits_guesses_only(search);
     double least = INFINITY;
     for (size_t index = chosen; index < count; index++) {
-        const double nats = description_length(search, &candidates[index], candidates->member.candidate.train.loss);
+        const double nats =
+            description_length(search, &candidates[index], candidates->member.candidate.train.loss);
         chosen = nats < least ? index : chosen;
         least = fmin(least, nats);
     }

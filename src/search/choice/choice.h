@@ -8,9 +8,9 @@
 typedef struct {
     Program program; /* a linear one has all the features beside these terms */
     Member member;
-    double parameters;  /* that were fitted; fewer than its weights under a ridge */
-    double operations;  /* that the search chose, and the turns of its waves as domain_waves */
-    double class_nats;  /* as logistic_fit gives them */
+    double parameters; /* that were fitted; fewer than its weights under a ridge */
+    double operations; /* that the search chose, and the turns of its waves as domain_waves */
+    double class_nats; /* as logistic_fit gives them */
     lineal_status status;
 } Candidate;
 

@@ -44,7 +44,8 @@ static bool outdoes(const Candidate *a, const Candidate *b, const Candidate *cho
     const double loss = a->member.candidate.search_loss, others = b->member.candidate.search_loss;
     if (a == b || b == chosen || own > other)
         return false;
-    if (getenv("DUMP")) return false;
+    if (getenv("DUMP"))
+        return false;
     return (a == chosen && own == other) || loss < others ||
            (loss == others && (own < other || a < b));
 }
@@ -60,17 +61,17 @@ static lineal_status list_front(const Search *search, const Candidate *candidate
     Member members[MOST_CANDIDATES];
     size_t listed = 0, place = 0;
     for (const Candidate *own = candidates; own < candidates + count; own++) {
-        bool wanted =
-            own == chosen ||
-            ((own != candidates || !fits_guesses_only(search)) &&
-             own->member.candidate.size <= (size_t)engine_settings(search->engine)->max_size);
+        bool wanted = own == chosen || ((own != candidates || !fits_guesses_only(search)) &&
+                                        own->member.candidate.size <=
+                                            (size_t)engine_settings(search->engine)->max_size);
         for (const Candidate *other = candidates; wanted && other < candidates + count; other++)
             wanted = !outdoes(other, own, chosen);
         if (wanted)
             members[listed++] = own->member;
         place += wanted && own->member.candidate.size < chosen->member.candidate.size;
     }
-    if (!getenv("DUMP")) qsort(members, listed, sizeof *members, by_size);
+    if (!getenv("DUMP"))
+        qsort(members, listed, sizeof *members, by_size);
     TRY(model_set_equation(model, &chosen->member.equation, error));
     return model_set_front(model, members, listed, place, error);
 }
@@ -95,7 +96,8 @@ static void note_small_targets(const Search *search, lineal_model *model) {
     NodeId root = *model->equation.outputs;
     if (model->loss == LOSS_RELATIVE || search->table->classes)
         return;
-    expression_import(tools_begin(problem->tools, &problem->raw), &model->equation.expression, &root, 1);
+    expression_import(tools_begin(problem->tools, &problem->raw), &model->equation.expression,
+                      &root, 1);
     const SmallTargets small = check_small_targets(problem, problem->tools, search->table, root);
     if (small.avoidable)
         phrase_add(&model->notes,
@@ -128,7 +130,8 @@ static void complete_share(Worker *worker, void *context) {
     const Tools *tools = &problem_of(all->search)->tools[worker->index];
     const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
     for (size_t index; (index = atomic_fetch_add(&all->next, 1)) < all->count;)
-        all->candidates[index].status = candidate_complete(all->search, tools, &all->candidates[index]);
+        all->candidates[index].status =
+            candidate_complete(all->search, tools, &all->candidates[index]);
     float_mode_swap(mode);
 }
 

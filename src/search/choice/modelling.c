@@ -18,7 +18,8 @@ lineal_score score_outputs(const Search *search, const Tools *tools, const View 
     for (size_t row = 0; row < sample.rows; row++) {
         const size_t within = row % evaluation->block_rows, place = problem->places[first + row];
         if (!within)
-            evaluation_run(evaluation, 0, evaluation->count, row, MIN(evaluation->block_rows, sample.rows - row));
+            evaluation_run(evaluation, 0, evaluation->count, row,
+                           MIN(evaluation->block_rows, sample.rows - row));
         if (place == SIZE_MAX)
             continue;
         const double target = problem->raw.sample.targets[first + row];
@@ -33,12 +34,14 @@ lineal_score score_outputs(const Search *search, const Tools *tools, const View 
 bool is_regular(const Search *search, const Tools *tools, const View *view, const NodeId *outputs,
                 double loss) {
     const uint32_t width = MAX(search->table->classes, 1);
-    const bool is_law = !search->table->classes && loss < law_share * problem_of(search)->variance &&
+    const bool is_law = !search->table->classes &&
+                        loss < law_share * problem_of(search)->variance &&
                         expression_size(&tools->fitter->expression, outputs, 1) <= LARGEST_LAW;
     const Domain domain = tools_domain(tools, view, outputs, width);
     return domain_is_regular(&domain) ||
            ((is_law || fits_guesses_only(search)) &&
-            domain_holds_near_rows(&domain, view->sample.values, MIN(view->sample.rows, MOST_WALK_ROWS),
+            domain_holds_near_rows(&domain, view->sample.values,
+                                   MIN(view->sample.rows, MOST_WALK_ROWS),
                                    domain.values + tools->fitter->expression.capacity));
 }
 
@@ -66,24 +69,26 @@ static bool fit_outputs(const Search *search, const Tools *tools, Sample *sample
     if (candidate)
         candidate->parameters = freedom;
     for (size_t output = 0; output < MAX(classes, 1); output++)
-        outputs[output] =
-            linear_formula(&tools->fitter->expression, model, tools->weights + output * (model.count + 1));
+        outputs[output] = linear_formula(&tools->fitter->expression, model,
+                                         tools->weights + output * (model.count + 1));
     return true;
 }
 
 /* What its description has to state: see choice.c. */
-static void count_parts(const Search *search, const Tools *tools, LinearModel model, uint32_t searched,
-                        const NodeId *outputs, Candidate *candidate) {
+static void count_parts(const Search *search, const Tools *tools, LinearModel model,
+                        uint32_t searched, const NodeId *outputs, Candidate *candidate) {
     const Problem *problem = problem_of(search);
     Fitter *fitter = tools->fitter;
     const Domain domain = tools_domain(tools, &problem->centred, model.terms, searched);
     candidate->operations = domain_waves(&domain);
     if (search->table->classes) {
         candidate->operations +=
-            searched ? expression_size(&fitter->expression, model.terms, searched) + 2 * searched : 0;
+            searched ? expression_size(&fitter->expression, model.terms, searched) + 2 * searched
+                     : 0;
     } else if (candidate->member.candidate.origin == LINEAL_SEARCHED) {
         const Domain written = tools_domain(tools, &problem->raw, outputs, 1);
-        candidate->operations = domain_waves(&written) + expression_size(&fitter->expression, outputs, 1);
+        candidate->operations =
+            domain_waves(&written) + expression_size(&fitter->expression, outputs, 1);
         fitter_free_constants(fitter, &problem->raw.sample, *outputs);
         candidate->parameters = fitter->count;
     }
@@ -106,19 +111,23 @@ lineal_status candidate_complete(const Search *search, const Tools *tools, Candi
     if (first < rows && !fit_outputs(search, tools, &sample, model, NULL, outputs))
         return LINEAL_NO_MEMORY;
     if (first < rows)
-        facts->validation = score_outputs(search, tools, &problem->centred, outputs, first, rows, loss);
+        facts->validation =
+            score_outputs(search, tools, &problem->centred, outputs, first, rows, loss);
     sample = problem->centred.sample;
     if (!fit_outputs(search, tools, &sample, model, candidate, outputs))
         return LINEAL_NO_MEMORY;
     tidy_outputs(search, tools, &sample, !model.ridge, outputs);
     if (facts->origin != LINEAL_SEARCHED)
-        facts->search_loss = score_outputs(search, tools, &problem->raw, outputs, 0, first, loss).loss;
+        facts->search_loss =
+            score_outputs(search, tools, &problem->raw, outputs, 0, first, loss).loss;
     facts->train = score_outputs(search, tools, &problem->raw, outputs, 0, rows, loss);
     facts->regular = !facts->train.not_finite && !expression->full &&
-                     is_regular(search, tools, &problem->raw, outputs, (1 - facts->train.score) * problem->variance);
+                     is_regular(search, tools, &problem->raw, outputs,
+                                (1 - facts->train.score) * problem->variance);
     const uint32_t width = MAX(search->table->classes, 1);
     facts->size = expression_size(expression, outputs, width);
     count_parts(search, tools, model, searched, outputs, candidate);
-    return equation_extract(&candidate->member.equation, expression, outputs, width) ? LINEAL_OK
-                                                                                    : LINEAL_NO_MEMORY;
+    return equation_extract(&candidate->member.equation, expression, outputs, width)
+               ? LINEAL_OK
+               : LINEAL_NO_MEMORY;
 }

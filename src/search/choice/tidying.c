@@ -18,7 +18,8 @@ typedef struct {
 } Tidying;
 
 /* The formula as it was, if it has more parts than algebra takes. */
-static NodeId try_algebra(Expression *expression, NodeId (*algebra)(Expression *, NodeId), NodeId root) {
+static NodeId try_algebra(Expression *expression, NodeId (*algebra)(Expression *, NodeId),
+                          NodeId root) {
     const uint32_t mark = expression->count;
     const NodeId result = algebra(expression, root);
     if (!expression->full)
@@ -44,9 +45,12 @@ static NodeId polish(const Tidying *tidying, NodeId root) {
     const Sample few = sample_part(&tidying->sample, 0, MOST_TIDIED_ROWS, NULL);
     const uint32_t mark = expression->count;
     double first, last;
-    NodeId polished = refit(tidying, fitter_relax(fitter, &few, root, (Freedom){FREE_CONSTANTS}), false, &first);
-    polished = expression_arrange(expression, expression_simplify(expression, polished), tidying->view->first_row);
-    polished = refit(tidying, fitter_free_constants(fitter, &tidying->sample, polished), true, &last);
+    NodeId polished =
+        refit(tidying, fitter_relax(fitter, &few, root, (Freedom){FREE_CONSTANTS}), false, &first);
+    polished = expression_arrange(expression, expression_simplify(expression, polished),
+                                  tidying->view->first_row);
+    polished =
+        refit(tidying, fitter_free_constants(fitter, &tidying->sample, polished), true, &last);
     polished = expression_collect(expression, polished);
     if (!expression->full && first < INFINITY &&
         last <= 2 * first + exact_error * exact_error * problem_of(tidying->search)->variance &&
@@ -60,8 +64,9 @@ static NodeId polish(const Tidying *tidying, NodeId root) {
 static NodeId round_constant(Expression *expression, Node node, const void *digits) {
     Fraction fraction;
     if (node.op == NODE_CONSTANT)
-        node.value = number_as_fraction(node.value, &fraction) ? fraction_value(fraction)
-                                                               : number_round(node.value, *(const int *)digits);
+        node.value = number_as_fraction(node.value, &fraction)
+                         ? fraction_value(fraction)
+                         : number_round(node.value, *(const int *)digits);
     return expression_make(expression, node);
 }
 
@@ -78,8 +83,9 @@ static double allowed_loss(const Tidying *tidying, double loss) {
     const Search *search = tidying->search;
     const double floor = loss_for_user(search, search->loss_floor),
                  rows = (double)MIN(tidying->sample.rows, MOST_TIDIED_ROWS);
-    return search->table->classes ? loss + rounding_rows * fmax(loss, floor) / rows
-                                  : loss * (loss < floor ? 2 : 1 + rounding_rows / rows) + 1e-8 * floor;
+    return search->table->classes
+               ? loss + rounding_rows * fmax(loss, floor) / rows
+               : loss * (loss < floor ? 2 : 1 + rounding_rows / rows) + 1e-8 * floor;
 }
 
 /* Returns the digits. */
@@ -110,22 +116,27 @@ static int shorten(const Tidying *tidying, bool refits, NodeId *root) {
     return round_constants(tidying, root);
 }
 
-static NodeId less_offset(Expression *expression, Node node, const void *table) {
+/* An offset joins a constant that is added beside it. */
+static NodeId less_offset(Expression *expression, Node node, const void *context) {
+    const lineal_table *table = context;
+    const Node *first = &expression->nodes[node_arity(node.op) ? *node.operands : 0];
+    if (operator_has(node.op, OPERATOR_ADDITIVE) && is_constant(expression, node.operands[1]) &&
+        operator_has(first->op, OPERATOR_ADDITIVE) && is_constant(expression, first->operands[1])) {
+        const double sum = double_operate(node.op, double_operate(first->op, 0, expression->nodes[first->operands[1]].value),
+                                          expression->nodes[node.operands[1]].value);
+        return expression_apply(expression, LINEAL_ADD, *first->operands, expression_constant(expression, number_round(sum, DBL_DIG)));
+    }
     const NodeId id = expression_make(expression, node);
     return node.op == NODE_FEATURE
-               ? expression_apply(expression, LINEAL_SUB, id,
-                                  expression_constant(expression, ((const lineal_table *)table)->info[node.index].offset))
+               ? expression_apply(expression, LINEAL_SUB, id, expression_constant(expression, table->info[node.index].offset))
                : id;
 }
 
 static void undo_offsets(const Tidying *tidying, NodeId *outputs) {
     const lineal_table *table = tidying->search->table;
     Expression *expression = &tidying->tools->fitter->expression;
-    const NodeId offset = expression_constant(expression, table->info[table->features].offset);
-    if (offset) {
-        *outputs = try_algebra(expression, expression_collect, expression_apply(expression, LINEAL_ADD, *outputs, offset));
-        expression_rewrite(expression, outputs, 1, round_constant, &(int){DBL_DIG});
-    }
+    *outputs = expression_apply(expression, LINEAL_ADD, *outputs,
+ expression_constant(expression, table->info[table->features].offset));
     expression_rewrite(expression, outputs, MAX(table->classes, 1), less_offset, table);
 }
 
@@ -134,9 +145,11 @@ void tidy_outputs(const Search *search, const Tools *tools, const Sample *sample
                   NodeId *outputs) {
     const Problem *problem = problem_of(search);
     Expression *expression = &tools->fitter->expression;
-    Tidying centred = {search, tools, &problem->centred, *sample}, raw = {search, tools, &problem->raw, problem->raw.sample};
+    Tidying centred = {search, tools, &problem->centred, *sample},
+            raw = {search, tools, &problem->raw, problem->raw.sample};
     NodeId fitted = *outputs;
-    const int digits = search->table->classes ? round_constants(&centred, outputs) : shorten(&centred, refits, outputs);
+    const int digits = search->table->classes ? round_constants(&centred, outputs)
+                                              : shorten(&centred, refits, outputs);
     const NodeId before = *outputs;
     undo_offsets(&centred, outputs);
     if (search->table->classes || !refits || *outputs == before)

@@ -30,8 +30,8 @@ static size_t length_of_target(const char *text, size_t length, const char *targ
 static NodeId fit_from_many_starts(const Search *search, NodeId formula) {
     const Problem *problem = problem_of(search);
     Fitter *fitter = problem->tools->fitter;
-    const Sample sample =
-        sample_part(&problem->centred.sample, 0, MIN(problem->first_validation, MOST_WALK_ROWS), NULL);
+    const Sample sample = sample_part(&problem->centred.sample, 0,
+                                      MIN(problem->first_validation, MOST_WALK_ROWS), NULL);
     const NodeId relaxed = fitter_relax(fitter, &sample, formula, (Freedom){FREE_CONSTANTS});
     Parameter written[MOST_PARAMETERS];
     memcpy(written, fitter->parameters, sizeof written);
@@ -58,29 +58,37 @@ static NodeId fit_from_many_starts(const Search *search, NodeId formula) {
 static NodeId with_offset(Expression *expression, Node node, const void *table) {
     const NodeId id = expression_make(expression, node);
     return node.op == NODE_FEATURE
-               ? expression_apply(expression, LINEAL_ADD, id,
-                                  expression_constant(expression, ((const lineal_table *)table)->info[node.index].offset))
+               ? expression_apply(
+                     expression, LINEAL_ADD, id,
+                     expression_constant(expression,
+                                         ((const lineal_table *)table)->info[node.index].offset))
                : id;
 }
 
-static lineal_status read_guess(const Search *search, const char *text, size_t length, lineal_error *error) {
+static lineal_status read_guess(const Search *search, const char *text, size_t length,
+                                lineal_error *error) {
     Problem *problem = search->state;
     const lineal_table *table = search->table;
-    const Vocabulary vocabulary = {(const char *const *)table->names, table->features, search->language.own};
+    const Vocabulary vocabulary = {(const char *const *)table->names, table->features,
+                                   search->language.own};
     const size_t skipped = length_of_target(text, length, table->names[table->features]);
     Expression *expression = tools_begin(problem->tools, &problem->centred);
     NodeId formula;
-    TRY(expression_parse(expression, text + skipped, length - skipped, &vocabulary, &formula, error));
+    TRY(expression_parse(expression, text + skipped, length - skipped, &vocabulary, &formula,
+                         error));
     expression_rewrite(expression, &formula, 1, with_offset, table);
     formula = expression_simplify(
-        expression, expression_apply(expression, LINEAL_SUB, formula,
-                                     expression_constant(expression, table->info[table->features].offset)));
+        expression,
+        expression_apply(expression, LINEAL_SUB, formula,
+                         expression_constant(expression, table->info[table->features].offset)));
     if (!table->classes)
         formula = fit_from_many_starts(search, formula);
-    lineal_instruction *code = region_take(&problem->region, ANY_NODE, search->language.longest, sizeof *code);
+    lineal_instruction *code =
+        region_take(&problem->region, ANY_NODE, search->language.longest, sizeof *code);
     if (!code)
         return OUT_OF_MEMORY(error);
-    problem->guesses[problem->guess_count] = (Program){code, terms_write(search, expression, formula, false, code)};
+    problem->guesses[problem->guess_count] =
+        (Program){code, terms_write(search, expression, formula, false, code)};
     if (!problem->guesses[problem->guess_count++].length)
         return FAIL(error, LINEAL_BAD_SETTING,
                     "it passes --max-size or --length, or one of its terms has over %d operations, "

@@ -13,8 +13,7 @@ double walk_budget(const Search *search, const Mating *mating) {
     const double width = fmax(1, search->language.features / law_features);
     const Front *front = mating->front;
     const bool follows_law =
-        unexplained_share(search, front_member(front, front->count - 1)->loss) * width <
-        law_share;
+        unexplained_share(search, front_member(front, front->count - 1)->loss) * width < law_share;
     if (follows_law && generation % WALK_PERIOD == 1)
         return effort * walk_work;
     /* Otherwise only in generations 1, 4, 16 and so on, and briefly at first. */
@@ -47,7 +46,8 @@ static void choose_features(const Search *search, Walk *walk, NodeId parent) {
 }
 
 /* A small member of the front, with its readout. */
-static NodeId draw_parent(const Search *search, const Tools *tools, const Sample *sample, Mating *mating) {
+static NodeId draw_parent(const Search *search, const Tools *tools, const Sample *sample,
+                          Mating *mating) {
     Expression *expression = &tools->fitter->expression;
     uint32_t small = 1;
     while (small < mating->front->count && front_member(mating->front, small)->size <= LARGEST_LAW)
@@ -55,7 +55,8 @@ static NodeId draw_parent(const Search *search, const Tools *tools, const Sample
     const FrontEntry *entry = front_member(mating->front, random_below(&mating->random, small));
     NodeId terms[MOST_TERMS];
     const LinearModel model = {
-        terms, terms_read(search, expression, (Program){entry->code, entry->length}, terms, NULL, NULL)};
+        terms,
+        terms_read(search, expression, (Program){entry->code, entry->length}, terms, NULL, NULL)};
     linear_fit(tools->fitter, sample, model, tools->weights);
     return expression_simplify(expression, linear_formula(expression, model, tools->weights));
 }
@@ -77,10 +78,13 @@ static NodeId best_of_archive(const Search *search, const Walk *walk, const Samp
     double least = 1 + 2 * least_formula_gain;
     for (uint32_t level = 0; level < FORMULA_LEVELS; level++) {
         NodeId formula = walk->losses[level] < INFINITY ? walk_result(walk, level) : 0;
-        const double bar = bar_for(search, front, expression_size(walk->expression, &formula, 1) + 1);
-        if (!formula || !(formula = fitter_relax(walk->fitter, sample, formula, (Freedom){FREE_CONSTANTS})))
+        const double bar =
+            bar_for(search, front, expression_size(walk->expression, &formula, 1) + 1);
+        if (!formula ||
+            !(formula = fitter_relax(walk->fitter, sample, formula, (Freedom){FREE_CONSTANTS})))
             continue;
-        const double loss = fitter_fit(walk->fitter, (Stopping){6, 1e-3, 0, least * bar * variance}),
+        const double loss =
+                         fitter_fit(walk->fitter, (Stopping){6, 1e-3, 0, least * bar * variance}),
                      ratio = (loss / variance + exact_error * exact_error) / bar;
         if (ratio < least) {
             best = expression_simplify(walk->expression, fitter_settle(walk->fitter, formula));
@@ -112,14 +116,18 @@ uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *matin
     const Problem *problem = problem_of(search);
     Tools *tools = &problem->tools[worker->index];
     Expression *expression = tools_begin(tools, &problem->centred);
-    const Sample sample =
-        sample_part(&problem->centred.sample, 0, MIN(problem->first_validation, MOST_WALK_ROWS), NULL);
-    Walk walk = {tools->fitter, expression, &tools->archive, &mating->random, search->language.allowed, search->engine};
+    const Sample sample = sample_part(&problem->centred.sample, 0,
+                                      MIN(problem->first_validation, MOST_WALK_ROWS), NULL);
+    Walk walk = {
+        tools->fitter, expression, &tools->archive, &mating->random, search->language.allowed,
+        search->engine};
     const NodeId parent = draw_parent(search, tools, &sample, mating);
     choose_features(search, &walk, parent);
     walk_formulas(&walk, &sample, chance(&mating->random, WALK_FROM_FRONT_ODDS) ? parent : 0, work);
     mating->estimate = INFINITY;
-    NodeId best = engine_must_stop(search->engine) ? 0 : best_of_archive(search, &walk, &sample, mating->front);
+    NodeId best = engine_must_stop(search->engine)
+                      ? 0
+                      : best_of_archive(search, &walk, &sample, mating->front);
     double loss = INFINITY;
     expression_import(tools_begin(tools, &problem->centred), walk.archive, &best, 1);
     if (!best || !(best = finish(search, tools->fitter, &sample, best, &loss)))
@@ -130,7 +138,8 @@ uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *matin
     if (length && (terms_are_regular(&search->language, (Program){child, length}) ||
                    (loss < law_share * problem->variance &&
                     (domain_is_plainly_regular(&domain) ||
-                     domain_holds_near_rows(&domain, sample.values, sample.rows, domain.values + expression->capacity)))))
+                     domain_holds_near_rows(&domain, sample.values, sample.rows,
+                                            domain.values + expression->capacity)))))
         mating->estimate = 0;
     return length;
 }

@@ -9,7 +9,8 @@ double draw_between(Random *random, double least, double most) {
 
 bool draw_place(const Walk *walk, NodeId formula, PlaceKind kind, Place *place) {
     const uint32_t count = expression_place(walk->expression, formula, kind, UINT32_MAX, place);
-    return expression_place(walk->expression, formula, kind, random_below(walk->random, count), place);
+    return expression_place(walk->expression, formula, kind, random_below(walk->random, count),
+                            place);
 }
 
 typedef struct {
@@ -43,8 +44,9 @@ static NodeId times_product(const Walk *walk, NodeId id) {
     static const double exponents[] = {1, 1, 1, 1, -1, -1, 2, -2};
     do {
         const double exponent = exponents[random_below(walk->random, COUNT_OF(exponents))];
-        id = expression_apply(walk->expression, exponent > 0 ? LINEAL_MUL : LINEAL_DIV, id,
-                              expression_power(walk->expression, draw_feature(walk), fabs(exponent)));
+        id = expression_apply(
+            walk->expression, exponent > 0 ? LINEAL_MUL : LINEAL_DIV, id,
+            expression_power(walk->expression, draw_feature(walk), fabs(exponent)));
     } while (chance(walk->random, FURTHER_FEATURE_ODDS));
     return id;
 }
@@ -59,9 +61,13 @@ static NodeId draw_difference(const Walk *walk) {
     const NodeId first = draw_feature(walk);
     NodeId second = draw_feature(walk);
     if (second == first)
-        second = expression_constant(expression, walk->sample.values[expression->nodes[first].index]
-                                                                    [walk->sample.first + random_below(walk->random, walk->sample.rows)]);
-    return expression_apply(expression, chance(walk->random, SUM_FOR_DIFFERENCE_ODDS) ? LINEAL_ADD : LINEAL_SUB,
+        second = expression_constant(
+            expression,
+            walk->sample
+                .values[expression->nodes[first].index]
+                       [walk->sample.first + random_below(walk->random, walk->sample.rows)]);
+    return expression_apply(expression,
+                            chance(walk->random, SUM_FOR_DIFFERENCE_ODDS) ? LINEAL_ADD : LINEAL_SUB,
                             first, second);
 }
 
@@ -107,10 +113,12 @@ static NodeId scaled_angle(const Walk *walk, NodeId angle, Summary summary) {
         chance(walk->random, PLAIN_ANGLE_ODDS))
         return expression_times(expression, scale, angle);
     angle = expression_times(
-        expression, draw_between(walk->random, least_angle_spread, most_angle_spread) / summary.spread, angle);
-    return expression_apply(
-        expression, LINEAL_ADD, angle,
-        expression_constant(expression, chance(walk->random, PHASE_ODDS) ? M_PI * random_unit(walk->random) : 0));
+        expression,
+        draw_between(walk->random, least_angle_spread, most_angle_spread) / summary.spread, angle);
+    return expression_apply(expression, LINEAL_ADD, angle,
+                            expression_constant(expression, chance(walk->random, PHASE_ODDS)
+                                                                ? M_PI * random_unit(walk->random)
+                                                                : 0));
 }
 
 NodeId scaled_call(const Walk *walk, unsigned op, NodeId argument) {
@@ -122,10 +130,12 @@ NodeId scaled_call(const Walk *walk, unsigned op, NodeId argument) {
         argument = scaled_angle(walk, argument, summary);
     else if (op == LINEAL_EXP)
         argument = expression_times(
-            expression, either_sign(walk, draw_between(walk->random, 0.1, 4)) / summary.spread, argument);
+            expression, either_sign(walk, draw_between(walk->random, 0.1, 4)) / summary.spread,
+            argument);
     else if (op == LINEAL_LOG && chance(walk->random, 50))
-        argument = expression_apply(expression, LINEAL_ADD, argument,
-                                    expression_constant(expression, draw_between(walk->random, 0.3, 3) * summary.size));
+        argument = expression_apply(
+            expression, LINEAL_ADD, argument,
+            expression_constant(expression, draw_between(walk->random, 0.3, 3) * summary.size));
     else if (op != LINEAL_LOG)
         argument = expression_times(expression,
                                     operator_has(op, OPERATOR_BENDS)

@@ -25,7 +25,9 @@ static NodeId match_coefficient(Walk *walk, NodeId term, const double *wanted) {
         own += fabs(a);
         other += fabs(b);
     }
-    return isnormal(other / own) ? expression_times(walk->expression, copysign(other / own, along), term) : 0;
+    return isnormal(other / own)
+               ? expression_times(walk->expression, copysign(other / own, along), term)
+               : 0;
 }
 
 /* By least squares on logarithms, in which rows near 0 count for little. */
@@ -39,8 +41,8 @@ NodeId match_term(Walk *walk, NodeId term, const double *wanted) {
     for (size_t row = 0; row < sample.rows; row++)
         roots[row] = MIN(fabs(wanted[row]) * sample.roots[row] / mean, 1);
     sample.targets = wanted;
-    const NodeId ratio = expression_apply(expression, LINEAL_DIV,
-                                          expression_leaf(expression, NODE_FEATURE, FEATURE_TARGET), term);
+    const NodeId ratio = expression_apply(
+        expression, LINEAL_DIV, expression_leaf(expression, NODE_FEATURE, FEATURE_TARGET), term);
     fitter_values(walk->fitter, &sample, expression_apply(expression, LINEAL_LOG, ratio, 0), logs);
     sample.targets = logs;
     sample.roots = roots;
@@ -65,7 +67,8 @@ static NodeId replace_term(Walk *walk, const Place *place, NodeId term, uint32_t
     fitter_values(walk->fitter, &walk->sample, place->node, wanted);
     for (size_t row = 0; place->sign != 0 && row < walk->sample.rows; row++)
         wanted[row] += place->sign * walk->residuals[row];
-    term = (chance(walk->random, matching_odds) ? match_term : match_coefficient)(walk, term, wanted);
+    term =
+        (chance(walk->random, matching_odds) ? match_term : match_coefficient)(walk, term, wanted);
     return term ? place_fill(walk->expression, place, term) : 0;
 }
 
@@ -85,8 +88,11 @@ static NodeId add_term(Walk *walk, NodeId formula) {
     expression_terms(expression, place.node, &sum);
     const uint32_t sibling = random_below(walk->random, 2 * sum.count + (sum.constant != 0));
     piece = sibling < sum.count ? multiply(walk, piece, sum.parts[sibling].node) : piece;
-    piece = scaled_to(walk, piece, either_sign(walk, new_term_share * typical_size(walk, place.node)));
-    return piece ? place_fill(expression, &place, expression_apply(expression, LINEAL_ADD, place.node, piece)) : 0;
+    piece =
+        scaled_to(walk, piece, either_sign(walk, new_term_share * typical_size(walk, place.node)));
+    return piece ? place_fill(expression, &place,
+                              expression_apply(expression, LINEAL_ADD, place.node, piece))
+                 : 0;
 }
 
 /* One term, or several of a sum. */
@@ -100,7 +106,9 @@ static Place place_to_multiply(const Walk *walk, NodeId formula) {
 static NodeId one_plus(const Walk *walk, NodeId piece, double exponent) {
     Expression *expression = walk->expression;
     return expression_power(
-        expression, expression_apply(expression, LINEAL_ADD, piece, expression_constant(expression, 1)), exponent);
+        expression,
+        expression_apply(expression, LINEAL_ADD, piece, expression_constant(expression, 1)),
+        exponent);
 }
 
 static NodeId add_bracket(Walk *walk, NodeId formula) {
@@ -109,14 +117,16 @@ static NodeId add_bracket(Walk *walk, NodeId formula) {
     const NodeId piece = scaled_to(walk, draw_piece(walk, formula), size);
     const Place place = place_to_multiply(walk, formula);
     const NodeId bracket = one_plus(walk, piece, draw_exponent(walk));
-    return piece ? replace_term(walk, &place, multiply(walk, place.node, bracket), MATCHED_ODDS) : 0;
+    return piece ? replace_term(walk, &place, multiply(walk, place.node, bracket), MATCHED_ODDS)
+                 : 0;
 }
 
 /* A function of the argument, or its square, its reciprocal, or a power of 1 more or less. */
 static NodeId shape_of(const Walk *walk, NodeId argument, bool scaled) {
     Expression *expression = walk->expression;
     const unsigned op = draw_function(walk);
-    const NodeId call = scaled ? expression_apply(expression, op, argument, 0) : scaled_call(walk, op, argument);
+    const NodeId call =
+        scaled ? expression_apply(expression, op, argument, 0) : scaled_call(walk, op, argument);
     if (chance(walk->random, BARE_FUNCTION_ODDS))
         return call;
     const double sign = either_sign(walk, 1);
@@ -137,13 +147,15 @@ static NodeId add_function(Walk *walk, NodeId formula) {
 
 /* Takes a factor out of one of the terms, and gives the rest of that term. It is a bracket or a
  * function, or with `features` also one of those that the fit cannot raise to a power. */
-static Part take_factor(const Walk *walk, NodeId formula, bool features, Place *place, NodeId *rest) {
+static Part take_factor(const Walk *walk, NodeId formula, bool features, Place *place,
+                        NodeId *rest) {
     Expression *expression = walk->expression;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         Parts product;
         draw_place(walk, formula, PLACE_TERM, place);
         expression_factors(expression, place->node, &product);
-        for (uint32_t i = 0, first = random_below(walk->random, product.count); i < product.count; i++) {
+        for (uint32_t i = 0, first = random_below(walk->random, product.count); i < product.count;
+             i++) {
             const Part factor = product.parts[(first + i) % product.count];
             if (expression->nodes[factor.node].op == NODE_FEATURE &&
                 (!features || expression_keeps_sign(expression, factor.node)))
@@ -156,8 +168,8 @@ static Part take_factor(const Walk *walk, NodeId formula, bool features, Place *
     return (Part){0};
 }
 
-/* A wrong function of the right argument fits well enough to reveal that argument. A bracket reveals
- * the ratio of its terms. */
+/* A wrong function of the right argument fits well enough to reveal that argument. A bracket
+ * reveals the ratio of its terms. */
 static NodeId change_function(Walk *walk, NodeId formula) {
     Expression *expression = walk->expression;
     Place place;
@@ -169,7 +181,8 @@ static NodeId change_function(Walk *walk, NodeId formula) {
         argument = *node.operands;
     } else if (chance(walk->random, 80)) {
         argument = expression_apply(expression, LINEAL_DIV, node.operands[0], node.operands[1]);
-        argument = expression_power(expression, argument, either_sign(walk, chance(walk->random, 70) ? 1 : 0.5));
+        argument = expression_power(expression, argument,
+                                    either_sign(walk, chance(walk->random, 70) ? 1 : 0.5));
     }
     const bool scaled = chance(walk->random, 30);
     const NodeId factor = chance(walk->random, 10)   ? argument
@@ -183,9 +196,11 @@ static NodeId wrap_sum(Walk *walk, NodeId formula) {
     Place place;
     draw_place(walk, formula, PLACE_SUM, &place);
     const unsigned op = draw_function(walk);
-    const NodeId wrapped = chance(walk->random, 30)   ? expression_power(walk->expression, place.node, draw_exponent(walk))
-                           : chance(walk->random, 50) ? expression_apply(walk->expression, op, place.node, 0)
-                                                      : scaled_call(walk, op, place.node);
+    const NodeId wrapped = chance(walk->random, 30)
+                               ? expression_power(walk->expression, place.node, draw_exponent(walk))
+                           : chance(walk->random, 50)
+                               ? expression_apply(walk->expression, op, place.node, 0)
+                               : scaled_call(walk, op, place.node);
     return replace_term(walk, &place, wrapped, 0);
 }
 
@@ -193,10 +208,11 @@ static NodeId change_exponent(Walk *walk, NodeId formula) {
     Place place;
     NodeId rest = 0;
     const Part factor = take_factor(walk, formula, true, &place, &rest);
-    const double exponent = walk->expression->nodes[factor.node].op == NODE_FEATURE || chance(walk->random, 30)
-                                ? factor.number + either_sign(walk, 1)
-                            : chance(walk->random, 50) ? draw_exponent(walk)
-                                                       : factor.number * 1.01;
+    const double exponent =
+        walk->expression->nodes[factor.node].op == NODE_FEATURE || chance(walk->random, 30)
+            ? factor.number + either_sign(walk, 1)
+        : chance(walk->random, 50) ? draw_exponent(walk)
+                                   : factor.number * 1.01;
     const NodeId power = expression_power(walk->expression, factor.node, exponent);
     return factor.node ? replace_term(walk, &place, multiply(walk, rest, power), MATCHED_ODDS) : 0;
 }
@@ -208,7 +224,8 @@ static NodeId round_exponents(Walk *walk, NodeId formula) {
     const bool all = chance(walk->random, 50);
     NodeId result = formula;
     Place place;
-    for (uint32_t index = expression_place(expression, formula, PLACE_TERM, 0, &place); result && index--;) {
+    for (uint32_t index = expression_place(expression, formula, PLACE_TERM, 0, &place);
+         result && index--;) {
         Parts product;
         bool rounds = false;
         expression_place(expression, result, PLACE_TERM, index, &place);
@@ -244,14 +261,16 @@ NodeId expand_term(Expression *expression, NodeId term) {
     expression_factors(expression, term, &product);
     for (uint32_t i = 0; i < product.count; i++) {
         const Part factor = product.parts[i];
-        if (!operator_has(expression->nodes[factor.node].op, OPERATOR_ADDITIVE) || factor.number != 1)
+        if (!operator_has(expression->nodes[factor.node].op, OPERATOR_ADDITIVE) ||
+            factor.number != 1)
             continue;
         parts_remove(&product, i);
         const NodeId rest = parts_write_product(expression, &product);
         expression_terms(expression, factor.node, &sum);
         for (Part *part = sum.parts; part < sum.parts + sum.count; part++)
             part->node = expression_apply(expression, LINEAL_MUL, rest, part->node);
-        const NodeId last = sum.constant != 0 ? expression_times(expression, sum.constant, rest) : 0;
+        const NodeId last =
+            sum.constant != 0 ? expression_times(expression, sum.constant, rest) : 0;
         sum.constant = 0;
         return expression_apply(expression, LINEAL_ADD, parts_write_sum(expression, &sum, 1), last);
     }

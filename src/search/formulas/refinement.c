@@ -25,10 +25,12 @@ uint32_t terms_by_refinement(const Search *search, const Worker *worker, Mating 
     const Tools *tools = &problem->tools[worker->index];
     Fitter *fitter = tools->fitter;
     Expression *expression = tools_begin(tools, &problem->centred);
-    const Program program = {memcpy(child, mating->parent.code, mating->parent.length * sizeof *child),
-                             mating->parent.length};
+    const Program program = {
+        memcpy(child, mating->parent.code, mating->parent.length * sizeof *child),
+        mating->parent.length};
     Refined refined = {0};
-    for (uint32_t i = 0, first = random_below(&mating->random, program.length); i < 2 * program.length; i++) {
+    for (uint32_t i = 0, first = random_below(&mating->random, program.length);
+         i < 2 * program.length; i++) {
         lineal_instruction *at = &child[(first + i / 2) % program.length];
         if (at->kinds[i % 2] == LINEAL_CONSTANT && (int)i % 2 < operator_table[at->op].operands &&
             refined.count < MOST_REFINED)
@@ -37,8 +39,8 @@ uint32_t terms_by_refinement(const Search *search, const Worker *worker, Mating 
     mating->estimate = INFINITY;
     if (!refined.count)
         return 0;
-    const Sample sample =
-        sample_part(&problem->centred.sample, 0, MIN(problem->first_validation, MOST_WALK_ROWS), NULL);
+    const Sample sample = sample_part(&problem->centred.sample, 0,
+                                      MIN(problem->first_validation, MOST_WALK_ROWS), NULL);
     NodeId terms[MOST_TERMS];
     const uint32_t count = terms_read(search, expression, program, terms, NULL, NULL);
     linear_fit(fitter, &sample, (LinearModel){terms, count}, tools->weights);
@@ -49,9 +51,10 @@ uint32_t terms_by_refinement(const Search *search, const Worker *worker, Mating 
     NodeId root = fitter_parameter(fitter, tools->weights[count], false);
     for (uint32_t i = 0; i < count; i++)
         if (tools->weights[i] != 0)
-            root = expression_apply(expression, LINEAL_ADD, root,
-                                    expression_apply(expression, LINEAL_MUL,
-                                                     fitter_parameter(fitter, tools->weights[i], false), terms[i]));
+            root = expression_apply(
+                expression, LINEAL_ADD, root,
+                expression_apply(expression, LINEAL_MUL,
+                                 fitter_parameter(fitter, tools->weights[i], false), terms[i]));
     if (!fitter_bind(fitter, &sample, root))
         return 0;
     fitter_fit(fitter, (Stopping){1});

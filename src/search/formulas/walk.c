@@ -6,14 +6,15 @@
 #include "search/formulas/proposals.h"
 
 /* What a step costs at least, in the fitter's work, so that a walk of failures ends too. */
-static const double least_step_work = 1e4;
+static const double least_step_work = 2e4;
 
 /* Errors count in proportion to the target down to a size that differs from walk to walk, since
  * noise may or may not shrink with the target. */
 static void choose_rows(Walk *walk, const Sample *all) {
-    const size_t rows = MIN(all->rows, (size_t)WALK_ROWS >> random_below(walk->random, 2));
+    const size_t most = WALK_ROWS >> random_below(walk->random, 2), rows = MIN(all->rows, most);
     const Sample part = sample_part(
-        all, DOUBLE_GRAIN * (size_t)random_below(walk->random, (all->rows - rows) / DOUBLE_GRAIN + 1),
+        all,
+        DOUBLE_GRAIN * (size_t)random_below(walk->random, (all->rows - rows) / DOUBLE_GRAIN + 1),
         rows, NULL);
     double small = 0, squares = 0;
     for (size_t row = 0; row < rows; row++)
@@ -21,7 +22,8 @@ static void choose_rows(Walk *walk, const Sample *all) {
     small = small * draw_between(walk->random, least_small_target, most_small_target) + 1e-100;
     walk->rows = 0;
     for (size_t row = 0; row < rows; row++) {
-        const double root = walk->roots[row] = part.roots[row] * small / (fabs(part.targets[row]) + small);
+        const double root = walk->roots[row] =
+            part.roots[row] * small / (fabs(part.targets[row]) + small);
         walk->rows += root > 0;
         squares += root * root * part.targets[row] * part.targets[row];
     }
@@ -103,11 +105,13 @@ static void fit_and_offer(Walk *walk, NodeId formula, int kind) {
     const double bar = bar_at(walk, level_of(walk, formula));
     const NodeId relaxed =
         bar > 0 ? relax(walk, formula, (Freedom){kind, walk->positives, walk->positive_count}) : 0;
-    double loss = relaxed ? fitter_fit(fitter, (Stopping){FORMULA_ITERATIONS, least_formula_gain, walk->floor, bar})
+    double loss = relaxed ? fitter_fit(fitter, (Stopping){FORMULA_ITERATIONS, least_formula_gain,
+                                                          walk->floor, bar})
                           : INFINITY;
     if (!(fair_loss(walk, fitter->count, loss) < bar))
         return;
-    loss = fitter_snap(fitter, loss, (Snapping){snapping_rows / (walk->rows - fitter->count), walk->floor});
+    loss = fitter_snap(fitter, loss,
+                       (Snapping){snapping_rows / (walk->rows - fitter->count), walk->floor});
     formula = expression_simplify(expression, fitter_settle(fitter, relaxed));
     if (!fitter_relax(fitter, &walk->sample, formula, (Freedom){FREE_CONSTANTS}))
         return;
@@ -131,7 +135,8 @@ static uint32_t draw_parent(const Walk *walk) {
         if (walk->losses[level] < INFINITY)
             levels[count++] = level;
     const uint32_t a = random_below(walk->random, count), b = random_below(walk->random, count);
-    return count ? levels[chance(walk->random, SIMPLER_PARENT_ODDS) ? MIN(a, b) : a] : FORMULA_LEVELS;
+    return count ? levels[chance(walk->random, SIMPLER_PARENT_ODDS) ? MIN(a, b) : a]
+                 : FORMULA_LEVELS;
 }
 
 static NodeId take_out(const Walk *walk, uint32_t level) {
@@ -151,16 +156,18 @@ static void step_from(Walk *walk, uint32_t level) {
     double least = INFINITY;
     for (uint32_t draw = 0; draw < proposal->draws; draw++) {
         const NodeId child = proposal->change(walk, parent);
-        const double promise = !child                                           ? INFINITY
-                               : proposal->draws == 1                           ? 0
-                               : relax(walk, child, (Freedom){FREE_EXPONENTS}) ? fitter_promise(walk->fitter)
-                                                                                : INFINITY;
+        const double promise = !child                 ? INFINITY
+                               : proposal->draws == 1 ? 0
+                               : relax(walk, child, (Freedom){FREE_EXPONENTS})
+                                   ? fitter_promise(walk->fitter)
+                                   : INFINITY;
         best = promise < least ? child : best;
         least = fmin(least, promise);
     }
     if (best)
         fit_and_offer(walk, best,
-                      proposal->holds_exponents || chance(walk->random, HELD_EXPONENT_ODDS) ? FREE_CONSTANTS
+                      proposal->holds_exponents || chance(walk->random, HELD_EXPONENT_ODDS)
+                          ? FREE_CONSTANTS
                       : chance(walk->random, ABSENT_FEATURE_ODDS) ? FREE_ABSENT_FEATURES
                                                                   : FREE_EXPONENTS);
 }
@@ -192,13 +199,15 @@ void walk_formulas(Walk *walk, const Sample *sample, NodeId start, double work) 
     for (uint32_t level = 0; level < FORMULA_LEVELS; level++)
         walk->losses[level] = INFINITY;
     begin(walk, start);
-    for (uint32_t level; walk->fitter->work < work && (level = draw_parent(walk)) < FORMULA_LEVELS &&
-                         !engine_must_stop(walk->engine);
+    for (uint32_t level;
+         walk->fitter->work < work && (level = draw_parent(walk)) < FORMULA_LEVELS &&
+         !engine_must_stop(walk->engine);
          walk->fitter->work += least_step_work)
         step_from(walk, level);
 }
 
 NodeId walk_result(const Walk *walk, uint32_t level) {
     const NodeId root = expression_power(walk->expression, take_out(walk, level), 1 / walk->power);
-    return expression_simplify(walk->expression, expression_times(walk->expression, walk->sign, root));
+    return expression_simplify(walk->expression,
+                               expression_times(walk->expression, walk->sign, root));
 }

@@ -8,13 +8,15 @@ static const double most_work = 2e9;
 /* What scoring a row costs, in operations. */
 enum { ROW_OVERHEAD = 100 };
 
-/* Gives the model its equation with one node in place of another, if that is shorter and no worse. */
+/* Gives the model its equation with one node in place of another, if that is shorter and no worse.
+ */
 static lineal_status try_replacing(lineal_model *model, const lineal_table *table, NodeId old,
                                    NodeId new, double *loss, lineal_error *error) {
     Equation work, shorter = {0};
     lineal_model trial = *model;
     lineal_score score = {.loss = INFINITY};
-    bool made = equation_copy(&work, &model->equation, 4 * (size_t)model->equation.expression.count);
+    bool made =
+        equation_copy(&work, &model->equation, 4 * (size_t)model->equation.expression.count);
     if (made) {
         NodeId *output = &work.outputs[work.width - 1];
         work.expression.boolean = true;
@@ -22,8 +24,8 @@ static lineal_status try_replacing(lineal_model *model, const lineal_table *tabl
         made = equation_extract(&shorter, &work.expression, work.outputs, work.width);
     }
     trial.equation = shorter;
-    lineal_status status =
-        made ? lineal_model_predict(&trial, table, NULL, NULL, &score, error) : OUT_OF_MEMORY(error);
+    lineal_status status = made ? lineal_model_predict(&trial, table, NULL, NULL, &score, error)
+                                : OUT_OF_MEMORY(error);
     if (!status && score.loss <= *loss &&
         expression_size(&work.expression, work.outputs, work.width) < model->size) {
         *loss = score.loss;
@@ -45,8 +47,8 @@ lineal_status boolean_prune(lineal_model *model, const lineal_table *table, line
             const NodeId id = turn / 2;
             if (id >= expression->count || (int)turn % 2 >= node_arity(expression->nodes[id].op))
                 continue;
-            TRY(try_replacing(model, table, id, expression->nodes[id].operands[turn % 2], &best.loss,
-                              error));
+            TRY(try_replacing(model, table, id, expression->nodes[id].operands[turn % 2],
+                              &best.loss, error));
             work += (double)(model->size + ROW_OVERHEAD) * (double)(table->rows + ROW_OVERHEAD);
         }
     }

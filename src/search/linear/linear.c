@@ -94,7 +94,8 @@ static lineal_status sketch(const Search *search, const FrontEntry *entry, linea
         *read.outputs = width > 1 ? 0 : *read.outputs;
     }
     made = made && equation_extract(&equation, &read.expression, read.outputs, width);
-    const lineal_status status = made ? model_set_equation(*model, &equation, error) : OUT_OF_MEMORY(error);
+    const lineal_status status =
+        made ? model_set_equation(*model, &equation, error) : OUT_OF_MEMORY(error);
     equation_clear(&equation);
     equation_clear(&read);
     return KEEP_OR_DESTROY(status, model, lineal_model_destroy);

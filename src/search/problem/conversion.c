@@ -8,15 +8,16 @@
  * squares of its values would pass float32. */
 static const double most_dropped_weight = 1e6;
 
-uint32_t term_write(const Language *language, Expression *expression, NodeId root, uint32_t term,
+uint32_t term_write(const Language *language, Expression *expression, NodeList order, uint32_t term,
                     lineal_instruction *code) {
-    const Compilation compilation = {code,
-                                     LONGEST_TERM,
-                                     term,
-                                     language->outputs,
-                                     MIN(language->registers, language->outputs + MOST_WORKING_REGISTERS),
-                                     !(language->allowed >> LINEAL_SQUARE & 1)};
-    return expression_compile(expression, &root, 1, &compilation, false);
+    const Compilation compilation = {
+        code,
+        LONGEST_TERM,
+        term,
+        language->outputs,
+        MIN(language->registers, language->outputs + MOST_WORKING_REGISTERS),
+        !(language->allowed >> LINEAL_SQUARE & 1)};
+    return expression_compile(expression, order, order.end - 1, 1, &compilation);
 }
 
 /* Introns make up the least length. */
@@ -44,7 +45,8 @@ bool terms_are_regular(const Language *language, Program program) {
     Terms terms;
     terms_split(&terms, language->outputs, program);
     bool regular = true;
-    for (const uint32_t *term = terms.present; regular && term < terms.present + terms.count; term++) {
+    for (const uint32_t *term = terms.present; regular && term < terms.present + terms.count;
+         term++) {
         Expression expression = expression_open(memory, CAPACITY, false);
         NodeId registers[LINEAL_MAX_REGISTERS] = {0};
         expression_read(&expression, terms.blocks[*term], registers, NULL, NULL);
@@ -57,7 +59,9 @@ bool terms_are_regular(const Language *language, Program program) {
 
 static NodeId scale(Expression *expression, Node node, const void *scales) {
     const NodeId id = expression_make(expression, node);
-    return node.op == NODE_FEATURE ? expression_times(expression, ((const double *)scales)[node.index], id) : id;
+    return node.op == NODE_FEATURE
+               ? expression_times(expression, ((const double *)scales)[node.index], id)
+               : id;
 }
 
 static NodeId unscale(Expression *expression, Node node, const void *scales) {
@@ -81,7 +85,8 @@ uint32_t terms_read(const Search *search, Expression *expression, Program progra
 }
 
 /* Leaves only what a readout cannot supply, in as many terms as it has. */
-static void split_formula(const Search *search, Expression *expression, NodeId formula, Parts *sum) {
+static void split_formula(const Search *search, Expression *expression, NodeId formula,
+                          Parts *sum) {
     const Problem *problem = problem_of(search);
     expression_rewrite(expression, &formula, 1, unscale, problem->scales);
     expression_terms(expression, expression_simplify(expression, formula), sum);
@@ -90,13 +95,15 @@ static void split_formula(const Search *search, Expression *expression, NodeId f
     expression_terms(expression, expression_arrange(expression, formula, problem->scaled_row), sum);
     for (; sum->count > search->language.outputs; sum->count--) {
         Part *last = &sum->parts[sum->count - 2];
-        last->node = expression_apply(expression, LINEAL_ADD, last->node,
-                                      expression_times(expression, last[1].number / last->number, last[1].node));
+        last->node = expression_apply(
+            expression, LINEAL_ADD, last->node,
+            expression_times(expression, last[1].number / last->number, last[1].node));
     }
     for (Part *term = sum->parts; term < sum->parts + sum->count; term++) {
         const double weight = fabs(term->number);
         if (weight > most_dropped_weight || weight < 1 / most_dropped_weight / most_dropped_weight)
-            term->node = expression_collect(expression, expression_times(expression, weight, term->node));
+            term->node =
+                expression_collect(expression, expression_times(expression, weight, term->node));
     }
 }
 
@@ -108,7 +115,8 @@ uint32_t terms_write(const Search *search, Expression *expression, NodeId formul
     lineal_instruction code[MOST_TERMS][LONGEST_TERM];
     split_formula(search, expression, formula, &sum);
     for (uint32_t term = 0; term < sum.count; term++) {
-        const uint32_t length = term_write(language, expression, sum.parts[term].node, term, code[term]);
+        const uint32_t length =
+            term_write(language, expression, expression_order(expression, &sum.parts[term].node, 1), term, code[term]);
         if (!length || (terms.length += length) > language->longest)
             return 0;
         for (const lineal_instruction *at = code[term]; strict && at < code[term] + length; at++)
@@ -118,7 +126,9 @@ uint32_t terms_write(const Search *search, Expression *expression, NodeId formul
     }
     const uint32_t length = terms_join(language, &terms, program);
     return !expression->full &&
-                   is_small_enough(language, terms_size(language->outputs, (Program){program, length}), sum.count)
+                   is_small_enough(language,
+                                   terms_size(language->outputs, (Program){program, length}),
+                                   sum.count)
                ? length
                : 0;
 }

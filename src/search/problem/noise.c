@@ -34,7 +34,8 @@ double fit_under_loss(const Tools *tools, Sample *sample, LinearModel model, int
     Expression *expression = &tools->fitter->expression;
     const double *given = sample->roots;
     double freedom = linear_fit(tools->fitter, sample, model, tools->weights);
-    for (int round = 0; (loss == LOSS_ABSOLUTE || loss == LOSS_HUBER) && round < REWEIGHTINGS; round++) {
+    for (int round = 0; (loss == LOSS_ABSOLUTE || loss == LOSS_HUBER) && round < REWEIGHTINGS;
+         round++) {
         const uint32_t mark = expression->count;
         fitter_values(tools->fitter, sample, linear_formula(expression, model, tools->weights),
                       tools->values);
@@ -56,7 +57,8 @@ static LinearModel smooth_model(const Problem *problem, const Tools *tools, Node
         NodeId *shapes = terms + SHAPES * feature;
         shapes[0] = expression_times(expression, 1 / fmax(fmax(range.most, -range.least), 1e-100),
                                      expression_leaf(expression, NODE_FEATURE, feature));
-        shapes[1] = expression_apply(expression, range.least > 0 ? LINEAL_LOG : LINEAL_SQUARE, *shapes, 0);
+        shapes[1] =
+            expression_apply(expression, range.least > 0 ? LINEAL_LOG : LINEAL_SQUARE, *shapes, 0);
         shapes[2] = expression_apply(expression, LINEAL_MUL, shapes[1], shapes[range.least > 0]);
     }
     return (LinearModel){terms, SHAPES * features, true};
@@ -79,7 +81,8 @@ typedef struct {
     size_t rows;                    /* 0 unless the target spans decades */
 } LogFit;
 
-static void fit_logs(const Problem *problem, const Tools *tools, const lineal_table *table, LogFit *fit) {
+static void fit_logs(const Problem *problem, const Tools *tools, const lineal_table *table,
+                     LogFit *fit) {
     const ColumnInfo *target = &table->info[table->features];
     const double largest = fmax(target->most, -target->least),
                  smallest = target->least > 0 ? target->least : -target->most;
@@ -96,9 +99,10 @@ static void fit_logs(const Problem *problem, const Tools *tools, const lineal_ta
     sample.targets = fit->logs;
     NodeId terms[MOST_PARAMETERS];
     const LinearModel model = smooth_model(problem, tools, terms);
-    const double left = 1 - linear_fit(tools->fitter, &sample, model, tools->weights) / sample.total;
-    fitter_values(tools->fitter, &sample, linear_formula(&tools->fitter->expression, model, tools->weights),
-                  fit->errors);
+    const double left =
+        1 - linear_fit(tools->fitter, &sample, model, tools->weights) / sample.total;
+    fitter_values(tools->fitter, &sample,
+                  linear_formula(&tools->fitter->expression, model, tools->weights), fit->errors);
     for (size_t row = 0; row < sample.rows; row++)
         fit->errors[row] = (fit->errors[row] - fit->logs[row]) / left;
 }
@@ -116,8 +120,8 @@ bool has_proportional_noise(const Problem *problem, const Tools *tools, const li
         counts[small] += tools->roots[row];
     }
     const double most = most_proportional_noise * most_proportional_noise;
-    return counts[1] >= least_small_rows * (counts[0] + counts[1]) && squares[0] < most * counts[0] &&
-           squares[1] < most * counts[1];
+    return counts[1] >= least_small_rows * (counts[0] + counts[1]) &&
+           squares[0] < most * counts[0] && squares[1] < most * counts[1];
 }
 
 /* A sign test on the rows that only one of the two misses by half. Where noise has made a target
@@ -141,7 +145,7 @@ SmallTargets check_small_targets(const Problem *problem, const Tools *tools,
         disagreements += missed != smooth_missed;
     }
     const double gained = (double)small.missed - (double)smooth_misses;
-    small.avoidable = 10 * gained > (double)small.count && gained > 2 * sqrt((double)disagreements) &&
-                      4 * smooth_misses <= small.count;
+    small.avoidable = 10 * gained > (double)small.count &&
+                      gained > 2 * sqrt((double)disagreements) && 4 * smooth_misses <= small.count;
     return small;
 }

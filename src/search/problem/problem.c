@@ -89,7 +89,8 @@ static void describe_target(Problem *problem, const lineal_table *table) {
         sum += (double)table_weight(scaled, row) * values[row];
     }
     for (size_t row = 0; row < scaled->rows; row++)
-        squares += table_weight(scaled, row) * (values[row] - sum / total) * (values[row] - sum / total);
+        squares +=
+            table_weight(scaled, row) * (values[row] - sum / total) * (values[row] - sum / total);
     problem->variance = squares / total / scale / scale;
     scaled->info[scaled->features].spread = table->info[table->features].spread * scale;
 }
@@ -133,7 +134,8 @@ static lineal_status weigh_rows(Problem *problem, const lineal_table *table, boo
 /* A feature that keeps one sign is taken to go on doing so. */
 static void describe_feature(Problem *problem, const lineal_table *table, size_t feature) {
     const Interval range = problem->centred.ranges[feature];
-    const double scale = problem->scales[feature], least = range.least * scale, most = range.most * scale,
+    const double scale = problem->scales[feature], least = range.least * scale,
+                 most = range.most * scale,
                  margin = table->info[feature].category
                               ? 0
                               : (most - least) * (least_margin + margin_rows / (double)table->rows);
@@ -154,7 +156,8 @@ static size_t plan(size_t rows, const lineal_settings *settings, double *share) 
     return search + validation;
 }
 
-static bool choose_rows(Problem *problem, const lineal_table *table, const lineal_settings *settings) {
+static bool choose_rows(Problem *problem, const lineal_table *table,
+                        const lineal_settings *settings) {
     double share;
     const size_t count = plan(table->rows, settings, &share);
     KeyedRow *keyed = calloc(count, sizeof *keyed);
@@ -163,9 +166,11 @@ static bool choose_rows(Problem *problem, const lineal_table *table, const linea
                          .scaled_row = calloc(table->features, sizeof(double)),
                          .wide_ranges = calloc(table->features, sizeof(Interval))};
     const bool made = keyed && problem->scaled && problem->rows && problem->scales &&
-                      problem->scaled_row && problem->wide_ranges && table_reserve(problem->scaled, count);
+                      problem->scaled_row && problem->wide_ranges &&
+                      table_reserve(problem->scaled, count);
     if (made) {
-        draw_rows(keyed, count, table, random_branch((Random){(uint64_t)settings->seed}, UINT64_MAX - 1));
+        draw_rows(keyed, count, table,
+                  random_branch((Random){(uint64_t)settings->seed}, UINT64_MAX - 1));
         split_rows(problem, keyed, count, table, share);
         problem->search_rows = MIN(problem->search_rows, (size_t)settings->sample);
         problem->validation_rows = share > 0 ? count - problem->search_rows : 0;
@@ -176,12 +181,13 @@ static bool choose_rows(Problem *problem, const lineal_table *table, const linea
     return made;
 }
 
-lineal_status problem_prepare(Problem *problem, const lineal_table *table, lineal_settings *settings,
-                              lineal_error *error) {
+lineal_status problem_prepare(Problem *problem, const lineal_table *table,
+                              lineal_settings *settings, lineal_error *error) {
     if (!choose_rows(problem, table, settings))
         return OUT_OF_MEMORY(error);
     problem_open_views(problem, table);
-    const Tools tools = tools_open(problem, &(lineal_settings){.backend = BACKEND_VECTOR, .isa = widest_isa()}, ANY_NODE);
+    const Tools tools = tools_open(
+        problem, &(lineal_settings){.backend = BACKEND_VECTOR, .isa = widest_isa()}, ANY_NODE);
     if (problem->region.failed)
         return OUT_OF_MEMORY(error);
     if (settings->loss == AUTO)

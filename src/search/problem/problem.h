@@ -23,8 +23,8 @@ typedef struct {
 /* One worker's means. */
 typedef struct {
     Fitter *fitter;
-    Expression archive; /* of a walk */
-    Interval *intervals; /* by feature, and twice by node */
+    Expression archive;     /* of a walk */
+    Interval *intervals;    /* by feature, and twice by node */
     double *roots, *values; /* by row of a View */
     double *weights;        /* of a linear model, for each output */
 } Tools;
@@ -33,8 +33,8 @@ typedef struct {
     lineal_table *scaled; /* the search's rows, then the validation rows; it has no names */
     size_t *rows;         /* where each is in the user's table */
     size_t search_rows, validation_rows;
-    double *scales;        /* by column: a scaled value is (value - offset) * scale, a power of ten */
-    double *scaled_row;    /* the first */
+    double *scales;     /* by column: a scaled value is (value - offset) * scale, a power of ten */
+    double *scaled_row; /* the first */
     Interval *wide_ranges; /* by feature, scaled: with a margin for rows that are yet to come */
     double variance;       /* of the target, by its weights and in the user's units */
     /* For the relative loss, rows also weigh 1 over the target's square. The weighted squared error
@@ -59,8 +59,8 @@ static inline const Problem *problem_of(const Search *search) {
 
 /* Settles the loss, if that is AUTO. Call problem_clear after a failure too. Which rows go where
  * does not depend on their order, unless the table is larger than the sample. */
-lineal_status problem_prepare(Problem *problem, const lineal_table *table, lineal_settings *settings,
-                              lineal_error *error);
+lineal_status problem_prepare(Problem *problem, const lineal_table *table,
+                              lineal_settings *settings, lineal_error *error);
 void problem_clear(Problem *problem);
 
 /* What a loss of the engine's leaves of the target's variance. */
@@ -104,17 +104,17 @@ SmallTargets check_small_targets(const Problem *problem, const Tools *tools,
  * with its last roots. */
 double fit_under_loss(const Tools *tools, Sample *sample, LinearModel model, int64_t loss);
 
-/* Lowers the weights of outliers as Huber's loss would under a smooth fit, so that the search's least
- * squares is not led by them. */
+/* Lowers the weights of outliers as Huber's loss would under a smooth fit, so that the search's
+ * least squares is not led by them. */
 void discount_outliers(const Problem *problem, const Tools *tools);
 
 /* ---- conversion.c ---- */
 
 enum { MOST_WORKING_REGISTERS = 4 };
 
-/* Writes the block for term number `term`. Returns its length, or 0 if it would be longer than
+/* Writes the block for term number `term`, from the order of its root. Returns its length, or 0 if it would be longer than
  * LONGEST_TERM or need more registers. */
-uint32_t term_write(const Language *language, Expression *expression, NodeId root, uint32_t term,
+uint32_t term_write(const Language *language, Expression *expression, NodeList order, uint32_t term,
                     lineal_instruction *code);
 
 /* Writes the program that has these terms, and returns its length. */

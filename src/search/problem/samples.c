@@ -14,7 +14,8 @@ static void *take(Problem *problem, size_t count, size_t size) {
     return region_take(&problem->region, ANY_NODE, count, size);
 }
 
-static View view_open(Problem *problem, size_t features, const double *const *columns, size_t rows) {
+static View view_open(Problem *problem, size_t features, const double *const *columns,
+                      size_t rows) {
     return (View){{columns, 0, rows},
                   take(problem, features, sizeof(bool)),
                   take(problem, features, sizeof(Interval)),
@@ -66,7 +67,7 @@ void problem_open_views(Problem *problem, const lineal_table *table) {
     problem->raw = view_open(problem, features, raw, rows);
     problem->centred = view_open(problem, features, centred, rows);
     for (size_t i = 0; i < rows; i++)
-        problem->places[i] = i < searched                                 ? i
+        problem->places[i] = i < searched ? i
                              : i >= first && i - first < problem->validation_rows
                                  ? problem->search_rows + i - first
                                  : SIZE_MAX;
@@ -93,9 +94,11 @@ void problem_open_views(Problem *problem, const lineal_table *table) {
 
 void problem_weigh_views(Problem *problem, bool balanced) {
     const Sample *sample = &problem->raw.sample;
-    double *roots = (double *)sample->roots, members[LINEAL_MAX_REGISTERS] = {0}, total = 0, count = 0;
+    double *roots = (double *)sample->roots, members[LINEAL_MAX_REGISTERS] = {0}, total = 0,
+           count = 0;
     for (size_t i = 0; i < sample->rows; i++) {
-        roots[i] = problem->places[i] == SIZE_MAX ? 0 : table_weight(problem->scaled, problem->places[i]);
+        roots[i] =
+            problem->places[i] == SIZE_MAX ? 0 : table_weight(problem->scaled, problem->places[i]);
         members[balanced ? (size_t)sample->targets[i] : 0] += roots[i];
         count += problem->places[i] != SIZE_MAX;
     }
@@ -111,12 +114,13 @@ Tools tools_open(Problem *problem, const lineal_settings *resolved, int node) {
     const size_t outputs = MAX(problem->scaled->classes, 1), rows = problem->raw.sample.rows,
                  capacity = FORMULA_NODES + 16 * outputs * MOST_PARAMETERS;
     void *archive = region_take(region, node, 1, EXPRESSION_BYTES(ARCHIVE_NODES));
-    return (Tools){fitter_open(resolved, &resolved->own, capacity, region, node),
-                   archive ? expression_open(archive, ARCHIVE_NODES, true) : (Expression){0},
-                   region_take(region, node, problem->scaled->features + 2 * capacity, sizeof(Interval)),
-                   region_take(region, node, rows, sizeof(double)),
-                   region_take(region, node, rows, sizeof(double)),
-                   region_take(region, node, outputs * MOST_PARAMETERS, sizeof(double))};
+    return (Tools){
+        fitter_open(resolved, &resolved->own, capacity, region, node),
+        archive ? expression_open(archive, ARCHIVE_NODES, true) : (Expression){0},
+        region_take(region, node, problem->scaled->features + 2 * capacity, sizeof(Interval)),
+        region_take(region, node, rows, sizeof(double)),
+        region_take(region, node, rows, sizeof(double)),
+        region_take(region, node, outputs * MOST_PARAMETERS, sizeof(double))};
 }
 
 Expression *tools_begin(const Tools *tools, const View *view) {
@@ -129,7 +133,8 @@ Expression *tools_begin(const Tools *tools, const View *view) {
 Domain tools_domain(const Tools *tools, const View *view, const NodeId *roots, uint32_t count) {
     Expression *expression = &tools->fitter->expression;
     const Domain domain = {expression->nodes, expression_order(expression, roots, count),
-                           tools->intervals + 2 * (size_t)expression->capacity, tools->intervals, 1e300};
+                           tools->intervals + 2 * (size_t)expression->capacity, tools->intervals,
+                           1e300};
     EACH_NODE (id, domain.order)
         if (domain.nodes[id].op == NODE_FEATURE)
             domain.features[domain.nodes[id].index] = view->ranges[domain.nodes[id].index];
@@ -139,7 +144,8 @@ Domain tools_domain(const Tools *tools, const View *view, const NodeId *roots, u
 /* The errors of an exact fit are those of rounding, which a few large rows can dominate. */
 Snapping snapping_for(const Problem *problem, double loss, size_t rows) {
     const double floor = exact_error * exact_error * problem->variance,
-                 unnoticed = fmax(negligible_share * problem->variance / loss, rounding_rows / (double)rows);
+                 unnoticed = fmax(negligible_share * problem->variance / loss,
+                                  rounding_rows / (double)rows);
     return (Snapping){loss < floor ? 1 : fmin(fmin(snapping_rows / (double)rows, unnoticed), 1),
                       floor * 1e-8};
 }

@@ -60,9 +60,8 @@ static lineal_status open_state(const Search *search, uint32_t islands, Region *
     const Backend *interpreter =
         backend_for(settings, backend_table[settings->backend].interpreter);
     for (uint32_t index = 0; !region->failed && index < pool_size(pool); index++)
-        state->probes[index] =
-            probe_open(interpreter, language->longest, language->registers, region,
-                       pool_worker(pool, index)->node);
+        state->probes[index] = probe_open(interpreter, language->longest, language->registers,
+                                          region, pool_worker(pool, index)->node);
     return region->failed ? OUT_OF_MEMORY(error) : LINEAL_OK;
 }
 

@@ -27,10 +27,13 @@ static NodeId pair(Grower *grower, unsigned op, NodeId a, NodeId b) {
 static float value_on_row(const Grower *grower, NodeId id, size_t row) {
     const Node *node = &grower->expression.nodes[id];
     if (!node_arity(node->op))
-        return node->op == NODE_CONSTANT ? (float)node->value : grower->language->table->columns[node->index][row];
+        return node->op == NODE_CONSTANT ? (float)node->value
+                                         : grower->language->table->columns[node->index][row];
     const float a = value_on_row(grower, node->operands[0], row),
-                value = scalar_operate(grower->language->own, node->op, a, value_on_row(grower, node->operands[1], row));
-    return is_condition(node->op) ? value_on_row(grower, node->operands[value != 0 ? 2 : 3], row) : value;
+                value = scalar_operate(grower->language->own, node->op, a,
+                                       value_on_row(grower, node->operands[1], row));
+    return is_condition(node->op) ? value_on_row(grower, node->operands[value != 0 ? 2 : 3], row)
+                                  : value;
 }
 
 static float sample(const Grower *grower, NodeId id) {
@@ -49,7 +52,7 @@ static NodeId shifted(Grower *grower, NodeId id) {
               ? 2 * signed_unit(grower) * (by - sample(grower, id))
               : 0;
     return allows(grower, LINEAL_SUB) ? pair(grower, LINEAL_SUB, id, constant(grower, by))
-                                       : pair(grower, LINEAL_ADD, id, constant(grower, -by));
+                                      : pair(grower, LINEAL_ADD, id, constant(grower, -by));
 }
 
 /* So that it varies by a few units, which is where functions such as sin and tanh bend. */
@@ -63,17 +66,18 @@ static NodeId scaled(Grower *grower, NodeId id) {
 
 static NodeId argument_for(Grower *grower, unsigned op, NodeId id) {
     id = chance(grower->random, SHIFT_ODDS) ? shifted(grower, id) : id;
-    return operator_has(op, OPERATOR_BENDS) && chance(grower->random, SCALE_ODDS) ? scaled(grower, id)
-                                                                           : id;
+    return operator_has(op, OPERATOR_BENDS) && chance(grower->random, SCALE_ODDS)
+               ? scaled(grower, id)
+               : id;
 }
 
 static NodeId partner_for(Grower *grower, unsigned op, NodeId base) {
     const bool additive = operator_has(op, OPERATOR_ADDITIVE),
                compares = operator_has(op, OPERATOR_COMPARES);
     if (chance(grower->random, compares           ? THRESHOLD_ODDS
-                        : op == LINEAL_POW ? EXPONENT_ODDS
-                        : additive         ? ADDEND_ODDS
-                                           : FACTOR_ODDS))
+                               : op == LINEAL_POW ? EXPONENT_ODDS
+                               : additive         ? ADDEND_ODDS
+                                                  : FACTOR_ODDS))
         return constant(grower,
                         additive || compares ? sample(grower, base) : 3 * signed_unit(grower));
     NodeId partner =
@@ -112,8 +116,8 @@ NodeId grow_expression(Grower *grower) {
     if (grower->depth == MOST_NESTED_EXPRESSIONS)
         return root;
     grower->depth++;
-    for (uint32_t odds = FIRST_OPERATION_ODDS; odds > LEAST_OPERATION_ODDS && chance(grower->random, odds);
-         odds /= 2)
+    for (uint32_t odds = FIRST_OPERATION_ODDS;
+         odds > LEAST_OPERATION_ODDS && chance(grower->random, odds); odds /= 2)
         root = grow_operation(grower, root);
     grower->depth--;
     return root;
@@ -150,5 +154,6 @@ NodeId grow_change(Grower *grower, NodeId id) {
         return another(grower, node);
     if (draw < CHANGE_ODDS + HOIST_ODDS && arity)
         return node.operands[random_below(grower->random, arity)];
-    return draw < CHANGE_ODDS + HOIST_ODDS + WRAP_ODDS ? grow_operation(grower, id) : grow_expression(grower);
+    return draw < CHANGE_ODDS + HOIST_ODDS + WRAP_ODDS ? grow_operation(grower, id)
+                                                       : grow_expression(grower);
 }

@@ -49,8 +49,8 @@ static void consider(Screen *screen, Program block, double (*losses)[SCREEN_WIDT
     const uint32_t grown = screen->size + terms_size(language->outputs, block);
     for (uint32_t term = 0; term < language->outputs; term++) {
         const uint32_t size = grown - screen->sizes[term];
-        const double bar =
-            screen->mating->front ? screen->bars[MIN(band_of(size), SIZE_BANDS - 1)] : screen->fitness;
+        const double bar = screen->mating->front ? screen->bars[MIN(band_of(size), SIZE_BANDS - 1)]
+                                                 : screen->fitness;
         const double fitness =
             (MAX(losses[term][lane], 0) + search->loss_floor) * size_penalty(search, size);
         if (!(fitness < screen->rating * bar))
@@ -114,8 +114,8 @@ static void screen_candidates(Screen *screen, const Worker *worker, const Readou
     }
 }
 
-uint32_t terms_by_screening(const Search *search, const Worker *worker, Mating *mating, uint32_t rounds,
-                        lineal_instruction *child) {
+uint32_t terms_by_screening(const Search *search, const Worker *worker, Mating *mating,
+                            uint32_t rounds, lineal_instruction *child) {
     const uint32_t width = search->language.outputs;
     const Readout *readout =
         engine_readout(search->engine, worker, mating->parent, mating->parent_number);

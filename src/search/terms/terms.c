@@ -63,7 +63,8 @@ static lineal_status open_tools(const Search *search, lineal_error *error) {
     Problem *problem = search->state;
     Pool *pool = engine_pool(search->engine);
     problem->region.topology = pool_topology(pool);
-    problem->tools = region_take(&problem->region, ANY_NODE, pool_size(pool), sizeof *problem->tools);
+    problem->tools =
+        region_take(&problem->region, ANY_NODE, pool_size(pool), sizeof *problem->tools);
     for (uint32_t index = 0; !problem->region.failed && index < pool_size(pool); index++)
         problem->tools[index] =
             tools_open(problem, engine_settings(search->engine), pool_worker(pool, index)->node);
@@ -94,8 +95,8 @@ static lineal_status set_up(Search *search, lineal_settings resolved, lineal_err
     TRY(problem ? problem_prepare(problem, table, &resolved, error) : OUT_OF_MEMORY(error));
     lineal_table searched = *problem->scaled;
     const double rows = (double)(searched.rows = problem->search_rows);
-    TRY(engine_create(&searched, &resolved, resolved.readout, (FitPolicy){class_ridge, fragility_cost},
-                      &search->engine, error));
+    TRY(engine_create(&searched, &resolved, resolved.readout,
+                      (FitPolicy){class_ridge, fragility_cost}, &search->engine, error));
     const lineal_settings *settings = engine_settings(search->engine);
     search->language = language_of_terms(settings, problem);
     search->target_scale = problem->scales[table->features];
@@ -110,12 +111,14 @@ static lineal_status set_up(Search *search, lineal_settings resolved, lineal_err
     search->penalty_rate = settings->parsimony * fmax(worth / rows, least_penalty) *
                            (table->classes ? penalty_for_classes : 1);
     const double error_floor = exact_error * sqrt(problem->variance) * search->target_scale;
-    search->loss_floor = table->classes ? class_floor_rows / rows
-                                        : error_floor * (settings->loss == LOSS_ABSOLUTE ? 1 : error_floor) + 1e-30;
+    search->loss_floor =
+        table->classes ? class_floor_rows / rows
+                       : error_floor * (settings->loss == LOSS_ABSOLUTE ? 1 : error_floor) + 1e-30;
     return open_tools(search, error);
 }
 
-static lineal_status open_search(Search *search, const lineal_settings *resolved, lineal_error *error) {
+static lineal_status open_search(Search *search, const lineal_settings *resolved,
+                                 lineal_error *error) {
     const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
     const lineal_status status = set_up(search, *resolved, error);
     float_mode_swap(mode);

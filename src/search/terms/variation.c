@@ -9,15 +9,19 @@
 enum { CAPACITY = 320 };
 
 /* Writes a term, unless it is irregular or has an operator that is never drawn. */
-static uint32_t write_if_sound(Grower *grower, NodeId root, uint32_t term, lineal_instruction *code) {
+static uint32_t write_if_sound(Grower *grower, NodeId root, uint32_t term,
+                               lineal_instruction *code) {
     const Language *language = grower->language;
     Expression *expression = &grower->expression;
     Interval values[CAPACITY];
-    const Domain domain = {expression->nodes, expression_order(expression, &root, 1), language->ranges, values, FLT_MAX};
+    const Domain domain = {expression->nodes, expression_order(expression, &root, 1),
+                           language->ranges, values, FLT_MAX};
     EACH_NODE (id, domain.order)
-        if (domain.nodes[id].op < BUILT_IN_OPERATORS && language->undrawn >> domain.nodes[id].op & 1)
+        if (domain.nodes[id].op < BUILT_IN_OPERATORS &&
+            language->undrawn >> domain.nodes[id].op & 1)
             return 0;
-    return domain_is_plainly_regular(&domain) ? term_write(language, expression, root, term, code) : 0;
+    return domain_is_plainly_regular(&domain) ? term_write(language, expression, domain.order, term, code)
+                                              : 0;
 }
 
 /* Some programs are linear in a stretch of the features. */
@@ -31,7 +35,8 @@ uint32_t terms_randomly(const Language *language, Random *random, lineal_instruc
     Terms terms = {0};
     for (uint32_t term = 0, size = 0; term < count; term++) {
         Grower grower = {language, random, expression_open(memory, CAPACITY, false)};
-        const NodeId root = linear ? expression_leaf(&grower.expression, NODE_FEATURE, (first + term) % language->features)
+        const NodeId root = linear ? expression_leaf(&grower.expression, NODE_FEATURE,
+                                                     (first + term) % language->features)
                                    : grow_expression(&grower);
         const Program block = {code[term], write_if_sound(&grower, root, term, code[term])};
         const uint32_t grown = size + terms_size(language->outputs, block);
@@ -52,7 +57,9 @@ static NodeId read_term(Grower *grower, const Terms *terms, NodeId *part) {
     NodeId registers[LINEAL_MAX_REGISTERS];
     memset(registers, 0, grower->language->registers * sizeof *registers);
     expression_read(&grower->expression, terms->blocks[term], registers, NULL, NULL);
-    *part = grower->expression.count > first ? random_between(grower->random, first, grower->expression.count - 1) : 0;
+    *part = grower->expression.count > first
+                ? random_between(grower->random, first, grower->expression.count - 1)
+                : 0;
     return registers[term];
 }
 
@@ -90,7 +97,8 @@ uint32_t term_by_variation(const Language *language, Random *random, const Terms
     uint32_t length = 0;
     for (int attempt = 0; !length && attempt < ATTEMPTS; attempt++) {
         Grower grower = {language, random, expression_open(memory, CAPACITY, false)};
-        const NodeId root = mate && mate->count && parent->count ? cross(&grower, parent, mate) : mutate(&grower, parent);
+        const NodeId root = mate && mate->count && parent->count ? cross(&grower, parent, mate)
+                                                                 : mutate(&grower, parent);
         length = write_if_sound(&grower, root, 0, code);
     }
     return length;
