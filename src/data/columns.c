@@ -2,6 +2,7 @@
 #include "data/columns.h"
 
 #include "base/error.h"
+#include <float.h>
 #include <lineal/program.h>
 #include <string.h>
 
@@ -40,6 +41,18 @@ static void fill(float *values, Columns *shape, const lineal_table *table, const
         weigh(next, table, rows, shape->rows, NULL);
         shape->weights = next;
     }
+}
+
+static const FloatRange *bound_features(const Columns *columns, Region *region) {
+    FloatRange *bounds = region_take(region, ANY_NODE, columns->features, sizeof *bounds);
+    for (size_t feature = 0; bounds && feature < columns->features; feature++) {
+        const float *values = columns->values + feature * columns->stride;
+        FloatRange found = {FLT_MAX, -FLT_MAX};
+        for (size_t row = 0; row < columns->rows; row++)
+            found = (FloatRange){MIN(values[row], found.least), MAX(values[row], found.most)};
+        bounds[feature] = found;
+    }
+    return bounds;
 }
 
 static void pack(float *values, Columns *shape, const lineal_table *table, const size_t *rows) {
@@ -98,6 +111,8 @@ lineal_status columns_copy(const lineal_table *table, const size_t *rows, size_t
             return OUT_OF_MEMORY(error);
         by_worker[index] = shape;
         (packed ? pack : fill)(values, &by_worker[index], table, rows);
+        if (!packed)
+            by_worker[index].bounds = index ? by_worker->bounds : bound_features(by_worker, region);
     }
-    return LINEAL_OK;
+    return region->failed ? OUT_OF_MEMORY(error) : LINEAL_OK;
 }

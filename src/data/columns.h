@@ -8,6 +8,10 @@
 /* Tiles are multiples of this many rows: four of the widest vectors. */
 enum { ROW_GRAIN = 64 };
 
+typedef struct {
+    float least, most;
+} FloatRange;
+
 /* Column c starts at values + c * stride, so a tile of any size is one run of memory. The target
  * follows the features. Padding rows have features 0 and the target NO_CLASS. */
 typedef struct {
@@ -20,6 +24,7 @@ typedef struct {
     /* If not 0, the table has this many rows of truth values. Each row here is then the bits of
      * CASES_IN_ROW of them, the first in the lowest. */
     size_t cases;
+    const FloatRange *bounds; /* NULL, or for each feature what no row of it passes */
 } Columns;
 
 enum { CASES_IN_ROW = 32 };
