@@ -22,7 +22,7 @@ endforeach
 
 # Only these files are compiled for more than the baseline, and the library picks one at run time.
 if host_machine.cpu_family() == 'x86_64'
-  instruction_sets = {'sse2': [], 'avx2': ['-mavx2'], 'avx512': ['-mavx512f']}
+  instruction_sets = {'sse2': [], 'avx2': ['-mavx2', '-mfma'], 'avx512': ['-mavx512f']}
 else
   instruction_sets = {'neon': []}
 endif

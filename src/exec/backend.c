@@ -28,7 +28,7 @@ int64_t widest_isa(void) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f"))
         return ISA_AVX512;
-    if (__builtin_cpu_supports("avx2"))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return ISA_AVX2;
 #endif
     return ISA_BASELINE;

@@ -3,15 +3,15 @@
 
 #include "exec/backend.h"
 
-/* X(constant, result from the bits x and y). These take the place of the logical operators. */
+/* X(constant, kernel). These take the place of the logical operators. */
 #define BIT_OPERATORS(X)                                                                           \
-    X(OP_BIT_AND, x &y)                                                                            \
-    X(OP_BIT_OR, x | y)                                                                            \
-    X(OP_BIT_XOR, x ^ y)                                                                           \
-    X(OP_BIT_NAND, ~(x & y))                                                                       \
-    X(OP_BIT_NOR, ~(x | y))
+    X(OP_BIT_AND, bit_and)                                                                         \
+    X(OP_BIT_OR, bit_or)                                                                           \
+    X(OP_BIT_XOR, bit_xor)                                                                         \
+    X(OP_BIT_NAND, bit_nand)                                                                       \
+    X(OP_BIT_NOR, bit_nor)
 
-#define BIT_CONSTANT(constant, result) constant,
+#define BIT_CONSTANT(constant, kernel) constant,
 enum { BEFORE_BIT_OPERATORS = OP_EXPECT_TRUE, BIT_OPERATORS(BIT_CONSTANT) AFTER_BIT_OPERATORS };
 
 /* Any other code stays as it is. `not` becomes an `xor`, whose second operand must be made true. */

@@ -18,7 +18,7 @@ const Doubles *doubles_for(const lineal_settings *resolved) {
 }
 
 double double_operate(unsigned op, double a, double b) {
-    return doubles_baseline.operate(op, a, b);
+    return doubles_for(NULL)->operate(op, a, b);
 }
 
 void double_call_own(const Extensions *own, unsigned op, double *to, const double *a, size_t a_step,

@@ -8,6 +8,11 @@
 
 #include "exec/results.h"
 
+#define VALUE_VECTORS 1
+#include "operators/values.h"
+
+#include "operators/functions.h"
+
 /* NOLINTNEXTLINE(bugprone-sizeof-expression): the scalar Vector is one float */
 enum { WIDTH = sizeof(Vector) / sizeof(float), PARTS = ROW_GRAIN / WIDTH };
 
@@ -239,7 +244,7 @@ static void judge(float *to, Block scores, const float *biases, const float *tar
         }
         column = scores.values;
         for (uint32_t k = 0; k < scores.count; k++, column += scores.stride)
-            sum += AT(column, at) = MATH(exp, u10, AT(column, at) - best);
+            sum += AT(column, at) = exponential((Value){{AT(column, at) - best}}).at[0];
         const Vector inverse_sum = splat(1) / sum;
         column = scores.values;
         for (uint32_t k = 0; k < scores.count; k++, column += scores.stride)
@@ -247,7 +252,7 @@ static void judge(float *to, Block scores, const float *biases, const float *tar
                 weighed(AT(column, at) * inverse_sum -
                             pick(equal(AT(targets, at), splat((float)k)), splat(1), splat(0)),
                         AT(roots, at));
-        Vector surprise = MATH(log, u35, sum) + (best - own);
+        Vector surprise = protected_logarithm((Value){{sum}}).at[0] + (best - own);
         surprise = pick(less(splat(MOST_LOG_LOSS), surprise), splat(MOST_LOG_LOSS), surprise);
         Vector wrong = pick(equal(winner, AT(targets, at)), splat(0), splat(mix.error));
         AT(to, at) = weighed(splat(mix.log) * surprise + wrong, AT(roots, at));

@@ -1,7 +1,7 @@
 /* Native code against the scalar reference. LINEAL_PROGRAMS=1000000 makes the sample a long run. */
 #include "support.h"
 
-#include "exec/jit/operations.h"
+#include "exec/jit/stencil.h"
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,11 +29,11 @@ static void assert_agreement(const lineal_table *table, const lineal_programs *p
     }
 }
 
-/* A function ends a fragment, so only programs without any keep enough values to spill. */
-static void remove_functions(lineal_programs *programs, Random *random) {
+/* Without stencils, AVX2 interleaves fewer vectors and keeps more values. */
+static void remove_stencils(lineal_programs *programs, Random *random) {
     for (size_t i = 0; i < programs->offsets[programs->count]; i++) {
         uint8_t *op = &programs->instructions[i].op;
-        while (!machine_code[*op])
+        while (!step_code()->recipes[*op].is_chain)
             *op = random_below(random, BUILT_IN_OPERATORS);
     }
 }
@@ -51,7 +51,7 @@ TEST(random_programs_agree) {
         lineal_table *table = awkward_table(ROWS, FEATURES, classes, round % 5 ? 1000 : 8, &random);
         lineal_programs *programs = random_programs(POPULATION, 120, registers, FEATURES, &random);
         if (round % 2)
-            remove_functions(programs, &random);
+            remove_stencils(programs, &random);
         char text[80];
         snprintf(text, sizeof text, "%s %s", settings[round % COUNT_OF(settings)],
                  !classes && round % 8 < 4 ? "loss absolute" : "");

@@ -40,7 +40,7 @@ FOLDERS = {
     "pool": "cgroup.h hardware.h phases.h pool.h region.h slice.h",
     "settings": "notices.h settings.h table.h",
     "program": "instruction.h liveness.h tree.h",
-    "operators": "kernels.h table.h",
+    "operators": "functions.h kernels.h shortcuts.h table.h values.h",
     "base": "clock.h common.h destination.h error.h float_mode.h hash.h input.h number.h phrase.h "
     "median.h random.h replace.h stored.h text.h",
 }

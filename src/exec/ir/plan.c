@@ -1,6 +1,7 @@
 /* Lowering programs to steps. A register is only a name for the place of its current value. */
 #include "exec/ir/plan.h"
 
+#include "exec/ir/bounds.h"
 #include "exec/ir/share.h"
 #include "program/instruction.h"
 
@@ -23,6 +24,7 @@ typedef struct {
     Names *names;
     Step *steps;
     Sharing *sharing;
+    uint8_t *kinds;
     uint32_t count, job, sampled_guards;
     uint32_t shared; /* instructions whose step was there already */
     Place tiles;
@@ -82,10 +84,12 @@ static void emit_check(Lowering *lowering, Place guard, bool expected, uint32_t 
 /* If-conversion: both arms of a guarded assignment are computed, and a select picks by row. */
 ALWAYS_INLINE void lower_code(Lowering *lowering, bool shares, const Job *job) {
     const uint32_t extra = lowering->batch->scoring->registers;
+    const bool shortened = choose_shortcuts(lowering->batch, job, lowering->kinds);
     Place guard = NOTHING;
     for (const lineal_instruction *at = job->code, *end = at + job->length; at < end; at++) {
         Place *place = &lowering->names->places[at->destination];
-        Step step = make_step(at->op, operand_place(lowering->names, at, 0),
+        Step step = make_step(shortened ? lowering->kinds[at - job->code] : at->op,
+                              operand_place(lowering->names, at, 0),
                               operand_place(lowering->names, at, 1), NOTHING);
         if (operator_has(at->op, OPERATOR_ASSIGNS) && guard == NOTHING) {
             *place = emit_counted(lowering, shares, at->destination, step);
@@ -163,6 +167,7 @@ ALWAYS_INLINE uint32_t lower_batch(Plan *plan, const Batch *batch, bool shares) 
                          .names = &names,
                          .steps = plan->steps,
                          .sharing = plan->sharing,
+                         .kinds = plan->kinds,
                          .tiles = (Place)plan->tiles,
                          .tile_bytes = batch->tile * sizeof(float)};
     for (uint32_t index = 0; index < batch->count; index++) {
@@ -203,6 +208,7 @@ void *plan_open(BatchLimits limits, Region *region, int node) {
         region_take(region, node, (size_t)limits.jobs * limits.width, sizeof *plan->outputs);
     plan->tiles =
         region_take(region, node, limits.registers + EXTRA_TILES, SEGMENT_ROWS * sizeof(float));
+    plan->kinds = region_take(region, node, limits.instructions, sizeof *plan->kinds);
     plan->sharing = share_open(steps, region, node);
     return region->failed ? NULL : plan;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exec/bits.h"
+#include "operators/shortcuts.h"
 
 /* Where an operand is, in one word with a tag in its low two bits:
  *
@@ -20,6 +21,8 @@ static inline float place_constant(Place place) {
     return (lineal_operand){.index = (uint32_t)(place >> 32)}.constant;
 }
 
+#define SHORTCUT_STEP(kernel, ...) STEP_##kernel,
+
 /* Besides the operators, where a condition gives 1 or 0: */
 enum {
     STEP_SELECT = AFTER_BIT_OPERATORS, /* to = condition ? a : b */
@@ -27,11 +30,11 @@ enum {
     STEP_CALL,   /* calls the Fragment at a, with the tiles at `to`, the columns at b and the
                     constants at `condition` */
     STEP_FINISH, /* tallies job number `job`, less what `a` says a fragment has tallied */
-    STEP_COUNT
+    SHORTCUTS(SHORTCUT_STEP) STEP_COUNT
 };
 
 /* Native code for a run of steps, on `bytes` of each column. */
-typedef void Fragment(float *tiles, const float *columns, const float *constants, size_t bytes,
+typedef void Fragment(float *tiles, const float *columns, float *constants, size_t bytes,
                       Tally *tally, Alarm *alarm);
 
 /* A fragment tallies whole passes of a power of two rows. */
@@ -63,6 +66,7 @@ typedef struct {
     Place *outputs; /* scoring->width for each job */
     float *tiles;   /* one for each register, and a few to spare */
     Sharing *sharing;
+    uint8_t *kinds; /* scratch for choose_shortcuts */
 } Plan;
 
 size_t plan_most_steps(BatchLimits limits);

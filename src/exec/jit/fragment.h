@@ -2,13 +2,15 @@
 #pragma once
 
 #include "exec/jit/pages.h"
+#include "exec/jit/stencil.h"
 #include "exec/jit/uses.h"
 
-/* A longer loop would not fit the processor's cache of decoded instructions. */
+/* In Stencil.operations. A longer loop would not fit the processor's cache of decoded instructions.
+ */
 enum { LONGEST_FRAGMENT = 256 };
 
-/* Bounds on the code for one step, and for the rest of a fragment. */
-enum { STEP_BYTES = 512, FRAGMENT_BYTES = 1024 };
+/* Bounds on the code for one step apart from its stencil, and for the rest of a fragment. */
+enum { STEP_BYTES = 768, FRAGMENT_BYTES = 1024 };
 
 /* A worker's workspace for the native back end. */
 typedef struct {
@@ -17,8 +19,10 @@ typedef struct {
     Uses *uses;
     TileUses *tile_uses;
     uint8_t *group_of; /* for the Allocator */
-    float *constants;  /* from constants_open */
+    float *constants;  /* a Constants, and then those of the batch */
     bool wide;         /* AVX-512, and not AVX2 */
+    const StepCode *code;
+    const Stencil *stencils; /* for its instruction set */
 
     /* Of the batch in hand. */
     const Batch *batch;
@@ -27,12 +31,11 @@ typedef struct {
     size_t constant_count;
 } Compiler;
 
-/* Room for the constants of so many steps. NULL if region->failed. */
-float *constants_open(size_t steps, Region *region, int node);
+/* Steps that have machine code and belong to one job. */
+typedef struct {
+    uint32_t begin, end, stencil_bytes;
+} Extent;
 
-/* Rows in one pass through the loop. */
-uint32_t fragment_rows(const Compiler *compiler);
-
-/* Writes a Fragment for steps `begin` up to `end`, which have machine code and belong to one job.
- * Unless `output` is 0, it also tallies that place's regression loss, for whole passes. */
-void fragment_write(Compiler *compiler, uint32_t begin, uint32_t end, Place output);
+/* Writes a Fragment, and returns the rows in one pass through its loop. Unless `output` is 0, it
+ * also tallies that place's regression loss, for whole passes. */
+uint32_t fragment_write(Compiler *compiler, Extent extent, Place output);

@@ -2,7 +2,6 @@
  * have machine instructions by a call. Whatever is not replaced is still interpreted. */
 #include "exec/jit/fragment.h"
 
-#include "exec/jit/operations.h"
 #include "exec/results.h"
 #include <stdatomic.h>
 
@@ -11,16 +10,24 @@
 
 enum { CODE_ALIGNMENT = 32 };
 
-static uint32_t end_of_run(const Plan *plan, uint32_t begin) {
-    uint32_t end = begin;
-    while (end - begin < LONGEST_FRAGMENT && machine_code[plan->steps[end].code / FORMS])
-        end++;
-    return end;
+static Extent extent_from(const Compiler *compiler, uint32_t begin) {
+    Extent extent = {begin, begin};
+    for (uint32_t operations = 0; operations < LONGEST_FRAGMENT; extent.end++) {
+        const Stencil *stencil =
+            &compiler->stencils[compiler->plan->steps[extent.end].code / FORMS];
+        if (!stencil->operations)
+            break;
+        operations += stencil->operations;
+        extent.stencil_bytes += stencil->bytes;
+    }
+    return extent;
 }
 
-static bool has_room(const Compiler *compiler, size_t steps) {
+static bool has_room(const Compiler *compiler, Extent extent) {
     size_t used = (size_t)(compiler->at - compiler->pages.writable);
-    return used + steps * STEP_BYTES + FRAGMENT_BYTES <= compiler->pages.capacity;
+    return used + (extent.end - extent.begin) * STEP_BYTES + extent.stencil_bytes +
+               FRAGMENT_BYTES <=
+           compiler->pages.capacity;
 }
 
 /* The output whose loss a fragment tallies if `next` follows it, or 0. */
@@ -30,8 +37,7 @@ static Place fused_output(const Plan *plan, const Batch *batch, const Step *next
     return plan->outputs[next->job];
 }
 
-static Step write_call(Compiler *compiler, uint32_t job, uint32_t begin, uint32_t end,
-                       Place output) {
+static Step write_call(Compiler *compiler, uint32_t job, Extent extent, Place output) {
     compiler->at += -(uintptr_t)compiler->at % CODE_ALIGNMENT;
     Step call = {.code = STEP_CALL * FORMS,
                  .job = job,
@@ -39,7 +45,9 @@ static Step write_call(Compiler *compiler, uint32_t job, uint32_t begin, uint32_
                  .a = (Place)pages_executable(&compiler->pages, compiler->at),
                  .b = (Place)compiler->batch->columns->values | PLACE_COLUMN,
                  .condition = (Place)compiler->constants};
-    fragment_write(compiler, begin, end, output);
+    const uint32_t pass_rows = fragment_write(compiler, extent, output);
+    if (output)
+        compiler->plan->steps[extent.end].a = tallied_in_passes(pass_rows);
     return call;
 }
 
@@ -48,25 +56,24 @@ static void replace_runs(Compiler *compiler) {
     Plan *plan = compiler->plan;
     uint32_t kept = 0, job = 0;
     for (uint32_t begin = 0; begin < plan->count;) {
-        uint32_t end = end_of_run(plan, begin);
-        Place output = fused_output(plan, compiler->batch, &plan->steps[end]);
-        if (end - begin < (output ? 1 : 2) || !has_room(compiler, end - begin)) {
+        const Extent extent = extent_from(compiler, begin);
+        Place output = fused_output(plan, compiler->batch, &plan->steps[extent.end]);
+        if (extent.end - begin < (output ? 1 : 2) || !has_room(compiler, extent)) {
             job += plan->steps[begin].code / FORMS == STEP_FINISH;
             plan->steps[kept++] = plan->steps[begin++];
             continue;
         }
-        if (output)
-            plan->steps[end].a = tallied_in_passes(fragment_rows(compiler));
-        plan->steps[kept++] = write_call(compiler, job, begin, end, output);
-        begin = end;
+        plan->steps[kept++] = write_call(compiler, job, extent, output);
+        begin = extent.end;
     }
     plan->count = kept;
 }
 
-static bool is_worth_code(const Plan *plan, const Batch *batch) {
+static bool is_worth_code(const Compiler *compiler, const Batch *batch) {
+    const Plan *plan = compiler->plan;
     uint32_t steps = 0;
     for (uint32_t i = 0; i < plan->count && steps < batch->least_native_steps; i++)
-        steps += machine_code[plan->steps[i].code / FORMS] != 0;
+        steps += compiler->stencils[plan->steps[i].code / FORMS].operations != 0;
     return steps >= batch->least_native_steps;
 }
 
@@ -74,7 +81,7 @@ static Compiled compile(void *workspace, const Batch *batch) {
     Compiler *compiler = workspace;
     Plan *plan = compiler->plan;
     Compiled compiled = plan_compile(plan, batch);
-    if (compiled.shared_bytes > batch->shared_bytes || !is_worth_code(plan, batch) ||
+    if (compiled.shared_bytes > batch->shared_bytes || !is_worth_code(compiler, batch) ||
         !pages_ready(&compiler->pages))
         return compiled;
     compiler->batch = batch;
@@ -99,9 +106,15 @@ static Compiler *open_compiler(bool wide, BatchLimits limits, Region *region, in
     compiler->uses = region_take(region, node, steps, sizeof *compiler->uses);
     compiler->tile_uses = region_take(region, node, tiles, sizeof *compiler->tile_uses);
     compiler->group_of = region_take(region, node, tiles, sizeof *compiler->group_of);
-    compiler->constants = constants_open(steps, region, node);
+    compiler->constants =
+        region_take(region, node, sizeof(Constants) / sizeof(float) + 2 * steps, sizeof(float));
+    if (region->failed)
+        return NULL;
     compiler->wide = wide;
-    return region->failed ? NULL : compiler;
+    compiler->code = step_code();
+    compiler->stencils = compiler->code->stencils[wide];
+    memcpy(compiler->constants, &compiler->code->constants, offsetof(Constants, spills));
+    return compiler;
 }
 
 static void run(void *workspace, const Batch *batch, size_t first, size_t rows) {

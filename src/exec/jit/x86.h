@@ -21,6 +21,7 @@ typedef struct {
     bool wide;            /* AVX-512, and not AVX2 */
     const uint8_t *start; /* NULL unless a repeat is open */
     uint8_t *changes;
+    unsigned vectors; /* that are interleaved */
 } Assembler;
 
 /* The first few vector registers serve all vectors. The others come in aligned groups. */
@@ -54,6 +55,8 @@ static inline Source x86_memory(General base, int32_t offset) {
     return (Source){base, true, 0, offset};
 }
 
+/* An EXTENDED opcode goes on where ModRM would name the result. */
+enum { EXTENDED = 0x20000, EXTENSION_SHIFT = 20 };
 enum { MAP_0F = 0x100, MAP_0F38 = 0x200, MAP_0F3A = 0x300, PREFIX_66 = 0x1000, DOUBLES = 0x10000 };
 
 typedef enum {
@@ -71,6 +74,12 @@ typedef enum {
     X86_AND = PREFIX_66 | MAP_0F | 0xdb,
     X86_OR = PREFIX_66 | MAP_0F | 0xeb,
     X86_XOR = PREFIX_66 | MAP_0F | 0xef,
+    X86_ADD_INTEGERS = PREFIX_66 | MAP_0F | 0xfe,
+    X86_SHIFT_LEFT = 6 << EXTENSION_SHIFT | EXTENDED | PREFIX_66 | MAP_0F | 0x72,
+    X86_SHIFT_RIGHT = 2 << EXTENSION_SHIFT | EXTENDED | PREFIX_66 | MAP_0F | 0x72,
+    X86_TEST_SIGNS = PREFIX_66 | MAP_0F38 | 0x0e,
+    X86_MULTIPLY_THEN_ADD = PREFIX_66 | MAP_0F38 | 0xa8, /* to = to a + b */
+    X86_ADD_PRODUCT = PREFIX_66 | MAP_0F38 | 0xb8,       /* to += a b */
     X86_BROADCAST = PREFIX_66 | MAP_0F38 | 0x18,
     X86_BLEND_BY_MASK = PREFIX_66 | MAP_0F38 | 0x65,
     X86_BLEND_BY_VECTOR = PREFIX_66 | MAP_0F3A | 0x4a,
@@ -79,8 +88,8 @@ typedef enum {
     X86_SUB_DOUBLES = DOUBLES | PREFIX_66 | X86_SUB
 } Opcode;
 
-/* Each is false for a NaN. */
-typedef enum { IS_EQUAL = 0x00, IS_LESS = 0x11, IS_GREATER = 0x1e } Predicate;
+/* The first two are false for a NaN. NEGATED turns either into its opposite. */
+typedef enum { IS_EQUAL = 0x00, IS_LESS = 0x11, NEGATED = 0x04 } Predicate;
 
 enum { UNMASKED = 0, MASK_K1 = 1, ZERO_THE_REST = 0x80 };
 
@@ -105,14 +114,14 @@ ALWAYS_INLINE void x86_open_repeat(Assembler *assembler) {
     assembler->start = assembler->at;
 }
 
-/* Writes what followed x86_open_repeat again, so that there is one for each of `vectors`. */
-ALWAYS_INLINE void x86_repeat(Assembler *assembler, unsigned vectors) {
+/* Writes what followed x86_open_repeat again, so that there is one for each vector. */
+ALWAYS_INLINE void x86_repeat(Assembler *assembler) {
     uint8_t __attribute__((vector_size(LONGEST_REPEAT))) code, changes;
     const size_t length = (size_t)(assembler->at - assembler->start);
     assert(length <= LONGEST_REPEAT);
     memcpy(&code, assembler->start, sizeof code);
     memcpy(&changes, assembler->changes, sizeof changes);
-    for (unsigned vector = 1; vector < vectors; vector++, assembler->at += length) {
+    for (unsigned vector = 1; vector < assembler->vectors; vector++, assembler->at += length) {
         code += changes;
         memcpy(assembler->at, &code, sizeof code);
     }
@@ -127,7 +136,7 @@ ALWAYS_INLINE void x86_masked(Assembler *assembler, Opcode opcode, unsigned to, 
     const uint64_t modrm = 0xc0 - 0x40 * b.in_memory + ((to & 7) << 3 | (b.number & 7));
     const uint64_t tail = (opcode & 0xff) | modrm << 8;
     if (assembler->start)
-        x86_note_changes(assembler, to, a, b);
+        x86_note_changes(assembler, opcode & EXTENDED ? 0 : to, a, b);
     if (assembler->wide)
         x86_bytes(assembler,
                   0x62 | (high | (~to & 16)) << 8 |
@@ -142,6 +151,12 @@ ALWAYS_INLINE void x86_masked(Assembler *assembler, Opcode opcode, unsigned to, 
 ALWAYS_INLINE void x86_vector(Assembler *assembler, Opcode opcode, unsigned to, unsigned a,
                               Source b) {
     x86_masked(assembler, opcode, to, a, b, UNMASKED);
+}
+
+ALWAYS_INLINE void x86_shift(Assembler *assembler, Opcode opcode, unsigned to, unsigned from,
+                             unsigned count) {
+    x86_vector(assembler, opcode, opcode >> EXTENSION_SHIFT, to, x86_register(from));
+    x86_bytes(assembler, count, 1);
 }
 
 /* The outcome of a comparison is in k1, or for AVX2 in this vector register. */
@@ -171,10 +186,22 @@ ALWAYS_INLINE void x86_choose_or_zero(Assembler *assembler, unsigned to, Source 
         x86_vector(assembler, X86_AND, to, OUTCOME, chosen);
 }
 
+/* For a jump IF_ZERO, which is taken if the outcome holds in no lane. */
+ALWAYS_INLINE void x86_test_outcome(Assembler *assembler) {
+    if (assembler->wide)
+        x86_bytes(assembler, 0xc998f8c5, 4);
+    else
+        x86_vector(assembler, X86_TEST_SIGNS, OUTCOME, 0, x86_register(OUTCOME));
+}
+
+ALWAYS_INLINE void x86_set(Assembler *assembler, General to, uint64_t value) {
+    x86_bytes(assembler, 0xb848 | to >> 3 | (to & 7) << 8, 2);
+    x86_bytes(assembler, value, 8);
+}
+
 /* to = base + offset, for what 32 bits cannot reach. */
 ALWAYS_INLINE void x86_reach(Assembler *assembler, General to, General base, uint64_t offset) {
-    x86_bytes(assembler, 0xb848 | to >> 3 | (to & 7) << 8, 2);
-    x86_bytes(assembler, offset, 8);
+    x86_set(assembler, to, offset);
     x86_bytes(assembler, 0xc00148 | (base & 8) >> 1 | to >> 3 | ((base & 7) << 3 | (to & 7)) << 16,
               3);
 }
@@ -187,11 +214,24 @@ ALWAYS_INLINE void x86_general(Assembler *assembler, Arithmetic arithmetic, Gene
     x86_bytes(assembler, value, 4);
 }
 
-typedef enum { IF_LESS = 0x8c, IF_GREATER = 0x8f } Jump;
+typedef enum { X86_PUSH = 0x50, X86_POP = 0x58 } Stacking;
+
+ALWAYS_INLINE void x86_stack(Assembler *assembler, Stacking stacking, General target) {
+    x86_bytes(assembler, 0x41, target >> 3);
+    x86_bytes(assembler, stacking | (target & 7), 1);
+}
+
+/* Through RAX. */
+ALWAYS_INLINE void x86_call(Assembler *assembler, uint64_t function) {
+    x86_set(assembler, RAX, function);
+    x86_bytes(assembler, 0xd0ff, 2);
+}
+
+typedef enum { ALWAYS = 0xe9, IF_ZERO = 0x840f, IF_LESS = 0x8c0f, IF_GREATER = 0x8f0f } Jump;
 
 /* Returns the end of the jump, for x86_set_target. */
 ALWAYS_INLINE uint8_t *x86_jump(Assembler *assembler, Jump jump) {
-    x86_bytes(assembler, 0x0f | jump << 8, 6);
+    x86_bytes(assembler, jump, jump == ALWAYS ? 5 : 6);
     return assembler->at;
 }
 

@@ -1,12 +1,13 @@
-/* The operators on one value at a time. SLEEF's cinz_ functions give the same bits on every
- * instruction set. */
+/* The functions that losses need, with the bits of the operators. */
 #pragma once
 
 #include "base/common.h"
-#include "exec/scalar/primitives.h"
-#include <math.h>
+#include "exec/scalar/scalar.h"
 
-#define magnitude fabsf
-#define root sqrtf
+static inline float kernel_exp(float a, float b) {
+    return scalar_operate(NULL, LINEAL_EXP, a, b);
+}
 
-#include "operators/kernels.h"
+static inline float kernel_log(float a, float b) {
+    return scalar_operate(NULL, LINEAL_LOG, a, b);
+}

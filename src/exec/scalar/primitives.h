@@ -2,9 +2,17 @@
 #pragma once
 
 #include "exec/scalar/math.h"
+#include <math.h>
+#include <stdint.h>
 
 typedef float Vector;
+typedef uint32_t Bits;
 #define splat(value) ((float)(value))
+#define root sqrtf
+#define minimum(a, b) pick(less(a, b), a, b)
+#define maximum(a, b) pick(less(b, a), a, b)
+#define multiply_add fmaf
+#define any_set(bits) ((bits) != 0)
 #define less(a, b) ((a) < (b))
 #define equal(a, b) ((a) == (b))
 #define pick(mask, a, b) ((mask) ? (a) : (b))

@@ -4,8 +4,15 @@
 
 #include "exec/bits.h"
 #include "exec/results.h"
-#include "exec/scalar/kernels.h"
+#include "exec/scalar/primitives.h"
 #include <assert.h>
+
+#define VALUE_VECTORS 1
+#include "operators/values.h"
+
+#include "operators/kernels.h"
+
+#define KERNEL(name) kernel_##name((Value){{a}}, (Value){{b}}).at[0]
 
 typedef struct {
     uint32_t op, destination, a, b; /* the last three index Machine.values */
@@ -55,7 +62,7 @@ static void decode(Machine *machine, const Job *job, uint32_t registers) {
 
 #define OPERATE(op, name, ...)                                                                     \
     case op:                                                                                       \
-        return kernel_##name(a, b);
+        return KERNEL(name);
 
 /* With no default, a lineal_operator that the table lacks does not compile. */
 #pragma GCC diagnostic error "-Wswitch"
@@ -68,20 +75,15 @@ float scalar_operate(const Extensions *own, unsigned op, float a, float b) {
 
 #define ASSIGN(op, name, ...)                                                                      \
     case op:                                                                                       \
-        values[at->destination] = kernel_##name(a, b);                                             \
+        values[at->destination] = KERNEL(name);                                                    \
         continue;
 #define TEST(op, name, ...)                                                                        \
     case op:                                                                                       \
-        if (kernel_##name(a, b) != 0)                                                              \
+        if (KERNEL(name) != 0)                                                                     \
             continue;                                                                              \
         break;
 
-#define ASSIGN_BITS(op, result)                                                                    \
-    case op: {                                                                                     \
-        const uint32_t x = bits_of(a), y = bits_of(b);                                             \
-        values[at->destination] = with_bits(result);                                               \
-        continue;                                                                                  \
-    }
+#define ASSIGN_BITS(op, name) ASSIGN(op, name, )
 
 static void execute(const Decoded *code, const Job *job, const Extensions *own, float *values,
                     size_t row) {

@@ -2,53 +2,62 @@
 #include PRIMITIVES
 
 #include "exec/doubles.h"
-#include "base/common.h"
 
-typedef int64_t WideMask __attribute__((vector_size(sizeof(Wide))));
+typedef uint64_t WideBits __attribute__((vector_size(sizeof(Wide))));
 
 #undef splat
 #undef less
 #undef equal
 #undef pick
-#undef root
 #undef MATH
 #define Vector Wide
+#define Bits WideBits
 #define splat(value) ((value) - (Wide){0})
-#define less(a, b) ((WideMask)((a) < (b)))
-#define equal(a, b) ((WideMask)((a) == (b)))
-#define pick(mask, a, b) ((Wide)(((mask) & (WideMask)(a)) | (~(mask) & (WideMask)(b))))
-#define magnitude(a) ((Wide)((WideMask)(a)&INT64_MAX))
-#define root wide_root
+#define less(a, b) ((Bits)((a) < (b)))
+#define equal(a, b) ((Bits)((a) == (b)))
+#define pick(mask, a, b) ((Wide)(((mask) & (Bits)(a)) | (~(mask) & (Bits)(b))))
 #define MATH WIDE_MATH
+#define IN_DOUBLE 1
+#define VALUE_VECTORS 4
+#include "operators/values.h"
 
 #include "operators/kernels.h"
 
 enum { WIDTH = sizeof(Wide) / sizeof(double), PARTS = DOUBLE_GRAIN / WIDTH, TOGETHER = 4 };
 
-/* An operand as it is read: `step` vectors on for each grain. */
+/* An operand as it is read. The mask keeps an index within a constant's one grain. */
 typedef struct {
     const Wide *at;
-    size_t step;
+    size_t mask;
 } Cursor;
 
 ALWAYS_INLINE Cursor cursor_of(DoubleOperand operand, size_t first) {
     return (Cursor){(const Wide *)(operand.values + (operand.kind == DOUBLE_COLUMN ? first : 0)),
-                    operand.kind == DOUBLE_CONSTANT ? 0 : PARTS};
+                    operand.kind == DOUBLE_CONSTANT ? PARTS - 1 : SIZE_MAX};
 }
 
-#define LOOP(result, advance)                                                                      \
-    for (; to < end; to += PARTS, a.at += a.step, b.at += b.step, (advance))                       \
-        _Pragma("GCC unroll 2") for (size_t part = 0; part < PARTS; part++) to[part] = (result);   \
+/* A pass takes `pass` vectors from i, and all but the first grain of them may be past the end. The
+ * first is then computed again in their place. */
+#define PLACE(pass) ((size_t)k < PARTS || ((size_t)k < (pass) && i + k < vectors) ? k : 0)
+#define LOAD(cursor, pass)                                                                         \
+    EACH((size_t)k < PARTS ? (cursor).at[(i & (cursor).mask) + k]                                  \
+                           : (cursor).at[(i + PLACE(pass)) & (cursor).mask])
+#define LOOP(pass, result)                                                                         \
+    for (size_t i = 0; i < vectors; i += (pass)) {                                                 \
+        const Value value = (result);                                                              \
+        (void)EACH(to[i + PLACE(pass)] = value.at[k]);                                             \
+    }                                                                                              \
     break;
-#define ASSIGN(op, name, ...)                                                                      \
+#define PASS(traits) ((traits)&OPERATOR_FUNCTION ? VALUE_VECTORS : PARTS)
+#define ASSIGN(op, name, operands, symbol, traits, ...)                                            \
     case op:                                                                                       \
-        LOOP(kernel_##name(a.at[part], b.at[part]), (void)0)
+        LOOP(PASS(traits), kernel_##name(LOAD(a, PASS(traits)), LOAD(b, PASS(traits))))
 #define CHOOSE(op, name, ...)                                                                      \
     case op:                                                                                       \
         c = cursor_of(step->operands[2], first);                                                   \
         d = cursor_of(step->operands[3], first);                                                   \
-        LOOP(pick(equal(kernel_##name(a.at[part], b.at[part]), splat(0)), d.at[part], c.at[part]), \
-             (c.at += c.step, d.at += d.step))
+        LOOP(PARTS, if_zero(kernel_##name(LOAD(a, PARTS), LOAD(b, PARTS)), LOAD(d, PARTS),         \
+                            LOAD(c, PARTS)))
 
 static void run(const DoubleStep *steps, size_t count, size_t first, size_t rows,
                 const Extensions *own) {
@@ -56,13 +65,14 @@ static void run(const DoubleStep *steps, size_t count, size_t first, size_t rows
         const size_t length = step->to.kind == DOUBLE_CONSTANT ? DOUBLE_GRAIN : rows;
         Cursor a = cursor_of(step->operands[0], first), b = cursor_of(step->operands[1], first), c,
                d;
-        Wide *to = (Wide *)step->to.values, *end = to + length / WIDTH;
+        Wide *to = (Wide *)step->to.values;
+        const size_t vectors = length / WIDTH;
         switch (step->op) {
             ASSIGNMENT_OPERATORS(ASSIGN)
             CONDITION_OPERATORS(CHOOSE)
         default:
-            double_call_own(own, step->op, step->to.values, (const double *)a.at, a.step > 0,
-                            (const double *)b.at, b.step > 0, length);
+            double_call_own(own, step->op, step->to.values, (const double *)a.at,
+                            a.mask == SIZE_MAX, (const double *)b.at, b.mask == SIZE_MAX, length);
         }
     }
 }

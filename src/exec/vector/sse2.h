@@ -2,15 +2,22 @@
 #pragma once
 
 #include <emmintrin.h>
+#include <math.h>
 #include <sleef.h>
 
 typedef __m128 Vector;
 typedef __m128d Wide;
 typedef __m128 Mask;
+typedef uint32_t Bits __attribute__((vector_size(sizeof(Vector))));
 
 #define splat _mm_set1_ps
-#define root _mm_sqrt_ps
-#define wide_root _mm_sqrt_pd
+#define EITHER_WIDTH(name, a) _Generic(a, __m128 : _mm_##name##_ps, default : _mm_##name##_pd)
+#define root(a) EITHER_WIDTH(sqrt, a)(a)
+#define minimum(a, b) EITHER_WIDTH(min, a)(a, b)
+#define maximum(a, b) EITHER_WIDTH(max, a)(a, b)
+#define multiply_add(a, b, c) _Generic(a, __m128 : fused_floats, default : fused_doubles)(a, b, c)
+#define any_set(bits)                                                                              \
+    (_mm_movemask_epi8(_mm_cmpeq_epi8((__m128i)(bits), _mm_setzero_si128())) != 0xffff)
 #define widen(floats) _mm_cvtps_pd(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(floats))))
 #define less _mm_cmplt_ps
 #define equal _mm_cmpeq_ps
@@ -22,4 +29,14 @@ typedef __m128 Mask;
 
 static inline Vector pick(Mask mask, Vector a, Vector b) {
     return _mm_or_ps(_mm_and_ps(mask, a), _mm_andnot_ps(mask, b));
+}
+
+/* SSE2 has no such instruction. */
+__attribute__((noinline, unused)) static Vector fused_floats(Vector a, Vector b, Vector c) {
+    return (Vector){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
+                    fmaf(a[3], b[3], c[3])};
+}
+
+__attribute__((noinline, unused)) static Wide fused_doubles(Wide a, Wide b, Wide c) {
+    return (Wide){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1])};
 }
