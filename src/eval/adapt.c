@@ -43,6 +43,24 @@ uint32_t engine_tile(const Engine *engine, const Mode *mode) {
  * rows. */
 enum { ROWS_PER_OVERHEAD = 128 };
 
+/* A function takes as long as some eight other instructions. A few programs tell whether there are
+ * so many, and only where that can change the back end. */
+static bool is_heavy_with_functions(const Engine *engine) {
+    enum { SAMPLED_PROGRAMS = 8, INSTRUCTIONS_PER_FUNCTION = 8 };
+    const ProgramSet *set = &engine->current;
+    if (!engine->controller.free_backend || engine->has_readout ||
+        engine->columns->rows < LEAST_NATIVE_ROWS)
+        return false;
+    uint64_t functions = 0, length = 0;
+    for (uint32_t slot = 0; slot < set->count; slot += howmany(set->count, SAMPLED_PROGRAMS)) {
+        const Entry *entry = &set->entries[slot];
+        length += entry->effective_length;
+        for (uint32_t i = 0; i < entry->effective_length; i++)
+            functions += operator_has(entry->effective[i].op, OPERATOR_FUNCTION);
+    }
+    return functions * INSTRUCTIONS_PER_FUNCTION > length;
+}
+
 static Timing timing_of(const Engine *engine, const Observation *seen) {
     double work =
         (seen->executed + seen->shared + seen->speculated) * (seen->rows + ROWS_PER_OVERHEAD) +
@@ -50,9 +68,13 @@ static Timing timing_of(const Engine *engine, const Observation *seen) {
     bool conditions = false;
     for (uint32_t index = 0; index < pool_active(engine->pool); index++)
         conditions = conditions || engine->locals[index].met_conditions;
-    return (Timing){
-        seconds_since(engine->began_at),   work,      seen->effective_length, engine->columns->rows,
-        engine_tile(engine, &engine->now), conditions};
+    return (Timing){seconds_since(engine->began_at),
+                    work,
+                    seen->effective_length,
+                    engine->columns->rows,
+                    engine_tile(engine, &engine->now),
+                    conditions,
+                    is_heavy_with_functions(engine)};
 }
 
 /* Returns why the advice changed, or NULL if it did not. */

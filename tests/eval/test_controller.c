@@ -8,7 +8,7 @@ typedef struct {
     double seconds,
         steady_seconds; /* adapting, and had the configuration stayed as it was chosen */
     int switches;
-    bool conditions;
+    bool conditions, functions;
 } Outcome;
 
 static void simulate(Outcome *outcome, Machine *machine, uint64_t rows, double length,
@@ -22,7 +22,8 @@ static void simulate(Outcome *outcome, Machine *machine, uint64_t rows, double l
                                length,
                                rows,
                                (uint32_t)ldexp(512, controller->running.tile_shift),
-                               outcome->conditions};
+                               outcome->conditions,
+                               outcome->functions};
         outcome->seconds += timing.seconds;
         outcome->steady_seconds += machine(controller->chosen, length) * noise;
         outcome->switches += controller_observe(controller, &timing);
@@ -98,7 +99,20 @@ TEST(native_code_and_speculation_are_used_while_they_pay) {
     assert_false(outcome.controller.chosen.speculating);
 }
 
-RUN_TESTS(CASE(native_code_and_speculation_are_used_while_they_pay),
+TEST(on_many_rows_the_interpreter_is_tried_only_for_functions) {
+    for (int functions = 0; functions < 2; functions++) {
+        Outcome outcome = free_on(1);
+        Controller *controller = &outcome.controller;
+        controller->fastest_backend = BACKEND_NATIVE;
+        controller->chosen.backend = controller->running.backend = BACKEND_NATIVE;
+        outcome.functions = functions;
+        simulate(&outcome, compile_bound, 1000000, 20, 300);
+        assert_int_equal(controller->chosen.backend, functions ? BACKEND_VECTOR : BACKEND_NATIVE);
+    }
+}
+
+RUN_TESTS(CASE(on_many_rows_the_interpreter_is_tried_only_for_functions),
+          CASE(native_code_and_speculation_are_used_while_they_pay),
           CASE(it_stays_put_at_little_cost_and_follows_the_programs),
           CASE(threads_are_shed_for_tiny_generations_and_taken_back_as_they_grow),
           CASE(the_scalar_back_end_is_tried_on_few_rows_and_given_settings_never_move))

@@ -14,10 +14,6 @@ enum { WINS_TO_SWITCH = 3, SHORT_BACKOFF = 40, LONG_BACKOFF = 1000 };
 /* Vectors are padded to 64 rows, so the scalar back end has a chance on very few. */
 enum { MOST_SCALAR_ROWS = 8, SMALLEST_TILE = 128, LARGEST_TILE = 4096 };
 
-/* Native code makes up for compiling from about the middle one of these numbers of rows, and the
- * operators and the cache decide between the outer two. */
-enum { LEAST_NATIVE_ROWS = 1024, NATIVE_ROWS = 4096, MOST_VECTOR_ROWS = 65536 };
-
 /* Barriers and cache misses between cores cost some microseconds a generation, so fewer threads can
  * win only below this. */
 static const double briefest_parallel_seconds = 1e-4;
@@ -44,14 +40,20 @@ static Configuration after_move(const Controller *controller, Move move) {
     return config;
 }
 
-static double predict_backend_loss(const Controller *controller, int backend, uint64_t rows) {
+/* Functions take much code and gain little from it, so with them the interpreter is ahead on more
+ * rows, and stays close on any number. */
+static double predict_backend_loss(const Controller *controller, int backend,
+                                   const Timing *timing) {
+    const uint64_t rows = timing->rows;
     if (!controller->free_backend || backend == NO_BACKEND)
         return INFINITY;
     if (!backend_table[backend].tiled)
         return rows <= MOST_SCALAR_ROWS ? 0.2 : INFINITY;
     if (backend_table[backend].compiles)
-        return rows >= LEAST_NATIVE_ROWS ? 0.04 : INFINITY;
-    return rows < NATIVE_ROWS ? 0.02 : rows <= MOST_VECTOR_ROWS ? 0.1 : INFINITY;
+        return rows >= (timing->functions ? NATIVE_ROWS / 2 : LEAST_NATIVE_ROWS) ? 0.04 : INFINITY;
+    if (rows < NATIVE_ROWS)
+        return 0.02;
+    return timing->functions ? 0.04 : rows <= MOST_VECTOR_ROWS ? 0.1 : INFINITY;
 }
 
 /* The share by which the move would probably be slower; infinity where it cannot win. */
@@ -79,7 +81,7 @@ static double predict_loss(const Controller *controller, Move move, const Timing
         return controller->free_speculation && !now->speculating && timing->conditions ? 0.02
                                                                                        : INFINITY;
     default:
-        return predict_backend_loss(controller, after_move(controller, move).backend, timing->rows);
+        return predict_backend_loss(controller, after_move(controller, move).backend, timing);
     }
 }
 

@@ -11,6 +11,10 @@
 /* On fewer rows, sampling costs more than speculation can save. */
 enum { LEAST_SPECULATION_ROWS = 8192 };
 
+/* Native code makes up for compiling from about the middle one of these numbers of rows, and the
+ * operators and the cache decide between the outer two. */
+enum { LEAST_NATIVE_ROWS = 1024, NATIVE_ROWS = 4096, MOST_VECTOR_ROWS = 65536 };
+
 typedef struct {
     int backend;
     int tile_shift; /* the default tile times 2 to this */
@@ -39,6 +43,7 @@ typedef struct {
     uint64_t rows;
     uint32_t tile;
     bool conditions; /* there was something to speculate on */
+    bool functions;  /* took much of the time */
 } Timing;
 
 typedef struct {
