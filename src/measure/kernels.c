@@ -24,15 +24,17 @@ typedef struct {
     lineal_instruction code[PROGRAMS * LENGTH];
 } Bench;
 
-/* Four chains, each fed with features. A condition guards an addition, and both count. */
+/* Four chains, each fed with features. A condition guards an addition, and both count. A function
+ * takes a feature, since on its own results it would take a shortcut. */
 static void write_programs(Bench *bench, unsigned op) {
     for (uint32_t i = 0; i < PROGRAMS * LENGTH; i++) {
         const uint32_t chain = i % REGISTERS;
-        bench->code[i] = (lineal_instruction){
-            is_condition(op) && i % 2 ? LINEAL_ADD : op,
-            chain,
-            {i % LENGTH < REGISTERS ? LINEAL_FEATURE : LINEAL_REGISTER, LINEAL_FEATURE},
-            {{chain}, {i / REGISTERS % FEATURES}}};
+        const bool fresh = i % LENGTH < REGISTERS || operator_has(op, OPERATOR_FUNCTION);
+        bench->code[i] =
+            (lineal_instruction){is_condition(op) && i % 2 ? LINEAL_ADD : op,
+                                 chain,
+                                 {fresh ? LINEAL_FEATURE : LINEAL_REGISTER, LINEAL_FEATURE},
+                                 {{chain}, {i / REGISTERS % FEATURES}}};
     }
 }
 
@@ -70,6 +72,8 @@ static lineal_status open_bench(Bench *bench, const Suite *suite, lineal_error *
          backend = backend_table[backend].simpler) {
         settings.backend = backend;
         status = lineal_table_generate(rows_for[backend], FEATURES, &bench->tables[backend], error);
+        for (size_t feature = 0; !status && feature < FEATURES; feature++)
+            bench->tables[backend]->columns[feature][0] = -2e6F; /* beyond every shortcut */
         status = status ? status
                         : lineal_evaluator_create(bench->tables[backend], &settings,
                                                   &bench->evaluators[backend], error);

@@ -5,7 +5,8 @@
 #include "measure/replica.h"
 #include <math.h>
 
-/* Plain LGP, whose digests no release changes. With no reuse, neither does the work. */
+/* Plain LGP, whose digests change only with the last bits of a function. With no reuse, neither
+ * does the work. */
 static const char common[] =
     "preset thesis seed 1 cache off memo off skip-introns off speculate off";
 
@@ -14,9 +15,9 @@ static const StandardWorkload standard[STANDARD_WORKLOADS] = {
     {"arithmetic", "add, subtract and multiply on rows in cache", 16384, 8,
      "ops add,sub,mul registers 8 population 2048 length 64 generations 8",
      "407f628900b8ceaf2ad39b934aea720f"},
-    {"functions", "exp, log, sin and cos", 2048, 8,
-     "ops add,exp,log,sin,cos registers 8 population 2048 length 32 generations 8",
-     "c206c5e6e573f1cfabe8070f27f2be93"},
+    {"functions", "exp, log, sin, cos and tanh", 2048, 8,
+     "ops add,exp,log,sin,cos,tanh registers 8 population 2048 length 32 generations 8",
+     "94e2ae045a9d8c86d36389783798ab48"},
     {"memory", "storing and restoring traces that no cache holds", 2048, 8,
      "ops add,mul registers 4 population 1024 length 16 generations 16 cache 15 cache-memory 1G",
      "72bb7f056fbdab0d911f2164f396f424"},

@@ -41,7 +41,7 @@ void datum_add(Datum *datum, double sample);
 lineal_estimate datum_median(const Datum *datum);
 
 enum { MOST_FIGURES = 8, MOST_SUITE_THREADS = 24, MOST_SUITE_WARNINGS = 64 };
-enum { STANDARD_VERSION = 1, STANDARD_WORKLOADS = 5 };
+enum { STANDARD_VERSION = 2, STANDARD_WORKLOADS = 5 };
 
 /* The columns of a workload's figure. */
 enum { STANDARD_SECONDS, STANDARD_SPEEDUP, STANDARD_QUIET };

@@ -129,7 +129,7 @@ class BenchTest(CommandTest):
         self.assertAlmostEqual(found["score"], 100 / quiet**0.2)
         self.assertAlmostEqual(found["noise"], (typical / quiet) ** 0.2 - 1)
         self.assertEqual("not quiet" in "".join(found["warnings"]), found["noise"] > 0.05)
-        self.assertEqual((found["suite_version"], found["partial"]), (1, False))
+        self.assertEqual((found["suite_version"], found["partial"]), (2, False))
         recorded = {"model", "core_kinds", "megahertz", "governor", "threads_per_core", "kernel"}
         self.assertLess(recorded | {"compiler", "flags", "commit", "date"}, set(found["machine"]))
 
