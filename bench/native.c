@@ -7,7 +7,8 @@ enum { ROWS = 32768, REPEATS = 7 };
 
 /* Every division waits for one divider, so programs of nothing else give the ceiling. */
 static void speed(void) {
-    static const char *const operators[] = {"add,sub,mul,div", "add,sub,mul", "div"};
+    static const char *const operators[] = {"add,sub,mul,div", "add,sub,mul", "div",
+                                            "add,sub,mul,div,sin,cos,tanh,exp", "add,mul,log,pow"};
     for (size_t i = 0; i < COUNT_OF(operators); i++) {
         char settings[160];
         snprintf(settings, sizeof settings,

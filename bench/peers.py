@@ -27,6 +27,7 @@ LANGUAGES = {
     "add,sub,mul,div": ["add", "sub", "mul", "div"],
     "add,sub,mul": ["add", "sub", "mul"],
     "with sin,exp,log": ["add", "sub", "mul", "div", "sin", "exp", "log"],
+    "with sin,cos,tanh,exp": ["add", "sub", "mul", "div", "sin", "cos", "tanh", "exp"],
 }
 SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 
@@ -34,6 +35,7 @@ SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 GPLEARN = _function_map | {
     "div": _Function(np.divide, "div", 2),
     "exp": _Function(np.exp, "exp", 1),
+    "tanh": _Function(np.tanh, "tanh", 1),
     "log": _Function(lambda x: np.log(np.abs(x)), "log", 1),
 }
 
@@ -93,10 +95,10 @@ def lineal_population(trees: list[Tree]) -> lineal.Population:
 
 
 def lineal_arm(
-    trees: list[Tree], X: Any, y: Any, threads: int, backend: str
+    trees: list[Tree], X: Any, y: Any, threads: int, **speed: str
 ) -> tuple[Any, dict[str, Timed]]:
     evaluator = lineal.Evaluator(
-        X, y, threads=threads, backend=backend, cache=False, memo=False, skip_introns=False
+        X, y, threads=threads, cache=False, memo=False, skip_introns=False, **speed
     )
     population = lineal_population(trees)
     return evaluator.outputs(population), {"losses": partial(evaluator.losses, population)}
@@ -176,7 +178,7 @@ def seconds_of(timed: Timed) -> float:
     return (time.perf_counter() - start) / calls
 
 
-def compare(language: str, rows: int, threads: int, repeats: int, backend: str) -> None:
+def compare(language: str, rows: int, threads: int, repeats: int, **speed: str) -> None:
     draw = random.Random(1)
     trees = [
         grow(draw, LANGUAGES[language], OPERATORS) for _ in range(min(1000, 2_000_000 // rows))
@@ -184,7 +186,7 @@ def compare(language: str, rows: int, threads: int, repeats: int, backend: str) 
     data = np.random.default_rng(1).uniform(0.5, 1.5, (rows, FEATURES + 1)).astype(np.float32)
     arms = [
         arm(trees, data[:, :-1], data[:, -1], threads)
-        for arm in (partial(lineal_arm, backend=backend), operon_arm, gplearn_arm)
+        for arm in (partial(lineal_arm, **speed), operon_arm, gplearn_arm)
     ]
     agreements = [agreement(outputs, arms[0][0]) for outputs, _ in arms[1:]]
     if min(agreements) < 0.85:
@@ -198,7 +200,7 @@ def compare(language: str, rows: int, threads: int, repeats: int, backend: str) 
     rates = [len(trees) * OPERATORS * rows / median(times[name]) * 1e-9 for name in fastest]
     ratios = [sorted(np.divide(times[name], times["losses"])) for name in fastest[1:]]
     print(
-        f"{language:18}{rows:8}{threads:8}{rates[0]:8.2f}{rates[1]:8.2f}{rates[2]:8.2f}"
+        f"{language:22}{rows:8}{threads:8}{rates[0]:8.2f}{rates[1]:8.2f}{rates[2]:8.2f}"
         f"{median(ratios[0]):8.1f}x [{ratios[0][0]:.1f}, {ratios[0][-1]:.1f}]"
         f"{median(ratios[1]):8.1f}x"
         f"{agreements[0]:8.1%}{agreements[1]:8.1%}  {fastest[1]}",
@@ -212,17 +214,20 @@ def main() -> None:
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--backend", default="auto", help="of Lineal; vector is its interpreter")
+    parser.add_argument("--isa", default="auto", help="of Lineal")
+    parser.add_argument("--operators", nargs="+", choices=LANGUAGES, default=[*LANGUAGES])
     options = parser.parse_args()
+    speed = {"backend": options.backend, "isa": options.isa}
     jit = [name for name in dir(pyoperon) if "jit" in name.lower()]
     print(pyoperon.Version().splitlines()[0], f"\nJIT exposed: {jit or 'none'}")
     print(f"Trees of {OPERATORS} operators. G executed operators times rows a second; Lineal's")
     print("speed over Operon's [least, most] and gplearn's; outputs that agree; Operon's best path")
-    print(f"{'operators':18}    rows threads  Lineal  Operon gplearn")
+    print(f"{'operators':22}    rows threads  Lineal  Operon gplearn")
     with warnings.catch_warnings(action="ignore"):
-        for language in LANGUAGES:
+        for language in options.operators:
             for rows in options.rows:
                 for threads in options.threads:
-                    compare(language, rows, threads, options.repeats, options.backend)
+                    compare(language, rows, threads, options.repeats, **speed)
 
 
 if __name__ == "__main__":

@@ -89,18 +89,19 @@ ALWAYS_INLINE Value logarithm_unless_finite(Value size, Value logarithm) {
 }
 
 /* With s = f / (2 + f), log(1 + f) is 2 atanh s, and 2s is f - sf. */
-ALWAYS_INLINE Value protected_logarithm(Value size) {
+ALWAYS_INLINE Value logarithm_of_normal(Value size) {
     const Split parts = split(size);
     const Value f = minus(parts.mantissa, number(1)), negated = over(f, minus(number(-2), f));
     const Value z = times(negated, negated), factor = fused(POLYNOMIAL(log_terms, -2, z), z, f);
-    Value sum;
-    if (IN_DOUBLE) {
-        sum = fused(negated, factor, times(parts.exponent, number(ln2_parts[1])));
-        sum = fused(parts.exponent, number(ln2_parts[0]), plus(f, sum));
-    } else {
-        sum = fused(parts.exponent, number(M_LN2), fused(negated, factor, f));
-    }
-    return if_less(size, number(LEAST_NORMAL), number(0), logarithm_unless_finite(size, sum));
+    if (!IN_DOUBLE)
+        return fused(parts.exponent, number(M_LN2), fused(negated, factor, f));
+    const Value small = fused(negated, factor, times(parts.exponent, number(ln2_parts[1])));
+    return fused(parts.exponent, number(ln2_parts[0]), plus(f, small));
+}
+
+ALWAYS_INLINE Value protected_logarithm(Value size) {
+    const Value logarithm = logarithm_unless_finite(size, logarithm_of_normal(size));
+    return if_less(size, number(LEAST_NORMAL), number(0), logarithm);
 }
 
 /* A number as a sum, which has more digits than one value. */

@@ -12,6 +12,7 @@
     X(cos_small, LINEAL_COS, -3.14F, 3.14F)                                                        \
     X(cos_moderate, LINEAL_COS, -1e6F, 1e6F)                                                       \
     X(exp_moderate, LINEAL_EXP, -87, 89)                                                           \
+    X(log_positive, LINEAL_LOG, FLT_MIN, FLT_MAX)                                                  \
     X(tanh_positive, LINEAL_TANH, FLT_MIN, 10)                                                     \
     X(quotient, LINEAL_DIV, FLT_MIN, INFINITY)
 

@@ -2,7 +2,7 @@
 #include "support.h"
 
 #define EVERY_OPERATOR                                                                             \
-    "ops add,sub,mul,div,aq,min,max,abs,neg,square,sqrt,exp,log,sin,cos,tanh,pow,if,asin "
+    "ops add,sub,mul,div,aq,min,max,abs,neg,square,sqrt,exp,log,sin,cos,tanh,pow,if,asin,atan "
 #define REFERENCE "backend scalar threads 1 cache off memo off skip-introns off"
 
 static const char *const speeds[] = {
@@ -72,6 +72,13 @@ static void assert_one_digest(lineal_table *table, const char *workload) {
 TEST(regression_has_one_digest) {
     assert_one_digest(generated_table(600, 4), EVERY_OPERATOR
                       "readout off population 120 generations 12 length 4:40 registers 3");
+}
+
+/* On enough rows for shortcuts, and for `auto` to write native code. */
+TEST(functions_have_one_digest) {
+    assert_one_digest(generated_table(SEGMENT_ROWS + 70, 3),
+                      "readout off ops add,mul,div,exp,log,sin,cos,tanh,asin,atan,pow "
+                      "population 24 length 12 generations 4");
 }
 
 TEST(classification_on_awkward_values_has_one_digest) {
@@ -178,7 +185,8 @@ TEST(pauses_and_interrupts_change_nothing) {
     assert_pauses_change_nothing("lexicase");
 }
 
-RUN_TESTS(CASE(regression_has_one_digest), CASE(classification_on_awkward_values_has_one_digest),
+RUN_TESTS(CASE(regression_has_one_digest), CASE(functions_have_one_digest),
+          CASE(classification_on_awkward_values_has_one_digest),
           CASE(searches_with_a_readout_have_one_digest), CASE(a_search_for_a_law_has_one_digest),
           CASE(robust_losses_have_one_digest), CASE(weighted_and_log_losses_have_one_digest),
           CASE(lexicase_has_one_digest), CASE(fewer_programs_than_threads_have_one_digest),
