@@ -14,8 +14,7 @@ static struct {
 } tape;
 
 static Value record(RecipeNode node) {
-    if (tape.count == MOST_NODES || tape.first + tape.count == tape.nodes + COUNT_OF(tape.nodes))
-        abort();
+    assert(tape.count < MOST_NODES && tape.first + tape.count < tape.nodes + COUNT_OF(tape.nodes));
     tape.first[tape.count] = node;
     return tape.count++;
 }
@@ -103,8 +102,7 @@ static uint32_t *entry_for(uint32_t bits, uint32_t *entries, size_t count, size_
     uint32_t *entry = entries, *zero = entries + (count - 1) * lanes;
     while (*entry && *entry != bits)
         entry += lanes;
-    if (entry == zero)
-        abort();
+    assert(entry < zero);
     for (size_t lane = 0; lane < lanes; lane++)
         entry[lane] = bits;
     return bits ? entry : zero;

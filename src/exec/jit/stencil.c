@@ -25,8 +25,7 @@ static uint32_t next_use(const Recipe *recipe, unsigned value, unsigned now) {
 }
 
 static Source spill_place(const Assembler *assembler, unsigned number) {
-    if (number >= MOST_SPILLS)
-        abort();
+    assert(number < MOST_SPILLS);
     return (Source){CONSTANTS, true, vector_bytes(assembler), offsetof(Constants, spills[number])};
 }
 
@@ -188,8 +187,7 @@ static void make(void) {
     recipes_record(made.recipes, &made.constants);
     for (unsigned op = 0; op < STEP_COUNT; op++)
         for (int wide = 0; wide < 2; wide++) {
-            if (at + MOST_NODES * MOST_NODE_BYTES > code + sizeof code)
-                abort();
+            assert(at + MOST_NODES * MOST_NODE_BYTES <= code + sizeof code);
             made.stencils[wide][op] = assemble(&made.recipes[op], op, wide, &at);
         }
 }
