@@ -1,4 +1,4 @@
-/* Models: a program in the table's own units, with all that is needed to apply it to other rows. A
+/* Models: an expression in the table's own units and in double, with all that is needed to apply it to other rows. A
  * model never changes once made. NULL arguments are treated as in table.h. */
 #ifndef LINEAL_MODEL_H
 #define LINEAL_MODEL_H
@@ -64,7 +64,7 @@ LINEAL_API lineal_status lineal_model_parse(const char *text, const lineal_setti
 /* A table without rows that names the model's features, target and classes. */
 LINEAL_API const lineal_table *lineal_model_columns(const lineal_model *model);
 
-/* Instructions in its program. */
+/* Its operations, a repeated part counting once; 1 at least. */
 LINEAL_API size_t lineal_model_size(const lineal_model *model);
 
 /* The front of the run that made it, without notes once it has been saved. It is empty in a model
@@ -119,7 +119,8 @@ LINEAL_API lineal_status lineal_model_constants(const lineal_model *model,
                                                 lineal_error *error);
 
 /* `form` is "program", "c", "python", "sympy", "latex", "mathml", "dot", "text", "line" or "json".
- * The caller frees the text with free. Fails with LINEAL_BAD_SETTING for another form. */
+ * The caller frees the text with free. Fails with LINEAL_BAD_SETTING for another form, and with
+ * LINEAL_BAD_DATA for a "program" that could not give the model's predictions in float32. */
 LINEAL_API lineal_status lineal_model_export(const lineal_model *model, const char *form,
                                              char **text, lineal_error *error);
 

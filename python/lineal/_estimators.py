@@ -373,7 +373,7 @@ _PARAMETERS = """
     threads as joblib counts processes, and never changes the result. With `warm_start` the next
     fit on the same rows goes on from this one, and `verbose` prints progress to standard error.
 
-    After fit, `formula_` is the model as text, `size_` its instructions, `equations_` the front,
+    After fit, `formula_` is the model as text, `size_` its operations, `equations_` the front,
     `model_` its file's contents, and `digest_` and `n_generations_` those of the run.
     """
 

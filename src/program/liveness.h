@@ -14,6 +14,10 @@ static inline void registers_add(RegisterSet *set, unsigned index) {
     set->words[index / 64] |= (uint64_t)1 << index % 64;
 }
 
+static inline void registers_remove(RegisterSet *set, unsigned index) {
+    set->words[index / 64] &= ~((uint64_t)1 << index % 64);
+}
+
 static inline bool registers_have(const RegisterSet *set, unsigned index) {
     return set->words[index / 64] >> index % 64 & 1;
 }

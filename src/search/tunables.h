@@ -57,7 +57,7 @@ enum { MOST_BORROWED = 4 };
 /* ---- Sums of terms: the model ---- */
 
 /* An operation of the model costs so many nats. */
-static const double operation_nats = 1.5;
+static const double operation_nats = 1, class_operation_nats = 1.5;
 
 /* A simpler model may leave this share of the variance more. */
 static const double negligible_share = 0.002;

@@ -1,5 +1,6 @@
 """Includes in src/ go only downward, and only to another folder's public headers."""
 
+import graphlib
 import re
 import shutil
 import tempfile
@@ -88,11 +89,25 @@ def faults(root):
     ]
 
 
+def subfolder_order(root):
+    """Raises CycleError on a circle. A layer's own folder sets its subfolders to work and is left out."""
+    needs = {}
+    for file, header in includes(root, "src"):
+        folders = [str(file.parent.relative_to("src")), str(header.parent)]
+        if folders[0] != folders[1] and all("/" in folder for folder in folders):
+            needs.setdefault(folders[0], set()).add(folders[1])
+    return list(graphlib.TopologicalSorter(needs).static_order())
+
+
 class IncludesTest(unittest.TestCase):
     maxDiff = None
 
     def test_the_sources_keep_to_the_table(self):
         self.assertEqual(faults(ROOT), [])
+
+    def test_no_subfolders_include_each_other(self):
+        order = subfolder_order(ROOT)
+        self.assertLess(order.index("search/problem"), order.index("search/choice"))
 
     def test_the_table_names_only_headers_that_exist(self):
         listed = [

@@ -105,7 +105,7 @@ static void dots(const double *a, const double *const *columns, size_t count, si
 
 #define OPERATE(op, name, ...)                                                                     \
     case op:                                                                                       \
-        return kernel_##name(splat(a), splat(b))[0];
+        return kernel_##name(number(a), number(b)).at[0][0];
 
 static double operate(unsigned op, double a, double b) {
     switch (op) {

@@ -16,25 +16,30 @@ static double effective_share(const Search *search) {
     return engine_settings(search->engine)->loss == LOSS_BALANCED ? sample->total / squares : 1;
 }
 
-/* A constant has to be stated the more exactly, the better the rows determine it. Few rows to spare
- * raise its price as in Hurvich and Tsai's correction. */
-static double regression_nats(const Search *search, const Candidate *candidate, double baseline) {
+/* The logarithm of the errors' variance. The validation rows count as a fit without them predicts
+ * them. */
+static double log_variance(const Search *search, const lineal_candidate *facts) {
+    const double floor = loss_for_user(search, search->loss_floor),
+                 unseen = (double)facts->validation.rows / (double)facts->train.rows;
+    return (engine_settings(search->engine)->loss == LOSS_ABSOLUTE ? 2 : 1) *
+           ((1 - unseen) * precise_log(facts->train.loss + floor) +
+            (unseen > 0 ? unseen * precise_log(facts->validation.loss + floor) : 0));
+}
+
+/* A constant has to be stated the more exactly, the more of the variance the formula explains. Few
+ * rows to spare raise its price as in Hurvich and Tsai's correction. */
+static double regression_nats(const Search *search, const Candidate *candidate, const Candidate *baseline) {
     const double rows = problem_of(search)->raw.sample.total, count = candidate->parameters,
-                 floor = loss_for_user(search, search->loss_floor),
-                 power = engine_settings(search->engine)->loss == LOSS_ABSOLUTE ? 2 : 1,
-                 gain = power * precise_log((baseline + floor) /
-                                            (candidate->member.candidate.train.loss + floor));
+                 gain = log_variance(search, &baseline->member.candidate) - log_variance(search, &candidate->member.candidate);
     if (count + 1 >= rows)
         return count > 1 ? INFINITY : 0;
     return -rows / 2 * gain + count * (rows / (rows - count - 1) + fmax(gain, 0) / 2);
 }
 
 static double description_length(const Search *search, const Candidate *candidate,
-                                 double baseline) {
+                                 const Candidate *baseline) {
     const lineal_settings *settings = engine_settings(search->engine);
     const lineal_candidate *facts = &candidate->member.candidate;
-    if (getenv("DUMP"))
-        fprintf(stderr, "CAND %d %zu %g %g %g %g %g %g %g %d\n", facts->origin, facts->size, candidate->operations, candidate->parameters, facts->train.loss, problem_of(search)->raw.sample.total, loss_for_user(search, search->loss_floor), candidate->class_nats, facts->validation.loss, facts->regular);
     if (facts->size > (size_t)settings->max_size || (!facts->regular && !fits_guesses_only(search)))
         return INFINITY;
     /* The terms of an extended linear model were chosen for all classes at once, and are held back.
@@ -42,7 +47,7 @@ static double description_length(const Search *search, const Candidate *candidat
     const double operations =
         candidate->operations /
         (facts->origin == LINEAL_EXTENDED_LINEAR ? (double)search->table->classes - 1 : 1);
-    return settings->parsimony * operation_nats * operations +
+    return settings->parsimony * (search->table->classes ? class_operation_nats : operation_nats) * operations +
            (search->table->classes ? effective_share(search) * candidate->class_nats
                                    : regression_nats(search, candidate, baseline));
 }
@@ -52,7 +57,7 @@ size_t choose_candidate(const Search *search, const Candidate *candidates, size_
     double least = INFINITY;
     for (size_t index = chosen; index < count; index++) {
         const double nats =
-            description_length(search, &candidates[index], candidates->member.candidate.train.loss);
+            description_length(search, &candidates[index], candidates);
         chosen = nats < least ? index : chosen;
         least = fmin(least, nats);
     }

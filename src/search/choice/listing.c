@@ -44,8 +44,6 @@ static bool outdoes(const Candidate *a, const Candidate *b, const Candidate *cho
     const double loss = a->member.candidate.search_loss, others = b->member.candidate.search_loss;
     if (a == b || b == chosen || own > other)
         return false;
-    if (getenv("DUMP"))
-        return false;
     return (a == chosen && own == other) || loss < others ||
            (loss == others && (own < other || a < b));
 }
@@ -70,8 +68,7 @@ static lineal_status list_front(const Search *search, const Candidate *candidate
             members[listed++] = own->member;
         place += wanted && own->member.candidate.size < chosen->member.candidate.size;
     }
-    if (!getenv("DUMP"))
-        qsort(members, listed, sizeof *members, by_size);
+    qsort(members, listed, sizeof *members, by_size);
     TRY(model_set_equation(model, &chosen->member.equation, error));
     return model_set_front(model, members, listed, place, error);
 }
