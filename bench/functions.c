@@ -1,4 +1,4 @@
-/* The elementary functions: functions [speed|doubles|pow|floats]
+/* The elementary functions: functions [speed|doubles|pow|floats [NAME]]
  *
  * `floats` tries all 2^32 inputs of each against double precision, which `doubles` checks against
  * the C library's long double. */
@@ -18,6 +18,7 @@ static _Alignas(64) float inputs[2 * ROWS], outputs[ROWS];
 static _Alignas(64) double wide[3][ROWS];
 static const Columns columns = {inputs, ROWS, 2, ROWS};
 static Region region;
+static const char *only; /* NULL, or the one function that `floats` tries */
 
 static const struct {
     unsigned op;
@@ -235,6 +236,8 @@ static void floats(void) {
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         Worst worst = {0};
         float greatest = 0;
+        if (only && strcmp(only, operator_table[functions[i].op].name) != 0)
+            continue;
         for (uint64_t first = 0; first <= UINT32_MAX; first += ROWS) {
             for (uint32_t row = 0; row < ROWS; row++)
                 inputs[row] = flush_denormal((lineal_operand){(uint32_t)first + row}.constant);
@@ -249,6 +252,7 @@ static void floats(void) {
 int main(int argc, char **argv) {
     const Part parts[] = {
         {"speed", speed}, {"doubles", doubles}, {"pow", powers}, {"floats", floats}};
+    only = argc > 2 ? argv[2] : NULL;
     float_mode_swap(PROGRAM_FLOAT_MODE);
     return run_parts(parts, COUNT_OF(parts), argc, argv);
 }

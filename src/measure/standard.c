@@ -17,7 +17,7 @@ static const StandardWorkload standard[STANDARD_WORKLOADS] = {
      "407f628900b8ceaf2ad39b934aea720f"},
     {"functions", "exp, log, sin, cos and tanh", 2048, 8,
      "ops add,exp,log,sin,cos,tanh registers 8 population 2048 length 32 generations 8",
-     "94e2ae045a9d8c86d36389783798ab48"},
+     "0867c020558221f450f46668f059a215"},
     {"memory", "storing and restoring traces that no cache holds", 2048, 8,
      "ops add,mul registers 4 population 1024 length 16 generations 16 cache 15 cache-memory 1G",
      "72bb7f056fbdab0d911f2164f396f424"},

@@ -5,6 +5,7 @@
  * registers. The order of the statements keeps them few. */
 #pragma once
 
+#include "operators/angles.h"
 #include "operators/coefficients.h"
 #include <float.h>
 #include <math.h>
@@ -171,15 +172,14 @@ ALWAYS_INLINE Value reduced_angle(Value angle, Value rounded, double zero) {
     return bits_xor(angle, shift_left(rounded, SIGN_BIT));
 }
 
-ALWAYS_INLINE Value sine_within_limits(Value a) {
-    const Value rounded = fused(a, number(M_1_PI), number(1.5 * WHOLE));
-    return sine_of_reduced(reduced_angle(a, rounded, 1.5 * WHOLE), 1);
+ALWAYS_INLINE Value reduced_for_sine(Value a) {
+    return reduced_angle(a, fused(a, number(M_1_PI), number(1.5 * WHOLE)), 1.5 * WHOLE);
 }
 
 /* The half turns are a whole number and a half. */
-ALWAYS_INLINE Value cosine_within_limits(Value size) {
+ALWAYS_INLINE Value reduced_for_cosine(Value size) {
     const Value rounded = larger(number(WHOLE), fused(size, number(M_1_PI), number(WHOLE - 0.5)));
-    return sine_of_reduced(reduced_angle(size, rounded, WHOLE - 0.5), -1);
+    return reduced_angle(size, rounded, WHOLE - 0.5);
 }
 
 ALWAYS_INLINE Value cosine_within_half_turn(Value size) {
@@ -187,22 +187,23 @@ ALWAYS_INLINE Value cosine_within_half_turn(Value size) {
     return sine_of_reduced(minus(size, number(pi_parts[2] / 2)), -1);
 }
 
-/* A larger angle needs hundreds of digits of pi, which SLEEF has. */
 RARE Value sine_of_any(Value a) {
-    return if_less(number(LARGEST_ANGLE), absolute(a), FROM_LIBRARY(sin, a), sine_within_limits(a));
+    return sine_of_reduced(where_beyond(a, LARGEST_ANGLE, angle_for_sine, reduced_for_sine(a)), 1);
 }
 
 RARE Value cosine_of_any(Value size) {
-    return if_less(number(LARGEST_ANGLE), size, FROM_LIBRARY(cos, size),
-                   cosine_within_limits(size));
+    const Value usual = reduced_for_cosine(size);
+    return sine_of_reduced(where_beyond(size, LARGEST_ANGLE, angle_for_cosine, usual), -1);
 }
 
 ALWAYS_INLINE Value sine(Value a) {
-    return any_above(absolute(a), LARGEST_ANGLE) ? sine_of_any(a) : sine_within_limits(a);
+    return any_above(absolute(a), LARGEST_ANGLE) ? sine_of_any(a)
+                                                 : sine_of_reduced(reduced_for_sine(a), 1);
 }
 
 ALWAYS_INLINE Value cosine(Value size) {
-    return any_above(size, LARGEST_ANGLE) ? cosine_of_any(size) : cosine_within_limits(size);
+    return any_above(size, LARGEST_ANGLE) ? cosine_of_any(size)
+                                          : sine_of_reduced(reduced_for_cosine(size), -1);
 }
 
 /* From here on tanh is 1. */

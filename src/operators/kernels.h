@@ -11,9 +11,10 @@
  *   smaller, larger           the second if they are equal, or if either is NaN
  *   if_less, if_equal         (a, b, x, y): x where that holds, and otherwise y
  *   bits_and, bits_or, bits_xor, bits_plus, shift_left, shift_right
- *   any_above(a, limit)       a C truth value, which is rarely true. It must come first, and may
- *                             change no row's result. What it leads to is marked RARE.
- *   FROM_LIBRARY(name, a)     SLEEF's function, for RARE code only
+ *   any_above(a, limit)       a C truth value that is seldom true, and leads to RARE code. It comes
+ *                             first in a kernel of one operand, and must change no row's result.
+ *   where_beyond(a, limit, function, otherwise)   for RARE code: a C function of each row of `a`
+ *                             whose magnitude is above the limit
  */
 #pragma once
 
@@ -76,9 +77,9 @@ BINARY(bit_nor,  bits_xor(bits_or(a, b), pattern(UINT64_MAX)))
 
 /* Those of shortcuts.h. */
 UNARY(sin_small,     sine_of_reduced(a, 1))
-UNARY(sin_moderate,  sine_within_limits(a))
+UNARY(sin_moderate,  sine_of_reduced(reduced_for_sine(a), 1))
 UNARY(cos_small,     cosine_within_half_turn(absolute(a)))
-UNARY(cos_moderate,  cosine_within_limits(absolute(a)))
+UNARY(cos_moderate,  sine_of_reduced(reduced_for_cosine(absolute(a)), -1))
 UNARY(exp_moderate,  exponential_within_limits(a))
 UNARY(log_positive,  logarithm_of_normal(a))
 UNARY(tanh_positive, tanh_within_limits(a))

@@ -1,1 +1,1 @@
-library_sources += files('table.c')
+library_sources += files('angles.c', 'table.c')

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/common.h"
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -78,4 +79,14 @@ ALWAYS_INLINE bool any_above(Value a, double limit) {
 }
 
 #define RARE __attribute__((noinline, unused)) static
-#define FROM_LIBRARY(name, a) EACH(MATH(name, u35, (a).at[k]))
+
+RARE Value where_beyond(Value a, double limit, double (*function)(double), Value otherwise) {
+    union {
+        Value value;
+        Real rows[sizeof(Value) / sizeof(Real)];
+    } from = {a}, to = {otherwise};
+    for (size_t row = 0; row < COUNT_OF(from.rows); row++)
+        if (fabs((double)from.rows[row]) > limit)
+            to.rows[row] = (Real)function(from.rows[row]);
+    return to.value;
+}

@@ -52,12 +52,13 @@ TEST(functions_are_close_to_long_double) {
         unsigned op;
         long double (*exact)(long double);
         double least, most, ulps;
-    } cases[] = {{LINEAL_EXP, expl, -708, 709.7, 1.1}, {LINEAL_EXP, expl, -2, 2, 1.1},
-                 {LINEAL_LOG, logl, 0, 4, 1.3},        {LINEAL_LOG, logl, 0, 1e308, 1.3},
-                 {LINEAL_SIN, sinl, -9, 9, 3.5},       {LINEAL_SIN, sinl, -2e12, 2e12, 3.5},
-                 {LINEAL_COS, cosl, -9, 9, 3.5},       {LINEAL_COS, cosl, -2e12, 2e12, 3.5},
-                 {LINEAL_TANH, tanhl, -1, 1, 3.5},     {LINEAL_TANH, tanhl, -30, 30, 3.5},
-                 {LINEAL_ASIN, asinl, -1, 1, 3.5},     {LINEAL_ATAN, atanl, -9, 9, 3.5}};
+    } cases[] = {{LINEAL_EXP, expl, -708, 709.7, 1.1},   {LINEAL_EXP, expl, -2, 2, 1.1},
+                 {LINEAL_LOG, logl, 0, 4, 1.3},          {LINEAL_LOG, logl, 0, 1e308, 1.3},
+                 {LINEAL_SIN, sinl, -9, 9, 3.5},         {LINEAL_SIN, sinl, -2e12, 2e12, 3.5},
+                 {LINEAL_COS, cosl, -9, 9, 3.5},         {LINEAL_COS, cosl, -2e12, 2e12, 3.5},
+                 {LINEAL_SIN, sinl, -8e307, 8e307, 3.5}, {LINEAL_COS, cosl, 0, 1e100, 3.5},
+                 {LINEAL_TANH, tanhl, -1, 1, 3.5},       {LINEAL_TANH, tanhl, -30, 30, 3.5},
+                 {LINEAL_ASIN, asinl, -1, 1, 3.5},       {LINEAL_ATAN, atanl, -9, 9, 3.5}};
     Random random = {2};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         for (size_t row = 0; row < ROWS; row++)
@@ -73,6 +74,11 @@ TEST(functions_are_close_to_long_double) {
     run(widest_isa(), LINEAL_POW, DOUBLE_BLOCK, ROWS, found);
     for (size_t row = 0; row < ROWS; row++)
         assert_within(1, row, powl(a[row], b[row]));
+}
+
+TEST(the_double_nearest_to_a_zero_of_the_cosine_keeps_its_digits) {
+    const double nearest = ldexp(6381956970095103, 797);
+    assert_between(double_operate(LINEAL_COS, nearest, 0) / cos(nearest), 1 - 5e-16, 1 + 5e-16);
 }
 
 TEST(exact_values_and_guards_are_those_of_floats) {
@@ -107,4 +113,5 @@ TEST(exact_values_and_guards_are_those_of_floats) {
 
 RUN_TESTS(CASE(instruction_sets_agree_on_any_number_of_grains),
           CASE(functions_are_close_to_long_double),
+          CASE(the_double_nearest_to_a_zero_of_the_cosine_keeps_its_digits),
           CASE(exact_values_and_guards_are_those_of_floats))

@@ -145,11 +145,34 @@ static void assert_accurate(unsigned op, float a, float b) {
         fail_msg("%s(%.9g, %.9g) is %.9g, not %.9g", operator_table[op].name, a, b, found, exact);
 }
 
-static const float edges[] = {
-    0,       FLT_MIN,    1e-20F,      2e-7F,       0.5F,        0.70710677F, 1,    1.4142135F,
-    2,       3,          1.57079637F, 3.14159274F, 4.71238899F, 9.42477798F, 10,   86.98F,
-    87.3F,   88.722832F, 88.722839F,  252.898209F, 0x1p20F,     0x1p23F,     1e9F, 0x1.47d0fep34F,
-    FLT_MAX, INFINITY,   NAN};
+static const float edges[] = {0,
+                              FLT_MIN,
+                              1e-20F,
+                              2e-7F,
+                              0.5F,
+                              0.70710677F,
+                              1,
+                              1.4142135F,
+                              2,
+                              3,
+                              1.57079637F,
+                              3.14159274F,
+                              4.71238899F,
+                              9.42477798F,
+                              10,
+                              86.98F,
+                              87.3F,
+                              88.722832F,
+                              88.722839F,
+                              252.898209F,
+                              0x1p20F,
+                              0x1p23F,
+                              1e9F,
+                              2.06825839e27F,
+                              0x1.47d0fep34F,
+                              FLT_MAX,
+                              INFINITY,
+                              NAN};
 
 TEST(functions_are_within_three_and_a_half_ulp) {
     Random random = {1};

@@ -66,7 +66,7 @@ static bool any_above(Value a, double limit) {
 #define if_less(a, b, x, y) choice(IS_LESS, a, b, x, y)
 #define if_equal(a, b, x, y) choice(IS_EQUAL, a, b, x, y)
 #define RARE static
-#define FROM_LIBRARY(name, a) (a)
+#define where_beyond(a, limit, function, otherwise) (otherwise)
 
 #include "operators/kernels.h"
 

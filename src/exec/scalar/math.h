@@ -5,24 +5,14 @@
 #ifdef __x86_64__
 #include <emmintrin.h>
 #include <sleef.h>
-#define FOUR_TIMES _mm_set1_ps
-#define OF_FOUR(name, accuracy) Sleef_cinz_##name##f4_##accuracy##sse2
 #define TWO_TIMES _mm_set1_pd
 #define OF_TWO(name, accuracy) Sleef_cinz_##name##d2_##accuracy##sse2
 #else
 #include <arm_neon.h>
 #include <sleef.h>
-#define FOUR_TIMES vdupq_n_f32
-#define OF_FOUR(name, accuracy) Sleef_cinz_##name##f4_##accuracy##advsimdnofma
 #define TWO_TIMES vdupq_n_f64
 #define OF_TWO(name, accuracy) Sleef_cinz_##name##d2_##accuracy##advsimdnofma
 #endif
-
-/* Of one float, or for pow of two. */
-#define OF_ONE(name, accuracy, ...) OF_FOUR(name, accuracy)(SPREAD(__VA_ARGS__))[0]
-#define SPREAD(...) THIRD(__VA_ARGS__, SPREAD_BOTH, FOUR_TIMES, )(__VA_ARGS__)
-#define SPREAD_BOTH(a, b) FOUR_TIMES(a), FOUR_TIMES(b)
-#define THIRD(a, b, c, ...) c
 
 /* In double precision, for fitting constants. */
 static inline double precise_exp(double a) {

@@ -16,7 +16,6 @@ typedef uint32_t Bits;
 #define less(a, b) ((a) < (b))
 #define equal(a, b) ((a) == (b))
 #define pick(mask, a, b) ((mask) ? (a) : (b))
-#define MATH(name, accuracy, ...) OF_ONE(name, accuracy, __VA_ARGS__)
 typedef double Wide;
 #define WIDE_MATH(name, accuracy, a) OF_TWO(name, accuracy)(TWO_TIMES(a))[0]
 #define FOR_ISA(name) name##_scalar

@@ -22,6 +22,5 @@ typedef uint32_t Bits __attribute__((vector_size(sizeof(Vector))));
 #define either _mm256_or_ps
 #define but_not(a, b) _mm256_andnot_ps(b, a)
 #define pick(mask, a, b) _mm256_blendv_ps(b, a, mask)
-#define MATH(name, accuracy, ...) Sleef_cinz_##name##f8_##accuracy##avx(__VA_ARGS__)
 #define WIDE_MATH(name, accuracy, ...) Sleef_cinz_##name##d4_##accuracy##avx(__VA_ARGS__)
 #define FOR_ISA(name) name##_avx2

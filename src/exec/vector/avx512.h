@@ -22,6 +22,5 @@ typedef uint32_t Bits __attribute__((vector_size(sizeof(Vector))));
 #define either _mm512_kor
 #define but_not(a, b) _mm512_kandn(b, a)
 #define pick(mask, a, b) _mm512_mask_blend_ps(mask, b, a)
-#define MATH(name, accuracy, ...) Sleef_cinz_##name##f16_##accuracy##avx512fnofma(__VA_ARGS__)
 #define WIDE_MATH(name, accuracy, ...) Sleef_cinz_##name##d8_##accuracy##avx512fnofma(__VA_ARGS__)
 #define FOR_ISA(name) name##_avx512

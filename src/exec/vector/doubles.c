@@ -9,14 +9,12 @@ typedef uint64_t WideBits __attribute__((vector_size(sizeof(Wide))));
 #undef less
 #undef equal
 #undef pick
-#undef MATH
 #define Vector Wide
 #define Bits WideBits
 #define splat(value) ((value) - (Wide){0})
 #define less(a, b) ((Bits)((a) < (b)))
 #define equal(a, b) ((Bits)((a) == (b)))
 #define pick(mask, a, b) ((Wide)(((mask) & (Bits)(a)) | (~(mask) & (Bits)(b))))
-#define MATH WIDE_MATH
 #define IN_DOUBLE 1
 #define VALUE_VECTORS 4
 #include "operators/values.h"

@@ -22,6 +22,5 @@ typedef uint32_t Bits __attribute__((vector_size(sizeof(Vector))));
 #define either vorrq_u32
 #define but_not vbicq_u32
 #define pick vbslq_f32
-#define MATH(name, accuracy, ...) Sleef_cinz_##name##f4_##accuracy##advsimdnofma(__VA_ARGS__)
 #define WIDE_MATH(name, accuracy, ...) Sleef_cinz_##name##d2_##accuracy##advsimdnofma(__VA_ARGS__)
 #define FOR_ISA(name) name##_baseline

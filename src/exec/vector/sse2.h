@@ -23,7 +23,6 @@ typedef uint32_t Bits __attribute__((vector_size(sizeof(Vector))));
 #define equal _mm_cmpeq_ps
 #define either _mm_or_ps
 #define but_not(a, b) _mm_andnot_ps(b, a)
-#define MATH(name, accuracy, ...) Sleef_cinz_##name##f4_##accuracy##sse2(__VA_ARGS__)
 #define WIDE_MATH(name, accuracy, ...) Sleef_cinz_##name##d2_##accuracy##sse2(__VA_ARGS__)
 #define FOR_ISA(name) name##_baseline
 
