@@ -17,6 +17,7 @@ enum { ROWS = SEGMENT_ROWS, LENGTH = 16, TURNS = 200 };
 static _Alignas(64) float inputs[2 * ROWS], outputs[ROWS];
 static _Alignas(64) double wide[3][ROWS];
 static const Columns columns = {inputs, ROWS, 2, ROWS};
+static const Scoring scoring = {.loss = LOSS_NONE, .registers = 1, .width = 1};
 static Region region;
 static const char *only; /* NULL, or the one function that `floats` tries */
 
@@ -61,7 +62,6 @@ static double nanoseconds_per_cycle(void) {
 /* In nanoseconds for each value. */
 static double time_backend(const Backend *backend, void *workspace, unsigned op,
                            const FloatRange *bounds) {
-    static const Scoring scoring = {.loss = LOSS_NONE, .registers = 1, .width = 1};
     lineal_instruction code[LENGTH];
     for (size_t i = 0; i < LENGTH; i++)
         code[i] = instruction_of(op);
@@ -200,7 +200,7 @@ static float compare_floats(const Probe *probe, unsigned op, Worst *worst) {
     const lineal_instruction instruction = instruction_of(op);
     for (size_t row = 0; row < (size_t)operator_table[op].operands * ROWS; row++)
         wide[row / ROWS][row % ROWS] = inputs[row];
-    probe_run(probe, &columns, (Job){&instruction, 1}, 1, 1, outputs);
+    probe_score(probe, &scoring, &columns, (Job){&instruction, 1}, outputs, NULL);
     run_doubles(op, ROWS);
     const double flushed = op == LINEAL_EXP ? 1.7e-38 : FLT_MIN * (1 + 0x1p-21);
     float greatest = 0;
@@ -215,7 +215,7 @@ static float compare_floats(const Probe *probe, unsigned op, Worst *worst) {
 
 static void powers(void) {
     puts("float32 against double, on 2^27 pairs");
-    const Probe probe = probe_open(backend_of(BACKEND_VECTOR), NULL, 1, 1, &region, ANY_NODE);
+    const Probe probe = probe_open(backend_of(BACKEND_VECTOR), 1, 1, &region, ANY_NODE);
     Random random = {1};
     Worst worst = {0};
     for (int turn = 0; turn < (1 << 27) / ROWS; turn++) {
@@ -232,7 +232,7 @@ static void powers(void) {
 
 static void floats(void) {
     puts("float32 against double, on all 2^32 inputs");
-    const Probe probe = probe_open(backend_of(BACKEND_VECTOR), NULL, 1, 1, &region, ANY_NODE);
+    const Probe probe = probe_open(backend_of(BACKEND_VECTOR), 1, 1, &region, ANY_NODE);
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         Worst worst = {0};
         float greatest = 0;
