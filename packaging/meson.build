@@ -33,7 +33,7 @@ pkgconfig.generate(
   description: 'A multithreaded population evaluator for linear genetic programming',
   libraries: ['-L${libdir}', '-llineal'],
   libraries_private: [
-    '-lcausal', '-lhwloc', '-lsleef', '-ljansson', '-lcsv', '-lutf8proc', '-lz', '-lpfm', '-lm',
+    '-lcausal', '-lhwloc', '-ljansson', '-lcsv', '-lutf8proc', '-lz', '-lpfm', '-lm',
     '-pthread',
   ],
 )

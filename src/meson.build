@@ -4,7 +4,6 @@ libraries = [
   threads,
   libm,
   dependency('hwloc', version: '>= 2.5'),
-  dependency('sleef', version: ['>= 3.5', '< 4']), # 4 drops the cinz_ functions
   jansson,
   dependency('libxxhash', version: '>= 0.8').partial_dependency(compile_args: true, includes: true),
   cc.find_library('csv', has_headers: 'csv.h'),

@@ -1,7 +1,6 @@
 /* The vector primitives for one value at a time, which make a reference of any vector code. */
 #pragma once
 
-#include "exec/scalar/math.h"
 #include <math.h>
 #include <stdint.h>
 
@@ -16,6 +15,4 @@ typedef uint32_t Bits;
 #define less(a, b) ((a) < (b))
 #define equal(a, b) ((a) == (b))
 #define pick(mask, a, b) ((mask) ? (a) : (b))
-typedef double Wide;
-#define WIDE_MATH(name, accuracy, a) OF_TWO(name, accuracy)(TWO_TIMES(a))[0]
 #define FOR_ISA(name) name##_scalar

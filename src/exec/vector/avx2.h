@@ -2,7 +2,7 @@
 #pragma once
 
 #include <immintrin.h>
-#include <sleef.h>
+#include <stdint.h>
 
 typedef __m256 Vector;
 typedef __m256d Wide;
@@ -22,5 +22,4 @@ typedef uint32_t Bits __attribute__((vector_size(sizeof(Vector))));
 #define either _mm256_or_ps
 #define but_not(a, b) _mm256_andnot_ps(b, a)
 #define pick(mask, a, b) _mm256_blendv_ps(b, a, mask)
-#define WIDE_MATH(name, accuracy, ...) Sleef_cinz_##name##d4_##accuracy##avx(__VA_ARGS__)
 #define FOR_ISA(name) name##_avx2

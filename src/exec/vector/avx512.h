@@ -2,7 +2,7 @@
 #pragma once
 
 #include <immintrin.h>
-#include <sleef.h>
+#include <stdint.h>
 
 typedef __m512 Vector;
 typedef __m512d Wide;
@@ -22,5 +22,4 @@ typedef uint32_t Bits __attribute__((vector_size(sizeof(Vector))));
 #define either _mm512_kor
 #define but_not(a, b) _mm512_kandn(b, a)
 #define pick(mask, a, b) _mm512_mask_blend_ps(mask, b, a)
-#define WIDE_MATH(name, accuracy, ...) Sleef_cinz_##name##d8_##accuracy##avx512fnofma(__VA_ARGS__)
 #define FOR_ISA(name) name##_avx512

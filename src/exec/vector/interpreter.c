@@ -7,7 +7,6 @@
  *   either, but_not, pick  a | b, a & ~b, and mask ? a : b
  *   root, multiply_add     the square root, and a b + c rounded once, of a Vector or a Wide
  *   minimum, maximum       a < b ? a : b, and a > b ? a : b, likewise
- *   WIDE_MATH(name, accuracy, ...)   a function of SLEEF's cinz_ family, of a Wide
  *   FOR_ISA(name)          the name with this instruction set's suffix
  */
 #include PRIMITIVES

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <arm_neon.h>
-#include <sleef.h>
+#include <stdint.h>
 
 typedef float32x4_t Vector;
 typedef float64x2_t Wide;
@@ -22,5 +22,4 @@ typedef uint32_t Bits __attribute__((vector_size(sizeof(Vector))));
 #define either vorrq_u32
 #define but_not vbicq_u32
 #define pick vbslq_f32
-#define WIDE_MATH(name, accuracy, ...) Sleef_cinz_##name##d2_##accuracy##advsimdnofma(__VA_ARGS__)
 #define FOR_ISA(name) name##_baseline

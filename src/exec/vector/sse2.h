@@ -3,7 +3,7 @@
 
 #include <emmintrin.h>
 #include <math.h>
-#include <sleef.h>
+#include <stdint.h>
 
 typedef __m128 Vector;
 typedef __m128d Wide;
@@ -23,7 +23,6 @@ typedef uint32_t Bits __attribute__((vector_size(sizeof(Vector))));
 #define equal _mm_cmpeq_ps
 #define either _mm_or_ps
 #define but_not(a, b) _mm_andnot_ps(b, a)
-#define WIDE_MATH(name, accuracy, ...) Sleef_cinz_##name##d2_##accuracy##sse2(__VA_ARGS__)
 #define FOR_ISA(name) name##_baseline
 
 static inline Vector pick(Mask mask, Vector a, Vector b) {
