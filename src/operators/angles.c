@@ -3,7 +3,6 @@
 #include "operators/angles.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -31,22 +30,23 @@ static Turn turn_of(double size) {
            ((Turn)whole * window(first + 128) >> 64);
 }
 
-/* No double comes within 2^-62 of a multiple of a quarter turn, so the upper half of `size` is at
- * least 2. */
+/* `size` is the distance to the nearest multiple of half a turn. No double comes within 2^-62 of
+ * one, so `high` is at least 2. */
 static double reduce(double angle, unsigned quarters) {
     if (isinf(angle))
         return NAN;
     const Turn turn = turn_of(fabs(angle)) + quarters * QUARTER;
-    const bool odd = (turn + QUARTER) >> 127, below = turn >> 126 & 1;
-    const Turn size = below ? -(turn << 1) : turn << 1;
-    const int zeros = __builtin_clzll((uint64_t)(size >> 64));
-    const int64_t radians = (int64_t)((size << zeros >> 64) * fixed_pi[0] >> 64);
-    return (double)(odd != below ? -radians : radians) * (double)((int64_t)1 << (62 - zeros)) *
-           0x1p-123;
+    const Turn size = (turn << 1) ^ -(turn >> 126 & 1);
+    const uint64_t high = (uint64_t)(size >> 64), low = (uint64_t)size;
+    const int zeros = __builtin_clzll(high);
+    const int64_t radians =
+        (int64_t)((Turn)(high << zeros | low >> (64 - zeros)) * *fixed_pi >> 64);
+    const int64_t sign = 1 - 2 * (int64_t)(turn >> 127);
+    return (double)radians * (double)(sign * ((int64_t)1 << (62 - zeros))) * 0x1p-123;
 }
 
 double angle_for_sine(double angle) {
-    return reduce(angle, angle < 0 ? 2 : 0);
+    return reduce(angle, 2 * (angle < 0));
 }
 
 double angle_for_cosine(double angle) {

@@ -85,8 +85,13 @@ RARE Value where_beyond(Value a, double limit, double (*function)(double), Value
         Value value;
         Real rows[sizeof(Value) / sizeof(Real)];
     } from = {a}, to = {otherwise};
-    for (size_t row = 0; row < COUNT_OF(from.rows); row++)
-        if (fabs((double)from.rows[row]) > limit)
-            to.rows[row] = (Real)function(from.rows[row]);
+    uint8_t beyond[COUNT_OF(from.rows)]; /* listed first, since a branch would be mispredicted */
+    size_t count = 0;
+    for (size_t row = 0; row < COUNT_OF(from.rows); row++) {
+        beyond[count] = (uint8_t)row;
+        count += fabs((double)from.rows[row]) > limit;
+    }
+    for (size_t i = 0; i < count; i++)
+        to.rows[beyond[i]] = (Real)function(from.rows[beyond[i]]);
     return to.value;
 }
