@@ -85,7 +85,7 @@ RARE Value where_beyond(Value a, double limit, double (*function)(double), Value
         Value value;
         Real rows[sizeof(Value) / sizeof(Real)];
     } from = {a}, to = {otherwise};
-    uint8_t beyond[COUNT_OF(from.rows)]; /* listed first, since a branch would be mispredicted */
+    uint8_t beyond[COUNT_OF(from.rows)] = {0}; /* listed first, as a branch would be mispredicted */
     size_t count = 0;
     for (size_t row = 0; row < COUNT_OF(from.rows); row++) {
         beyond[count] = (uint8_t)row;
