@@ -25,7 +25,15 @@ import numpy as np
 FUNCTIONS = {
     name: getattr(np, name) for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "tanh")
 }
-FUNCTIONS |= {"asin": np.arcsin, "acos": np.arccos, "sinh": np.sinh, "cosh": np.cosh, "atan": np.arctan, "abs": np.abs, "pi": np.pi}
+FUNCTIONS |= {
+    "asin": np.arcsin,
+    "acos": np.arccos,
+    "sinh": np.sinh,
+    "cosh": np.cosh,
+    "atan": np.arctan,
+    "abs": np.abs,
+    "pi": np.pi,
+}
 
 
 @dataclass
@@ -52,7 +60,9 @@ class Law:
             else:
                 column = random.uniform(low, 2 * high - low if wide else high, count)
             column = np.floor(column) if "int" in options else column
-            columns.append(column * random.choice([-1, 1], count) if "signed" in options else column)
+            columns.append(
+                column * random.choice([-1, 1], count) if "signed" in options else column
+            )
         values = dict(zip(self.names(), columns, strict=True))
         y = eval(self.formula, {"__builtins__": {}}, FUNCTIONS | values)
         limits = np.finfo(np.float32)

@@ -44,7 +44,8 @@ static Subject make_subject(size_t columns, bool texts) {
             LINEAL_ADD, 0, {LINEAL_REGISTER, LINEAL_FEATURE}, {{0}, {GROWTH * i}}};
     Equation equation = {0};
     check(code && equation_of_program(&equation, (Program){code, length}, 1, NULL)
-              ? model_create(table_new_like(subject.table, subject.table->features), LOSS_SQUARED, NULL, &subject.model, &bench_error)
+              ? model_create(table_new_like(subject.table, subject.table->features), LOSS_SQUARED,
+                             NULL, &subject.model, &bench_error)
               : LINEAL_NO_MEMORY);
     check(model_set_equation(subject.model, &equation, &bench_error));
     equation_clear(&equation);

@@ -166,7 +166,8 @@ bool choose_test(const struct CMUnitTest *tests, size_t count, const char *name)
 
 lineal_model *model_with(const lineal_table *table, Equation *equation) {
     lineal_model *model;
-    assert_ok(model_create(table_new_like(table, table->features), table->classes ? LOSS_LOG : LOSS_SQUARED, NULL, &model, &test_error));
+    assert_ok(model_create(table_new_like(table, table->features),
+                           table->classes ? LOSS_LOG : LOSS_SQUARED, NULL, &model, &test_error));
     assert_ok(model_set_equation(model, equation, &test_error));
     equation_clear(equation);
     return model;

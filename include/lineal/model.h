@@ -1,5 +1,5 @@
-/* Models: an expression in the table's own units and in double, with all that is needed to apply it to other rows. A
- * model never changes once made. NULL arguments are treated as in table.h. */
+/* Models: an expression in the table's own units and in double, with all that is needed to apply it
+ * to other rows. A model never changes once made. NULL arguments are treated as in table.h. */
 #ifndef LINEAL_MODEL_H
 #define LINEAL_MODEL_H
 

@@ -34,7 +34,9 @@ static NodeId chain(Expression *expression, NodeId adjoint, NodeId slope, const 
     const Node *node = &slope_graph.nodes[slope];
     if (node->op == NODE_CONSTANT && node->value == 1)
         return adjoint;
-    return expression_add(expression, (Node){LINEAL_MUL, .operands = {adjoint, instantiate(expression, slope, names)}});
+    return expression_add(
+        expression,
+        (Node){LINEAL_MUL, .operands = {adjoint, instantiate(expression, slope, names)}});
 }
 
 /* The caller's own operators get a central difference, with a step that suits their float32. */
@@ -80,8 +82,13 @@ void expression_derive(Expression *expression, NodeId root, NodeId factor, NodeI
             if (!varies[operand] || !(slope || is_own(node.op)))
                 continue;
             const NodeId gain = slope ? chain(expression, adjoints[*at], slope, names)
-                                      : expression_apply(expression, LINEAL_MUL, adjoints[*at], difference(expression, node, i));
-            adjoints[operand] = adjoints[operand] ? expression_add(expression, (Node){LINEAL_ADD, .operands = {adjoints[operand], gain}}) : gain;
+                                      : expression_apply(expression, LINEAL_MUL, adjoints[*at],
+                                                         difference(expression, node, i));
+            adjoints[operand] =
+                adjoints[operand]
+                    ? expression_add(expression,
+                                     (Node){LINEAL_ADD, .operands = {adjoints[operand], gain}})
+                    : gain;
         }
     }
 }

@@ -71,18 +71,19 @@ static void emit(Compiler *compiler, unsigned op, unsigned destination, NodeId a
 }
 
 static bool is_scaling(const Expression *expression, NodeId id) {
-    return expression->nodes[id].op == LINEAL_MUL && is_constant(expression, *expression->nodes[id].operands);
+    return expression->nodes[id].op == LINEAL_MUL &&
+           is_constant(expression, *expression->nodes[id].operands);
 }
 
 /* What many users can share, and what then holds a register for long: a term with its weight in the
  * sums of many classes, and a feature less its offset. */
 static bool is_cheap(const Expression *expression, NodeId id) {
     const Node *node = &expression->nodes[id];
-    return
-           (is_scaling(expression, id) ? !is_scaling(expression, node->operands[1])
-                                       : operator_has(node->op, OPERATOR_ADDITIVE) &&
-                                             expression->nodes[*node->operands].op == NODE_FEATURE &&
-                                             is_constant(expression, node->operands[1]));
+    return (is_scaling(expression, id)
+                ? !is_scaling(expression, node->operands[1])
+                : operator_has(node->op, OPERATOR_ADDITIVE) &&
+                      expression->nodes[*node->operands].op == NODE_FEATURE &&
+                      is_constant(expression, node->operands[1]));
 }
 
 ALWAYS_INLINE bool is_repeated(const Compiler *compiler, NodeId id) {
@@ -92,7 +93,8 @@ ALWAYS_INLINE bool is_repeated(const Compiler *compiler, NodeId id) {
 static void release(Compiler *compiler, NodeId user, NodeId id) {
     Expression *expression = compiler->expression;
     expression->uses[id] -= !is_repeated(compiler, user) || expression->uses[user] == 1;
-    if (expression->images[id] != HOMELESS && (!expression->uses[id] || is_repeated(compiler, id))) {
+    if (expression->images[id] != HOMELESS &&
+        (!expression->uses[id] || is_repeated(compiler, id))) {
         registers_remove(&compiler->taken, expression->images[id]);
         expression->images[id] = is_repeated(compiler, id) ? HOMELESS : expression->images[id];
     }
@@ -114,7 +116,8 @@ static unsigned take_register(Compiler *compiler, NodeId id) {
 static void compile(Compiler *compiler, NodeId id);
 
 static void compile_once(Compiler *compiler, NodeId id) {
-    if (compiler->expression->nodes[id].op < OPERATOR_COUNT && compiler->expression->images[id] == HOMELESS && !compiler->failed)
+    if (compiler->expression->nodes[id].op < OPERATOR_COUNT &&
+        compiler->expression->images[id] == HOMELESS && !compiler->failed)
         compile(compiler, id);
 }
 
@@ -126,7 +129,8 @@ static void compile(Compiler *compiler, NodeId id) {
         compile_once(compiler, node->operands[arity == 4 ? 3 - i : i]);
     /* The result may take the register of a condition's last operand, and of any of another's. */
     for (int i = arity == 4 ? 3 : 0; i < arity; i++)
-        if (expression->uses[node->operands[i]] == 1U + (arity == 2 && *node->operands == node->operands[1]) &&
+        if (expression->uses[node->operands[i]] ==
+                1U + (arity == 2 && *node->operands == node->operands[1]) &&
             expression->images[node->operands[i]] != HOMELESS && !is_repeated(compiler, id))
             registers_remove(&compiler->taken, expression->images[node->operands[i]]);
     const unsigned home = take_register(compiler, id);
@@ -141,8 +145,8 @@ static void compile(Compiler *compiler, NodeId id) {
     expression->images[id] = home;
 }
 
-uint32_t expression_compile(Expression *expression, NodeList order, const NodeId *roots, uint32_t count,
-                            const Compilation *compilation) {
+uint32_t expression_compile(Expression *expression, NodeList order, const NodeId *roots,
+                            uint32_t count, const Compilation *compilation) {
     Compiler compiler = {expression, compilation, roots, count, .failed = expression->full};
     EACH_NODE (id, order)
         expression->images[id] = HOMELESS;

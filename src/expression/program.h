@@ -21,12 +21,12 @@ typedef struct {
     uint32_t first_working, end_working; /* registers for all else */
     bool without_squares;                /* they become products */
     bool repeats; /* cheap values are computed for each use, to spare registers */
-    /* Nodes are computed as they were made, which suits a graph of any depth. Otherwise it goes depth
-     * first, so that equal trees give equal code in few registers. */
+    /* Nodes are computed as they were made, which suits a graph of any depth. Otherwise it goes
+     * depth first, so that equal trees give equal code in few registers. */
     bool in_order;
 } Compilation;
 
-/* `order` is that of the roots, and is used up. Returns the length, or 0 if the room or the registers
- * do not suffice, or a constant passes float32. */
-uint32_t expression_compile(Expression *expression, NodeList order, const NodeId *roots, uint32_t count,
-                            const Compilation *compilation);
+/* `order` is that of the roots, and is used up. Returns the length, or 0 if the room or the
+ * registers do not suffice, or a constant passes float32. */
+uint32_t expression_compile(Expression *expression, NodeList order, const NodeId *roots,
+                            uint32_t count, const Compilation *compilation);

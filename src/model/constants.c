@@ -24,8 +24,8 @@ static NodeId take_offset(Expression *expression, Node node, const void *context
     const lineal_table *table = context;
     const Node *a = &expression->nodes[node_arity(node.op) ? node.operands[0] : 0],
                *b = &expression->nodes[node_arity(node.op) ? node.operands[1] : 0];
-    return operator_has(node.op, OPERATOR_ADDITIVE) && a->op == NODE_FEATURE && b->op == NODE_CONSTANT &&
-                   a->index < table->features &&
+    return operator_has(node.op, OPERATOR_ADDITIVE) && a->op == NODE_FEATURE &&
+                   b->op == NODE_CONSTANT && a->index < table->features &&
                    (node.op == LINEAL_SUB ? b->value : -b->value) == table->info[a->index].offset
                ? expression_leaf(expression, NODE_FEATURE, table->features + a->index)
                : expression_make(expression, node);

@@ -32,7 +32,9 @@ const char *operator_name(unsigned op, const Extensions *own) {
 const char *lineal_operator_name(int op) {
     if (op < 0 || op >= BUILT_IN_OPERATORS)
         return NULL;
-    return op == LINEAL_IF_LESS ? "if_less" : op == LINEAL_IF_GREATER ? "if_greater" : operator_table[op].name;
+    return op == LINEAL_IF_LESS      ? "if_less"
+           : op == LINEAL_IF_GREATER ? "if_greater"
+                                     : operator_table[op].name;
 }
 
 int operator_named(const char *name, size_t length, const Extensions *own) {

@@ -104,11 +104,8 @@ enum {
 /* ---- Walks over formulas: fitting ---- */
 
 enum {
-    FORMULA_ITERATIONS = 24,
+    FORMULA_ITERATIONS = 12,
     RAISED_TARGET_ODDS = 40, /* a walk fits the square or a reciprocal of the target */
-    SIMPLER_PARENT_ODDS = 50,
-    HELD_EXPONENT_ODDS = 20,  /* simple exponents stay as they are */
-    ABSENT_FEATURE_ODDS = 80, /* or else every term may take up any positive feature */
 };
 
 /* A smaller gain is no reason to go on fitting, or to keep a formula. */
@@ -124,27 +121,10 @@ static const double least_small_target = 0.1, most_small_target = 3;
 /* ---- Walks over formulas: proposals ---- */
 
 enum {
-    /* A new piece is a product of features, or else an argument, mostly under a function. */
-    PRODUCT_PIECE_ODDS = 50,
-    FURTHER_FEATURE_ODDS = 40,
-    FUNCTION_PIECE_ODDS = 75,
-    LONGER_FUNCTION_ODDS = 30, /* times a product */
-    SQUARED_ARGUMENT_ODDS = 15,
-    LONGER_ARGUMENT_ODDS = 15,    /* times a product */
-    SUM_FOR_DIFFERENCE_ODDS = 15, /* laws subtract like quantities more often than they add them */
-    PLAIN_ANGLE_ODDS = 65,
-    PHASE_ODDS = 50,
-
-    ROOT_TERM_ODDS = 15, /* on top of its share among the sums */
-    CONSTANT_TERM_ODDS = 5,
-
-    /* A new factor is an argument itself, or a function, or a power or bracket of one. */
-    BARE_ARGUMENT_ODDS = 20,
-    BARE_FUNCTION_ODDS = 65,
-    BRACKETED_FUNCTION_ODDS = 35,
-
-    GATHERED_ODDS = 30, /* a new factor goes on several terms at once */
-    MATCHED_ODDS = 70,  /* a changed term gets new exponents to make up for the change */
+    FURTHER_FEATURE_ODDS = 40, /* a product of features gets one more */
+    LONGER_ARGUMENT_ODDS = 15, /* a function's argument is multiplied by such a product */
+    PLAIN_ANGLE_ODDS = 65,     /* an angle is taken to be in radians as it is */
+    GATHERED_ODDS = 30,        /* a new factor goes on several terms at once */
 };
 
 /* A new term starts at this share of its sum. */
@@ -156,39 +136,10 @@ static const double least_angle_spread = 0.2, most_angle_spread = 40;
 /* ---- Sums of terms: variation ---- */
 
 enum {
-    /* One time in so many. */
-    LINEAR_START = 4,    /* a first program is linear, so that no search does worse than that */
-    DELETION = 16,       /* a mutation drops the term that least squares would miss least */
-    BLIND_DELETION = 32, /* or else any term */
-
-    /* What a mutation does. The rest change a term in place, which is likeliest to help. */
-    NEW_TERM_ODDS = 20,
-    EXTENDED_PART_ODDS = 20, /* a new term from part of an old one, which is known to matter */
-
-    /* What happens to the node that it picks. The rest become a new expression. */
-    NUDGE_ODDS = 90,  /* a constant is nearly always worth only moving */
-    CHANGE_ODDS = 20, /* another operator or feature */
-    HOIST_ODDS = 25,  /* an operand takes its place, which shortens the term */
-    WRAP_ODDS = 45,   /* one more operation on it */
-
-    /* A new expression is short: the odds of one more operation halve, down to the least. */
-    FIRST_OPERATION_ODDS = 70,
-    LEAST_OPERATION_ODDS = 10,
-    NESTED_OPERAND_ODDS = 20, /* an operand is an expression, and not a feature */
-    PRODUCT_ODDS = 20,        /* on top of its usual share: a readout can add but not multiply */
-    JOINED_PRODUCT_ODDS = 30, /* likewise, when two parts are joined */
-    SWAP_ODDS = 30,           /* the old value becomes the second operand */
-
-    /* A constant as the other operand is a threshold, an exponent or a shift. As a factor it would
-     * mostly repeat the readout's weight. */
-    THRESHOLD_ODDS = 60,
-    EXPONENT_ODDS = 70,
-    ADDEND_ODDS = 25,
-    FACTOR_ODDS = 8,
-
-    /* Arguments are moved to where the data is, and to where functions bend. */
-    SHIFT_ODDS = 35,
-    SHIFT_OFF_ROW_ODDS = 50, /* the shift is near a row's value, and not that value itself */
-    SCALE_ODDS = 60,
-    MATCHED_SCALE_ODDS = 50, /* what is added or compared is first brought to a like size */
+    DELETION_ODDS = 6,         /* a mutation drops the term that least squares would miss least */
+    NEW_TERM_ODDS = 40,        /* it makes a new term, afresh or from part of an old one */
+    PRODUCT_ODDS = 25,         /* on top of its usual share: a readout can add but not multiply */
+    SHIFT_ODDS = 25,           /* an argument is moved to where the data is */
+    FIRST_OPERATION_ODDS = 70, /* a new term gets an operation; they halve for each further one */
+    SCALE_ODDS = 60,           /* a function's argument is scaled to where the function bends */
 };

@@ -5,7 +5,8 @@
 #include <float.h>
 
 static Interval random_interval(Random *random) {
-    const double scale = pow(10, 6 * random_unit(random) - 3), least = scale * (2 * random_unit(random) - 1);
+    const double scale = pow(10, 6 * random_unit(random) - 3),
+                 least = scale * (2 * random_unit(random) - 1);
     return (Interval){least, least + scale * random_unit(random) * random_unit(random)};
 }
 
@@ -20,7 +21,8 @@ TEST(every_operator_stays_within_its_interval) {
         int bounded = 0;
         for (int trial = 0; !is_condition(op) && trial < 20000; trial++) {
             const Interval operands[] = {random_interval(&random), random_interval(&random)},
-                           bounds = interval_of_node(&(Node){op, .operands = {0, 1}}, operands, NULL);
+                           bounds =
+                               interval_of_node(&(Node){op, .operands = {0, 1}}, operands, NULL);
             const double x = point_in(operands[0], &random), y = point_in(operands[1], &random),
                          value = double_operate(op, x, y), slack = 1e-14 * fabs(value);
             bounded += isfinite(bounds.least) && isfinite(bounds.most);
@@ -40,8 +42,11 @@ static Domain domain_of(const char *text, double largest) {
     expression = expression_open(memory, 64, true);
     features[0] = features[1] = (Interval){-1, 1};
     NodeId root;
-    assert_ok(expression_parse(&expression, text, strlen(text), &(Vocabulary){(const char *const[]){"a", "b"}, 2}, &root, &test_error));
-    return (Domain){expression.nodes, expression_order(&expression, &root, 1), features, values, largest};
+    assert_ok(expression_parse(&expression, text, strlen(text),
+                               &(Vocabulary){(const char *const[]){"a", "b"}, 2}, &root,
+                               &test_error));
+    return (Domain){expression.nodes, expression_order(&expression, &root, 1), features, values,
+                    largest};
 }
 
 static bool is_regular(const char *text, double largest) {
@@ -69,5 +74,6 @@ TEST(a_sum_may_keep_the_range_that_it_has_on_the_rows) {
     assert_false(domain_holds_near_rows(&domain, columns, 3, seen));
 }
 
-RUN_TESTS(CASE(every_operator_stays_within_its_interval), CASE(poles_guards_and_overflows_are_found),
+RUN_TESTS(CASE(every_operator_stays_within_its_interval),
+          CASE(poles_guards_and_overflows_are_found),
           CASE(a_sum_may_keep_the_range_that_it_has_on_the_rows))

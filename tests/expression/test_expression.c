@@ -74,7 +74,8 @@ TEST(formulas_are_written_as_a_person_would) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Expression *expression = empty_graph(0);
         NodeId root;
-        assert_ok(expression_parse(expression, cases[i][0], strlen(cases[i][0]), &vocabulary, &root, &test_error));
+        assert_ok(expression_parse(expression, cases[i][0], strlen(cases[i][0]), &vocabulary, &root,
+                                   &test_error));
         lineal_model *model = model_of(expression, tidied(expression, root), table);
         char *text, expected[100];
         assert_ok(lineal_model_export(model, "text", &text, &test_error));
@@ -89,12 +90,14 @@ TEST(formulas_are_written_as_a_person_would) {
 static NodeId random_tree(Expression *expression, Random *random, int depth) {
     static const double constants[] = {1, -1, 2, -2, 0.5, 3, -0.3, 1.7};
     if (!depth || !random_below(random, 5))
-        return random_below(random, 3) ? expression_leaf(expression, NODE_FEATURE, random_below(random, 3))
-                                       : expression_constant(expression, constants[random_below(random, 8)]);
+        return random_below(random, 3)
+                   ? expression_leaf(expression, NODE_FEATURE, random_below(random, 3))
+                   : expression_constant(expression, constants[random_below(random, 8)]);
     Node node = {random_below(random, random_below(random, 2) ? 4 : BUILT_IN_OPERATORS)};
     node.op = operator_has(node.op, OPERATOR_LOGICAL) ? LINEAL_MUL : node.op;
     for (int i = 0; i < node_arity(node.op); i++)
-        node.operands[i] = random_tree(expression, random, is_condition(node.op) ? depth / 2 : depth - 1);
+        node.operands[i] =
+            random_tree(expression, random, is_condition(node.op) ? depth / 2 : depth - 1);
     return expression_make(expression, node);
 }
 
@@ -109,7 +112,8 @@ TEST(simplifying_and_arranging_keep_the_values) {
         const NodeId root = random_tree(expression, &random, 4);
         double values[2][16];
         for (int turn = 0; turn < 2; turn++) {
-            lineal_model *model = model_of(expression, turn ? tidied(expression, root) : root, table);
+            lineal_model *model =
+                model_of(expression, turn ? tidied(expression, root) : root, table);
             assert_ok(lineal_model_predict(model, table, values[turn], NULL, NULL, &test_error));
             lineal_model_destroy(model);
         }
@@ -124,7 +128,8 @@ TEST(simplifying_and_arranging_keep_the_values) {
 }
 
 static lineal_status parse(const char *text, uint32_t capacity) {
-    return expression_parse(empty_graph(capacity), text, strlen(text), &vocabulary, &(NodeId){0}, &test_error);
+    return expression_parse(empty_graph(capacity), text, strlen(text), &vocabulary, &(NodeId){0},
+                            &test_error);
 }
 
 TEST(a_formula_that_cannot_be_read_names_the_place) {
@@ -152,10 +157,12 @@ TEST(every_slope_in_the_table_can_be_read) {
             const char *slope = operator_table[op].slopes[i];
             if (slope)
                 assert_ok(expression_parse(empty_graph(0), slope, strlen(slope),
-                                           &(Vocabulary){(const char *const[]){"a", "b", "v"}, 3}, &(NodeId){0}, &test_error));
+                                           &(Vocabulary){(const char *const[]){"a", "b", "v"}, 3},
+                                           &(NodeId){0}, &test_error));
         }
 }
 
-RUN_TESTS(CASE(every_slope_in_the_table_can_be_read), CASE(simplifying_and_arranging_keep_the_values),
+RUN_TESTS(CASE(every_slope_in_the_table_can_be_read),
+          CASE(simplifying_and_arranging_keep_the_values),
           CASE(formulas_are_written_as_a_person_would),
           CASE(a_formula_that_cannot_be_read_names_the_place))

@@ -45,10 +45,13 @@ static double fitted_loss(int64_t isa, unsigned op, int which) {
         targets[row] = scalar_operate(&own, op, operands[which], operands[!which]);
     }
     const NodeId operands[] = {
-        expression_apply(expression, LINEAL_ADD, expression_times(expression, 0.4001, expression_leaf(expression, NODE_FEATURE, 0)),
-                         expression_constant(expression, 0.10003)),
+        expression_apply(
+            expression, LINEAL_ADD,
+            expression_times(expression, 0.4001, expression_leaf(expression, NODE_FEATURE, 0)),
+            expression_constant(expression, 0.10003)),
         expression_leaf(expression, NODE_FEATURE, 1)};
-    assert_true(fitter_free_constants(fitter, &sample, expression_apply(expression, op, operands[which], operands[!which])));
+    assert_true(fitter_free_constants(
+        fitter, &sample, expression_apply(expression, op, operands[which], operands[!which])));
     assert_int_equal(fitter->count, 2);
     return fitter_fit(fitter, (Stopping){.iterations = 4});
 }
@@ -105,11 +108,14 @@ TEST(a_ridge_holds_back_weights_that_only_noise_supports) {
 TEST(a_middle_class_is_not_masked_and_an_absent_one_never_wins) {
     double weights[ISA_AVX512 + 2][4][FEATURES + 1];
     for (int64_t isa = -1; isa <= widest_isa(); isa++) {
-        const lineal_settings settings = {.backend = isa < 0 ? BACKEND_SCALAR : BACKEND_VECTOR, .isa = MAX(isa, 0)};
+        const lineal_settings settings = {.backend = isa < 0 ? BACKEND_SCALAR : BACKEND_VECTOR,
+                                          .isa = MAX(isa, 0)};
         Fitter *fitter = fitter_for(&settings);
         for (size_t row = 0; row < ROWS; row++)
-            targets[row] = (values[0][row] > values[1][row] - 0.6) + (values[0][row] > values[1][row] + 0.2);
-        assert_true(logistic_fit(fitter, &settings, &sample, all_features(fitter, false), 4, *weights[isa + 1], NULL));
+            targets[row] =
+                (values[0][row] > values[1][row] - 0.6) + (values[0][row] > values[1][row] + 0.2);
+        assert_true(logistic_fit(fitter, &settings, &sample, all_features(fitter, false), 4,
+                                 *weights[isa + 1], NULL));
         assert_memory_equal(weights[isa + 1], weights[0], sizeof *weights);
     }
     int right = 0, middle = 0;

@@ -83,7 +83,8 @@ static double error_on(size_t left_out) {
     const LinearModel model = {leaves, TERMS};
     double readout[TERMS + 1];
     linear_fit(fitter, &sample, model, readout);
-    fitter_values(fitter, &sample, linear_formula(&fitter->expression, model, readout), predictions);
+    fitter_values(fitter, &sample, linear_formula(&fitter->expression, model, readout),
+                  predictions);
     region_release(&own);
     return targets[left_out] - predictions[left_out];
 }
@@ -193,7 +194,8 @@ TEST(every_instruction_set_gives_the_scalar_bits) {
     float_mode_swap(mode);
 }
 
-RUN_TESTS(CASE(the_loss_is_that_of_leaving_each_row_out), CASE(a_near_constant_output_earns_nothing),
+RUN_TESTS(CASE(the_loss_is_that_of_leaving_each_row_out),
+          CASE(a_near_constant_output_earns_nothing),
           CASE(a_term_that_fits_one_row_alone_raises_the_loss),
           CASE(an_exact_fit_is_resolved_and_a_sum_of_other_terms_is_left_out),
           CASE(inherited_products_have_the_bits_of_fresh_ones),

@@ -7,22 +7,25 @@
 
 enum { ROWS = 70, FEATURES = 3, CLASSES = 3 };
 
-static lineal_model *model_of(const lineal_table *table, const lineal_instruction *code, size_t length) {
+static lineal_model *model_of(const lineal_table *table, const lineal_instruction *code,
+                              size_t length) {
     Equation equation;
-    assert_true(equation_of_program(&equation, (Program){code, length}, MAX(table->classes, 1), NULL));
+    assert_true(
+        equation_of_program(&equation, (Program){code, length}, MAX(table->classes, 1), NULL));
     return model_with(table, &equation);
 }
 
 /* The reference: one instruction on one row at a time, in double. */
-static void run_in_double(const lineal_model *model, const lineal_table *table, Program program, size_t row,
-                          double *registers) {
+static void run_in_double(const lineal_model *model, const lineal_table *table, Program program,
+                          size_t row, double *registers) {
     bool skipping = false;
     for (const lineal_instruction *at = program.code; at < program.code + program.length; at++) {
         double operands[2] = {0};
         for (int i = 0; i < operator_table[at->op].operands; i++)
-            operands[i] = at->kinds[i] == LINEAL_REGISTER  ? registers[at->operands[i].index]
-                          : at->kinds[i] == LINEAL_FEATURE ? model_value(model, table, at->operands[i].index, row)
-                                                           : number_of_float(at->operands[i].constant);
+            operands[i] = at->kinds[i] == LINEAL_REGISTER ? registers[at->operands[i].index]
+                          : at->kinds[i] == LINEAL_FEATURE
+                              ? model_value(model, table, at->operands[i].index, row)
+                              : number_of_float(at->operands[i].constant);
         const double value = double_operate(at->op, operands[0], operands[1]);
         if (!skipping && !is_condition(at->op))
             registers[at->destination] = value;
@@ -37,7 +40,8 @@ TEST(reading_a_program_and_storing_it_change_no_output) {
     const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
     size_t size = 0;
     for (size_t p = 0; p < programs->count; p++) {
-        const Program program = {programs->instructions + programs->offsets[p], programs->offsets[p + 1] - programs->offsets[p]};
+        const Program program = {programs->instructions + programs->offsets[p],
+                                 programs->offsets[p + 1] - programs->offsets[p]};
         lineal_model *model = model_of(table, program.code, program.length), *stored;
         char *text;
         float outputs[ROWS][CLASSES];
@@ -48,7 +52,8 @@ TEST(reading_a_program_and_storing_it_change_no_output) {
             double registers[5] = {0};
             run_in_double(model, table, program, row, registers);
             for (size_t k = 0; k < CLASSES; k++)
-                assert_true(outputs[row][k] == (float)registers[k] || (isnan(outputs[row][k]) && isnan(registers[k])));
+                assert_true(outputs[row][k] == (float)registers[k] ||
+                            (isnan(outputs[row][k]) && isnan(registers[k])));
         }
         size += lineal_model_size(stored);
         free(text);
@@ -78,11 +83,13 @@ TEST(a_compiled_expression_gives_the_outputs_of_its_program) {
         for (size_t i = 0; i < length; i++)
             instruction_make_canonical(&code[i]);
         expression_read(&expression, (Program){code, length}, registers, NULL, NULL);
-        const uint32_t compiled = expression_compile(&expression, expression_order(&expression, registers, CLASSES), registers, CLASSES,
-                                                     &(Compilation){code + length, ROOM, 0, CLASSES, 64, p % 3 == 0, p % 5 == 0, p % 2});
+        const uint32_t compiled = expression_compile(
+            &expression, expression_order(&expression, registers, CLASSES), registers, CLASSES,
+            &(Compilation){code + length, ROOM, 0, CLASSES, 64, p % 3 == 0, p % 5 == 0, p % 2});
         float outputs[2][ROWS * CLASSES];
         assert_int_not_equal(compiled, 0);
-        assert_ok(lineal_evaluate(evaluator, code, (size_t[]){0, length, length + compiled}, 2, NULL, NULL, *outputs, NULL, &test_error));
+        assert_ok(lineal_evaluate(evaluator, code, (size_t[]){0, length, length + compiled}, 2,
+                                  NULL, NULL, *outputs, NULL, &test_error));
         assert_memory_equal(outputs[0], outputs[1], sizeof *outputs);
     }
     lineal_programs_destroy(programs);
@@ -100,10 +107,13 @@ TEST(values_that_many_classes_share_need_no_register_each) {
         NodeId *sum = &equation.outputs[output];
         *sum = expression_constant(expression, expected[output] = (float)output);
         for (uint32_t term = 0; term < TERMS; term++) {
-            const float weight = (float)(2 + output % 2), offset = (float)(1 + (output * TERMS + term) % OFFSETS);
-            const NodeId value = expression_apply(expression, LINEAL_SUB, expression_leaf(expression, NODE_FEATURE, 0),
+            const float weight = (float)(2 + output % 2),
+                        offset = (float)(1 + (output * TERMS + term) % OFFSETS);
+            const NodeId value = expression_apply(expression, LINEAL_SUB,
+                                                  expression_leaf(expression, NODE_FEATURE, 0),
                                                   expression_constant(expression, offset));
-            *sum = expression_apply(expression, LINEAL_ADD, *sum, expression_times(expression, weight, value));
+            *sum = expression_apply(expression, LINEAL_ADD, *sum,
+                                    expression_times(expression, weight, value));
             expected[output] += weight * (7 - offset);
         }
     }
@@ -115,7 +125,8 @@ TEST(values_that_many_classes_share_need_no_register_each) {
     lineal_evaluator *evaluator = evaluator_for(table, "threads 1");
     assert_ok(lineal_model_export(model, "program", &text, &test_error));
     assert_ok(lineal_programs_parse(text, 1, NULL, &program, &test_error));
-    assert_ok(lineal_evaluate(evaluator, program->instructions, program->offsets, 1, NULL, NULL, outputs, NULL, &test_error));
+    assert_ok(lineal_evaluate(evaluator, program->instructions, program->offsets, 1, NULL, NULL,
+                              outputs, NULL, &test_error));
     assert_memory_equal(outputs, expected, sizeof outputs);
     free(text);
     lineal_programs_destroy(program);
@@ -145,6 +156,7 @@ TEST(reused_registers_do_not_blow_a_formula_up) {
     lineal_table_destroy(table);
 }
 
-RUN_TESTS(CASE(reading_a_program_and_storing_it_change_no_output), CASE(a_compiled_expression_gives_the_outputs_of_its_program),
+RUN_TESTS(CASE(reading_a_program_and_storing_it_change_no_output),
+          CASE(a_compiled_expression_gives_the_outputs_of_its_program),
           CASE(values_that_many_classes_share_need_no_register_each),
           CASE(reused_registers_do_not_blow_a_formula_up))

@@ -31,7 +31,10 @@ static void assert_well_formed(const Language *language, Program program) {
         Expression expression = expression_open(memory, 128, false);
         NodeId nodes[LINEAL_MAX_REGISTERS] = {0};
         expression_read(&expression, block, nodes, NULL, NULL);
-        assert_int_equal(term_write(language, &expression, expression_order(&expression, &nodes[terms.present[i]], 1), terms.present[i], copy), block.length);
+        assert_int_equal(term_write(language, &expression,
+                                    expression_order(&expression, &nodes[terms.present[i]], 1),
+                                    terms.present[i], copy),
+                         block.length);
         assert_int_equal(first_changed(block.code, copy, block.length), block.length);
     }
 }

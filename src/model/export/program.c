@@ -81,7 +81,10 @@ static bool compile(const lineal_model *model, Equation *equation, Compilation c
     double wrong = 0;
     *length = 0;
     for (int turn = 0; !*length && turn < 2; compilation.repeats = ++turn)
-        *length = expression_compile(&equation->expression, expression_order(&equation->expression, equation->outputs, equation->width), equation->outputs, equation->width, &compilation);
+        *length = expression_compile(
+            &equation->expression,
+            expression_order(&equation->expression, equation->outputs, equation->width),
+            equation->outputs, equation->width, &compilation);
     const bool made = !*length || evolved ||
                       rounding_magnified(model, equation, ROUNDS_TO_FLOAT, gross_error, &wrong);
     *length = wrong > most_wrong ? 0 : *length;
@@ -92,8 +95,12 @@ static bool compile(const lineal_model *model, Equation *equation, Compilation c
 lineal_status export_program(const lineal_model *model, FILE *stream, lineal_error *error) {
     const uint32_t width = model_width(model),
                    room = 3 * (uint32_t)model->size + width + SPARE_NODES;
-    const Compilation compilation = {calloc(room, sizeof(lineal_instruction)), room, 0, width,
-                                     LINEAL_MAX_REGISTERS, .in_order = true};
+    const Compilation compilation = {calloc(room, sizeof(lineal_instruction)),
+                                     room,
+                                     0,
+                                     width,
+                                     LINEAL_MAX_REGISTERS,
+                                     .in_order = true};
     Equation equation;
     Expression *expression = &equation.expression;
     uint32_t length = 0;

@@ -22,7 +22,8 @@ static void hash_residues(XXH128_hash_t *hash, const lineal_table *table, size_t
     for (size_t row = 0; row < table->rows; row++) {
         const float value = table->columns[column][row];
         const size_t at = row % COUNT_OF(residues);
-        residues[at] = isfinite(value) ? flush_denormal((float)(table_exact(table, column, row) - value)) : 0;
+        residues[at] =
+            isfinite(value) ? flush_denormal((float)(table_exact(table, column, row) - value)) : 0;
         if (at + 1 == COUNT_OF(residues) || row + 1 == table->rows)
             XXH3_128bits_update(&state, residues, (at + 1) * sizeof *residues);
     }

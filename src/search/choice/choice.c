@@ -28,9 +28,11 @@ static double log_variance(const Search *search, const lineal_candidate *facts) 
 
 /* A constant has to be stated the more exactly, the more of the variance the formula explains. Few
  * rows to spare raise its price as in Hurvich and Tsai's correction. */
-static double regression_nats(const Search *search, const Candidate *candidate, const Candidate *baseline) {
+static double regression_nats(const Search *search, const Candidate *candidate,
+                              const Candidate *baseline) {
     const double rows = problem_of(search)->raw.sample.total, count = candidate->parameters,
-                 gain = log_variance(search, &baseline->member.candidate) - log_variance(search, &candidate->member.candidate);
+                 gain = log_variance(search, &baseline->member.candidate) -
+                        log_variance(search, &candidate->member.candidate);
     if (count + 1 >= rows)
         return count > 1 ? INFINITY : 0;
     return -rows / 2 * gain + count * (rows / (rows - count - 1) + fmax(gain, 0) / 2);
@@ -47,7 +49,8 @@ static double description_length(const Search *search, const Candidate *candidat
     const double operations =
         candidate->operations /
         (facts->origin == LINEAL_EXTENDED_LINEAR ? (double)search->table->classes - 1 : 1);
-    return settings->parsimony * (search->table->classes ? class_operation_nats : operation_nats) * operations +
+    return settings->parsimony * (search->table->classes ? class_operation_nats : operation_nats) *
+               operations +
            (search->table->classes ? effective_share(search) * candidate->class_nats
                                    : regression_nats(search, candidate, baseline));
 }
@@ -56,8 +59,7 @@ size_t choose_candidate(const Search *search, const Candidate *candidates, size_
     size_t chosen = fits_guesses_only(search);
     double least = INFINITY;
     for (size_t index = chosen; index < count; index++) {
-        const double nats =
-            description_length(search, &candidates[index], candidates);
+        const double nats = description_length(search, &candidates[index], candidates);
         chosen = nats < least ? index : chosen;
         least = fmin(least, nats);
     }

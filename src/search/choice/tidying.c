@@ -122,21 +122,25 @@ static NodeId less_offset(Expression *expression, Node node, const void *context
     const Node *first = &expression->nodes[node_arity(node.op) ? *node.operands : 0];
     if (operator_has(node.op, OPERATOR_ADDITIVE) && is_constant(expression, node.operands[1]) &&
         operator_has(first->op, OPERATOR_ADDITIVE) && is_constant(expression, first->operands[1])) {
-        const double sum = double_operate(node.op, double_operate(first->op, 0, expression->nodes[first->operands[1]].value),
-                                          expression->nodes[node.operands[1]].value);
-        return expression_apply(expression, LINEAL_ADD, *first->operands, expression_constant(expression, number_round(sum, DBL_DIG)));
+        const double sum = double_operate(
+            node.op, double_operate(first->op, 0, expression->nodes[first->operands[1]].value),
+            expression->nodes[node.operands[1]].value);
+        return expression_apply(expression, LINEAL_ADD, *first->operands,
+                                expression_constant(expression, number_round(sum, DBL_DIG)));
     }
     const NodeId id = expression_make(expression, node);
     return node.op == NODE_FEATURE
-               ? expression_apply(expression, LINEAL_SUB, id, expression_constant(expression, table->info[node.index].offset))
+               ? expression_apply(expression, LINEAL_SUB, id,
+                                  expression_constant(expression, table->info[node.index].offset))
                : id;
 }
 
 static void undo_offsets(const Tidying *tidying, NodeId *outputs) {
     const lineal_table *table = tidying->search->table;
     Expression *expression = &tidying->tools->fitter->expression;
-    *outputs = expression_apply(expression, LINEAL_ADD, *outputs,
- expression_constant(expression, table->info[table->features].offset));
+    *outputs =
+        expression_apply(expression, LINEAL_ADD, *outputs,
+                         expression_constant(expression, table->info[table->features].offset));
     expression_rewrite(expression, outputs, MAX(table->classes, 1), less_offset, table);
 }
 

@@ -66,9 +66,7 @@ static NodeId draw_difference(const Walk *walk) {
             walk->sample
                 .values[expression->nodes[first].index]
                        [walk->sample.first + random_below(walk->random, walk->sample.rows)]);
-    return expression_apply(expression,
-                            chance(walk->random, SUM_FOR_DIFFERENCE_ODDS) ? LINEAL_ADD : LINEAL_SUB,
-                            first, second);
+    return expression_apply(expression, LINEAL_SUB, first, second);
 }
 
 /* What occurs once in a law often occurs again. */
@@ -94,13 +92,12 @@ unsigned draw_function(const Walk *walk) {
 }
 
 NodeId draw_argument(const Walk *walk, NodeId formula) {
-    const uint32_t draw = random_below(walk->random, 4);
-    const NodeId argument = draw == 0   ? draw_feature(walk)
-                            : draw == 1 ? draw_product(walk)
-                            : draw == 2 ? draw_difference(walk)
-                                        : draw_repeat(walk, formula);
-    if (chance(walk->random, SQUARED_ARGUMENT_ODDS))
-        return expression_power(walk->expression, argument, 2);
+    const uint32_t draw = random_below(walk->random, 5);
+    const NodeId argument =
+        draw == 0   ? draw_feature(walk)
+        : draw == 1 ? draw_product(walk)
+        : draw == 2 ? draw_repeat(walk, formula)
+                    : expression_power(walk->expression, draw_difference(walk), draw - 2);
     return chance(walk->random, LONGER_ARGUMENT_ODDS) ? times_product(walk, argument) : argument;
 }
 
@@ -116,9 +113,7 @@ static NodeId scaled_angle(const Walk *walk, NodeId angle, Summary summary) {
         expression,
         draw_between(walk->random, least_angle_spread, most_angle_spread) / summary.spread, angle);
     return expression_apply(expression, LINEAL_ADD, angle,
-                            expression_constant(expression, chance(walk->random, PHASE_ODDS)
-                                                                ? M_PI * random_unit(walk->random)
-                                                                : 0));
+                            expression_constant(expression, M_PI * random_unit(walk->random)));
 }
 
 NodeId scaled_call(const Walk *walk, unsigned op, NodeId argument) {
@@ -146,11 +141,8 @@ NodeId scaled_call(const Walk *walk, unsigned op, NodeId argument) {
 }
 
 NodeId draw_piece(const Walk *walk, NodeId formula) {
-    if (chance(walk->random, PRODUCT_PIECE_ODDS))
+    if (chance(walk->random, 50))
         return draw_product(walk);
     const NodeId argument = draw_argument(walk, formula);
-    if (!chance(walk->random, FUNCTION_PIECE_ODDS))
-        return argument;
-    const NodeId call = scaled_call(walk, draw_function(walk), argument);
-    return chance(walk->random, LONGER_FUNCTION_ODDS) ? times_product(walk, call) : call;
+    return scaled_call(walk, draw_function(walk), argument);
 }

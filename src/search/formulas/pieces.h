@@ -26,5 +26,5 @@ NodeId draw_argument(const Walk *walk, NodeId formula);
 /* The function of that argument, scaled to where the function bends. */
 NodeId scaled_call(const Walk *walk, unsigned op, NodeId argument);
 
-/* A few features multiplied, a function, or a difference. */
+/* A few features multiplied, or a function. */
 NodeId draw_piece(const Walk *walk, NodeId formula);

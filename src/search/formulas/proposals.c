@@ -16,6 +16,8 @@ static NodeId multiply(const Walk *walk, NodeId a, NodeId b) {
     return expression_apply(walk->expression, LINEAL_MUL, a, b);
 }
 
+typedef NodeId Matching(Walk *walk, NodeId term, const double *wanted);
+
 static NodeId match_coefficient(Walk *walk, NodeId term, const double *wanted) {
     double values[WALK_ROWS], along = 0, own = 0, other = 0;
     fitter_values(walk->fitter, &walk->sample, term, values);
@@ -62,13 +64,12 @@ NodeId match_term(Walk *walk, NodeId term, const double *wanted) {
 
 /* Puts a changed term in its place, brought near to the values of the old one. A term of the root
  * can aim at all that the others leave of the target. */
-static NodeId replace_term(Walk *walk, const Place *place, NodeId term, uint32_t matching_odds) {
+static NodeId replace_term(Walk *walk, const Place *place, NodeId term, Matching *match) {
     _Alignas(64) double wanted[WALK_ROWS];
     fitter_values(walk->fitter, &walk->sample, place->node, wanted);
     for (size_t row = 0; place->sign != 0 && row < walk->sample.rows; row++)
         wanted[row] += place->sign * walk->residuals[row];
-    term =
-        (chance(walk->random, matching_odds) ? match_term : match_coefficient)(walk, term, wanted);
+    term = match(walk, term, wanted);
     return term ? place_fill(walk->expression, place, term) : 0;
 }
 
@@ -79,15 +80,15 @@ static NodeId scaled_to(const Walk *walk, NodeId piece, double size) {
 
 static NodeId add_term(Walk *walk, NodeId formula) {
     Expression *expression = walk->expression;
-    Place place = {formula};
-    if (!chance(walk->random, ROOT_TERM_ODDS))
-        draw_place(walk, formula, PLACE_SUM, &place);
-    NodeId piece = chance(walk->random, CONSTANT_TERM_ODDS) ? expression_constant(expression, 1)
-                                                            : draw_piece(walk, formula);
+    Place place;
     Parts sum;
+    draw_place(walk, formula, PLACE_SUM, &place);
     expression_terms(expression, place.node, &sum);
-    const uint32_t sibling = random_below(walk->random, 2 * sum.count + (sum.constant != 0));
-    piece = sibling < sum.count ? multiply(walk, piece, sum.parts[sibling].node) : piece;
+    /* A piece times one of the terms, or a constant if the sum has none, or a piece alone. */
+    const uint32_t draw = random_below(walk->random, 2 * sum.count + 2);
+    NodeId piece = draw == sum.count && sum.constant == 0 ? expression_constant(expression, 1)
+                                                          : draw_piece(walk, formula);
+    piece = draw < sum.count ? multiply(walk, piece, sum.parts[draw].node) : piece;
     piece =
         scaled_to(walk, piece, either_sign(walk, new_term_share * typical_size(walk, place.node)));
     return piece ? place_fill(expression, &place,
@@ -117,32 +118,20 @@ static NodeId add_bracket(Walk *walk, NodeId formula) {
     const NodeId piece = scaled_to(walk, draw_piece(walk, formula), size);
     const Place place = place_to_multiply(walk, formula);
     const NodeId bracket = one_plus(walk, piece, draw_exponent(walk));
-    return piece ? replace_term(walk, &place, multiply(walk, place.node, bracket), MATCHED_ODDS)
-                 : 0;
+    return piece ? replace_term(walk, &place, multiply(walk, place.node, bracket), match_term) : 0;
 }
 
-/* A function of the argument, or its square, its reciprocal, or a power of 1 more or less. */
-static NodeId shape_of(const Walk *walk, NodeId argument, bool scaled) {
-    Expression *expression = walk->expression;
+static NodeId call_on(const Walk *walk, NodeId argument, bool scaled) {
     const unsigned op = draw_function(walk);
-    const NodeId call =
-        scaled ? expression_apply(expression, op, argument, 0) : scaled_call(walk, op, argument);
-    if (chance(walk->random, BARE_FUNCTION_ODDS))
-        return call;
-    const double sign = either_sign(walk, 1);
-    if (op == LINEAL_EXP || chance(walk->random, BRACKETED_FUNCTION_ODDS))
-        return one_plus(walk, expression_times(expression, sign, call), either_sign(walk, 1));
-    return expression_power(expression, call, chance(walk->random, 30) ? -1 : 2 * sign);
+    return scaled ? expression_apply(walk->expression, op, argument, 0)
+                  : scaled_call(walk, op, argument);
 }
 
 static NodeId add_function(Walk *walk, NodeId formula) {
     const Place place = place_to_multiply(walk, formula);
     const NodeId argument = draw_argument(walk, formula);
-    const NodeId factor = chance(walk->random, BARE_ARGUMENT_ODDS)
-                              ? expression_power(walk->expression, argument,
-                                                 chance(walk->random, 50) ? 1 : draw_exponent(walk))
-                              : shape_of(walk, argument, false);
-    return replace_term(walk, &place, multiply(walk, place.node, factor), MATCHED_ODDS);
+    const NodeId factor = call_on(walk, argument, false);
+    return replace_term(walk, &place, multiply(walk, place.node, factor), match_term);
 }
 
 /* Takes a factor out of one of the terms, and gives the rest of that term. It is a bracket or a
@@ -187,8 +176,8 @@ static NodeId change_function(Walk *walk, NodeId formula) {
     const bool scaled = chance(walk->random, 30);
     const NodeId factor = chance(walk->random, 10)   ? argument
                           : chance(walk->random, 25) ? one_plus(walk, argument, draw_exponent(walk))
-                                                     : shape_of(walk, argument, scaled);
-    return replace_term(walk, &place, multiply(walk, rest, factor), MATCHED_ODDS);
+                                                     : call_on(walk, argument, scaled);
+    return replace_term(walk, &place, multiply(walk, rest, factor), match_term);
 }
 
 /* Puts a sum under a function that is nearly a straight line there, or under a power. */
@@ -201,7 +190,7 @@ static NodeId wrap_sum(Walk *walk, NodeId formula) {
                            : chance(walk->random, 50)
                                ? expression_apply(walk->expression, op, place.node, 0)
                                : scaled_call(walk, op, place.node);
-    return replace_term(walk, &place, wrapped, 0);
+    return replace_term(walk, &place, wrapped, match_coefficient);
 }
 
 static NodeId change_exponent(Walk *walk, NodeId formula) {
@@ -214,7 +203,7 @@ static NodeId change_exponent(Walk *walk, NodeId formula) {
         : chance(walk->random, 50) ? draw_exponent(walk)
                                    : factor.number * 1.01;
     const NodeId power = expression_power(walk->expression, factor.node, exponent);
-    return factor.node ? replace_term(walk, &place, multiply(walk, rest, power), MATCHED_ODDS) : 0;
+    return factor.node ? replace_term(walk, &place, multiply(walk, rest, power), match_term) : 0;
 }
 
 /* Exponents and coefficients can make up for each other so well that a fit creeps. */
@@ -237,7 +226,8 @@ static NodeId round_exponents(Walk *walk, NodeId formula) {
             }
         place.sign = 0;
         if (rounds && (all || chance(walk->random, 50)))
-            result = replace_term(walk, &place, parts_write_product(expression, &product), 0);
+            result = replace_term(walk, &place, parts_write_product(expression, &product),
+                                  match_coefficient);
     }
     return result == formula ? 0 : result;
 }
@@ -252,7 +242,7 @@ static NodeId drop_function(Walk *walk, NodeId formula) {
     Place place;
     NodeId rest = 0;
     return take_factor(walk, formula, false, &place, &rest).node
-               ? replace_term(walk, &place, rest, MATCHED_ODDS)
+               ? replace_term(walk, &place, rest, match_term)
                : 0;
 }
 

@@ -128,15 +128,13 @@ static void fit_and_offer(Walk *walk, NodeId formula, int kind) {
     walk->losses[level] = loss;
 }
 
-/* The simpler of two, since large formulas gain most by mere size. FORMULA_LEVELS for none. */
+/* FORMULA_LEVELS for none. */
 static uint32_t draw_parent(const Walk *walk) {
     uint32_t levels[FORMULA_LEVELS], count = 0;
     for (uint32_t level = 0; level < FORMULA_LEVELS; level++)
         if (walk->losses[level] < INFINITY)
             levels[count++] = level;
-    const uint32_t a = random_below(walk->random, count), b = random_below(walk->random, count);
-    return count ? levels[chance(walk->random, SIMPLER_PARENT_ODDS) ? MIN(a, b) : a]
-                 : FORMULA_LEVELS;
+    return count ? levels[random_below(walk->random, count)] : FORMULA_LEVELS;
 }
 
 static NodeId take_out(const Walk *walk, uint32_t level) {
@@ -166,10 +164,7 @@ static void step_from(Walk *walk, uint32_t level) {
     }
     if (best)
         fit_and_offer(walk, best,
-                      proposal->holds_exponents || chance(walk->random, HELD_EXPONENT_ODDS)
-                          ? FREE_CONSTANTS
-                      : chance(walk->random, ABSENT_FEATURE_ODDS) ? FREE_ABSENT_FEATURES
-                                                                  : FREE_EXPONENTS);
+                      proposal->holds_exponents ? FREE_CONSTANTS : FREE_ABSENT_FEATURES);
 }
 
 /* A readout adds an intercept, which a power of the formula is better without. */

@@ -116,7 +116,8 @@ uint32_t terms_write(const Search *search, Expression *expression, NodeId formul
     split_formula(search, expression, formula, &sum);
     for (uint32_t term = 0; term < sum.count; term++) {
         const uint32_t length =
-            term_write(language, expression, expression_order(expression, &sum.parts[term].node, 1), term, code[term]);
+            term_write(language, expression, expression_order(expression, &sum.parts[term].node, 1),
+                       term, code[term]);
         if (!length || (terms.length += length) > language->longest)
             return 0;
         for (const lineal_instruction *at = code[term]; strict && at < code[term] + length; at++)

@@ -112,8 +112,8 @@ void discount_outliers(const Problem *problem, const Tools *tools);
 
 enum { MOST_WORKING_REGISTERS = 4 };
 
-/* Writes the block for term number `term`, from the order of its root. Returns its length, or 0 if it would be longer than
- * LONGEST_TERM or need more registers. */
+/* Writes the block for term number `term`, from the order of its root. Returns its length, or 0 if
+ * it would be longer than LONGEST_TERM or need more registers. */
 uint32_t term_write(const Language *language, Expression *expression, NodeList order, uint32_t term,
                     lineal_instruction *code);
 

@@ -5,8 +5,6 @@
 #include "exec/scalar/scalar.h"
 #include "search/tunables.h"
 
-enum { MOST_NESTED_EXPRESSIONS = 2 };
-
 static bool allows(const Grower *grower, unsigned op) {
     return grower->language->allowed >> op & 1;
 }
@@ -47,10 +45,7 @@ static float signed_unit(const Grower *grower) {
 static NodeId shifted(Grower *grower, NodeId id) {
     if (!allows(grower, LINEAL_SUB) && !allows(grower, LINEAL_ADD))
         return id;
-    float by = sample(grower, id);
-    by += chance(grower->random, SHIFT_OFF_ROW_ODDS)
-              ? 2 * signed_unit(grower) * (by - sample(grower, id))
-              : 0;
+    const float by = sample(grower, id);
     return allows(grower, LINEAL_SUB) ? pair(grower, LINEAL_SUB, id, constant(grower, by))
                                       : pair(grower, LINEAL_ADD, id, constant(grower, -by));
 }
@@ -71,19 +66,16 @@ static NodeId argument_for(Grower *grower, unsigned op, NodeId id) {
                : id;
 }
 
+/* A constant as a factor would only repeat the readout's weight. What is added or compared is first
+ * brought to a like size. */
 static NodeId partner_for(Grower *grower, unsigned op, NodeId base) {
     const bool additive = operator_has(op, OPERATOR_ADDITIVE),
                compares = operator_has(op, OPERATOR_COMPARES);
-    if (chance(grower->random, compares           ? THRESHOLD_ODDS
-                               : op == LINEAL_POW ? EXPONENT_ODDS
-                               : additive         ? ADDEND_ODDS
-                                                  : FACTOR_ODDS))
+    if ((additive || compares || op == LINEAL_POW) && chance(grower->random, 50))
         return constant(grower,
                         additive || compares ? sample(grower, base) : 3 * signed_unit(grower));
-    NodeId partner =
-        chance(grower->random, NESTED_OPERAND_ODDS) ? grow_expression(grower) : feature(grower);
-    if ((additive || compares) && allows(grower, LINEAL_MUL) &&
-        chance(grower->random, MATCHED_SCALE_ODDS)) {
+    const NodeId partner = feature(grower);
+    if ((additive || compares) && allows(grower, LINEAL_MUL)) {
         float ratio = sample(grower, base);
         ratio /= sample(grower, partner);
         return pair(grower, LINEAL_MUL,
@@ -93,14 +85,14 @@ static NodeId partner_for(Grower *grower, unsigned op, NodeId base) {
 }
 
 static NodeId join(Grower *grower, unsigned op, NodeId a, NodeId b) {
-    bool swap = !operator_has(op, OPERATOR_COMMUTES) && chance(grower->random, SWAP_ODDS);
+    bool swap = !operator_has(op, OPERATOR_COMMUTES) && chance(grower->random, 50);
     return pair(grower, op, swap ? b : a, swap ? a : b);
 }
 
 NodeId grow_operation(Grower *grower, NodeId base) {
-    unsigned op = allows(grower, LINEAL_MUL) && chance(grower->random, PRODUCT_ODDS)
-                      ? LINEAL_MUL
-                      : draw_operator(grower->language, grower->random);
+    const unsigned op = allows(grower, LINEAL_MUL) && chance(grower->random, PRODUCT_ODDS)
+                            ? LINEAL_MUL
+                            : draw_operator(grower->language, grower->random);
     if (node_arity(op) == 1)
         return pair(grower, op, argument_for(grower, op, base), 0);
     if (!is_condition(op))
@@ -113,20 +105,14 @@ NodeId grow_operation(Grower *grower, NodeId base) {
 
 NodeId grow_expression(Grower *grower) {
     NodeId root = feature(grower);
-    if (grower->depth == MOST_NESTED_EXPRESSIONS)
-        return root;
-    grower->depth++;
-    for (uint32_t odds = FIRST_OPERATION_ODDS;
-         odds > LEAST_OPERATION_ODDS && chance(grower->random, odds); odds /= 2)
+    for (uint32_t odds = FIRST_OPERATION_ODDS; chance(grower->random, odds); odds /= 2)
         root = grow_operation(grower, root);
-    grower->depth--;
     return root;
 }
 
 NodeId grow_join(Grower *grower, NodeId base, NodeId other) {
     unsigned op = draw_operator(grower->language, grower->random);
-    if (allows(grower, LINEAL_MUL) &&
-        (node_arity(op) != 2 || chance(grower->random, JOINED_PRODUCT_ODDS)))
+    if (allows(grower, LINEAL_MUL) && node_arity(op) != 2)
         op = LINEAL_MUL;
     return node_arity(op) == 2 ? join(grower, op, base, other) : other;
 }
@@ -149,11 +135,10 @@ static NodeId another(Grower *grower, Node node) {
 
 NodeId grow_change(Grower *grower, NodeId id) {
     const Node node = grower->expression.nodes[id];
-    const uint32_t draw = random_below(grower->random, 100), arity = node_arity(node.op);
-    if (draw < (node.op == NODE_CONSTANT ? NUDGE_ODDS : CHANGE_ODDS))
+    const uint32_t draw = random_below(grower->random, 4), arity = node_arity(node.op);
+    if (draw == 0 || node.op == NODE_CONSTANT)
         return another(grower, node);
-    if (draw < CHANGE_ODDS + HOIST_ODDS && arity)
+    if (draw == 1 && arity)
         return node.operands[random_below(grower->random, arity)];
-    return draw < CHANGE_ODDS + HOIST_ODDS + WRAP_ODDS ? grow_operation(grower, id)
-                                                       : grow_expression(grower);
+    return draw < 3 ? grow_operation(grower, id) : grow_expression(grower);
 }

@@ -8,7 +8,6 @@ typedef struct {
     const Language *language;
     Random *random;
     Expression expression; /* it shares no nodes, so that each stands in one place */
-    uint32_t depth;        /* of expressions within expressions */
 } Grower;
 
 /* A feature, or a small expression. */

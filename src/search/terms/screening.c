@@ -92,7 +92,7 @@ static void screen_candidates(Screen *screen, const Worker *worker, const Readou
     const Language *language = &screen->search->language;
     Mating *mating = screen->mating;
     const bool crosses = mating->breeding == BY_CROSSOVER,
-               deletes = !crosses && !random_below(&mating->random, DELETION);
+               deletes = !crosses && chance(&mating->random, DELETION_ODDS);
     Terms mate;
     Program blocks[SCREEN_WIDTH];
     lineal_instruction code[SCREEN_WIDTH][LONGEST_TERM];
@@ -128,15 +128,6 @@ uint32_t terms_by_screening(const Search *search, const Worker *worker, Mating *
     terms_split(&screen.terms, width, mating->parent);
     for (uint32_t term = 0; term < width; term++)
         screen.size += screen.sizes[term] = terms_size(width, screen.terms.blocks[term]);
-    /* The screen cannot see that a term is fragile among the others, so some deletions bypass it.
-     */
-    if (mating->breeding == BY_MUTATION && screen.terms.count &&
-        !random_below(&mating->random, BLIND_DELETION)) {
-        screen.terms.blocks[screen.terms.present[random_below(&mating->random, screen.terms.count)]]
-            .length = 0;
-        mating->estimate = 0;
-        return terms_join(&search->language, &screen.terms, child);
-    }
     if (readout) {
         screen.loss = engine_readout_loss(search->engine, readout);
         set_bars(&screen);

@@ -20,24 +20,19 @@ static uint32_t write_if_sound(Grower *grower, NodeId root, uint32_t term,
         if (domain.nodes[id].op < BUILT_IN_OPERATORS &&
             language->undrawn >> domain.nodes[id].op & 1)
             return 0;
-    return domain_is_plainly_regular(&domain) ? term_write(language, expression, domain.order, term, code)
-                                              : 0;
+    return domain_is_plainly_regular(&domain)
+               ? term_write(language, expression, domain.order, term, code)
+               : 0;
 }
 
-/* Some programs are linear in a stretch of the features. */
 uint32_t terms_randomly(const Language *language, Random *random, lineal_instruction *child) {
     _Alignas(Node) char memory[EXPRESSION_BYTES(CAPACITY)];
     lineal_instruction code[MOST_TERMS][LONGEST_TERM];
-    const bool linear = !random_below(random, LINEAR_START);
-    const uint32_t first = random_below(random, language->features);
-    const uint32_t count = linear ? MIN(language->outputs, language->features)
-                                  : random_between(random, 1, language->outputs);
+    const uint32_t count = random_between(random, 1, language->outputs);
     Terms terms = {0};
     for (uint32_t term = 0, size = 0; term < count; term++) {
         Grower grower = {language, random, expression_open(memory, CAPACITY, false)};
-        const NodeId root = linear ? expression_leaf(&grower.expression, NODE_FEATURE,
-                                                     (first + term) % language->features)
-                                   : grow_expression(&grower);
+        const NodeId root = grow_expression(&grower);
         const Program block = {code[term], write_if_sound(&grower, root, term, code[term])};
         const uint32_t grown = size + terms_size(language->outputs, block);
         if (!block.length || terms.length + block.length > language->longest ||
@@ -71,11 +66,10 @@ static NodeId read_part(Grower *grower, const Terms *terms) {
 }
 
 static NodeId mutate(Grower *grower, const Terms *terms) {
-    const uint32_t draw = terms->count ? random_below(grower->random, 100) : 0;
-    if (draw < NEW_TERM_ODDS)
-        return grow_expression(grower);
-    if (draw < NEW_TERM_ODDS + EXTENDED_PART_ODDS)
-        return grow_operation(grower, read_part(grower, terms));
+    if (!terms->count || chance(grower->random, NEW_TERM_ODDS))
+        return terms->count && chance(grower->random, 50)
+                   ? grow_operation(grower, read_part(grower, terms))
+                   : grow_expression(grower);
     NodeId part;
     const NodeId root = read_term(grower, terms, &part);
     return expression_replace(&grower->expression, root, part, grow_change(grower, part));
