@@ -29,8 +29,16 @@ static inline Vector pick(Mask mask, Vector a, Vector b) {
     return _mm_or_ps(_mm_and_ps(mask, a), _mm_andnot_ps(mask, b));
 }
 
-/* SSE2 has no such instruction. */
+/* SSE2 has no such instruction. In double the product is exact, and rounding the sum twice can do
+ * harm only if the first result lies midway between two floats. */
 __attribute__((noinline, unused)) static Vector fused_floats(Vector a, Vector b, Vector c) {
+#define UPPER(floats) _mm_cvtps_pd(_mm_movehl_ps(floats, floats))
+    const Wide low = _mm_cvtps_pd(a) * _mm_cvtps_pd(b) + _mm_cvtps_pd(c),
+               high = UPPER(a) * UPPER(b) + UPPER(c);
+    const Bits last_words =
+        (Bits)_mm_shuffle_ps((Vector)low, (Vector)high, _MM_SHUFFLE(2, 0, 2, 0));
+    if (!_mm_movemask_ps((Vector)(last_words << 3 == 0x80000000U)))
+        return _mm_movelh_ps(_mm_cvtpd_ps(low), _mm_cvtpd_ps(high));
     return (Vector){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
                     fmaf(a[3], b[3], c[3])};
 }
