@@ -6,8 +6,8 @@
 
 #include "base/float_mode.h"
 #include "exec/doubles.h"
+#include "exec/ir/plan.h"
 #include "exec/probe.h"
-#include "operators/shortcuts.h"
 #ifdef __x86_64__
 #include "exec/jit/stencil.h"
 #endif

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/common.h"
+#include <assert.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -91,6 +92,7 @@ RARE Value where_beyond(Value a, double limit, double (*function)(double), Value
         beyond[count] = (uint8_t)row;
         count += fabs((double)from.rows[row]) > limit;
     }
+    assert(count <= COUNT_OF(beyond));
     for (size_t i = 0; i < count; i++)
         to.rows[beyond[i]] = (Real)function(from.rows[beyond[i]]);
     return to.value;
