@@ -14,40 +14,41 @@ from datasets import DATASETS
 from models import run, test_score
 from release import summary
 
-SPEEDUPS = [20, 10, 5, 4]
+SHORT_SIZE = 20
 
 
-def tried_a_second(result: Any) -> float:
-    """Programs that were rated in any way: candidates, where a build screens them."""
-    tried = result.get("readout", {}).get("screened") or result["cache"]["programs"]
-    return float(tried / result["seconds"])
+def short_score(result: Any) -> float:
+    """On the test rows, of the short member of the front that fits the training rows best."""
+    short = [each for each in result["front"] if each["size"] <= SHORT_SIZE]
+    return test_score(max(short, key=lambda each: each["train"]["score"]))
 
 
 def race(options: argparse.Namespace) -> None:
     """Each seed runs on the other build and then on this one, so both meet the same noise."""
-    print(f"Median test scores of {options.seeds} seeds, and programs tried a second")
-    shares = "".join(f"{f'in 1/{speedup}':>10}" for speedup in SPEEDUPS)
-    print(f"{'table':12}{f'other, {options.seconds:g} s':>12}{shares}{'other':>10}{'this':>10}")
+    budgets = [options.seconds * factor for factor in options.factors]
+    print(f"Median test scores of {options.seeds} seeds; in brackets, at size {SHORT_SIZE} or less")
+    headings = "".join(f"{f'this, {seconds:g} s':>18}" for seconds in budgets)
+    print(f"{'table':12}{f'other, {options.seconds:g} s':>12}{headings}")
     for dataset in DATASETS:
         if dataset.name not in options.only.split(","):
             continue
         with tempfile.TemporaryDirectory() as folder:
             train, test = dataset.split(options.tables, Path(folder))
-            common = [train, "--test", test, "--task", dataset.task]
-            arms = [(options.other, 1), *((options.lineal, speedup) for speedup in SPEEDUPS)]
+            common = [train, "--test", test, "--task", dataset.task, "--threads", options.threads]
+            arms = [(options.other, options.seconds), *((options.lineal, each) for each in budgets)]
             by_seed = [
                 [
-                    run(lineal, *common, "--seed", seed, "--time-limit", options.seconds / speedup)
-                    for lineal, speedup in arms
+                    run(lineal, *common, "--seed", seed, "--time-limit", each)
+                    for lineal, each in arms
                 ]
                 for seed in range(1, options.seeds + 1)
             ]
-        by_arm = list(zip(*by_seed, strict=True))
-        bar, *scores = (median(map(test_score, results)) for results in by_arm)
-        cells = "".join(f"{score:9.4f}{'*' if score >= bar else ' '}" for score in scores)
-        rates = "".join(f"{median(map(tried_a_second, by_arm[arm])):10,.0f}" for arm in (0, -1))
-        print(f"{dataset.name:12}{bar:12.4f}{cells}{rates}", flush=True)
-    print("* reaches the other's score")
+        other, *own = zip(*by_seed, strict=True)
+        cells = "".join(
+            f"{median(map(test_score, each)):10.4f} ({median(map(short_score, each)):.3f})"
+            for each in own
+        )
+        print(f"{dataset.name:12}{median(map(test_score, other)):12.4f}{cells}", flush=True)
 
 
 def workers(options: argparse.Namespace) -> None:
@@ -89,8 +90,12 @@ def main() -> None:
     parser.add_argument("tables", type=Path, help="a folder of those that datasets.py names")
     parser.add_argument("--lineal", default=Path(__file__).parents[1] / "build" / "lineal")
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--only", default="concrete,airfoil,cpu_act,digits", help="tables to race")
-    parser.add_argument("--seconds", type=float, default=8)
+    parser.add_argument("--only", default="concrete,airfoil,yacht,cpu_act", help="tables to race")
+    parser.add_argument("--seconds", type=float, default=2, help="for the other build")
+    parser.add_argument(
+        "--factors", type=float, nargs="+", default=[0.5, 1, 8], help="for this one"
+    )
+    parser.add_argument("--threads", default="auto")
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
     for part in options.parts:

@@ -1,6 +1,7 @@
 /* Numbers to and from text, the same in every locale. */
 #include "base/number.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <errno.h>
 #include <float.h>
@@ -65,6 +66,26 @@ NumberText number_format_real(double value) {
 
 double number_round(double value, int digits) {
     return strtod_l(format_digits(value, digits).text, NULL, plain());
+}
+
+/* Shell's method, with gaps that shrink as Tokuda's do. */
+void number_sort(void *records, size_t count, size_t size) {
+    const size_t width = size / sizeof(double);
+    double *numbers = records, held[4];
+    assert(size <= sizeof held);
+    for (size_t gap = count; gap > 1;) {
+        gap = gap < 5 ? 1 : (4 * gap / 9) | 1;
+        for (size_t next = gap; next < count; next++) {
+            size_t at = next;
+            for (size_t i = 0; i < width; i++)
+                held[i] = numbers[at * width + i];
+            for (; at >= gap && numbers[(at - gap) * width] > *held; at -= gap)
+                for (size_t i = 0; i < width; i++)
+                    numbers[at * width + i] = numbers[(at - gap) * width + i];
+            for (size_t i = 0; i < width; i++)
+                numbers[at * width + i] = held[i];
+        }
+    }
 }
 
 int number_compare(const void *a, const void *b) {

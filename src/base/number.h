@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
@@ -24,6 +25,10 @@ double number_round(double value, int digits);
 
 /* Of two doubles, for qsort. */
 int number_compare(const void *a, const void *b);
+
+/* Sorts records of up to four doubles by their first. Unlike qsort it never allocates, so a
+ * generation may call it. */
+void number_sort(void *records, size_t count, size_t size);
 
 /* above / below times pi to a power. */
 typedef struct {

@@ -74,6 +74,7 @@ static void move_last(void *items, size_t count, size_t size, size_t place) {
 
 void builder_move_last_row(Builder *builder, size_t place) {
     lineal_table *table = builder->table;
+    move_last(table->lines, table->rows, sizeof(uint32_t), place);
     move_last(table->weights, table->rows, sizeof(float), place);
     for (size_t column = 0; column <= builder->roles->inputs; column++) {
         move_last(table->columns[column], table->rows, sizeof(float), place);

@@ -280,6 +280,8 @@ lineal_status categories_encode(Builder *builder, FILE *notes, lineal_error *err
     table->gaps = raw->gaps;
     table->weights = raw->weights;
     raw->weights = NULL;
+    table->lines = raw->lines;
+    raw->lines = NULL;
     move_column(table, table->features, raw, raw->features);
     lineal_status status = table_check_size(table->rows, table->features, error);
     if (!status && !fill(table, builder))

@@ -166,7 +166,7 @@ static lineal_status make_part(const lineal_table *table, size_t rows, lineal_ta
     for (size_t column = 0; made && column <= table->features; column++)
         made = !table->info[column].exact || table_keep_exact(part, column);
     made = made && (!table->weights || (part->weights = malloc(sizeof(float)))) &&
-           table_reserve(part, rows);
+           (!table->lines || (part->lines = malloc(sizeof(uint32_t)))) && table_reserve(part, rows);
     return table_deliver(part, made ? LINEAL_OK : OUT_OF_MEMORY(error), result);
 }
 
@@ -178,6 +178,8 @@ static void append_row(lineal_table *part, const lineal_table *table, size_t row
     }
     if (table->weights)
         part->weights[part->rows] = table->weights[row];
+    if (table->lines)
+        part->lines[part->rows] = table->lines[row];
     part->rows++;
 }
 

@@ -12,6 +12,7 @@
 
 /* A numeric target holds classes if it has few whole values, and enough rows for each. */
 enum { MOST_GUESSED_CLASSES = 16, LEAST_ROWS_PER_GUESSED_CLASS = 5 };
+enum { LEAST_LAW_VALUES = 4, MOST_PAIRS_OF_VALUES = 128, MOST_PAIRED_FEATURES = 16 };
 
 static Role *target_role(const Rows *rows) {
     return &rows->builder->roles->list[rows->builder->roles->inputs];
@@ -147,6 +148,8 @@ lineal_status rows_add(Rows *rows, const Row *row, lineal_error *error) {
     rows->weightless += weight == 0;
     if (weight == 0)
         return LINEAL_OK;
+    if (!table->lines && !(table->lines = calloc(builder->capacity + 1, sizeof *table->lines)))
+        return OUT_OF_MEMORY(error);
     if (table->rows == builder->capacity)
         TRY(builder_reserve(
             builder, MIN(table->rows * 3 / 2 + 64, MAX(LINEAL_MAX_ROWS, table->rows + 1)), error));
@@ -156,8 +159,40 @@ lineal_status rows_add(Rows *rows, const Row *row, lineal_error *error) {
     TRY(add_target(rows, target, error));
     if (table->weights)
         table->weights[table->rows] = weight;
-    table->rows++;
+    table->lines[table->rows++] = (uint32_t)record->line;
     return LINEAL_OK;
+}
+
+/* Whether two features take few pairs of values, each of which always has the same target. */
+static bool determine_target(const lineal_table *table, size_t a, size_t b) {
+    const float *first = table->columns[a], *second = table->columns[b],
+                *targets = table_targets(table);
+    size_t seen[MOST_PAIRS_OF_VALUES], count = 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        size_t like = 0;
+        while (like < count &&
+               (first[seen[like]] != first[row] || second[seen[like]] != second[row]))
+            like++;
+        if (like < count ? targets[seen[like]] != targets[row] : count == MOST_PAIRS_OF_VALUES)
+            return false;
+        if (like == count)
+            seen[count++] = row;
+    }
+    return 2 * count <= table->rows;
+}
+
+/* Several whole numbers that one or two numeric columns give exactly are amounts that follow a law.
+ */
+static bool follows_law(const lineal_table *table) {
+    const size_t features = MIN(table->features, MOST_PAIRED_FEATURES);
+    if (table->classes < LEAST_LAW_VALUES)
+        return false;
+    for (size_t a = 0; a < features; a++)
+        for (size_t b = a; b < features; b++)
+            if (!table->info[a].category && !table->info[b].category &&
+                determine_target(table, a, b))
+                return true;
+    return false;
 }
 
 /* Two values that are plainly a yes and a no need only a few rows. */
@@ -174,7 +209,10 @@ static void guess_task(Rows *rows) {
     float *targets = table->columns[table->features];
     for (size_t label = 0; label < table->classes; label++)
         cell_read(table->labels[label], rows->builder->decimal_mark, &values[label]);
-    rows->task = holds_classes(table, values) ? TASK_CLASSIFY : TASK_REGRESS;
+    rows->task = holds_classes(table, values) &&
+                         (is_class_loss(rows->builder->settings->loss) || !follows_law(table))
+                     ? TASK_CLASSIFY
+                     : TASK_REGRESS;
     for (size_t row = 0; rows->task == TASK_CLASSIFY && row < table->rows; row++) {
         size_t label = 0;
         while (label + 1 < table->classes && values[label] != targets[row])

@@ -152,7 +152,8 @@ bool table_reserve(lineal_table *table, size_t rows) {
             (table->info[column].exact &&
              !resize(&table->info[column].exact, rows, sizeof(double))))
             return false;
-    return !table->weights || resize(&table->weights, rows, sizeof(float));
+    return (!table->weights || resize(&table->weights, rows, sizeof(float))) &&
+           (!table->lines || resize(&table->lines, rows, sizeof(uint32_t)));
 }
 
 bool table_print(char **text, const char *format, ...) {
@@ -200,6 +201,7 @@ void lineal_table_destroy(lineal_table *table) {
     free(table->labels);
     free(table->info);
     free(table->weights);
+    free(table->lines);
     free(table->more_columns);
     free(table->origin);
     free(table->notes);

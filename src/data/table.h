@@ -34,6 +34,7 @@ struct lineal_table {
     ColumnInfo *info; /* likewise */
     char **labels;    /* room for LINEAL_MAX_REGISTERS */
     float *weights;   /* positive; NULL for equal ones */
+    uint32_t *lines;  /* by row, where it is in its file; NULL if there is none */
     size_t more_targets; /* after the first, for an evaluator with several outputs */
     float *more_columns; /* theirs, one after another */
     char *origin, *notes;

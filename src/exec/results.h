@@ -27,10 +27,6 @@ static inline bool is_quadratic(int64_t loss) {
 /* The log loss of a row stops here, at a probability of about 2^-52. */
 #define MOST_LOG_LOSS 36.0F
 
-static inline bool is_class_loss(int64_t loss) {
-    return loss >= LOSS_ERROR_RATE && loss <= LOSS_LOG;
-}
-
 /* The balanced error still needs its row's weight. */
 double class_loss(int64_t loss, const float *outputs, uint32_t classes, float target);
 

@@ -141,8 +141,11 @@ static void try_sum(Arranging *arranging, const Place *place) {
             try_divisor(arranging, place, &sum, coefficient, sum.parts[k].node, 1);
         expression_factors(expression, i < sum.count ? sum.parts[i].node : 0, &product);
         for (const Part *factor = product.parts; factor < product.parts + product.count; factor++)
-            if (around != 0 || is_in_all(expression, &sum, *factor))
+            if (around != 0 || is_in_all(expression, &sum, *factor)) {
                 try_divisor(arranging, place, &sum, 1, factor->node, factor->number);
+                if (!i && coefficient != 1)
+                    try_divisor(arranging, place, &sum, coefficient, factor->node, factor->number);
+            }
     }
 }
 
@@ -166,6 +169,17 @@ static void try_function(Arranging *arranging, const Place *place) {
     }
 }
 
+/* All that is outside a condition can move into both of its branches. */
+static void try_condition(Arranging *arranging, const Place *place, NodeId root) {
+    Expression *expression = arranging->expression;
+    const uint32_t mark = expression->count;
+    Node node = expression->nodes[place->node];
+    for (int side = 2; side < 4; side++)
+        node.operands[side] = expression_simplify(
+            expression, expression_replace(expression, root, place->node, node.operands[side]));
+    offer(arranging, &(Place){root}, expression_make(expression, node), mark);
+}
+
 NodeId expression_arrange(Expression *expression, NodeId root, const double *row) {
     if (expression->full || expression_size(expression, &root, 1) > MOST_ARRANGED)
         return root;
@@ -179,7 +193,10 @@ NodeId expression_arrange(Expression *expression, NodeId root, const double *row
         for (uint32_t i = 0; i < expression_place(expression, root, PLACE_SUM, i, &place); i++)
             try_sum(&arranging, &place);
         for (uint32_t i = 0; i < expression_place(expression, root, PLACE_FUNCTION, i, &place); i++)
-            try_function(&arranging, &place);
+            if (is_condition(expression->nodes[place.node].op))
+                try_condition(&arranging, &place, root);
+            else
+                try_function(&arranging, &place);
     }
     return arranging.best;
 }

@@ -125,8 +125,10 @@ static void compile(Compiler *compiler, NodeId id) {
     Expression *expression = compiler->expression;
     const Node *node = &expression->nodes[id];
     const int arity = node_arity(node->op);
-    for (int i = 0; i < arity; i++)
-        compile_once(compiler, node->operands[arity == 4 ? 3 - i : i]);
+    /* One operand may use up another that is repeated, and those nest two deep. */
+    for (int pass = compiler->compilation->repeats ? 3 : 1; pass--;)
+        for (int i = 0; i < arity; i++)
+            compile_once(compiler, node->operands[arity == 4 ? 3 - i : i]);
     /* The result may take the register of a condition's last operand, and of any of another's. */
     for (int i = arity == 4 ? 3 : 0; i < arity; i++)
         if (expression->uses[node->operands[i]] ==

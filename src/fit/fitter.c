@@ -24,6 +24,37 @@ Sample sample_part(const Sample *sample, size_t first, size_t rows, const double
     return part;
 }
 
+double sample_loss(const Sample *sample, const double *values) {
+    double squares = 0;
+    for (size_t row = 0; row < sample->rows; row++) {
+        const double error = sample->roots[row] * (sample->targets[row] - values[row]);
+        squares += sample->roots[row] > 0 ? error * error : 0;
+    }
+    return squares < INFINITY ? squares / sample->total : INFINITY;
+}
+
+double sample_variance(const Sample *sample) {
+    double mean = 0, squares = 0;
+    for (size_t row = 0; row < sample->rows; row++)
+        mean += sample->roots[row] * sample->roots[row] * sample->targets[row];
+    mean /= sample->total;
+    for (size_t row = 0; row < sample->rows; row++) {
+        const double deviation = sample->roots[row] * (sample->targets[row] - mean);
+        squares += deviation * deviation;
+    }
+    return squares / sample->total;
+}
+
+double sample_typical(const Sample *sample, const double *values) {
+    int64_t octaves = 0, count = 0;
+    for (size_t row = 0; row < sample->rows; row++) {
+        const double value = sample->roots[row] * values[row];
+        count += isnormal(value) != 0;
+        octaves += isnormal(value) ? ilogb(value) : 0;
+    }
+    return count ? ldexp(1.5, (int)lrint((double)octaves / (double)count)) : 0;
+}
+
 Fitter *fitter_open(const lineal_settings *resolved, const Extensions *own, uint32_t capacity,
                     Region *region, int node) {
     Fitter *fitter = region_take(region, node, 1, sizeof *fitter);

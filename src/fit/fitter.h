@@ -23,9 +23,17 @@ enum { FEATURE_LOG = 1 << 28, FEATURE_TARGET = 1 << 29, FEATURE_ROOT };
 /* Some of its rows, under other weights unless `roots` is NULL. */
 Sample sample_part(const Sample *sample, size_t first, size_t rows, const double *roots);
 
+/* The weighted mean of the squared errors of these values, and of the targets' own mean. */
+double sample_loss(const Sample *sample, const double *values);
+double sample_variance(const Sample *sample);
+
+/* The geometric mean of the weighted magnitudes of those values that are not 0, within a factor of
+ * two. */
+double sample_typical(const Sample *sample, const double *values);
+
 typedef struct {
     double value;
-    bool is_exponent, held;
+    bool is_exponent, held, is_phase;
 } Parameter;
 
 /* One worker's means of fitting, with the graph in which it makes its formulas. */
@@ -107,5 +115,6 @@ NodeId fitter_settle(Fitter *fitter, NodeId root);
 typedef struct {
     double tolerance, floor;
     bool all;
+    double for_savings; /* a larger tolerance for a value that saves an operation */
 } Snapping;
 double fitter_snap(Fitter *fitter, double loss, Snapping snapping);

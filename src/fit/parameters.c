@@ -91,13 +91,30 @@ static NodeId relax_term(const Relaxing *relaxing, Part part, bool held, bool un
                             term.product);
 }
 
+static bool has_free_exponent(Expression *expression, const Parts *sum) {
+    Parts product;
+    expression_factors(expression, sum->count ? sum->parts->node : 0, &product);
+    for (const Part *factor = product.parts; factor < product.parts + product.count; factor++)
+        if (!is_simple(factor->number))
+            return true;
+    return false;
+}
+
 /* `holder` is the function whose operand it is, or LINEAL_COPY for a bracket. */
 static NodeId relax_sum(const Relaxing *relaxing, NodeId id, unsigned holder) {
     Expression *expression = &relaxing->fitter->expression;
     Parts sum;
     expression_terms(expression, id, &sum);
     const bool lone_log = holder == LINEAL_LOG && sum.count == 1 && sum.constant == 0;
-    NodeId result = sum.constant != 0 ? fitter_parameter(relaxing->fitter, sum.constant, false) : 0;
+    /* Without a phase, a wave's exponents would stand in for it. */
+    const bool has_phase =
+        operator_table[holder].period > 0 &&
+        (relaxing->freedom.kind != FREE_CONSTANTS || has_free_exponent(expression, &sum));
+    NodeId result = sum.constant != 0 || has_phase
+                        ? fitter_parameter(relaxing->fitter, sum.constant, false)
+                        : 0;
+    if (has_phase && result)
+        relaxing->fitter->parameters[relaxing->fitter->count - 1].is_phase = true;
     for (uint32_t i = 0; i < sum.count; i++)
         result = expression_apply(
             expression, LINEAL_ADD, result,

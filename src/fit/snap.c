@@ -11,6 +11,7 @@ typedef enum {
     NO_TERM,
     NO_FACTOR,
     WHOLE_EXPONENT,
+    NO_PHASE,
     HALF_EXPONENT,
     UNIT_COEFFICIENT,
     SIMPLE_FRACTION,
@@ -39,6 +40,8 @@ static double target_for(Tier tier, const Parameter *parameter, double reach) {
                        !(parameter->is_exponent && fraction.pi_power)
                    ? fraction_value(fraction)
                    : NAN;
+    if (tier == NO_PHASE || parameter->is_phase)
+        return tier == NO_PHASE && parameter->is_phase ? rint(value / M_PI_2) * M_PI_2 : NAN;
     if (parameter->is_exponent == (tier == NO_TERM || tier == UNIT_COEFFICIENT))
         return NAN;
     return tier == WHOLE_EXPONENT     ? rint(value)
@@ -101,7 +104,10 @@ static void hold(const Snapper *snapper, size_t held, double target) {
 
 static double snap_tier(Snapper *snapper, double loss) {
     Fitter *fitter = snapper->fitter;
-    const Snapping snapping = snapper->snapping;
+    Snapping snapping = snapper->snapping;
+    if (snapper->tier != HALF_EXPONENT && snapper->tier != SIMPLE_FRACTION &&
+        snapper->tier != NO_PHASE)
+        snapping.tolerance = fmax(snapping.tolerance, snapping.for_savings);
     Parameter before[MOST_PARAMETERS];
     memset(snapper->refused, 0, fitter->count * sizeof *snapper->refused);
     for (uint32_t most = MOST_PARAMETERS, failures = 0; failures < MOST_FAILURES;) {

@@ -3,7 +3,7 @@
 #include "model/model.h"
 
 #include "base/error.h"
-#include "fit/fitter.h"
+#include "fit/noise.h"
 
 enum { MOST_ROWS = 8192, MOST_NODES = 2048, SPARE_NODES = 32 * MOST_NODES };
 
@@ -96,6 +96,10 @@ lineal_status lineal_model_constants(const lineal_model *model, const lineal_tab
     Fitter *fitter = own.fitter;
     if (!failed)
         fitter_values(fitter, &own.sample, root, own.values);
+    const Residuals residuals = {&own.sample, own.values,
+                                 .growth_price = model->noise == NOISE_GROWING ? 0 : INFINITY};
+    if (!failed && model->noise)
+        noise_weigh(&residuals, noise_choose(&residuals), own.roots);
     if (!failed && fitter_free_constants(fitter, &own.sample, root) &&
         fitter->count <= LINEAL_MAX_CONSTANTS) {
         fitter_linearise(fitter);

@@ -63,6 +63,9 @@ bool model_write_json(const lineal_model *model, FILE *stream) {
     failed |= json_add_equation(whole, &model->equation, &model->own);
     if (columns->verbatim)
         failed |= json_object_set_new(whole, "verbatim", json_true());
+    if (model->noise)
+        failed |= json_object_set_new(
+            whole, "noise", json_string(model->noise == NOISE_GROWING ? "growing" : "constant"));
     if (model->loss == LOSS_HUBER)
         failed |= json_object_set_new(json_object_get(whole, "target"), "spread",
                                       json_real(columns->info[columns->features].spread));
@@ -186,6 +189,10 @@ static lineal_status read_contents(json_t *whole, lineal_model *model, lineal_er
            *shares = json_object_get(whole, "class_shares");
     model->columns->verbatim =
         version == FIRST_MODEL_VERSION || json_is_true(json_object_get(whole, "verbatim"));
+    const char *noise = json_string_value(json_object_get(whole, "noise"));
+    model->noise = !noise                          ? NOISE_OF_LOSS
+                   : strcmp(noise, "growing") != 0 ? NOISE_CONSTANT
+                                                   : NOISE_GROWING;
     Equation equation;
     lineal_status status = equation_from_json(whole, version, model, &equation, error);
     if (!status)

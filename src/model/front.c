@@ -29,11 +29,12 @@ const lineal_front *lineal_model_front(const lineal_model *model) {
     return model ? &model->front : NULL;
 }
 
-static lineal_status model_of_member(const lineal_model *model, size_t index, lineal_model **picked,
-                                     lineal_error *error) {
+lineal_status model_of_member(const lineal_model *model, size_t index, lineal_model **picked,
+                              lineal_error *error) {
     assert(index < model->front.count);
     TRY(model_create(table_new_like(model->columns, model->columns->features), model->loss,
                      &model->own, picked, error));
+    (*picked)->noise = model->noise;
     memcpy((*picked)->class_shares, model->class_shares, sizeof model->class_shares);
     const lineal_status status =
         model_set_equation(*picked, &model->members[index].equation, error);

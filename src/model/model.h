@@ -35,11 +35,19 @@ typedef struct {
     Equation equation;
 } Member;
 
+/* Of a formula that can be taken in at a glance. */
+enum { SHORT_SIZE = 20 };
+
+/* What a model was fitted under. All but the first leave out the outliers that noise_choose finds.
+ */
+typedef enum { NOISE_OF_LOSS, NOISE_CONSTANT, NOISE_GROWING } NoiseKind;
+
 struct lineal_model {
     lineal_table *columns;
     Equation equation;
     size_t size;
     int64_t loss;
+    NoiseKind noise;
     bool *used; /* by feature */
     Extensions own;
     lineal_front front;
@@ -83,6 +91,10 @@ lineal_status model_set_equation(lineal_model *model, const Equation *equation,
                                  lineal_error *error);
 lineal_status model_set_front(lineal_model *model, const Member *members, size_t count,
                               size_t chosen, lineal_error *error);
+
+/* A model of one member of its front, with no front of its own. */
+lineal_status model_of_member(const lineal_model *model, size_t index, lineal_model **picked,
+                              lineal_error *error);
 
 /* As lineal_model_export, for a member of its front. */
 lineal_status model_export_member(const lineal_model *model, size_t index, const char *form,

@@ -8,6 +8,8 @@
 #include "model/scorer.h"
 #include "report/chart.h"
 
+static const double least_notable_gain = 0.03;
+
 const char *score_name(int64_t loss, const lineal_table *table) {
     return !table->classes ? "R2" : loss == LOSS_BALANCED ? "balanced accuracy" : "accuracy";
 }
@@ -34,6 +36,21 @@ static void find_baseline(RunResult *result) {
         result->test_table ? score_of_commonest(result, result->test_table) : NAN;
 }
 
+static lineal_status score_front(RunResult *result, lineal_error *error) {
+    if (!(result->tests = calloc(result->front->count, sizeof *result->tests)))
+        return OUT_OF_MEMORY(error);
+    lineal_status status = LINEAL_OK;
+    for (size_t index = 0; !status && index < result->front->count; index++) {
+        lineal_model *member = NULL;
+        result->tests[index] = (lineal_score){0, NAN, NAN};
+        if (result->test_table && !(status = model_of_member(result->model, index, &member, error)))
+            status = lineal_model_predict(member, result->test_table, NULL, NULL,
+                                          &result->tests[index], error);
+        lineal_model_destroy(member);
+    }
+    return status;
+}
+
 lineal_status run_result_complete(RunResult *result, lineal_error *error) {
     const lineal_model *model = result->model;
     result->front = lineal_model_front(model);
@@ -56,7 +73,7 @@ lineal_status run_result_complete(RunResult *result, lineal_error *error) {
         return OUT_OF_MEMORY(error);
     for (size_t index = 0; index < result->front->count; index++)
         TRY(model_export_member(model, index, "line", &result->lines[index], error));
-    return LINEAL_OK;
+    return score_front(result, error);
 }
 
 static lineal_status trace_curve(RunResult *result, lineal_error *error) {
@@ -90,6 +107,7 @@ void run_result_clear(RunResult *result) {
         free(result->lines[index]);
     free((void *)result->lines);
     lineal_model_destroy(result->model);
+    free(result->tests);
     free(result->program);
     free(result->formula);
     free(result->mathml);
@@ -119,6 +137,53 @@ Phrase run_baseline(const RunResult *result) {
     if (result->test_table)
         phrase_add(&line, " and %.4g on test", result->test_baseline);
     return *phrase_add(&line, ".");
+}
+
+Phrase run_short_model(const RunResult *result, size_t *index) {
+    const lineal_candidate *const *candidates = result->front->candidates,
+                                  *chosen = candidates[result->candidate];
+    *index = 0;
+    for (size_t at = 1; at < result->candidate && candidates[at]->size <= SHORT_SIZE; at++)
+        if (candidates[at]->regular && candidates[at]->train.loss < candidates[*index]->train.loss)
+            *index = at;
+    if (2 * chosen->size <= 3 * SHORT_SIZE || !*index)
+        return (Phrase){""};
+    const bool tested = result->test_table;
+    return PHRASE("The best short model, --pick %zu, has size %zu. Its %s on the %s rows is %.4g, "
+                  "against %.4g.",
+                  *index + 1, candidates[*index]->size,
+                  score_name(result->model->loss, result->table), tested ? "test" : "training",
+                  tested ? result->tests[*index].score : candidates[*index]->train.score,
+                  tested ? result->test.score : chosen->train.score);
+}
+
+/* More time pays if the second half of the run brought a model better than all that the first half
+ * had. */
+Phrase run_outlook(const RunResult *result) {
+    const lineal_progress *progress = lineal_run_progress(result->run);
+    const lineal_settings *settings = lineal_run_settings(result->run);
+    if (!settings->readout || progress->generation < 2 || !progress->finished)
+        return (Phrase){""};
+    if (settings->stop_at != STOP_NEVER &&
+        (uint64_t)progress->generation < (uint64_t)settings->generations &&
+        !(settings->time_limit > 0 && progress->seconds >= settings->time_limit))
+        return PHRASE(
+            settings->stop_at == STOP_AT_EXACT
+                ? "The run ended by itself: a short formula leaves only noise or rounding."
+                : "The run ended at the loss of --stop-at.");
+    double halfway = INFINITY;
+    const lineal_milestone *milestone;
+    for (size_t index = 0; (milestone = lineal_run_milestone(result->run, index)) &&
+                           2 * milestone->generation <= progress->generation;
+         index++)
+        halfway = milestone->loss;
+    const double gain = 1 - result->front->candidates[result->front->chosen]->search_loss / halfway;
+    return gain >= least_notable_gain && isfinite(halfway) &&
+                   !(result->table->classes && result->train.score == 1)
+               ? PHRASE("More time is likely to help: the second half of the run lowered the loss "
+                        "by %.0f%%. Try --time-limit.",
+                        floor(100 * gain))
+               : PHRASE("More time is unlikely to help: the second half of the run gained little.");
 }
 
 Phrase phrase_constant(lineal_constant constant, const char *sign) {

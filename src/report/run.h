@@ -20,7 +20,8 @@ typedef struct {
     lineal_constant constants[LINEAL_MAX_CONSTANTS];
     size_t constant_count;
     char *program, *formula;
-    char **lines; /* each candidate's formula in one line */
+    char **lines;        /* each candidate's formula in one line */
+    lineal_score *tests; /* and its score on the test rows, if there are any */
 
     /* And these by run_result_illustrate, for the page. */
     char *mathml;
@@ -45,6 +46,12 @@ size_t run_score_lines(const RunResult *result, ScoreLine *lines);
 
 /* For classes, a sentence on how well the commonest would do; otherwise empty. */
 Phrase run_baseline(const RunResult *result);
+
+/* Beside a long model, a sentence on the best short one and what it gives up; otherwise empty. */
+Phrase run_short_model(const RunResult *result, size_t *index);
+
+/* Why the run ended if it did so by itself, or else whether more time is likely to help. */
+Phrase run_outlook(const RunResult *result);
 
 /* "3.02 +- 0.11", with `sign` between. */
 Phrase phrase_constant(lineal_constant constant, const char *sign);

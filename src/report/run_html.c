@@ -44,21 +44,31 @@ static void write_formula(FILE *page, const RunResult *result) {
                 i + 1 < result->constant_count ? "" : ".</p>\n");
     if (*result->front->notes && result->candidate == result->front->chosen)
         html_element(page, "p class='warning' style='white-space:pre-line'", result->front->notes);
+    size_t index;
+    const Phrase shorter = run_short_model(result, &index), outlook = run_outlook(result);
+    if (*shorter.text) {
+        html_element(page, "p", shorter.text);
+        html_element(page, "pre", result->lines[index]);
+    }
+    if (*outlook.text)
+        html_element(page, "p", outlook.text);
 }
 
 static void write_candidates(FILE *page, const RunResult *result) {
     const lineal_front *front = result->front;
     const char *score = html_score_name(result);
-    fprintf(
-        page,
-        "<table><tr><th>--pick<th>size<th>train %s<th>validation %s<th class='note'>formula</tr>\n",
-        score, score);
+    fprintf(page,
+            "<table><tr><th>--pick<th>size<th>train %s<th>validation %s%s%s<th "
+            "class='note'>formula</tr>\n",
+            score, score, result->test_table ? "<th>test " : "", result->test_table ? score : "");
     for (size_t index = 0; index < front->count; index++) {
         const lineal_candidate *candidate = front->candidates[index];
         fprintf(page, "<tr%s><td>%zu<td>%zu<td>%.5f<td>%s",
                 index == result->candidate ? " style='font-weight:bold'" : "", index + 1,
                 candidate->size, candidate->train.score,
                 candidate->validation.rows ? PHRASE("%.5f", candidate->validation.score).text : "");
+        if (result->test_table)
+            fprintf(page, "<td>%.5f", result->tests[index].score);
         html_element(page, "td class='note'",
                      PHRASE("%s%s", phrase_start(result->lines[index], LISTED_FORMULA_WIDTH).text,
                             candidate->regular ? "" : " (pole?)")

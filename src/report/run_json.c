@@ -3,13 +3,16 @@
 
 #include "base/common.h"
 
-static json_t *json_of_front(const lineal_model *model) {
+static json_t *json_of_front(const RunResult *result) {
     json_t *list = json_array();
-    for (size_t index = 0; index < lineal_model_front(model)->count; index++)
-        if (json_array_append_new(list, json_of_candidate(model, index))) {
+    for (size_t index = 0; index < result->front->count; index++) {
+        json_t *member = json_of_candidate(result->model, index);
+        if (json_array_append_new(list, member) ||
+            json_object_set_new(member, "test", json_of_score(&result->tests[index]))) {
             json_decref(list);
             return NULL;
         }
+    }
     return list;
 }
 
@@ -46,7 +49,7 @@ json_t *json_of_run(const RunResult *result) {
         json_of_table(result->table), "train", json_of_score(&result->train), "validation",
         json_of_score(&candidate->validation), "test", json_of_score(&result->test), "search",
         "rows", (json_int_t)result->front->search_rows, "loss", json_finite(candidate->search_loss),
-        "best", best, "front", json_of_front(result->model));
+        "best", best, "front", json_of_front(result));
     json_object_update_new(body, json_of_timings(&result->timings));
     json_object_update_new(body, json_of_work(lineal_run_work(run)));
     json_object_set_new(body, "baseline", json_of_baseline(result));

@@ -69,6 +69,15 @@ static void print_formula(const RunResult *result, bool verbose) {
             print_paragraph(stdout, "", PHRASE("%.*s", (int)strcspn(line, "\n"), line).text);
 }
 
+static void print_short_model(const RunResult *result) {
+    size_t index;
+    const Phrase sentence = run_short_model(result, &index);
+    if (!*sentence.text)
+        return;
+    printf("\n%s\n", sentence.text);
+    print_excerpt(result->lines[index], MOST_FORMULA_LINES, LINE_WIDTH - 6, "text");
+}
+
 static void print_scores(const RunResult *result) {
     printf("\nScore (loss: %s)\n", phrase_setting(lineal_run_settings(result->run), "loss").text);
     ScoreLine lines[3];
@@ -89,11 +98,11 @@ static void print_front(const RunResult *result, bool verbose) {
     bool shown[MOST_LISTED];
     assert(front->count <= MOST_LISTED);
     run_thin_front(result, verbose ? MOST_LISTED : MOST_CANDIDATES, shown);
-    printf("\nFront of size against loss, with %s on the training%s rows; --pick N takes another\n",
-           score_name(result->model->loss, result->table),
-           front->validation_rows ? " and validation" : "");
-    printf("  %4s%6s%10s%s  formula\n", "N", "size", "train",
-           front->validation_rows ? "  validation" : "");
+    const bool tested = result->test_table;
+    printf("\nFront of size against %s; --pick N takes another\n",
+           score_name(result->model->loss, result->table));
+    printf("  %4s%6s%10s%s%s  formula\n", "N", "size", "train",
+           front->validation_rows ? "  validation" : "", tested ? "      test" : "");
     for (size_t index = 0; index < front->count; index++) {
         const lineal_candidate *candidate = front->candidates[index];
         if (!shown[index])
@@ -102,11 +111,13 @@ static void print_front(const RunResult *result, bool verbose) {
                candidate->size, shown_score(candidate->train.score));
         if (front->validation_rows)
             printf("%12.5f", shown_score(candidate->validation.score));
-        printf(
-            "  %s%s\n",
-            phrase_start(result->lines[index], FRONT_FORMULA_WIDTH - (candidate->regular ? 0 : 8))
-                .text,
-            candidate->regular ? "" : " (pole?)");
+        if (tested)
+            printf("%10.5f", shown_score(result->tests[index].score));
+        printf("  %s%s\n",
+               phrase_start(result->lines[index],
+                            FRONT_FORMULA_WIDTH - 10 * tested - (candidate->regular ? 0 : 8))
+                   .text,
+               candidate->regular ? "" : " (pole?)");
     }
 }
 
@@ -159,6 +170,7 @@ void print_run(const RunResult *result, bool verbose) {
         print_table(stdout, "Test", result->test_table);
     print_formula(result, verbose);
     print_scores(result);
+    print_short_model(result);
     if (result->front->count > 1)
         print_front(result, verbose);
     if (verbose)
@@ -166,6 +178,8 @@ void print_run(const RunResult *result, bool verbose) {
     putchar('\n');
     print_repeats(&result->timings);
     print_effort(result);
+    if (*run_outlook(result).text)
+        puts(run_outlook(result).text);
     if (verbose) {
         putchar('\n');
         print_work(stdout, lineal_run_work(run), lineal_run_progress(run)->seconds);

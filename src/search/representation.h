@@ -60,6 +60,10 @@ typedef struct {
     double scored_share;
 
     const char *const (*defaults)[2]; /* names and values of settings, up to a NULL */
+    /* For --stop-at exact, which a representation without it has turned into another value. */
+    bool (*has_converged)(const Search *search, const Front *front, int64_t generation);
+    /* Brings the payoff of an island's front up to date, after a generation. */
+    void (*credit)(const Search *search, Front *front, int64_t generation);
     void (*close)(Search *search);
     /* Without it, size plays no part in selection and the front has one member. */
     uint32_t (*size)(const Language *language, Program program);

@@ -123,6 +123,11 @@ void merge_shortlists(lineal_run *run) {
     }
     if (improved)
         run_note_fronts(run);
+    for (uint32_t island = 0;
+         run->representation->credit && !run->loop.restoring && island < run->islands.count;
+         island++)
+        run->representation->credit(&run->search, &run->islands.fronts[island],
+                                    run->offspring.generation);
 }
 
 void keep_partial_generation(lineal_run *run) {

@@ -2,6 +2,9 @@
  * plain LGP are fixed for good. Odds are in percent unless a comment says otherwise. */
 #pragma once
 
+#include <math.h>
+#include <stdint.h>
+
 /* ---- Plain LGP ---- */
 
 enum {
@@ -22,11 +25,9 @@ enum {
 /* Of the offspring. Parents from the front keep its small end improving. */
 #define FRONT_SHARE 0.1
 
-/* A unit of size must lower the loss by this many rows' worth of it, and by this share at least.
- * The best of very many candidates gains most by luck on few rows, so those add a number over the
- * rows. A discriminant's loss moves less than a squared error does. */
-static const double penalty_rows = 1.25, penalty_for_few_rows = 150, least_penalty = 0.0005;
-static const double most_for_few_rows = 2.5, penalty_for_classes = 0.24;
+/* A unit of size must lower the loss by this many rows' worth of it, and by this share at least. A
+ * discriminant's loss moves less than a squared error does. */
+static const double penalty_rows = 1.5, least_penalty = 0.0005, penalty_for_classes = 0.2;
 
 /* Below these losses only size counts: an error of this share of the target's spread, which is
  * about what float32 resolves, or for classes this many rows' worth. */
@@ -36,20 +37,19 @@ static const double exact_error = 1e-5, class_floor_rows = 4;
  * that hangs on a few rows tends to explode between them, however well it fits. */
 static const double class_ridge = 1, fragility_cost = 5;
 
-/* A new term has no pole within the features' ranges, nor within this share of their widths beyond.
- * The fewer the rows, the further out the next one may lie. */
-static const double least_margin = 0.02, margin_rows = 4;
-
 /* ---- Sums of terms: screening ---- */
 
 /* Candidates for each slot. A generation adds one term to a line at most, so while improvements are
  * common it pays to have many short generations. As they get rare, longer ones lose nothing, and
- * give many workers enough to do. A small population still gets the least in all. */
-static const double first_candidates = 0.8, candidates_growth = 1.0 / 25, most_candidates = 16;
-static const double least_candidates = 160;
+ * give many workers enough to do. */
+static const double first_candidates = 2, candidates_growth = 1.0 / 50, most_candidates = 16;
+
+static inline double candidates_in(int64_t generation) {
+    return fmin(first_candidates + (double)generation * candidates_growth, most_candidates);
+}
 
 /* Of the slots. Offspring with worse estimates would seldom win a tournament. */
-#define SCORED_SHARE 0.05
+#define SCORED_SHARE 0.08
 
 /* Of a round's candidates, those that crossover takes whole from the mate. */
 enum { MOST_BORROWED = 4 };
@@ -57,45 +57,54 @@ enum { MOST_BORROWED = 4 };
 /* ---- Sums of terms: the model ---- */
 
 /* An operation of the model costs so many nats. */
-static const double operation_nats = 1, class_operation_nats = 1.5;
+static const double operation_nats = 0.75, class_operation_nats = 1.5;
+
+/* On so many rows, a regression's choices of features, waves and comparisons cost double. */
+static const double few_rows = 30;
+
+/* To state that a regression has a formula at all, and again for each factor of e in its size. The
+ * first few operations gain most by luck. */
+static const double size_nats = 2;
 
 /* A simpler model may leave this share of the variance more. */
 static const double negligible_share = 0.002;
 
-/* The default loss is the relative one if this share of the rows have small targets, and a smooth
- * fit's relative errors are below the second on them and on the others. */
-static const double least_small_rows = 0.05, most_proportional_noise = 0.2;
+/* A formula that may have a pole must leave this many times less of the variance than one without.
+ */
+static const double pole_gain = 4;
 
-/* The largest target over the smallest. Rows weigh 1 over its square, which float32 must hold. */
-static const double widest_relative_span = 1e18;
+/* Before any formula is known, no row's squared error under a smooth fit counts for more than so
+ * many rows. */
+static const double most_rows_worth = 25;
 
-/* Targets below this share of the largest are small. */
-static const double small_target_share = 0.01;
+/* Weighing rows for noise that grows gives up some of R2, so it must save this many nats on each
+ * row. A smooth fit's errors are less to be trusted, and must show more. */
+static const double growth_nats = 0.3, smooth_growth_nats = 1.5;
 
 /* Rounding a model's constants may raise its loss by so many rows' worth. */
 static const double rounding_rows = 0.25;
 
-/* The search's sizes may pass --max-size by the weight and the intercept that a law does without.
- */
-enum { SIZE_SLACK = 2 };
+/* Generations that a law must have stood if it is exact, and that must have passed if it is not,
+ * for each unit of its size squared. */
+static const double exact_patience = 0.12, noisy_patience = 0.6;
 
-/* Generations that an exact program must stay the smallest, for each unit of its size squared. An
- * approximation only just gets below the floor, so for one that is not far below it is the cube. */
-static const double exact_patience = 0.12, doubtless_share = 0.01;
+/* What a unit of size gains by luck, in a search of this breadth. */
+static const double luck_nats = 2.5;
+
+/* A formula may be a law if it leaves less than this share of the variance. */
+static const double law_share = 0.1;
 
 /* ---- Walks over formulas: when ---- */
 
-/* A table may follow a law if the front leaves less than this share of the variance. Many features
- * can fit well without one, so beyond so many the share shrinks. The front's offspring then walk in
- * one generation of each period. */
-static const double law_share = 0.03, law_features = 8;
-enum { WALK_PERIOD = 8, FULL_WALK_GENERATION = 64 };
+/* One generation of each period is for walks. The share of the front's offspring that then walk is
+ * this times what walks have lately gained over what terms have, as a round of them costs more. */
+enum { WALK_PERIOD = 8 };
+static const double walk_credit = 0.15;
 
-/* Some milliseconds: a few dozen fits, enough to nest two or three functions. */
-static const double walk_work = 4e7;
+/* Times the root of a generation's candidates: a few dozen fits, enough to nest some functions. */
+static const double walk_work = 1.8e7;
 
 enum {
-    WALK_FROM_FRONT_ODDS = 60, /* the others start afresh, which leaves a wrong track behind */
     LARGEST_LAW = 32, /* the size of a parent, or of a model that is trusted beyond the rows */
     MOST_WALK_FEATURES = 10, /* each adds an unknown to every term */
     FURTHER_WALK_FEATURES = 3,
@@ -114,9 +123,9 @@ static const double least_formula_gain = 0.02;
 /* A simple value may cost so many rows' worth of the loss: the true one costs more once in 200. */
 static const double snapping_rows = 8;
 
-/* The size below which errors stop counting in proportion to the target, over its mean magnitude.
- */
-static const double least_small_target = 0.1, most_small_target = 3;
+/* A walk's errors count in proportion to the target, down to a size that is drawn from this far
+ * below its typical magnitude to this far above its mean one. */
+static const double small_target_reach = 3;
 
 /* ---- Walks over formulas: proposals ---- */
 
@@ -124,6 +133,7 @@ enum {
     FURTHER_FEATURE_ODDS = 40, /* a product of features gets one more */
     LONGER_ARGUMENT_ODDS = 15, /* a function's argument is multiplied by such a product */
     PLAIN_ANGLE_ODDS = 65,     /* an angle is taken to be in radians as it is */
+    BARE_ARGUMENT_ODDS = 25,   /* a piece is such an argument, without the function */
     GATHERED_ODDS = 30,        /* a new factor goes on several terms at once */
 };
 
@@ -136,6 +146,7 @@ static const double least_angle_spread = 0.2, most_angle_spread = 40;
 /* ---- Sums of terms: variation ---- */
 
 enum {
+    STEP_ODDS = 3,             /* an offspring of the front gets a step at the best threshold */
     DELETION_ODDS = 6,         /* a mutation drops the term that least squares would miss least */
     NEW_TERM_ODDS = 40,        /* it makes a new term, afresh or from part of an old one */
     PRODUCT_ODDS = 25,         /* on top of its usual share: a readout can add but not multiply */

@@ -50,12 +50,15 @@ static const char *why_not_for_run(const lineal_setting_info *setting, bool over
     if (among(setting, " tournament ") && resolved->selection == SELECTION_LEXICASE &&
         resolved->islands == 1)
         return "parents are picked by lexicase";
-    if (among(setting, " validation sample parsimony refinement formulas guess stop-at ") &&
+    if (among(setting, " validation noise sample parsimony refinement formulas guess stop-at ") &&
         overruled && !resolved->readout)
         return "it needs a readout, and this run is plain LGP";
     if (among(setting, " validation ") && resolved->validation > 0 && !run->validation_rows)
         return "that share of this table is too few rows to choose a model by, so none are set "
                "aside";
+    if (among(setting, " noise ") && overruled)
+        return "the noise is only modelled under the squared loss, for a target that is not mostly "
+               "one value";
     if (among(setting, " refinement ") && overruled)
         return "constants are refined only for regression";
     if (among(setting, " formulas stop-at ") && overruled)

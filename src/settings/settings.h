@@ -37,6 +37,10 @@ enum { PLACEMENT_SPREAD, PLACEMENT_COMPACT };
 enum { BACKEND_SCALAR, BACKEND_VECTOR, BACKEND_NATIVE, BACKEND_COUNT };
 enum { ISA_BASELINE, ISA_AVX2, ISA_AVX512 };
 
+static inline bool is_class_loss(int64_t loss) {
+    return loss >= LOSS_ERROR_RATE && loss <= LOSS_LOG;
+}
+
 typedef struct {
     int64_t least, most;
 } LengthRange;
@@ -62,7 +66,7 @@ struct lineal_settings {
     int64_t selection, down_sample;
     double epsilon; /* as lineal_lexicase takes it */
     double elitism, crossover, mutation;
-    int64_t readout, sample, islands, migration, migrants;
+    int64_t readout, noise, sample, islands, migration, migrants;
     double validation, parsimony, refinement, formulas;
     int64_t max_size;
     char guess[SETTING_TEXT_SIZE];

@@ -52,8 +52,8 @@ static const SettingRow rows[] = {
     ROW(SEARCH, time_limit, "time-limit", REAL, "SECONDS", "0", 0, INT32_MAX,
         "Stop after this long; alone, it lifts --generations; 0 is never"),
     ROW(SEARCH, stop_at, "stop-at", REAL, "auto|exact|never|LOSS", "auto", 0, INT64_MAX,
-        "Stop once the search loss is this low; auto is exact for a regression with no other "
-        "limit"),
+        "Stop once the search loss is this low; exact, once a law leaves only noise; auto is that "
+        "for a regression with no other limit"),
     ROW(SEARCH, max_size, "max-size", COUNT, "unlimited|N", "unlimited", 1, LINEAL_MAX_LENGTH,
         "The largest model, by the size that reports print"),
     ROW(SEARCH, guess, "guess", TEXT, "FORMULA", "", 0, 0,
@@ -61,7 +61,7 @@ static const SettingRow rows[] = {
     ROW(SEARCH, length, "length", LENGTH, "auto|N|MIN:MAX", "auto", 1, LINEAL_MAX_LENGTH,
         "Instructions in a program, before its readout; auto is up to 8 for each term"),
     ROW(SEARCH, ops, "ops", OPERATORS, "LIST",
-        "add,sub,mul,div,aq,min,max,square,sqrt,exp,log,sin,cos,tanh,pow,asin", 0, 0,
+        "add,sub,mul,div,aq,min,max,square,sqrt,exp,log,sin,cos,tanh,pow,if,asin", 0, 0,
         "Operators, from" ASSIGNMENT_OPERATORS(LISTED) " if"),
     ROW(SEARCH, selection, "selection", CHOICE, "tournament|lexicase", "tournament", 0, 0,
         "How parents are picked: by their loss, or in plain LGP by one row after another"),
@@ -79,6 +79,8 @@ static const SettingRow rows[] = {
         "programs, 500 generations and length 8:100"),
     ROW(SEARCH, validation, "validation", REAL, "SHARE", "0.2", 0, 1,
         "Share of the rows that picks a model from the front, and that the search does not see"),
+    ROW(SEARCH, noise, "noise", CHOICE, "auto|off|on", "auto", 0, 0,
+        "Find outliers, and whether noise grows with the value; auto is on unless --loss is given"),
     ROW(SEARCH, sample, "sample", COUNT, "unlimited|ROWS", "8192", 1, INT32_MAX,
         "The most rows that a search with a readout uses"),
     ROW(SEARCH, parsimony, "parsimony", REAL, "FACTOR", "1", 0, 1000,

@@ -88,6 +88,12 @@ class CommandTest(unittest.TestCase):
     def json(self, *arguments, **options):
         return json.loads(self.lineal(*arguments, "--json", **options).stdout)
 
+    def use_program(self, *lines):
+        """Makes model.json one of version 2, which holds a program."""
+        model = json.loads(self.read("model.json"))
+        model.pop("front", None)
+        self.write("model.json", json.dumps(model | {"version": 2, "program": lines}))
+
     def refused(self, status, cause, *arguments):
         done = self.lineal(*arguments, status=status)
         self.assertIn(cause, done.stderr)

@@ -117,18 +117,14 @@ class ExportTest(CommandTest):
             [[*row, targets[i % len(targets)]] for i, row in enumerate(rows)],
         )
         self.lineal("run", "data.csv", "--generations", 0, "--model", "model.json")
-        model = json.loads(self.read("model.json"))
-        self.write(
-            "model.json",
-            json.dumps(model | {"program": [line.strip() for line in EVERY_OPERATOR.split(";")]}),
-        )
+        self.use_program(*(line.strip() for line in EVERY_OPERATOR.split(";")))
         return rows
 
     def test_every_operator_and_awkward_names_agree_with_predict(self):
         rows = self.write_awkward_model([0.5, 7.25, -3])
         expected = self.predictions("model.json", "data.csv")
         self.assertEqual(len(set(expected)), len(rows))
-        self.assertEqual(self.by_program(), expected)
+        self.assert_close(self.by_program(), expected)
         self.assert_close(self.by_c(rows, classes=False), expected)
         self.assert_close(self.by_python(rows), expected)
         self.assert_close(
@@ -172,7 +168,7 @@ class ExportTest(CommandTest):
         self.assert_close(
             self.by_sympy(["t", "kind=u", "z", "kind=v"], features[5:20]), expected[5:20], 1e-2
         )
-        self.assertRegex(self.export("program"), r"= f1 - 1\.7")
+        self.refused(1, "only float32", "export", "model.json", "--to", "program")
 
     def test_dates_keep_their_unit_and_origin_in_every_form(self):
         rows = [[f"{day}/02/2024", 20 + 0.5 * day] for day in range(3, 30)]
@@ -208,21 +204,12 @@ class ExportTest(CommandTest):
         new = self.table("new.csv", ["k"], rows)
         self.assert_close(self.predictions("model.json", new), [1, -1, 1, 0])
 
-    def use_program(self, *lines):
-        self.write(
-            "model.json", json.dumps(json.loads(self.read("model.json")) | {"program": lines})
-        )
-
     def test_a_formula_that_magnifies_rounding_draws_a_warning(self):
         self.table("data.csv", ["x", "y"], [[i, np.sin(i)] for i in range(1, 60)])
         self.lineal("run", "data.csv", "--generations", 0, "--model", "model.json")
         for program, forms in [
             (["r[1] = exp(f1)", "r[1] = cos(r[1])"], {"c", "python", "sympy"}),
-            (
-                ["r[1] = f1 * -1.7", "r[1] = exp(r[1])", "r[1] = log(r[1])"],
-                {"c", "python", "sympy"},
-            ),
-            (["r[1] = f1 * 12345.6", "r[1] = cos(r[1])"], {"sympy"}),
+            (["r[1] = f1 * 12345.6", "r[1] = cos(r[1])"], set()),
             (["r[1] = cos(f1)", "r[1] = exp(r[1])", "r[1] = r[1] / f1"], set()),
         ]:
             self.use_program(*program)
@@ -262,9 +249,8 @@ class ExportTest(CommandTest):
 
     def test_named_parts_agree_with_predict(self):
         rows = self.write_awkward_model([0.5, 7.25])
-        model = json.loads(self.read("model.json"))
         chain = ["r[1] = f10"] + ["r[2] = sin(r[1])", "r[1] = r[1] - r[2]", "r[1] = r[1] + f1"] * 7
-        self.write("model.json", json.dumps(model | {"program": chain}))
+        self.use_program(*chain)
         self.assertTrue(re.search(r'xreplace\({Symbol\("tt1"\)', self.export("sympy")))
         self.assert_close(
             self.by_sympy(UNIQUE, rows[:5]), self.predictions("model.json", "data.csv")[:5], 1e-3

@@ -49,8 +49,7 @@ class ExportDatesTest(CommandTest):
         """Returns what both make of each text, or None if both refuse it."""
         self.table("data.csv", ["t", "y"], [[t, i + 0.5] for i, t in enumerate(training)])
         self.lineal("run", "data.csv", "--generations", 0, "--model", "model.json")
-        model = json.loads(self.read("model.json")) | {"program": ["r[1] = f1"]}
-        self.write("model.json", json.dumps(model))
+        self.use_program("r[1] = f1")
         module, values = {}, {}
         exec(self.lineal("export", "model.json", "--to", "python").stdout, module)
         for text in [*texts, *mistyped(texts, 60)]:

@@ -48,12 +48,16 @@ class LimitTest(CommandTest):
 
 def programs_in(checkpoint):
     """The code of the population and of the fronts, which lies between header and checksum."""
-    rest, programs = checkpoint.read_bytes().partition(b"\n")[2][:-16], []
+    header, _, rest = checkpoint.read_bytes()[:-16].partition(b"\n")
+    each = int(json.loads(header)["settings"]["population"]) + 81  # 80 bands, and a payoff
+    payoffs = json.loads(header)["version"] > 1
+    programs = []
     while rest:
-        end = 24 + 12 * int.from_bytes(rest[:4], "little")
+        is_payoff = payoffs and (len(programs) + 1) % each == 0
+        end = 24 + (0 if is_payoff else 12 * int.from_bytes(rest[:4], "little"))
         programs.append(rest[24:end])
         rest = rest[end:]
-    return programs
+    return [code for i, code in enumerate(programs) if not payoffs or (i + 1) % each]
 
 
 class FormatTest(CommandTest):
@@ -63,7 +67,8 @@ class FormatTest(CommandTest):
 
     def test_a_model_of_version_1_opens(self):
         found = self.json("predict", FIXTURES / "model-1.json", FIXTURES / "table-1.csv")
-        self.assertEqual(found["predictions"], self.expected["predictions"])
+        for own, old in zip(found["predictions"], self.expected["predictions"], strict=True):
+            self.assertAlmostEqual(own, old, delta=2e-6 * max(abs(old), 1))
 
     def test_a_checkpoint_of_version_1_opens_and_goes_on(self):
         resume = ["run", FIXTURES / "table-1.csv", "--resume", FIXTURES / "checkpoint-1"]

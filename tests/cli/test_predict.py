@@ -108,6 +108,7 @@ class PredictTest(CommandTest):
         self.assertEqual(self.json(*predict)["predictions"], labels)
 
     def test_predictions_that_are_not_finite_are_counted(self):
+        self.use_program("r[1] = square(f1)", *["r[1] = square(r[1])"] * 3)
         data = self.write("new.csv", "x,colour\n1,red\n3e38,red\n")
         self.assertIn(
             "1 of 2 predictions are not finite", self.lineal("predict", "model.json", data).stderr
@@ -125,10 +126,10 @@ class PredictTest(CommandTest):
     def test_a_damaged_model_is_refused_with_its_cause(self):
         model = json.loads(self.read("model.json"))
         for change, cause in [
-            ({"version": 3}, "needs a later Lineal"),
+            ({"version": 4}, "needs a later Lineal"),
             ({"format": "lineal-config"}, "not a model"),
-            ({"program": ["r[1] = f99;"]}, "f99 does not exist"),
-            ({"program": ["r[1] = what;"]}, "instruction 1"),
+            ({"version": 2, "program": ["r[1] = f99;"]}, "f99 does not exist"),
+            ({"version": 2, "program": ["r[1] = what;"]}, "instruction 1"),
             ({"features": []}, "not empty"),
             ({"features": model["features"][::-1]}, "out of order"),
             ({"columns": 1}, "feature 2"),

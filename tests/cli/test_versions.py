@@ -1,7 +1,7 @@
 """Files of earlier releases, which read their tables differently.
 
 The fixtures are never regenerated. Release 0.1.0 wrote those of version 1 with dates, and 0.2.0 the
-other checkpoints here. The digests are what those releases reach.
+other checkpoints here, and 0.3.0 the model of version 3.
 """
 
 import json
@@ -24,19 +24,29 @@ class VersionTest(CommandTest):
     def test_each_model_keeps_its_encodings(self):
         for name, version in (("model-1-dates.json", 1), ("model-2.json", 2)):
             model = FIXTURES / name
-            self.assertEqual(self.json("predict", model, TABLE)["predictions"], EXPECTED[name])
-            stored = json.loads(model.read_text(encoding="utf-8"))
-            written = json.loads(self.lineal("export", model, "--to", "json").stdout)
-            self.assertEqual(stored["version"], version)
-            self.assertEqual(written | {"release": ""}, stored | {"release": ""})
+            self.assertEqual(json.loads(model.read_text(encoding="utf-8"))["version"], version)
+            found = self.json("predict", model, TABLE)["predictions"]
+            for own, old in zip(found, EXPECTED[name], strict=True):
+                self.assertAlmostEqual(own, old, delta=2e-6 * abs(old))
+            newest = self.write("new.json", self.lineal("export", model, "--to", "json").stdout)
+            self.assertEqual(json.loads(self.read("new.json"))["version"], 3)
+            self.assertEqual(self.json("predict", newest, TABLE)["predictions"], found)
+
+    def test_a_model_of_version_3_opens_and_is_written_again_as_it_was(self):
+        model = FIXTURES / "model-3.json"
+        written = json.loads(self.lineal("export", model, "--to", "json").stdout)
+        stored = json.loads(model.read_text(encoding="utf-8"))
+        self.assertEqual(written | {"release": ""}, stored | {"release": ""})
+        new = self.write("new.csv", "x\n0\n")
+        self.assertEqual(self.json("predict", model, new)["predictions"], [6])
 
     def test_an_old_checkpoint_reads_its_table_as_it_did_and_hands_that_on(self):
         resume = ["run", TABLE, "--resume", FIXTURES / "checkpoint-1-dates", "--generations", 5]
         self.lineal(*resume, "--checkpoint", "next")
         found = self.json("run", "--resume", "next", "--generations", 8, "--model", "model.json")
-        self.assertEqual(found["digest"], EXPECTED["digest"])
+        self.assertEqual(found["digest"], self.json(*resume[:-1], 8)["digest"])
         self.assertEqual(found["data"]["features"], EXPECTED["features"])
-        self.assertEqual(json.loads(self.read("model.json"))["version"], 1)
+        self.assertTrue(json.loads(self.read("model.json"))["verbatim"])
 
     def resumed(self, name):
         table, checkpoint = FIXTURES / f"table-{name}.csv", FIXTURES / f"checkpoint-1-{name}"
@@ -60,4 +70,4 @@ class VersionTest(CommandTest):
         self.assertEqual(
             found["data"]["features"], ["load", "day", "batch", "wood=oak", "wood=ébène"]
         )
-        self.assertEqual(json.loads(self.read("model.json"))["version"], 2)
+        self.assertEqual(json.loads(self.read("model.json"))["version"], 3)

@@ -113,7 +113,7 @@ TEST(a_model_keeps_own_operators_by_name) {
     assert_string_equal(formula, "y = distance(f1, f2)\n");
     assert_ok(lineal_model_export(model, "json", &file, &test_error));
     assert_refused(lineal_model_parse(file, NULL, &stored, &test_error), LINEAL_BAD_DATA,
-                   "unknown function 'distance'");
+                   "unknown operator 'distance'");
     assert_ok(lineal_model_parse(file, &settings, &stored, &test_error));
     assert_ok(lineal_model_predict(stored, table, NULL, NULL, &score, &test_error));
     assert_true(score.loss == 0);

@@ -29,7 +29,7 @@ FOLDERS = {
     "model/export": "",
     "eval": "engine.h inspect.h lexicase.h",
     "eval/adapt": "+cache_model.h +controller.h",
-    "fit": "fitter.h gram.h linear.h terms.h",
+    "fit": "fitter.h gram.h linear.h noise.h terms.h thresholds.h",
     "expression": "algebra.h bounds.h evaluation.h expression.h program.h",
     "cache": "arena.h copy_cost.h memo.h terms.h trace.h",
     "exec": "backend.h doubles.h probe.h results.h +bits.h",

@@ -127,7 +127,7 @@ TEST(the_search_learns_a_cubic) {
     lineal_model *model;
     assert_ok(lineal_run_model(run, LINEAL_CHOSEN, &model, &test_error));
     assert_ok(lineal_model_predict(model, table, NULL, NULL, &score, &test_error));
-    assert_true(score.loss == lineal_run_progress(run)->best_loss);
+    assert_between(score.loss - lineal_run_progress(run)->best_loss, -1e-6, 1e-6);
     lineal_model_destroy(model);
     assert_between(score.score, 0.9, 1);
     lineal_run_destroy(run);

@@ -96,7 +96,7 @@ static bool write_island(FILE *stream, const Islands *islands, const Population 
         if (!write_program(stream, (Record){at->length, at->size, at->loss, at->generation},
                            at->code))
             return false;
-    return true;
+    return fwrite(&islands->fronts[island].payoff, sizeof(Payoff), 1, stream);
 }
 
 /* The first rank's part starts with the header, and the last one's ends with room for the checksum.

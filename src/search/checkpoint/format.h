@@ -3,7 +3,7 @@
  *   a line of JSON   format, version, settings, verbatim, operators, table, note, generation,
  *                    milestones
  *   for each island  a Record and its instructions for each program, and then for each of the
- *                    SIZE_BANDS bands of its front
+ *                    SIZE_BANDS bands of its front; from version 2 on, then that front's Payoff
  *   16 bytes         XXH3-128 of all before it, in xxHash's canonical order
  *
  * Numbers are little-endian. A change to the form takes a new version, and the old ones must still

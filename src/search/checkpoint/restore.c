@@ -51,6 +51,7 @@ typedef struct {
     const Language *language;
     const char *at, *end;
     lineal_error *error;
+    int version;
 } Reader;
 
 static lineal_status read_program(Reader *reader, Record *record, lineal_instruction *code) {
@@ -90,6 +91,12 @@ static lineal_status read_island(Reader *reader, Islands *islands, Population *p
                   &(FrontEntry){code, record.length, record.size, record.loss, record.generation,
                                 islands->first + island});
     }
+    if (reader->version == 1)
+        return LINEAL_OK;
+    if ((size_t)(reader->end - reader->at) < sizeof(Payoff))
+        return FAIL(reader->error, LINEAL_BAD_DATA, "its front is malformed");
+    memcpy(&front->payoff, reader->at, sizeof(Payoff));
+    reader->at += sizeof(Payoff);
     return LINEAL_OK;
 }
 
@@ -128,7 +135,8 @@ static lineal_status restore(Checkpointer *saved, Population *population,
     if (generation < 0)
         return LINEAL_OK;
     Islands *islands = saved->islands;
-    Reader reader = {saved->language, checkpoint->records, checkpoint->end, error};
+    Reader reader = {saved->language, checkpoint->records, checkpoint->end, error,
+                     checkpoint->version};
     /* Islands of earlier ranks pass through the first place. */
     for (uint32_t island = 0; island < islands->first + islands->count; island++)
         TRY(read_island(&reader, islands, population,

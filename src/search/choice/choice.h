@@ -9,8 +9,12 @@ typedef struct {
     Program program; /* a linear one has all the features beside these terms */
     Member member;
     double parameters; /* that were fitted; fewer than its weights under a ridge */
-    double operations; /* that the search chose, and the turns of its waves as domain_waves */
-    double class_nats; /* as logistic_fit gives them */
+    double operations; /* that the search chose */
+    double choices;    /* the further nats for their features, waves and comparisons */
+    double error_nats; /* to state its errors; for classes as logistic_fit gives them */
+    Noise noise;
+    double growth_price; /* as in Residuals */
+    bool is_correlated;  /* it was chosen, and the errors of neighbouring rows go together */
     lineal_status status;
 } Candidate;
 
@@ -27,6 +31,10 @@ static inline bool fits_guesses_only(const Search *search) {
 /* Fits, tidies and scores a candidate that has its program and origin (modelling.c). */
 lineal_status candidate_complete(const Search *search, const Tools *tools, Candidate *candidate);
 
+/* Leaves a complete regression's values in the first worker's tools, and returns the raw rows under
+ * the weights that suit its noise (modelling.c). */
+Sample candidate_errors(const Search *search, Candidate *candidate);
+
 /* Turns fitted outputs over the centred view into short ones over the raw view. `sample` has the
  * weights that they were fitted under. Without `refits`, constants are only rounded (tidying.c). */
 void tidy_outputs(const Search *search, const Tools *tools, const Sample *sample, bool refits,
@@ -36,12 +44,16 @@ void tidy_outputs(const Search *search, const Tools *tools, const Sample *sample
 lineal_score score_outputs(const Search *search, const Tools *tools, const View *view,
                            const NodeId *outputs, size_t first, size_t rows, int64_t loss);
 
-/* Whether outputs can be trusted between the rows (modelling.c). `loss` is their squared error. */
+/* Whether outputs can be trusted between the rows (modelling.c). `unexplained` is the share of the
+ * variance that they leave. */
 bool is_regular(const Search *search, const Tools *tools, const View *view, const NodeId *outputs,
-                double loss);
+                double unexplained);
+
+/* Adds them for the model that was chosen (notes.c). */
+void write_notes(const Search *search, Candidate *chosen, Phrase *notes);
 
 /* The first is the constant (choice.c). */
-size_t choose_candidate(const Search *search, const Candidate *candidates, size_t count);
+Candidate *choose_candidate(const Search *search, Candidate *candidates, size_t count);
 
 /* The Representation's `list` and `sketch` (listing.c). */
 lineal_status terms_list(const Search *search, const Front *front, lineal_model **model,

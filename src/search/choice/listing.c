@@ -3,12 +3,15 @@
 
 #include "base/error.h"
 #include "base/float_mode.h"
-#include "data/unicode.h"
+#include "search/tunables.h"
 
 enum { MOST_CANDIDATES = SIZE_BANDS + 3 };
 
 static Candidate candidate_of(Program program, lineal_origin origin) {
-    return (Candidate){program, {{.validation = {0, NAN, NAN}, .origin = origin}}};
+    return (Candidate){program,
+                       {{.validation = {0, NAN, NAN}, .origin = origin}},
+                       .noise.level = INFINITY,
+                       .growth_price = growth_nats};
 }
 
 static Candidate candidate_of_entry(const Search *search, const FrontEntry *entry,
@@ -69,38 +72,7 @@ static lineal_status list_front(const Search *search, const Candidate *candidate
         place += wanted && own->member.candidate.size < chosen->member.candidate.size;
     }
     qsort(members, listed, sizeof *members, by_size);
-    TRY(model_set_equation(model, &chosen->member.equation, error));
     return model_set_front(model, members, listed, place, error);
-}
-
-static void note_rivals(const Search *search, const Candidate *chosen, Phrase *notes) {
-    const lineal_table *table = search->table;
-    const lineal_candidate *candidate = &chosen->member.candidate;
-    if (candidate->origin == LINEAL_BASELINE && candidate->train.score < 1)
-        phrase_add(notes,
-                   "Warning: nothing was found: no formula predicts '%s' better than %s, beyond "
-                   "what luck gives on %zu rows.\n",
-                   excerpt_of(lineal_table_target_name(table)).text,
-                   table->classes ? "its commonest class" : "a constant", table->rows);
-    if (candidate->origin == LINEAL_LINEAR)
-        phrase_add(notes, "No formula beats a plain linear model by more than luck would, so that "
-                          "is the choice.\n");
-}
-
-/* Least squares looks after the large targets only. */
-static void note_small_targets(const Search *search, lineal_model *model) {
-    const Problem *problem = problem_of(search);
-    NodeId root = *model->equation.outputs;
-    if (model->loss == LOSS_RELATIVE || search->table->classes)
-        return;
-    expression_import(tools_begin(problem->tools, &problem->raw), &model->equation.expression,
-                      &root, 1);
-    const SmallTargets small = check_small_targets(problem, problem->tools, search->table, root);
-    if (small.avoidable)
-        phrase_add(&model->notes,
-                   "Warning: the target spans decades, and the formula is off by over 50%% on %zu "
-                   "of its %zu smallest values; --loss relative fits those as well as the large.\n",
-                   small.missed, small.count);
 }
 
 /* The balanced loss fits the readout as if all classes were equally common, which probabilities
@@ -127,14 +99,15 @@ static void complete_share(Worker *worker, void *context) {
     const Tools *tools = &problem_of(all->search)->tools[worker->index];
     const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
     for (size_t index; (index = atomic_fetch_add(&all->next, 1)) < all->count;)
-        all->candidates[index].status =
-            candidate_complete(all->search, tools, &all->candidates[index]);
+        if (!all->candidates[index].member.equation.width)
+            all->candidates[index].status =
+                candidate_complete(all->search, tools, &all->candidates[index]);
     float_mode_swap(mode);
 }
 
-/* On all workers. The caller clears the candidates' equations, and destroys the model. */
+/* On all workers, for those that have no equation. The caller clears the equations. */
 static lineal_status complete(const Search *search, Candidate *candidates, size_t count,
-                              lineal_model **model, lineal_error *error) {
+                              lineal_error *error) {
     Pool *pool = engine_pool(search->engine);
     causal_profiler *profiler = pool_profiler(pool);
     pool_use_profiler(pool, NULL); /* the accounts are those of the generations */
@@ -143,25 +116,54 @@ static lineal_status complete(const Search *search, Candidate *candidates, size_
     for (size_t index = 0; index < count; index++)
         if (candidates[index].status)
             return OUT_OF_MEMORY(error);
-    return model_create(table_new_like(search->table, search->table->features),
-                        engine_settings(search->engine)->loss, search->language.own, model, error);
+    return LINEAL_OK;
+}
+
+/* A long formula that is not exact is no law, and is only there to predict. So if one wins, all are
+ * fitted and compared again for their R2, under noise of one size. */
+static lineal_status choose(const Search *search, Candidate *candidates, size_t count,
+                            Candidate **chosen, lineal_error *error) {
+    TRY(complete(search, candidates, count, error));
+    *chosen = choose_candidate(search, candidates, count);
+    if (isinf((*chosen)->noise.level) || (*chosen)->member.candidate.size <= SHORT_SIZE ||
+        (*chosen)->member.candidate.train.score > 1 - exact_error * exact_error ||
+        fits_guesses_only(search))
+        return LINEAL_OK;
+    for (Candidate *own = candidates; own < candidates + count; own++)
+        if (isfinite(own->noise.level)) {
+            equation_clear(&own->member.equation);
+            own->member.equation = (Equation){0};
+            own->growth_price = INFINITY;
+        }
+    TRY(complete(search, candidates, count, error));
+    *chosen = choose_candidate(search, candidates, count);
+    return LINEAL_OK;
+}
+
+static lineal_status model_for(const Search *search, const Candidate *candidate,
+                               lineal_model **model, lineal_error *error) {
+    const lineal_settings *settings = engine_settings(search->engine);
+    TRY(model_create(table_new_like(search->table, search->table->features), settings->loss,
+                     search->language.own, model, error));
+    (*model)->noise = settings->noise == OFF          ? NOISE_OF_LOSS
+                      : isinf(candidate->noise.level) ? NOISE_CONSTANT
+                                                      : NOISE_GROWING;
+    if (settings->loss == LOSS_BALANCED)
+        record_class_shares(search->table, *model);
+    return model_set_equation(*model, &candidate->member.equation, error);
 }
 
 lineal_status terms_list(const Search *search, const Front *front, lineal_model **model,
                          lineal_error *error) {
     Candidate candidates[MOST_CANDIDATES];
     const size_t count = enter_candidates(search, front, candidates);
-    lineal_status status = complete(search, candidates, count, model, error);
     const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
-    if (!status) {
-        const Candidate *chosen = &candidates[choose_candidate(search, candidates, count)];
-        note_rivals(search, chosen, &(*model)->notes);
+    Candidate *chosen;
+    lineal_status status = choose(search, candidates, count, &chosen, error);
+    if (!status && !(status = model_for(search, chosen, model, error))) {
+        write_notes(search, chosen, &(*model)->notes);
         status = list_front(search, candidates, count, chosen, *model, error);
     }
-    if (!status && (*model)->loss == LOSS_BALANCED)
-        record_class_shares(search->table, *model);
-    if (!status)
-        note_small_targets(search, *model);
     float_mode_swap(mode);
     for (size_t index = 0; index < count; index++)
         equation_clear(&candidates[index].member.equation);
@@ -171,9 +173,9 @@ lineal_status terms_list(const Search *search, const Front *front, lineal_model 
 lineal_status terms_sketch(const Search *search, const FrontEntry *entry, lineal_model **model,
                            lineal_error *error) {
     Candidate candidate = candidate_of_entry(search, entry, LINEAL_SEARCHED);
-    lineal_status status = complete(search, &candidate, 1, model, error);
+    lineal_status status = complete(search, &candidate, 1, error);
     if (!status)
-        status = model_set_equation(*model, &candidate.member.equation, error);
+        status = model_for(search, &candidate, model, error);
     equation_clear(&candidate.member.equation);
     return KEEP_OR_DESTROY(status, model, lineal_model_destroy);
 }

@@ -15,6 +15,7 @@ typedef struct {
     const Tools *tools;
     const View *view;
     Sample sample;
+    double variance; /* of its targets */
 } Tidying;
 
 /* The formula as it was, if it has more parts than algebra takes. */
@@ -32,13 +33,13 @@ static NodeId try_algebra(Expression *expression, NodeId (*algebra)(Expression *
 static NodeId refit(const Tidying *tidying, NodeId root, bool all, double *loss) {
     Fitter *fitter = tidying->tools->fitter;
     *loss = root ? fitter_fit(fitter, (Stopping){REFIT_ITERATIONS, 1e-5}) : INFINITY;
-    Snapping snapping = snapping_for(problem_of(tidying->search), *loss, fitter->sample.rows);
+    Snapping snapping = snapping_for(&fitter->sample, *loss);
     snapping.all = all;
     *loss = fitter_snap(fitter, *loss, snapping);
     return *loss < INFINITY ? fitter_settle(fitter, root) : 0;
 }
 
-/* The new one is kept unless it has a pole, or algebra has lost what the fit had. */
+/* The new one is kept unless it has gained a pole, or algebra has lost what the fit had. */
 static NodeId polish(const Tidying *tidying, NodeId root) {
     Fitter *fitter = tidying->tools->fitter;
     Expression *expression = &fitter->expression;
@@ -47,14 +48,20 @@ static NodeId polish(const Tidying *tidying, NodeId root) {
     double first, last;
     NodeId polished =
         refit(tidying, fitter_relax(fitter, &few, root, (Freedom){FREE_CONSTANTS}), false, &first);
-    polished = expression_arrange(expression, expression_simplify(expression, polished),
-                                  tidying->view->first_row);
+    polished = expression_simplify(expression, polished);
+    /* The outliers count here, since a threshold that is a little off makes some. */
+    polished = fit_thresholds(fitter, &tidying->view->sample, polished, tidying->tools->spare);
+    polished = expression_arrange(expression, polished, tidying->view->first_row);
     polished =
         refit(tidying, fitter_free_constants(fitter, &tidying->sample, polished), true, &last);
     polished = expression_collect(expression, polished);
     if (!expression->full && first < INFINITY &&
-        last <= 2 * first + exact_error * exact_error * problem_of(tidying->search)->variance &&
-        is_regular(tidying->search, tidying->tools, tidying->view, &polished, last))
+        last <= (2 + snapping_for(&few, first).for_savings) * first +
+                    exact_error * exact_error * tidying->variance &&
+        (is_regular(tidying->search, tidying->tools, tidying->view, &polished,
+                    last / tidying->variance) ||
+         !is_regular(tidying->search, tidying->tools, tidying->view, &root,
+                     last / tidying->variance)))
         return polished;
     expression_truncate(expression, mark);
     return root;
@@ -73,15 +80,20 @@ static NodeId round_constant(Expression *expression, Node node, const void *digi
 /* For classes it is the log loss, since a count of errors would hide a change in outputs. */
 static double loss_of(const Tidying *tidying, const NodeId *outputs) {
     const Search *search = tidying->search;
-    return score_outputs(search, tidying->tools, tidying->view, outputs, 0, MOST_TIDIED_ROWS,
-                         search->table->classes ? LOSS_LOG : engine_settings(search->engine)->loss)
-        .loss;
+    if (search->table->classes)
+        return score_outputs(search, tidying->tools, tidying->view, outputs, 0, MOST_TIDIED_ROWS,
+                             LOSS_LOG)
+            .loss;
+    const Sample few = sample_part(&tidying->sample, 0, MOST_TIDIED_ROWS, NULL);
+    fitter_values(tidying->tools->fitter, &few, *outputs, tidying->tools->values);
+    return sample_loss(&few, tidying->tools->values);
 }
 
 /* The loss that a tidier formula may have. Rounding may double that of an exact fit. */
 static double allowed_loss(const Tidying *tidying, double loss) {
     const Search *search = tidying->search;
-    const double floor = loss_for_user(search, search->loss_floor),
+    const double floor = search->table->classes ? search->loss_floor
+                                                : exact_error * exact_error * tidying->variance,
                  rows = (double)MIN(tidying->sample.rows, MOST_TIDIED_ROWS);
     return search->table->classes
                ? loss + rounding_rows * fmax(loss, floor) / rows
@@ -149,8 +161,8 @@ void tidy_outputs(const Search *search, const Tools *tools, const Sample *sample
                   NodeId *outputs) {
     const Problem *problem = problem_of(search);
     Expression *expression = &tools->fitter->expression;
-    Tidying centred = {search, tools, &problem->centred, *sample},
-            raw = {search, tools, &problem->raw, problem->raw.sample};
+    Tidying centred = {search, tools, &problem->centred, *sample, sample_variance(sample)},
+            raw = {search, tools, &problem->raw, problem->raw.sample, centred.variance};
     NodeId fitted = *outputs;
     const int digits = search->table->classes ? round_constants(&centred, outputs)
                                               : shorten(&centred, refits, outputs);

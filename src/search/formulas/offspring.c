@@ -5,22 +5,6 @@
 #include "expression/algebra.h"
 #include "search/formulas/walk.h"
 
-double walk_budget(const Search *search, const Mating *mating) {
-    const double effort = engine_settings(search->engine)->formulas;
-    if (!mating->front || effort == 0)
-        return 0;
-    const int64_t generation = mating->generation;
-    const double width = fmax(1, search->language.features / law_features);
-    const Front *front = mating->front;
-    const bool follows_law =
-        unexplained_share(search, front_member(front, front->count - 1)->loss) * width < law_share;
-    if (follows_law && generation % WALK_PERIOD == 1)
-        return effort * walk_work;
-    /* Otherwise only in generations 1, 4, 16 and so on, and briefly at first. */
-    const bool due = !(generation & (generation - 1)) && !(__builtin_ctzll(generation) & 1);
-    return due ? effort * walk_work * fmin((double)generation / FULL_WALK_GENERATION, 1) : 0;
-}
-
 static void take_feature(Walk *walk, const View *view, uint32_t feature) {
     for (uint32_t i = 0; i < walk->feature_count; i++)
         if (walk->features[i] == feature)
@@ -45,6 +29,13 @@ static void choose_features(const Search *search, Walk *walk, NodeId parent) {
         take_feature(walk, view, wide ? random_below(walk->random, features) : i);
 }
 
+static const FrontEntry *smallest_exact(const Search *search, const Front *front) {
+    uint32_t index = 0;
+    while (front_member(front, index)->loss >= search->loss_floor)
+        index++;
+    return front_member(front, index);
+}
+
 /* A small member of the front, with its readout. */
 static NodeId draw_parent(const Search *search, const Tools *tools, const Sample *sample,
                           Mating *mating) {
@@ -53,20 +44,25 @@ static NodeId draw_parent(const Search *search, const Tools *tools, const Sample
     while (small < mating->front->count && front_member(mating->front, small)->size <= LARGEST_LAW)
         small++;
     const FrontEntry *entry = front_member(mating->front, random_below(&mating->random, small));
-    NodeId terms[MOST_TERMS];
-    const LinearModel model = {
-        terms,
-        terms_read(search, expression, (Program){entry->code, entry->length}, terms, NULL, NULL)};
-    linear_fit(tools->fitter, sample, model, tools->weights);
-    return expression_simplify(expression, linear_formula(expression, model, tools->weights));
+    /* All that an exact one lacks is brevity. */
+    if (front_member(mating->front, small - 1)->loss < search->loss_floor &&
+        chance(&mating->random, 50))
+        entry = smallest_exact(search, mating->front);
+    return expression_simplify(
+        expression, terms_formula(search, tools, sample, (Program){entry->code, entry->length}));
 }
 
-/* The loss that the front has for programs of up to this size, as a share of the variance. */
-static double bar_for(const Search *search, const Front *front, uint32_t size) {
+/* The best that the front has of up to this size. */
+static const FrontEntry *rival_of(const Front *front, uint32_t size) {
     uint32_t index = 0;
     while (index + 1 < front->count && front->members[index + 1] <= band_of(size))
         index++;
-    return unexplained_share(search, front_member(front, index)->loss + search->loss_floor);
+    return front_member(front, index);
+}
+
+/* Its loss, as a share of the variance. */
+static double bar_for(const Search *search, const Front *front, uint32_t size) {
+    return unexplained_share(search, rival_of(front, size)->loss + search->loss_floor);
 }
 
 /* The formula that most betters the front on all rows of the sample, in the walk's archive; 0 if
@@ -81,7 +77,9 @@ static NodeId best_of_archive(const Search *search, const Walk *walk, const Samp
         const double bar =
             bar_for(search, front, expression_size(walk->expression, &formula, 1) + 1);
         if (!formula ||
-            !(formula = fitter_relax(walk->fitter, sample, formula, (Freedom){FREE_CONSTANTS})))
+            !(formula = fitter_relax(walk->fitter, sample,
+                                     fit_thresholds(walk->fitter, sample, formula, walk->scratch),
+                                     (Freedom){FREE_CONSTANTS})))
             continue;
         const double loss =
                          fitter_fit(walk->fitter, (Stopping){6, 1e-3, 0, least * bar * variance}),
@@ -96,12 +94,14 @@ static NodeId best_of_archive(const Search *search, const Walk *walk, const Samp
 }
 
 /* Few rows can hide a feature's weak part in a term, so its exponents are fitted again on all. */
-static NodeId finish(const Search *search, Fitter *fitter, const Sample *sample, NodeId formula,
-                     double *loss) {
-    if (!(formula = fitter_relax(fitter, sample, formula, (Freedom){FREE_EXPONENTS})))
+static NodeId finish(const Tools *tools, const Sample *sample, NodeId formula, double *loss) {
+    Fitter *fitter = tools->fitter;
+    if (!(formula =
+              fitter_relax(fitter, sample, fit_thresholds(fitter, sample, formula, tools->spare),
+                           (Freedom){FREE_EXPONENTS})))
         return 0;
     *loss = fitter_fit(fitter, (Stopping){FORMULA_ITERATIONS, 1e-3});
-    Snapping snapping = snapping_for(problem_of(search), *loss, sample->rows);
+    Snapping snapping = snapping_for(sample, *loss);
     *loss = fitter_snap(fitter, *loss, snapping);
     formula = expression_simplify(&fitter->expression, fitter_settle(fitter, formula));
     if (isinf(*loss) || !(formula = fitter_free_constants(fitter, sample, formula)))
@@ -111,35 +111,53 @@ static NodeId finish(const Search *search, Fitter *fitter, const Sample *sample,
     return fitter_settle(fitter, formula);
 }
 
-uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *mating, double work,
+/* A formula that may be a law needs no margin around the ranges, and may count on the rows. One
+ * with a pole must be far better than its rival, unless that may have one too. */
+static bool may_join(const Search *search, const Tools *tools, const Sample *sample,
+                     const Front *front, NodeId formula, Program program, double loss) {
+    const Problem *problem = problem_of(search);
+    const uint32_t size = terms_size(search->language.outputs, program);
+    const FrontEntry *rival = rival_of(front, size);
+    const Domain domain = tools_domain(tools, &problem->centred, &formula, 1);
+    const double share = loss / problem->variance;
+    return terms_are_regular(&search->language, program) ||
+           share * pole_gain < bar_for(search, front, size) ||
+           !terms_are_regular(&search->language, (Program){rival->code, rival->length}) ||
+           (share < law_share &&
+            (domain_is_plainly_regular(&domain) ||
+             domain_holds_near_rows(&domain, sample->values, sample->rows,
+                                    domain.values + tools->fitter->expression.capacity)));
+}
+
+uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *mating,
                        lineal_instruction *child) {
+    mating->estimate = INFINITY;
+    if (!mating->front || engine_must_stop(search->engine) ||
+        random_unit(&mating->random) >= share_that_walks(search, mating->front, mating->generation))
+        return 0;
+    const double work = engine_settings(search->engine)->formulas * walk_work *
+                        sqrt(candidates_in(mating->generation));
     const Problem *problem = problem_of(search);
     Tools *tools = &problem->tools[worker->index];
     Expression *expression = tools_begin(tools, &problem->centred);
     const Sample sample = sample_part(&problem->centred.sample, 0,
                                       MIN(problem->first_validation, MOST_WALK_ROWS), NULL);
     Walk walk = {
-        tools->fitter, expression, &tools->archive, &mating->random, search->language.allowed,
-        search->engine};
+        tools->fitter,  expression,  &tools->archive, &mating->random, search->language.allowed,
+        search->engine, tools->spare};
     const NodeId parent = draw_parent(search, tools, &sample, mating);
     choose_features(search, &walk, parent);
-    walk_formulas(&walk, &sample, chance(&mating->random, WALK_FROM_FRONT_ODDS) ? parent : 0, work);
-    mating->estimate = INFINITY;
+    walk_formulas(&walk, &sample, parent, work);
     NodeId best = engine_must_stop(search->engine)
                       ? 0
                       : best_of_archive(search, &walk, &sample, mating->front);
     double loss = INFINITY;
     expression_import(tools_begin(tools, &problem->centred), walk.archive, &best, 1);
-    if (!best || !(best = finish(search, tools->fitter, &sample, best, &loss)))
+    if (!best || !(best = finish(tools, &sample, best, &loss)))
         return 0;
     const uint32_t length = terms_write(search, expression, best, true, child);
-    const Domain domain = tools_domain(tools, &problem->centred, &best, 1);
-    /* A formula that may be a law needs no margin around the ranges, and may count on the rows. */
-    if (length && (terms_are_regular(&search->language, (Program){child, length}) ||
-                   (loss < law_share * problem->variance &&
-                    (domain_is_plainly_regular(&domain) ||
-                     domain_holds_near_rows(&domain, sample.values, sample.rows,
-                                            domain.values + expression->capacity)))))
+    if (length &&
+        may_join(search, tools, &sample, mating->front, best, (Program){child, length}, loss))
         mating->estimate = 0;
     return length;
 }

@@ -3,15 +3,23 @@
 
 #include "search/problem/problem.h"
 
-/* The fitter's work that an offspring of the front gets for a walk in this generation, if any. */
-double walk_budget(const Search *search, const Mating *mating);
+/* Such a generation has no other offspring, so what the front gains in it is the walks' doing. */
+bool is_walk_generation(const Search *search, int64_t generation);
 
-/* A Variation by such a walk. */
-uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *mating, double work,
-                       lineal_instruction *child);
+/* The Representation's `credit`. The gains of terms come first, and then those of walks. */
+void credit_offspring(const Search *search, Front *front, int64_t generation);
+
+/* Of the front's offspring, in a generation of walks. */
+double share_that_walks(const Search *search, const Front *front, int64_t generation);
+
+/* A Variation by a walk, for that share. */
+Variation terms_by_walk;
 
 /* A Variation that moves some of the parent's constants by a step of the fitter. */
 Variation terms_by_refinement;
+
+/* A Variation that adds a step at the best threshold of one feature. */
+Variation terms_by_step;
 
 /* Reads and fits the formulas of --guess, and keeps their programs in the problem. */
 lineal_status terms_read_guesses(const Search *search, lineal_error *error);

@@ -20,7 +20,7 @@ typedef struct {
 static Summary summarise(const Walk *walk, NodeId id) {
     double values[WALK_ROWS], sum = 0, squares = 0, peak = 0;
     Sample few = walk->sample;
-    few.rows = MIN(few.rows, WALK_ROWS / 4);
+    few.rows = MIN(few.rows, LEAST_WALK_ROWS / 2);
     fitter_values(walk->fitter, &few, id, values);
     for (size_t row = 0; row < few.rows; row++) {
         sum += values[row];
@@ -35,7 +35,7 @@ double typical_size(const Walk *walk, NodeId id) {
     return summarise(walk, id).size;
 }
 
-static NodeId draw_feature(const Walk *walk) {
+NodeId draw_feature(const Walk *walk) {
     return expression_leaf(walk->expression, NODE_FEATURE,
                            walk->features[random_below(walk->random, walk->feature_count)]);
 }
@@ -55,18 +55,18 @@ static NodeId draw_product(const Walk *walk) {
     return times_product(walk, expression_constant(walk->expression, 1));
 }
 
+NodeId draw_value(const Walk *walk, NodeId feature) {
+    const double *column = walk->sample.values[walk->expression->nodes[feature].index];
+    return expression_constant(
+        walk->expression,
+        column[walk->sample.first + random_below(walk->random, walk->sample.rows)]);
+}
+
 /* Of two features, or of a feature and one of its values. */
 static NodeId draw_difference(const Walk *walk) {
-    Expression *expression = walk->expression;
-    const NodeId first = draw_feature(walk);
-    NodeId second = draw_feature(walk);
-    if (second == first)
-        second = expression_constant(
-            expression,
-            walk->sample
-                .values[expression->nodes[first].index]
-                       [walk->sample.first + random_below(walk->random, walk->sample.rows)]);
-    return expression_apply(expression, LINEAL_SUB, first, second);
+    const NodeId first = draw_feature(walk), second = draw_feature(walk);
+    return expression_apply(walk->expression, LINEAL_SUB, first,
+                            second == first ? draw_value(walk, first) : second);
 }
 
 /* What occurs once in a law often occurs again. */
@@ -140,9 +140,63 @@ NodeId scaled_call(const Walk *walk, unsigned op, NodeId argument) {
     return expression_apply(expression, op, argument, 0);
 }
 
+/* By a periodogram, in steps of a quarter turn over the angle's range. Each row's phasor is turned
+ * on from one frequency to the next. */
+NodeId strongest_wave(const Walk *walk, NodeId angle, NodeId envelope) {
+    Expression *expression = walk->expression;
+    const size_t rows = walk->sample.rows;
+    double angles[WALK_ROWS], turn[2][WALK_ROWS], phasor[2][WALK_ROWS],
+        least = INFINITY, most = -INFINITY, squares = 0;
+    fitter_values(walk->fitter, &walk->sample, angle, angles);
+    fitter_values(walk->fitter, &walk->sample, envelope, phasor[0]);
+    for (size_t row = 0; row < rows; row++) {
+        least = fmin(least, angles[row]);
+        most = fmax(most, angles[row]);
+        const double weighed = walk->roots[row] * phasor[0][row];
+        squares += weighed * weighed;
+        phasor[0][row] = weighed * walk->roots[row] * walk->residuals[row];
+        phasor[1][row] = 0;
+    }
+    const double step = M_PI_2 / (most - least);
+    if (!isnormal(step) || !isnormal(squares) || !(walk->allowed >> LINEAL_COS & 1))
+        return 0;
+    angle = expression_times(expression, step, angle);
+    fitter_values(walk->fitter, &walk->sample, expression_apply(expression, LINEAL_COS, angle, 0),
+                  turn[0]);
+    fitter_values(walk->fitter, &walk->sample, expression_apply(expression, LINEAL_SIN, angle, 0),
+                  turn[1]);
+    double best[2] = {0}, steps = 0;
+    for (size_t frequency = 1; frequency <= 2 * (size_t)LEAST_WALK_ROWS; frequency++) {
+        double sum[2] = {0};
+        for (size_t row = 0; row < rows; row++) {
+            const double real = phasor[0][row] * turn[0][row] - phasor[1][row] * turn[1][row];
+            sum[1] += phasor[1][row] =
+                phasor[0][row] * turn[1][row] + phasor[1][row] * turn[0][row];
+            sum[0] += phasor[0][row] = real;
+        }
+        if (sum[0] * sum[0] + sum[1] * sum[1] > best[0] * best[0] + best[1] * best[1]) {
+            memcpy(best, sum, sizeof best);
+            steps = (double)frequency;
+        }
+    }
+    walk->fitter->work += 32.0 * LEAST_WALK_ROWS * (double)rows;
+    const double phase = double_operate(LINEAL_ATAN, best[1] / best[0], 0),
+                 amplitude =
+                     copysign(2 * sqrt(best[0] * best[0] + best[1] * best[1]) / squares, best[0]);
+    angle = expression_apply(expression, LINEAL_SUB, expression_times(expression, steps, angle),
+                             expression_constant(expression, phase));
+    return isnormal(amplitude)
+               ? expression_apply(expression, LINEAL_MUL,
+                                  expression_times(expression, amplitude, envelope),
+                                  expression_apply(expression, LINEAL_COS, angle, 0))
+               : 0;
+}
+
 NodeId draw_piece(const Walk *walk, NodeId formula) {
     if (chance(walk->random, 50))
         return draw_product(walk);
     const NodeId argument = draw_argument(walk, formula);
-    return scaled_call(walk, draw_function(walk), argument);
+    return chance(walk->random, BARE_ARGUMENT_ODDS)
+               ? argument
+               : scaled_call(walk, draw_function(walk), argument);
 }

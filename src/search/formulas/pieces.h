@@ -17,6 +17,13 @@ bool draw_place(const Walk *walk, NodeId formula, PlaceKind kind, Place *place);
 /* The root mean square of a node on the walk's rows. NaN unless it is finite and not 0. */
 double typical_size(const Walk *walk, NodeId id);
 
+/* One of the walk's features, and such a feature's value on one of the rows. */
+NodeId draw_feature(const Walk *walk);
+NodeId draw_value(const Walk *walk, NodeId feature);
+
+/* The envelope times that wave of the angle which best follows the walk's residuals; 0 if none. */
+NodeId strongest_wave(const Walk *walk, NodeId angle, NodeId envelope);
+
 /* One of the allowed functions, or LINEAL_COPY if there is none. */
 unsigned draw_function(const Walk *walk);
 
@@ -26,5 +33,5 @@ NodeId draw_argument(const Walk *walk, NodeId formula);
 /* The function of that argument, scaled to where the function bends. */
 NodeId scaled_call(const Walk *walk, unsigned op, NodeId argument);
 
-/* A few features multiplied, or a function. */
+/* A few features multiplied, a function, or what one might take. */
 NodeId draw_piece(const Walk *walk, NodeId formula);

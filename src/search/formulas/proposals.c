@@ -32,16 +32,50 @@ static NodeId match_coefficient(Walk *walk, NodeId term, const double *wanted) {
                : 0;
 }
 
-/* By least squares on logarithms, in which rows near 0 count for little. */
+enum { NO_SET = 1 << MOST_WALK_FEATURES };
+
+/* The set of the walk's features, a bit each, whose product best gives the term the signs that are
+ * wanted; NO_SET unless it does so on three rows in four. */
+static uint32_t find_odd_features(const Walk *walk, NodeId term, const double *wanted) {
+    const Sample few = sample_part(&walk->sample, 0, LEAST_WALK_ROWS, NULL), *sample = &few;
+    uint64_t negative[MOST_WALK_FEATURES] = {0}, wrong = 0; /* a bit for each row */
+    uint32_t with_signs = 0, best = NO_SET;
+    double values[WALK_ROWS];
+    if (walk->positive_count == walk->feature_count)
+        return NO_SET;
+    fitter_values(walk->fitter, sample, term, values);
+    for (size_t row = 0; row < sample->rows; row++) {
+        wrong |= (uint64_t)((values[row] < 0) != (wanted[row] < 0)) << row;
+        for (uint32_t i = 0; i < walk->feature_count; i++)
+            negative[i] |= (uint64_t)(sample->values[walk->features[i]][sample->first + row] < 0)
+                           << row;
+    }
+    for (uint32_t i = 0; i < walk->feature_count; i++)
+        with_signs |= (uint32_t)(negative[i] != 0) << i;
+    int most = (int)sample->rows / 2;
+    uint32_t set = 0;
+    do {
+        uint64_t left = wrong;
+        for (uint32_t bits = set; bits; bits &= bits - 1)
+            left ^= negative[__builtin_ctz(bits)];
+        const int lead = abs(2 * __builtin_popcountll(left) - (int)sample->rows);
+        best = lead > most ? set : best;
+        most = MAX(most, lead);
+    } while ((set = (set - with_signs) & with_signs));
+    return best;
+}
+
+/* By least squares on logarithms, in which rows near 0 count for little. A feature that has
+ * both signs gets a whole exponent. */
 NodeId match_term(Walk *walk, NodeId term, const double *wanted) {
     Expression *expression = walk->expression;
     _Alignas(64) double logs[WALK_ROWS], roots[WALK_ROWS];
     Sample sample = walk->sample;
-    double mean = 0, exponents[MOST_WALK_FEATURES + 1];
+    double exponents[MOST_WALK_FEATURES + 1];
+    const double typical = sample_typical(&sample, wanted);
     for (size_t row = 0; row < sample.rows; row++)
-        mean += fabs(wanted[row]) * sample.roots[row] / (double)sample.rows;
-    for (size_t row = 0; row < sample.rows; row++)
-        roots[row] = MIN(fabs(wanted[row]) * sample.roots[row] / mean, 1);
+        roots[row] = MIN(fabs(wanted[row]) * sample.roots[row] / typical, 1);
+    const uint32_t odd = find_odd_features(walk, term, wanted);
     sample.targets = wanted;
     const NodeId ratio = expression_apply(
         expression, LINEAL_DIV, expression_leaf(expression, NODE_FEATURE, FEATURE_TARGET), term);
@@ -49,14 +83,25 @@ NodeId match_term(Walk *walk, NodeId term, const double *wanted) {
     sample.targets = logs;
     sample.roots = roots;
     NodeId terms[MOST_WALK_FEATURES];
-    for (uint32_t i = 0; i < walk->positive_count; i++)
-        terms[i] = expression_leaf(expression, NODE_FEATURE, FEATURE_LOG + walk->positives[i]);
-    linear_fit(walk->fitter, &sample, (LinearModel){terms, walk->positive_count}, exponents);
+    for (uint32_t i = 0; i < walk->feature_count; i++)
+        terms[i] = expression_leaf(expression, NODE_FEATURE, FEATURE_LOG + walk->features[i]);
+    linear_fit(walk->fitter, &sample, (LinearModel){terms, walk->feature_count}, exponents);
     NodeId logarithm = 0;
-    for (uint32_t i = 0; i < walk->positive_count; i++)
-        if (fabs(exponents[i]) < most_exponent_shift)
+    for (uint32_t i = 0, k = 0; i < walk->feature_count; i++) {
+        const double exponent = fabs(exponents[i]) < most_exponent_shift ? exponents[i] : 0;
+        const bool positive = k < walk->positive_count && walk->positives[k] == walk->features[i];
+        k += positive;
+        if (positive)
             logarithm = expression_apply(expression, LINEAL_ADD, logarithm,
-                                         expression_times(expression, exponents[i], terms[i]));
+                                         expression_times(expression, exponent, terms[i]));
+        else
+            term = multiply(
+                walk, term,
+                expression_power(
+                    expression, expression_leaf(expression, NODE_FEATURE, walk->features[i]),
+                    odd != NO_SET ? 2 * rint((exponent - (odd >> i & 1)) / 2) + (odd >> i & 1)
+                                  : rint(exponent)));
+    }
     const NodeId powers = expression_apply(expression, LINEAL_EXP, logarithm, 0),
                  matched = match_coefficient(walk, multiply(walk, term, powers), wanted);
     return matched ? expression_simplify(expression, fitter_settle(walk->fitter, matched)) : 0;
@@ -94,6 +139,52 @@ static NodeId add_term(Walk *walk, NodeId formula) {
     return piece ? place_fill(expression, &place,
                               expression_apply(expression, LINEAL_ADD, place.node, piece))
                  : 0;
+}
+
+/* A product of powers that follows what the formula leaves. */
+static NodeId add_matched_term(Walk *walk, NodeId formula) {
+    Place place;
+    const NodeId term =
+        match_term(walk,
+                   chance(walk->random, 50) && draw_place(walk, formula, PLACE_TERM, &place)
+                       ? place.node
+                       : draw_piece(walk, formula),
+                   walk->residuals);
+    return term ? expression_apply(walk->expression, LINEAL_ADD, formula,
+                                   expression_times(walk->expression, new_term_share, term))
+                : 0;
+}
+
+/* The strongest wave in what the formula leaves, alone or times a feature or a term. */
+static NodeId add_wave(Walk *walk, NodeId formula) {
+    Place place = {expression_constant(walk->expression, 1)};
+    if (chance(walk->random, 50))
+        draw_place(walk, formula, PLACE_TERM, &place);
+    const NodeId wave = strongest_wave(
+        walk, chance(walk->random, 50) ? draw_feature(walk) : draw_argument(walk, formula),
+        place.node);
+    return wave ? expression_apply(walk->expression, LINEAL_ADD, formula, wave) : 0;
+}
+
+/* A sum gets constants of its own on each side of one of a feature's values. */
+static NodeId add_condition(Walk *walk, NodeId formula) {
+    Expression *expression = walk->expression;
+    Place place;
+    draw_place(walk, formula, chance(walk->random, 50) ? PLACE_SUM : PLACE_TERM, &place);
+    const NodeId feature = draw_feature(walk),
+                 shifted = expression_apply(
+                     expression, LINEAL_ADD, place.node,
+                     expression_constant(expression,
+                                         new_term_share * typical_size(walk, place.node)));
+    const Node condition = {
+        LINEAL_IF_LESS,
+        .operands = {feature, draw_value(walk, feature), place.node,
+                     chance(walk->random, 50)
+                         ? shifted
+                         : expression_times(expression, 1 + new_term_share, place.node)}};
+    return walk->allowed >> LINEAL_IF_LESS & 1
+               ? place_fill(expression, &place, expression_make(expression, condition))
+               : 0;
 }
 
 /* One term, or several of a sum. */
@@ -276,16 +367,19 @@ static NodeId expand_bracket(Walk *walk, NodeId formula) {
 }
 
 /* Those that bring in something new have many ways to do so, of which few are any good. */
-static const Proposal proposals[] = {{add_term, 26, 8},
-                                     {add_bracket, 19, 4},
-                                     {add_function, 18, 8},
-                                     {change_function, 12, 3},
-                                     {wrap_sum, 4, 2},
+static const Proposal proposals[] = {{add_term, 22, 4},
+                                     {add_bracket, 17, 2},
+                                     {add_function, 15, 4},
+                                     {change_function, 10, 2},
+                                     {wrap_sum, 4, 1},
                                      {change_exponent, 5, 1},
-                                     {round_exponents, 6, 1, true},
+                                     {round_exponents, 5, 1, true},
                                      {drop_term, 4, 1},
                                      {drop_function, 3, 1},
-                                     {expand_bracket, 3, 1}};
+                                     {expand_bracket, 3, 1},
+                                     {add_matched_term, 5, 1},
+                                     {add_wave, 4, 1},
+                                     {add_condition, 3, 2}};
 
 const Proposal *draw_proposal(Random *random) {
     uint32_t draw = random_below(random, 100);

@@ -3,7 +3,7 @@
 
 #include "base/float_mode.h"
 
-enum { MOST_REFINED = 8 };
+enum { MOST_REFINED = 32 };
 
 /* The constants that are fitted, in the child's code. Each is the parameter of its index. */
 typedef struct {

@@ -11,19 +11,22 @@ static const double least_step_work = 2e4;
 /* Errors count in proportion to the target down to a size that differs from walk to walk, since
  * noise may or may not shrink with the target. */
 static void choose_rows(Walk *walk, const Sample *all) {
-    const size_t most = WALK_ROWS >> random_below(walk->random, 2), rows = MIN(all->rows, most);
+    const size_t most = (size_t)LEAST_WALK_ROWS << random_below(walk->random, 2);
+    const size_t rows = MIN(all->rows, most);
     const Sample part = sample_part(
         all,
         DOUBLE_GRAIN * (size_t)random_below(walk->random, (all->rows - rows) / DOUBLE_GRAIN + 1),
         rows, NULL);
     double small = 0, squares = 0;
     for (size_t row = 0; row < rows; row++)
-        small += fabs(part.targets[row]) / (double)rows;
-    small = small * draw_between(walk->random, least_small_target, most_small_target) + 1e-100;
+        small += part.roots[row] * fabs(part.targets[row]) / (double)rows;
+    small = draw_between(walk->random,
+                         sample_typical(&part, part.targets) / small_target_reach + 1e-300,
+                         small_target_reach * small + 1e-300);
     walk->rows = 0;
     for (size_t row = 0; row < rows; row++) {
         const double root = walk->roots[row] =
-            part.roots[row] * small / (fabs(part.targets[row]) + small);
+            part.roots[row] * small / (part.roots[row] * fabs(part.targets[row]) + small);
         walk->rows += root > 0;
         squares += root * root * part.targets[row] * part.targets[row];
     }
@@ -76,6 +79,18 @@ static uint32_t level_of(const Walk *walk, NodeId formula) {
            expression_place(walk->expression, formula, PLACE_FUNCTION, UINT32_MAX, &place);
 }
 
+/* Those that are neither whole nor half. A law seldom has any, and a mere approximation many. */
+static uint32_t count_free_exponents(const Walk *walk, NodeId formula) {
+    const Node *nodes = walk->expression->nodes;
+    const NodeList order = expression_order(walk->expression, &formula, 1);
+    uint32_t count = 0;
+    EACH_NODE (id, order)
+        count += nodes[id].op == LINEAL_POW &&
+                 is_constant(walk->expression, nodes[id].operands[1]) &&
+                 !is_whole(2 * nodes[nodes[id].operands[1]].value);
+    return count;
+}
+
 static double bar_at(const Walk *walk, uint32_t level) {
     double bar = level < FORMULA_LEVELS ? INFINITY : 0;
     for (uint32_t below = 0; below <= MIN(level, FORMULA_LEVELS - 1); below++)
@@ -112,11 +127,15 @@ static void fit_and_offer(Walk *walk, NodeId formula, int kind) {
         return;
     loss = fitter_snap(fitter, loss,
                        (Snapping){snapping_rows / (walk->rows - fitter->count), walk->floor});
-    formula = expression_simplify(expression, fitter_settle(fitter, relaxed));
+    /* A start that explains nothing snaps to 0, and is kept as it came. */
+    const NodeId snapped = expression_simplify(expression, fitter_settle(fitter, relaxed));
+    formula =
+        fit_thresholds(fitter, &walk->sample,
+                       snapped ? snapped : expression_simplify(expression, formula), walk->scratch);
     if (!fitter_relax(fitter, &walk->sample, formula, (Freedom){FREE_CONSTANTS}))
         return;
     loss = fair_loss(walk, fitter->count, fitter_fit(fitter, (Stopping){0}));
-    const uint32_t level = level_of(walk, formula);
+    const uint32_t level = level_of(walk, formula) + count_free_exponents(walk, formula);
     if (!(loss < bar_at(walk, level)))
         return;
     expression_import(walk->archive, expression, &formula, 1);
@@ -128,13 +147,14 @@ static void fit_and_offer(Walk *walk, NodeId formula, int kind) {
     walk->losses[level] = loss;
 }
 
-/* FORMULA_LEVELS for none. */
+/* The simpler of two, since large formulas gain most by mere size. FORMULA_LEVELS for none. */
 static uint32_t draw_parent(const Walk *walk) {
     uint32_t levels[FORMULA_LEVELS], count = 0;
     for (uint32_t level = 0; level < FORMULA_LEVELS; level++)
         if (walk->losses[level] < INFINITY)
             levels[count++] = level;
-    return count ? levels[random_below(walk->random, count)] : FORMULA_LEVELS;
+    const uint32_t a = random_below(walk->random, count), b = random_below(walk->random, count);
+    return count ? levels[MIN(a, b)] : FORMULA_LEVELS;
 }
 
 static NodeId take_out(const Walk *walk, uint32_t level) {

@@ -7,7 +7,12 @@
 #include "search/tunables.h"
 
 /* Formulas are compared with those of no more terms and functions. */
-enum { FORMULA_LEVELS = 32, WALK_ROWS = MOST_BLOCK_ROWS, MOST_WALK_PARAMETERS = 48 };
+enum {
+    FORMULA_LEVELS = 32,
+    LEAST_WALK_ROWS = 64,
+    WALK_ROWS = MOST_BLOCK_ROWS,
+    MOST_WALK_PARAMETERS = 48
+};
 
 typedef struct {
     Fitter *fitter;
@@ -16,6 +21,7 @@ typedef struct {
     Random *random;
     uint32_t allowed;     /* operators, a bit each */
     const Engine *engine; /* whose deadline ends the walk */
+    double *scratch;      /* for fit_thresholds */
     uint32_t features[MOST_WALK_FEATURES], feature_count;
     uint32_t positives[MOST_WALK_FEATURES], positive_count; /* those of them that are */
 

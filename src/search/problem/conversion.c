@@ -84,6 +84,15 @@ uint32_t terms_read(const Search *search, Expression *expression, Program progra
     return blocks.count;
 }
 
+NodeId terms_formula(const Search *search, const Tools *tools, const Sample *sample,
+                     Program program) {
+    Expression *expression = &tools->fitter->expression;
+    NodeId terms[MOST_TERMS];
+    const LinearModel model = {terms, terms_read(search, expression, program, terms, NULL, NULL)};
+    linear_fit(tools->fitter, sample, model, tools->weights);
+    return linear_formula(expression, model, tools->weights);
+}
+
 /* Leaves only what a readout cannot supply, in as many terms as it has. */
 static void split_formula(const Search *search, Expression *expression, NodeId formula,
                           Parts *sum) {

@@ -5,6 +5,8 @@
 
 #include "expression/program.h"
 #include "fit/linear.h"
+#include "fit/noise.h"
+#include "fit/thresholds.h"
 #include "search/representation.h"
 
 /* Walks take their rows from the first so many, and models are tidied on so many. */
@@ -26,24 +28,33 @@ typedef struct {
     Expression archive;     /* of a walk */
     Interval *intervals;    /* by feature, and twice by node */
     double *roots, *values; /* by row of a View */
+    double *spare;          /* THRESHOLD_SCRATCH for each such row */
     double *weights;        /* of a linear model, for each output */
 } Tools;
 
 typedef struct {
     lineal_table *scaled; /* the search's rows, then the validation rows; it has no names */
     size_t *rows;         /* where each is in the user's table */
+    double *weights;      /* of each, with its copies', and for a number with its stratum's */
     size_t search_rows, validation_rows;
+    size_t drawn_rows; /* from the table, with their copies */
+    /* By class, or by part of the target's range: below 1 where more than the usual share of the
+     * rows was drawn. */
+    double stratum_weights[LINEAL_MAX_REGISTERS];
     double *scales;     /* by column: a scaled value is (value - offset) * scale, a power of ten */
     double *scaled_row; /* the first */
     Interval *wide_ranges; /* by feature, scaled: with a margin for rows that are yet to come */
-    double variance;       /* of the target, by its weights and in the user's units */
+    double variance;       /* of the target, by the search's weights and in the user's units */
     /* For the relative loss, rows also weigh 1 over the target's square. The weighted squared error
      * on the search's rows is then this many times that loss. */
     double relative_unit;
 
-    View centred, raw;       /* less the offsets, and as the table has them */
-    size_t *places;          /* by row of those: its place in `scaled`, or SIZE_MAX for padding */
+    View centred, raw; /* less the offsets, and as the table has them */
+    Sample given;      /* the centred rows under `weights`, where the views have the search's */
+    size_t *places;    /* by row of those: its place in `scaled`, or SIZE_MAX for padding */
     size_t first_validation; /* of those rows */
+
+    uint16_t neighbours[MOST_WALK_ROWS]; /* of the first rows: the nearest other one */
 
     Region region;
     Tools *tools; /* by worker */
@@ -55,16 +66,25 @@ static inline const Problem *problem_of(const Search *search) {
     return search->state;
 }
 
+/* ---- rows.c ---- */
+
+/* Returns how many there are, or 0 without memory. Which rows go where does not depend on their
+ * order, unless the table is larger than the sample. */
+size_t problem_choose_rows(Problem *problem, const lineal_table *table,
+                           const lineal_settings *settings);
+
 /* ---- problem.c ---- */
 
-/* Settles the loss, if that is AUTO. Call problem_clear after a failure too. Which rows go where
- * does not depend on their order, unless the table is larger than the sample. */
+/* The problem starts as all zeros. Call problem_clear after a failure too. */
 lineal_status problem_prepare(Problem *problem, const lineal_table *table,
                               lineal_settings *settings, lineal_error *error);
 void problem_clear(Problem *problem);
 
 /* What a loss of the engine's leaves of the target's variance. */
 double unexplained_share(const Search *search, double loss);
+
+/* The logarithm of that share for a member of the front, plus what its size could gain by luck. */
+double fair_log_loss(const Search *search, const FrontEntry *entry);
 
 /* ---- samples.c ---- */
 
@@ -83,22 +103,13 @@ Expression *tools_begin(const Tools *tools, const View *view);
 /* For a formula in the worker's graph. */
 Domain tools_domain(const Tools *tools, const View *view, const NodeId *roots, uint32_t count);
 
-/* What a simple value may cost a formula with this loss on so many rows. */
-Snapping snapping_for(const Problem *problem, double loss, size_t rows);
+/* Gives the logarithms of the magnitudes less their mean, and returns that mean. */
+double take_logs(const double *values, size_t rows, double *logs);
 
-/* ---- noise.c ---- */
+/* What a simple value may cost a formula with this loss on that sample. */
+Snapping snapping_for(const Sample *sample, double loss);
 
-/* Whether the target keeps its sign and spans decades, and a smooth function of the features meets
- * it closely in proportion, at the small end too. */
-bool has_proportional_noise(const Problem *problem, const Tools *tools, const lineal_table *table);
-
-/* How a formula over the raw view does at the small end of a target that spans decades. */
-typedef struct {
-    size_t count, missed;
-    bool avoidable; /* a smooth fit of the logarithms misses clearly fewer */
-} SmallTargets;
-SmallTargets check_small_targets(const Problem *problem, const Tools *tools,
-                                 const lineal_table *table, NodeId root);
+/* ---- weights.c ---- */
 
 /* As linear_fit. The absolute error and Huber's are reached by reweighting, which leaves the sample
  * with its last roots. */
@@ -106,7 +117,10 @@ double fit_under_loss(const Tools *tools, Sample *sample, LinearModel model, int
 
 /* Lowers the weights of outliers as Huber's loss would under a smooth fit, so that the search's
  * least squares is not led by them. */
-void discount_outliers(const Problem *problem, const Tools *tools);
+void weigh_as_huber(const Problem *problem, const Tools *tools);
+
+/* Weighs the rows for the noise that a smooth fit shows, and returns its level. */
+double weigh_by_noise(const Problem *problem, const Tools *tools, double origin);
 
 /* ---- conversion.c ---- */
 
@@ -127,6 +141,10 @@ bool terms_are_regular(const Language *language, Program program);
  * The last two arguments are those of expression_read. */
 uint32_t terms_read(const Search *search, Expression *expression, Program program, NodeId *terms,
                     ConstantReader *constant, const void *context);
+
+/* A program with its readout fitted to this sample, in the worker's graph. */
+NodeId terms_formula(const Search *search, const Tools *tools, const Sample *sample,
+                     Program program);
 
 /* Writes the program whose readout can be this formula. Returns its length, or 0 if it passes one
  * of the search's limits, or with `strict` needs an operator that is not allowed. */

@@ -39,8 +39,8 @@ static void describe(View *view, const lineal_table *table, size_t feature, doub
     view->first_row[feature] = *view->sample.values[feature];
 }
 
-/* A 0 counts as tiny, so that its positive powers are too. Returns their mean. */
-static double take_logs(const double *values, size_t rows, double *logs) {
+/* A 0 counts as tiny, so that its positive powers are too. */
+double take_logs(const double *values, size_t rows, double *logs) {
     double sum = 0, count = 0;
     for (size_t row = 0; row < rows; row++) {
         logs[row] = precise_log(fabs(values[row]) + 1e-100);
@@ -58,7 +58,7 @@ void problem_open_views(Problem *problem, const lineal_table *table) {
                  rows = first + roundup(problem->validation_rows, DOUBLE_GRAIN),
                  logged = table->classes ? 0 : MIN(rows, MOST_TIDIED_ROWS);
     const double **raw = (const double **)take(problem, 3 * (features + 1), sizeof *raw);
-    double *memory = take(problem, 2 * rows + logged, (features + 2) * sizeof *memory),
+    double *memory = take(problem, 2 * rows + logged, (features + 3) * sizeof *memory),
            *means = take(problem, features, sizeof *means);
     problem->places = take(problem, rows, sizeof *problem->places);
     if (problem->region.failed)
@@ -89,7 +89,8 @@ void problem_open_views(Problem *problem, const lineal_table *table) {
     }
     problem->raw.sample = (Sample){raw, 0, rows, raw[features], memory};
     problem->centred.sample = (Sample){centred, 0, rows, centred[features], memory, 0, logs, means};
-    problem_weigh_views(problem, false);
+    problem->given = problem->centred.sample;
+    problem->given.roots = memory + rows;
 }
 
 void problem_weigh_views(Problem *problem, bool balanced) {
@@ -120,6 +121,7 @@ Tools tools_open(Problem *problem, const lineal_settings *resolved, int node) {
         region_take(region, node, problem->scaled->features + 2 * capacity, sizeof(Interval)),
         region_take(region, node, rows, sizeof(double)),
         region_take(region, node, rows, sizeof(double)),
+        region_take(region, node, rows, THRESHOLD_SCRATCH * sizeof(double)),
         region_take(region, node, outputs * MOST_PARAMETERS, sizeof(double))};
 }
 
@@ -141,11 +143,17 @@ Domain tools_domain(const Tools *tools, const View *view, const NodeId *roots, u
     return domain;
 }
 
-/* The errors of an exact fit are those of rounding, which a few large rows can dominate. */
-Snapping snapping_for(const Problem *problem, double loss, size_t rows) {
-    const double floor = exact_error * exact_error * problem->variance,
-                 unnoticed = fmax(negligible_share * problem->variance / loss,
-                                  rounding_rows / (double)rows);
-    return (Snapping){loss < floor ? 1 : fmin(fmin(snapping_rows / (double)rows, unnoticed), 1),
-                      floor * 1e-8};
+/* The errors of an exact fit are those of rounding, which a few large rows can dominate. A
+ * constant that goes saves the digits that it would have needed. */
+Snapping snapping_for(const Sample *sample, double loss) {
+    const double variance = sample_variance(sample), floor = exact_error * exact_error * variance;
+    double rows = 0;
+    for (size_t row = 0; row < sample->rows; row++)
+        rows += sample->roots[row] > 0;
+    const double unnoticed = fmax(negligible_share * variance / loss, rounding_rows / rows);
+    return (Snapping){
+        loss < floor ? 1 : fmin(fmin(snapping_rows / rows, unnoticed), 1), floor * 1e-8,
+        .for_savings = loss < floor ? 0
+                                    : fmax(fmin(snapping_rows / 2 / rows, 1),
+                                           precise_pow(variance / loss, 1 / rows) - 1)};
 }

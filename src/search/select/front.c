@@ -12,6 +12,7 @@ void front_empty(Front *front) {
     for (uint32_t band = 0; band < SIZE_BANDS; band++)
         front->bands[band] = (FrontEntry){front->bands[band].code, 0, 0, INFINITY, -1};
     front->count = front->milestone_count = 0;
+    front->payoff = (Payoff){0};
 }
 
 void front_put(Front *front, uint32_t band, const FrontEntry *entry) {

@@ -22,7 +22,14 @@ typedef struct {
     uint32_t island;
 } FrontEntry;
 
+/* What two kinds of offspring have lately added to a front's worth. Checkpoints hold these bytes.
+ */
 typedef struct {
+    double worth, gains[2];
+} Payoff;
+
+typedef struct {
+    Payoff payoff;
     FrontEntry bands[SIZE_BANDS];
     uint32_t members[SIZE_BANDS], count; /* the bands that beat all smaller ones, smallest first */
     lineal_milestone milestones[GENERATION_BANDS];

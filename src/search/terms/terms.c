@@ -4,10 +4,15 @@
 #include "exec/results.h"
 #include "search/choice/choice.h"
 #include "search/formulas/offspring.h"
+#include "search/terms/convergence.h"
 #include "search/terms/variation.h"
 #include "search/tunables.h"
 
 enum { INSTRUCTIONS_PER_TERM = 8 };
+
+/* The search's sizes may pass --max-size by the weight and the intercept that a law does without.
+ */
+enum { SIZE_SLACK = 2 };
 
 /* Enough terms for a linear model of a small table and then some, or a few for each class. More
  * rows can bear more of them. */
@@ -48,6 +53,12 @@ static lineal_status resolve(lineal_settings *settings, const lineal_table *tabl
                     "--validation: that share leaves no row to search on");
     if (settings->length.least == AUTO)
         settings->length = (LengthRange){1, INSTRUCTIONS_PER_TERM * settings->readout};
+    if (settings->noise == AUTO)
+        settings->noise = settings->loss == AUTO;
+    if (settings->loss == AUTO)
+        settings->loss = classes ? LOSS_LOG : LOSS_SQUARED;
+    if (classes || settings->loss != LOSS_SQUARED)
+        settings->noise = OFF;
     if (classes)
         settings->refinement = settings->formulas = 0;
     if (settings->stop_at == AUTO)
@@ -100,20 +111,20 @@ static lineal_status set_up(Search *search, lineal_settings resolved, lineal_err
     const lineal_settings *settings = engine_settings(search->engine);
     search->language = language_of_terms(settings, problem);
     search->target_scale = problem->scales[table->features];
-    search->loss_scale = settings->loss == LOSS_RELATIVE ? problem->relative_unit
-                         : is_quadratic(settings->loss)
-                             ? search->target_scale * search->target_scale
-                             : search->target_scale;
+    search->loss_scale =
+        search->target_scale *
+        (is_quadratic(settings->loss) || settings->loss == LOSS_RELATIVE ? search->target_scale
+                                                                         : 1) *
+        (settings->loss == LOSS_RELATIVE ? problem->relative_unit : 1);
     search->validation_rows = problem->validation_rows;
-    const double worth = table->classes
-                             ? penalty_rows
-                             : penalty_rows + fmin(penalty_for_few_rows / rows, most_for_few_rows);
-    search->penalty_rate = settings->parsimony * fmax(worth / rows, least_penalty) *
+    search->penalty_rate = settings->parsimony * fmax(penalty_rows / rows, least_penalty) *
                            (table->classes ? penalty_for_classes : 1);
     const double error_floor = exact_error * sqrt(problem->variance) * search->target_scale;
     search->loss_floor =
         table->classes ? class_floor_rows / rows
                        : error_floor * (settings->loss == LOSS_ABSOLUTE ? 1 : error_floor) + 1e-30;
+    if (settings->stop_at == STOP_AT_EXACT)
+        find_neighbours(problem);
     return open_tools(search, error);
 }
 
@@ -134,17 +145,15 @@ static void close_search(Search *search) {
 /* Candidates come SCREEN_WIDTH at a time, so while there are few, many slots get none. */
 static uint32_t vary(const Search *search, const Worker *worker, Mating *mating,
                      lineal_instruction *child) {
-    const double work = walk_budget(search, mating);
-    if (work > 0 && !engine_must_stop(search->engine)) {
+    if (is_walk_generation(search, mating->generation)) {
         causal_phase(worker->clock, PART_FORMULAS);
-        const uint32_t length = terms_by_walk(search, worker, mating, work, child);
+        const uint32_t length = terms_by_walk(search, worker, mating, child);
         causal_phase(worker->clock, PART_BREED);
         return length;
     }
-    const double first = fmax(
-        first_candidates, least_candidates / (double)engine_settings(search->engine)->population);
-    const double candidates =
-        fmin(first + (double)mating->generation * candidates_growth, most_candidates);
+    if (mating->front && chance(&mating->random, STEP_ODDS))
+        return terms_by_step(search, worker, mating, child);
+    const double candidates = candidates_in(mating->generation);
     const uint32_t rounds =
         engine_must_stop(search->engine)
             ? 0
@@ -187,6 +196,8 @@ const Representation sum_of_terms = {resolve,
                                      FRONT_SHARE,
                                      .refines = true,
                                      .scored_share = SCORED_SHARE,
+                                     .has_converged = terms_have_converged,
+                                     .credit = credit_offspring,
                                      .close = close_search,
                                      .size = size_of,
                                      .start = start};
