@@ -1,8 +1,8 @@
 """Recovery of known formulas from their tables, by the run with no flags on one thread.
 
-LAWS is a CSV file with the columns name, formula and ranges. A range is name:low:high, uniform. With
-:log it is uniform in the logarithm, :int rounds down, and :signed gives each value a random sign.
-Flags that this does not know go to `lineal run`."""
+LAWS is a CSV file with the columns name, formula and ranges. A range is name:low:high, uniform.
+With :log it is uniform in the logarithm, :int rounds down, and :signed gives each value a random
+sign. Flags that this does not know go to `lineal run`."""
 
 import argparse
 import ast

@@ -71,7 +71,7 @@ double number_round(double value, int digits) {
 /* Shell's method, with gaps that shrink as Tokuda's do. */
 void number_sort(void *records, size_t count, size_t size) {
     const size_t width = size / sizeof(double);
-    double *numbers = records, held[4];
+    double *numbers = records, held[4] = {0};
     assert(size <= sizeof held);
     for (size_t gap = count; gap > 1;) {
         gap = gap < 5 ? 1 : (4 * gap / 9) | 1;

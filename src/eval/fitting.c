@@ -115,7 +115,7 @@ static NodeId read_program(const Fitting *fitting, uint32_t *operands) {
 
 static Line fit_constants(const Fitting *fitting, Line line) {
     Fitter *fitter = fitting->fitter;
-    uint32_t operands[MOST_CONSTANTS];
+    uint32_t operands[MOST_CONSTANTS] = {0};
     float before[MOST_CONSTANTS];
     NodeId root = read_program(fitting, operands);
     const uint32_t count = fitter->count;

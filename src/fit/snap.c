@@ -27,7 +27,7 @@ typedef struct {
     Tier tier;
     bool inverted;
     double allowance; /* the rise in the sum of squares that one move may cost */
-    Parameter *unknowns[MOST_PARAMETERS];
+    uint32_t unknowns[MOST_PARAMETERS];
     bool refused[MOST_PARAMETERS]; /* by parameter, in this tier */
 } Snapper;
 
@@ -58,7 +58,7 @@ static void invert(Snapper *snapper) {
     for (Parameter *at = fitter->parameters; at < fitter->parameters + fitter->count; at++)
         if (!at->held) {
             added[count] = 1e-14 * normal_row(&fitter->system, count)[count];
-            snapper->unknowns[count++] = at;
+            snapper->unknowns[count++] = at - fitter->parameters;
         }
     least_squares_factor(&fitter->system, added, 0);
     least_squares_invert(&fitter->system, fitter->inverse);
@@ -72,9 +72,9 @@ static int cheapest_move(const Snapper *snapper, double *target) {
     int cheapest = -1;
     double least = snapper->allowance;
     for (uint32_t i = 0; i < count; i++) {
-        const Parameter *parameter = snapper->unknowns[i];
+        const Parameter *parameter = &fitter->parameters[snapper->unknowns[i]];
         const double spread = fitter->inverse[(size_t)i * count + i];
-        if (snapper->refused[parameter - fitter->parameters] || parameter->held || !(spread > 0))
+        if (snapper->refused[snapper->unknowns[i]] || parameter->held || !(spread > 0))
             continue;
         const double own = target_for(snapper->tier, parameter, sqrt(snapper->allowance * spread));
         const double cost = (own - parameter->value) * (own - parameter->value) / spread;
@@ -89,17 +89,18 @@ static int cheapest_move(const Snapper *snapper, double *target) {
 
 static void hold(const Snapper *snapper, size_t held, double target) {
     const size_t count = snapper->fitter->system.count;
-    const double move = target - snapper->unknowns[held]->value;
+    Parameter *parameters = snapper->fitter->parameters;
+    const double move = target - parameters[snapper->unknowns[held]].value;
     double row[MOST_PARAMETERS], *inverse = snapper->fitter->inverse;
     memcpy(row, inverse + held * count, count * sizeof *row);
     for (size_t i = 0; i < count; i++) {
-        const double share = snapper->unknowns[i]->held ? 0 : row[i] / row[held];
-        snapper->unknowns[i]->value += share * move;
+        const double share = parameters[snapper->unknowns[i]].held ? 0 : row[i] / row[held];
+        parameters[snapper->unknowns[i]].value += share * move;
         for (size_t j = 0; j < count; j++)
             inverse[i * count + j] -= share * row[j];
     }
-    snapper->unknowns[held]->value = target;
-    snapper->unknowns[held]->held = true;
+    parameters[snapper->unknowns[held]].value = target;
+    parameters[snapper->unknowns[held]].held = true;
 }
 
 static double snap_tier(Snapper *snapper, double loss) {
@@ -131,7 +132,7 @@ static double snap_tier(Snapper *snapper, double loss) {
             continue;
         }
         memcpy(fitter->parameters, before, fitter->count * sizeof *before);
-        snapper->refused[snapper->unknowns[last] - fitter->parameters] = moves == 1;
+        snapper->refused[snapper->unknowns[last]] = moves == 1;
         most = howmany(moves, 3);
         failures++;
     }

@@ -57,8 +57,9 @@ static NodeId take_rows(Estimation *own, const lineal_model *model, const lineal
         const size_t feature = column % table->features;
         columns[column] = memory + (3 + column) * rows;
         for (size_t i = 0; model->used[feature] && i < rows; i++)
-            columns[column][i] = model_value(model, table, feature, i % own->count * own->spacing) -
-                                 (column == feature ? 0 : table->info[feature].offset);
+            columns[column][i] =
+                model_value(model, table, feature, MIN(i, own->count - 1) * own->spacing) -
+                (column == feature ? 0 : table->info[feature].offset);
     }
     return root;
 }

@@ -106,7 +106,7 @@ TEST(a_ridge_holds_back_weights_that_only_noise_supports) {
 }
 
 TEST(a_middle_class_is_not_masked_and_an_absent_one_never_wins) {
-    double weights[ISA_AVX512 + 2][4][FEATURES + 1];
+    double weights[ISA_AVX512 + 2][4][FEATURES + 1] = {0};
     for (int64_t isa = -1; isa <= widest_isa(); isa++) {
         const lineal_settings settings = {.backend = isa < 0 ? BACKEND_SCALAR : BACKEND_VECTOR,
                                           .isa = MAX(isa, 0)};

@@ -90,7 +90,7 @@ def faults(root):
 
 
 def subfolder_order(root):
-    """Raises CycleError on a circle. A layer's own folder sets its subfolders to work and is left out."""
+    """Raises CycleError on a circle. A layer's own folder runs its subfolders, and is left out."""
     needs = {}
     for file, header in includes(root, "src"):
         folders = [str(file.parent.relative_to("src")), str(header.parent)]

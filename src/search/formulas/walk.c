@@ -125,8 +125,8 @@ static void fit_and_offer(Walk *walk, NodeId formula, int kind) {
                           : INFINITY;
     if (!(fair_loss(walk, fitter->count, loss) < bar))
         return;
-    loss = fitter_snap(fitter, loss,
-                       (Snapping){snapping_rows / (walk->rows - fitter->count), walk->floor});
+    fitter_snap(fitter, loss,
+                (Snapping){snapping_rows / (walk->rows - fitter->count), walk->floor});
     /* A start that explains nothing snaps to 0, and is kept as it came. */
     const NodeId snapped = expression_simplify(expression, fitter_settle(fitter, relaxed));
     formula =
