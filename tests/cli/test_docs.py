@@ -19,7 +19,10 @@ case $1 in
 run) [[ $* == *--resume* ]] || short=(--generations 3 --population 20) ;;
 profile | tune) short=(--time-limit 0.3) ;;
 whatif) exec '{LINEAL}' whatif --time-limit 5 "${{@:2}}" ;;
-bench) short=(--repeats 1); [[ $2 == standard ]] || short+=(--generations 2) ;;
+bench)
+    [[ $2 == standard && -s standard.json ]] && exec cat standard.json
+    [[ $2 == standard ]] && {{ '{LINEAL}' "$@" --repeats 1 >standard.json; exec cat standard.json; }}
+    short=(--repeats 1 --generations 2) ;;
 compare) [[ $* != *--commands* ]] || short=(--repeats 1) ;;
 esac
 exec '{LINEAL}' "$@" "${{short[@]}}"

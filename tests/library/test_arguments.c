@@ -87,7 +87,7 @@ static void gather(const void *own, size_t size, void *all, void *context) {
 
 static void settings_calls(void) {
     VALUE(lineal_version, !result);
-    VALUE(lineal_operator_name, !result, INDEX(1));
+    VALUE(lineal_operator_name, !result, EXTREME(1, MUST_FAIL));
     VALUE(lineal_setting_at, !result, INDEX(1));
     VALUE(lineal_settings_create, !result, OPTIONAL(settings));
     VOID(lineal_settings_destroy, OPTIONAL(settings));

@@ -116,6 +116,12 @@ static void split_formula(const Search *search, Expression *expression, NodeId f
     }
 }
 
+/* Algebra writes a factor of -1 as a negation, and the root of a square as a magnitude. */
+static bool may_write(const Language *language, unsigned op) {
+    return is_own(op) || op == LINEAL_COPY || op == LINEAL_NEG || language->allowed >> op & 1 ||
+           (op == LINEAL_ABS && language->allowed >> LINEAL_SQRT & 1);
+}
+
 uint32_t terms_write(const Search *search, Expression *expression, NodeId formula, bool strict,
                      lineal_instruction *program) {
     const Language *language = &search->language;
@@ -130,7 +136,7 @@ uint32_t terms_write(const Search *search, Expression *expression, NodeId formul
         if (!length || (terms.length += length) > language->longest)
             return 0;
         for (const lineal_instruction *at = code[term]; strict && at < code[term] + length; at++)
-            if (!is_own(at->op) && at->op != LINEAL_COPY && !(language->allowed >> at->op & 1))
+            if (!may_write(language, at->op))
                 return 0;
         terms.blocks[term] = (Program){code[term], length};
     }
