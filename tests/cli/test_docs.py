@@ -20,8 +20,10 @@ run) [[ $* == *--resume* ]] || short=(--generations 3 --population 20) ;;
 profile | tune) short=(--time-limit 0.3) ;;
 whatif) exec '{LINEAL}' whatif --time-limit 5 "${{@:2}}" ;;
 bench)
-    [[ $2 == standard && -s standard.json ]] && exec cat standard.json
-    [[ $2 == standard ]] && {{ '{LINEAL}' "$@" --repeats 1 >standard.json; exec cat standard.json; }}
+    if [[ $2 == standard ]]; then  # once for each form that the manual shows
+        [[ -s "$*" ]] || '{LINEAL}' "$@" --repeats 1 >"$*" && exec cat "$*"
+        exit 1
+    fi
     short=(--repeats 1 --generations 2) ;;
 compare) [[ $* != *--commands* ]] || short=(--repeats 1) ;;
 esac

@@ -137,7 +137,8 @@ TEST(the_front_trades_size_for_loss_and_never_worsens) {
         assert_true(lineal_run_progress(run)->best_loss == best);
     }
     const lineal_front *front = front_of(run);
-    assert_true(front->count > 3 && front->search_rows + front->validation_rows == 200);
+    assert_in_range(front->count, 3, SIZE_BANDS);
+    assert_int_equal(front->search_rows + front->validation_rows, 200);
     assert_in_range(front->validation_rows, 39, 40);
     for (size_t i = 1; i < front->count; i++) {
         assert_true(front->candidates[i]->size > front->candidates[i - 1]->size);
