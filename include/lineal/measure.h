@@ -150,6 +150,58 @@ LINEAL_API lineal_status lineal_study_advise(lineal_study *study, double seconds
 LINEAL_API lineal_status lineal_study_verify(lineal_study *study, double seconds,
                                              lineal_error *error);
 
+/* ---- Forecasts. Any number of workers run in virtual time on one core, with their real slices,
+ * arenas and stealing. That cannot show memory bandwidth, shared caches, SMT or falling clock
+ * rates.
+ * ---- */
+
+enum { LINEAL_MOST_FORECASTS = 11 };
+
+typedef struct lineal_forecast {
+    unsigned threads;
+    lineal_estimate speedup;  /* over one thread; the interval covers the noise of timing only */
+    lineal_estimate measured; /* on real threads; NaN unless this machine has the CPUs */
+
+    /* The shares of all workers' time that one thread would not spend. With the speedup over the
+     * threads they add up to 1. */
+    double imbalance, barriers, serial;
+    double lost_reuse;  /* on what one thread would have had from its cache */
+    double slower_work; /* the same work, in smaller batches and on colder caches */
+
+    size_t phase_count; /* as in a profile */
+    const lineal_phase *const *phases;
+    const lineal_phase *limiting_phase; /* saves most if it is halved; NULL unless clearly so */
+    const lineal_phase *limiting_part;  /* its part that saves most; NULL if it has no such part */
+
+    double memory;    /* bytes that the run touches, beside the table */
+    double bandwidth; /* bytes a second of columns, which caches or memory have to deliver */
+} lineal_forecast;
+
+typedef struct lineal_forecasts {
+    size_t count;
+    const lineal_forecast *const *at;
+    int64_t first_generation, last_generation; /* that each pass played */
+    size_t passes;
+    bool whole;      /* the run ends there */
+    char digest[33]; /* there, on any number of workers */
+    double seconds;  /* of those generations on one thread */
+
+    /* For a cache line, from one core to another. Barriers and steals are charged by it. */
+    double transfer_seconds;
+    bool transfer_measured; /* it takes two CPUs; on one, a usual value stands in */
+    unsigned cores;         /* of the topology that was given, or 0 */
+} lineal_forecasts;
+
+/* Forecasts the run on each of `count` numbers of workers. `topology` is NULL for this machine's
+ * kind, or else the path of an hwloc XML file or a synthetic description of hwloc's, which must
+ * have the CPUs. The run is played up to five times; a long one only as far as the time allows. Its
+ * time, result and failures are as those of lineal_study_profile. */
+LINEAL_API lineal_status lineal_study_forecast(lineal_study *study, double seconds,
+                                               const unsigned *threads, size_t count,
+                                               const char *topology,
+                                               const lineal_forecasts **forecasts,
+                                               lineal_error *error);
+
 /* ---- Tuning. Speed settings that the study was given are kept, and count as the defaults. ---- */
 
 typedef struct lineal_trial {
@@ -174,9 +226,15 @@ typedef struct lineal_tuning {
     double
         run_seconds; /* of the run under the defaults; forecast if long, and infinite if endless */
     double seconds_worth; /* the most that tuning such a run is worth */
+
+    /* The threads worth paying for: the most in the grid at which a doubling still saves a quarter
+     * of the time. 0 if one thread was not timed. */
+    unsigned threads_worth;
+    double cache_bytes; /* the most that the arenas and the memo held, in the generations played */
+    double cache_speed; /* with the automatic cache, over that with none; NaN if not timed */
 } lineal_tuning;
 
-/* The usual time for tuning: twenty times that of the run, from 2 to 30 seconds. To find that, it
+/* The usual time for tuning: twenty times that of the run, from 0.2 to 30 seconds. To find that, it
  * plays the run for a few seconds at most. */
 LINEAL_API lineal_status lineal_study_tuning_seconds(lineal_study *study, double *seconds,
                                                      lineal_error *error);

@@ -57,7 +57,7 @@ def tune(X: Any, y: Any = None, *, seconds: float | None = None, **settings: Any
     """Times speed settings for a search on X and y, or on the file X.
 
     `settings` are those of the search by name. Speed settings among them are kept. Without
-    `seconds` it takes twenty times as long as the search, from 2 to 30 seconds.
+    `seconds` it takes twenty times as long as the search, from 0.2 to 30 seconds.
     """
     given = make_settings(settings)
     study = create("study", "study_create", _studies.table_of(X, y, given, settings), given, None)

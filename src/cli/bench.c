@@ -1,8 +1,8 @@
 /* lineal bench: suites of experiments on this machine. */
+#include "cli/forecast.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/warnings.h"
-#include "report/profile.h"
 #include "report/suite.h"
 #include <string.h>
 
@@ -27,6 +27,7 @@ typedef struct {
     StudyProgress progress;
     uint64_t start;
     int64_t threads[MOST_THREAD_COUNTS];
+    Forecast forecast;
 } Bench;
 
 static void show_progress(void *context, double done) {
@@ -76,6 +77,8 @@ static lineal_status prepare(Bench *bench, Invocation *invocation, lineal_error 
                     name ? name : "");
     if (!bench->info->shape && (path || invocation->flags[FLAG_RANDOM]))
         return FAIL(error, LINEAL_BAD_SETTING, "the %s suite takes no data", name);
+    if (invocation->flags[FLAG_FORECAST] && bench->info->run != bench_scaling)
+        return FAIL(error, LINEAL_BAD_SETTING, "--forecast: it is for the scaling suite");
     if (invocation->settings->time_limit > 0)
         return FAIL(error, LINEAL_BAD_SETTING,
                     "--time-limit: a suite's size is set by --generations, --repeats and --full");
@@ -117,18 +120,23 @@ static lineal_status report(const Bench *bench, const Invocation *invocation, li
         warn("%s", bench->suite->warnings[i].text);
     if (!invocation->flags[FLAG_JSON])
         puts(bench->info->title);
-    for (Document document = {0}; next_document(invocation, bench->info->title, -1, &document);)
+    for (Document document = {0}; next_document(invocation, bench->info->title, -1, &document);) {
         (document.html ? html_of_suite : print_suite)(document.stream, bench->suite);
+        write_forecasts(&document, bench->forecast.found);
+    }
     json_t *body = json_pack("{ss sb so}", "suite", bench->info->name, "partial", study_cancelled,
                              "figures", json_of_suite(bench->suite));
     if (bench->info->run == bench_standard)
         json_object_update_new(body, json_of_standard(bench->suite));
-    return print_json(invocation, -1, body, error);
+    return print_json(invocation, -1, json_with_forecasts(body, bench->forecast.found), error);
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     Bench bench = {.start = monotonic_now()};
     lineal_status status = prepare(&bench, invocation, error);
+    lineal_settings scaled = scaling_settings(invocation->settings);
+    if (!status)
+        status = forecast_workload(invocation, &scaled, 0, &bench.forecast, error);
     if (!status) {
         bench.progress = study_progress_open(invocation, INFINITY, bench.info->name);
         status = suite_run(bench.suite, bench.info->run, error);
@@ -137,6 +145,7 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     if (!status || status == LINEAL_INTERRUPTED)
         status = report(&bench, invocation, error);
     free(bench.suite);
+    lineal_study_destroy(bench.forecast.study);
     return status;
 }
 
@@ -153,10 +162,10 @@ const Command bench_command = {
     .least_arguments = 1,
     .most_arguments = 2,
     .groups = ALL_GROUPS,
-    .flags = TAKES(FLAG_RANDOM) | TAKES(FLAG_THREAD_LIST) | TAKES(FLAG_FULL) | TAKES(FLAG_REPEATS) |
-             TAKES(FLAG_REPORT),
-    .common = (const char *const[]){"threads", "repeats", "full", "random", "generations", "report",
-                                    "json", NULL},
+    .flags = FORECAST_FLAGS | TAKES(FLAG_RANDOM) | TAKES(FLAG_THREAD_LIST) | TAKES(FLAG_FULL) |
+             TAKES(FLAG_REPEATS) | TAKES(FLAG_REPORT),
+    .common = (const char *const[]){"threads", "forecast", "repeats", "full", "random",
+                                    "generations", "report", "json", NULL},
     .partial = "the figures are partial",
     .needs_machine = true,
     .run = command};

@@ -16,6 +16,8 @@ typedef enum {
     FLAG_RESUME,
     FLAG_ROW,
     FLAG_THREAD_LIST, /* takes the place of the setting */
+    FLAG_FORECAST,
+    FLAG_TOPOLOGY,
     FLAG_CONFIG,
     FLAG_SAVE,
     FLAG_EVENTS,
@@ -44,7 +46,7 @@ typedef enum {
     FLAG_COUNT
 } Flag;
 
-_Static_assert(FLAG_COUNT <= 32, "Command.flags has a bit for each");
+_Static_assert(FLAG_COUNT <= 64, "Command.flags has a bit for each");
 
 typedef enum { ROLE_NONE, ROLE_INPUT, ROLE_OUTPUT } FileRole;
 
@@ -52,7 +54,7 @@ const char *flag_name(Flag flag);
 /* Whether the flag names a file, and to what end. */
 FileRole flag_role(Flag flag);
 
-#define TAKES(flag) (1U << (flag))
+#define TAKES(flag) (UINT64_C(1) << (flag))
 #define WORKLOAD_FLAGS                                                                             \
     (TAKES(FLAG_RANDOM) | TAKES(FLAG_TEST) | TAKES(FLAG_HOLDOUT) | TAKES(FLAG_RESUME))
 #define ALL_GROUPS                                                                                 \
@@ -65,7 +67,7 @@ typedef struct {
     int least_arguments, most_arguments;
     unsigned groups;             /* of settings */
     const char *const *settings; /* NULL, or the only ones in those groups, ending with NULL */
-    unsigned flags;              /* besides --json, --quiet and --config */
+    uint64_t flags;              /* besides --json, --quiet and --config */
     const char *const *common;   /* NULL, or the flags that --help shows, ending with NULL */
     const char *time_limit;      /* its help, where it does not limit a search */
     const char *partial;         /* what is left after an interrupt that sets study_cancelled */

@@ -33,6 +33,11 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
     OPTION(FLAG_ROW, "row", "N", SECTION_DATA, "The row to trace, counted from 1 (default 1)"),
     OPTION(FLAG_THREAD_LIST, "threads", "auto|N,...", SECTION_SPEED,
            "Workers; a list such as 1,2,4 is studied count by count"),
+    OPTION(FLAG_FORECAST, "forecast", "N,...", SECTION_SPEED,
+           "Forecast the run on so many workers, such as 16,64"),
+    OPTION(FLAG_TOPOLOGY, "topology", "MACHINE", SECTION_SPEED,
+           "The machine of the forecast: an XML file of hwloc, or a description such as 'pack:2 "
+           "core:32 pu:1'"),
     OPTION(FLAG_CONFIG, "config", "FILE", SECTION_SPEED,
            "Speed settings from 'lineal tune --save'; flags override them"),
     OPTION(FLAG_SAVE, "save", "FILE", SECTION_OUTPUT, "Write the best settings, for --config"),
@@ -123,7 +128,7 @@ static void list_options(OptionList *list, const Command *command) {
                        (struct argp_option){info->name, FIRST_SETTING_KEY + index, info->values, 0,
                                             help, SECTION_DATA + __builtin_ctz(info->group)});
     }
-    unsigned flags = command->flags | TAKES(FLAG_JSON) | TAKES(FLAG_QUIET) |
+    uint64_t flags = command->flags | TAKES(FLAG_JSON) | TAKES(FLAG_QUIET) |
                      (command->groups & LINEAL_GROUP_SPEED ? TAKES(FLAG_CONFIG) : 0);
     for (int flag = 0; flag < FLAG_COUNT; flag++)
         if (flags & TAKES(flag))

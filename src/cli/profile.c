@@ -1,5 +1,5 @@
 /* lineal profile: how much sooner a run would end if one of its phases were faster. */
-#include "report/profile.h"
+#include "cli/forecast.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 
@@ -10,6 +10,8 @@ typedef struct {
     size_t count;
     lineal_study *studies[MOST_THREAD_COUNTS];
     Finding findings[MOST_THREAD_COUNTS];
+    Forecast forecast;
+    double forecast_seconds; /* its part of a --time-limit */
 } Profiling;
 
 /* Advice gets the time that the curves leave. --verify has as much as both together. */
@@ -26,10 +28,11 @@ static lineal_status study_all(Profiling *profiling, const int64_t *threads, siz
     const int halves = invocation->flags[FLAG_VERIFY] ? 2 : 1;
     lineal_settings settings = *invocation->settings;
     StudyProgress progress = study_progress_open(invocation, halves * DEFAULT_SECONDS, "profiling");
+    progress.seconds -= profiling->forecast_seconds;
     lineal_status status = LINEAL_OK;
     for (size_t i = 0; !status && i < count; i = ++profiling->count) {
         settings.threads = threads[i];
-        profiling->findings[i].time_limit = progress.seconds;
+        profiling->findings[i].time_limit = progress.seconds + profiling->forecast_seconds;
         status = lineal_study_create(invocation->workload.train, &settings,
                                      invocation->workload.start, &profiling->studies[i], error);
         lineal_study_watch(profiling->studies[i], study_progress_add, &progress);
@@ -51,11 +54,13 @@ static lineal_status report(const Profiling *profiling, lineal_error *error) {
         causal_study_write_coz(last->samples, coz);
     output_close(FLAG_COZ);
     for (Document document = {0};
-         next_document(invocation, "Lineal causal profile", -1, &document);)
+         next_document(invocation, "Lineal causal profile", -1, &document);) {
         write_profiles(&document, profiling->findings, profiling->count);
+        write_forecasts(&document, profiling->forecast.found);
+    }
     json_t *body = json_of_profiles(profiling->findings, profiling->count);
     json_object_set_new(body, "data", json_of_table(invocation->workload.train));
-    return print_json(invocation, -1, body, error);
+    return print_json(invocation, -1, json_with_forecasts(body, profiling->forecast.found), error);
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
@@ -64,11 +69,18 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     size_t count;
     TRY(flag_threads(invocation, threads, &count, error));
     TRY(workload_load_for_study(invocation, error));
-    lineal_status status = study_all(&profiling, threads, count, error);
+    lineal_settings settings = *invocation->settings;
+    profiling.forecast_seconds = invocation->flags[FLAG_FORECAST] ? settings.time_limit / 2 : 0;
+    settings.time_limit = 0; /* which would lift the limit of generations */
+    lineal_status status = forecast_workload(invocation, &settings, profiling.forecast_seconds,
+                                             &profiling.forecast, error);
+    if (!status)
+        status = study_all(&profiling, threads, count, error);
     if (!status)
         status = report(&profiling, error);
     for (size_t i = 0; i < profiling.count; i++)
         lineal_study_destroy(profiling.studies[i]);
+    lineal_study_destroy(profiling.forecast.study);
     return status;
 }
 
@@ -78,12 +90,13 @@ const Command profile_command = {
     .summary = "Find by experiment what limits a run's time, and what helps",
     .examples = "  lineal profile data.csv --report profile.html\n"
                 "  lineal profile --random 256x5 --threads 1,2,4 --time-limit 30\n"
+                "  lineal profile data.csv --forecast 16,64\n"
                 "  lineal profile --verify",
     .most_arguments = 1,
     .groups = ALL_GROUPS,
-    .flags = WORKLOAD_FLAGS | TAKES(FLAG_THREAD_LIST) | TAKES(FLAG_EVENTS) | TAKES(FLAG_VERIFY) |
-             TAKES(FLAG_REPORT) | TAKES(FLAG_COZ),
+    .flags = WORKLOAD_FLAGS | FORECAST_FLAGS | TAKES(FLAG_THREAD_LIST) | TAKES(FLAG_EVENTS) |
+             TAKES(FLAG_VERIFY) | TAKES(FLAG_REPORT) | TAKES(FLAG_COZ),
     .common = (const char *const[]){"target", "ignore", "random", "resume", "time-limit", "threads",
-                                    "verify", "report", "coz", "json", NULL},
+                                    "forecast", "verify", "report", "coz", "json", NULL},
     .partial = "the profile is partial",
     .run = command};

@@ -1,8 +1,8 @@
 /* lineal tune: find the fastest speed settings for a workload. */
 #include "cli/config.h"
+#include "cli/forecast.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "report/profile.h"
 #include <math.h>
 
 static const double profile_share = 0.25;
@@ -10,6 +10,7 @@ static const double profile_share = 0.25;
 typedef struct {
     lineal_study *before, *after; /* under the given settings, and the tuned ones */
     TuningResult found;
+    Forecast forecast; /* under the tuned ones */
 } Result;
 
 /* The time limit is the budget, and so does not lift the generation limit here. */
@@ -48,19 +49,30 @@ static lineal_status report(const Result *result, const Invocation *invocation,
                             lineal_error *error) {
     if (!study_cancelled)
         TRY(config_save(invocation, result->found.tuning->settings, error));
-    for (Document document = {0}; next_document(invocation, "Lineal tuning", -1, &document);)
+    for (Document document = {0}; next_document(invocation, "Lineal tuning", -1, &document);) {
         write_tuning(&document, &result->found);
-    return print_json(invocation, -1, json_of_tuning(&result->found), error);
+        write_forecasts(&document, result->forecast.found);
+        write_worth(&document, &result->found);
+    }
+    return print_json(invocation, -1,
+                      json_with_forecasts(json_of_tuning(&result->found), result->forecast.found),
+                      error);
 }
 
 static lineal_status command(Invocation *invocation, lineal_error *error) {
     Result result = {0};
+    TRY(forecast_check_flags(invocation, error));
     TRY(workload_load_for_study(invocation, error));
     lineal_status status = search(&result, invocation, error);
+    if (!status)
+        status = forecast_workload(invocation, result.found.tuning->settings,
+                                   result.found.time_limit, &result.forecast, error);
+    result.found.forecasts = result.forecast.found;
     if (!status)
         status = report(&result, invocation, error);
     lineal_study_destroy(result.before);
     lineal_study_destroy(result.after);
+    lineal_study_destroy(result.forecast.study);
     return status;
 }
 
@@ -73,8 +85,8 @@ const Command tune_command = {
                 "  lineal tune data.csv --threads 4 --time-limit 60",
     .most_arguments = 1,
     .groups = ALL_GROUPS,
-    .flags = WORKLOAD_FLAGS | TAKES(FLAG_REPORT) | TAKES(FLAG_SAVE),
+    .flags = WORKLOAD_FLAGS | FORECAST_FLAGS | TAKES(FLAG_REPORT) | TAKES(FLAG_SAVE),
     .common = (const char *const[]){"target", "ignore", "random", "resume", "time-limit", "threads",
-                                    "save", "report", "json", NULL},
+                                    "forecast", "save", "report", "json", NULL},
     .partial = "the search is partial, and no config was saved",
     .run = command};

@@ -43,6 +43,37 @@ uint32_t engine_tile(const Engine *engine, const Mode *mode) {
  * rows. */
 enum { ROWS_PER_OVERHEAD = 128 };
 
+/* Instructions times rows that repay waking a worker, and its barriers: some tens of microseconds.
+ * The scalar back end takes about so many times as long over them. */
+enum { WORK_FOR_A_WORKER = 1 << 18, SCALAR_SLOWNESS = 32 };
+
+/* Nothing is known of what the caller's own functions cost. */
+static bool has_own_functions(const Extensions *own) {
+    bool any = own->loss;
+    for (size_t i = 0; i < COUNT_OF(own->operators); i++)
+        any |= own->operators[i].function != NULL;
+    return any;
+}
+
+/* By powers of two, so that populations of about one size get the same workers. */
+void engine_expect(Engine *engine, uint64_t instructions) {
+    Controller *controller = &engine->controller;
+    if (!controller->free_threads || has_own_functions(&engine->settings.own))
+        return;
+    const double work = (double)instructions * (double)(engine->columns->rows + ROWS_PER_OVERHEAD) *
+                        (backend_table[controller->chosen.backend].tiled ? 1 : SCALAR_SLOWNESS);
+    uint32_t workers = 1;
+    while (workers < pool_size(engine->pool) && 2.0 * workers * WORK_FOR_A_WORKER <= work)
+        workers = MIN(2 * workers, pool_size(engine->pool));
+    if (workers == controller->most_threads)
+        return;
+    engine->settings.threads = controller->most_threads = controller->chosen.threads = workers;
+    controller->running = engine->next.config = controller->chosen;
+    controller->state = WATCHING;
+    if (engine->stage_count)
+        engine_open_stage(engine, &engine->next, "the work of a generation changed");
+}
+
 /* A function takes as long as some eight other instructions. A few programs tell whether there are
  * so many, and only where that can change the back end. */
 static bool is_heavy_with_functions(const Engine *engine) {

@@ -29,6 +29,10 @@ const Scoring *engine_scoring(const Engine *engine);
 const Columns *engine_columns(const Engine *engine, uint32_t worker);
 Pool *engine_pool(const Engine *engine);
 
+/* Under --threads auto, keeps asleep the workers that generations of so many instructions could not
+ * use. */
+void engine_expect(Engine *engine, uint64_t instructions);
+
 /* Runs a job on as many workers as the engine thinks best. Generations are abandoned from
  * `deadline`, a time of monotonic_now or 0 for never, and while `*interrupted`, which may be NULL.
  */

@@ -232,7 +232,7 @@ static lineal_status fit_on_pool(Call *call, lineal_error *error) {
     }
     const bool failed = region.failed;
     if (!failed) {
-        pool_set_active(pool, pool_size(pool));
+        pool_set_active(pool, (uint32_t)MAX(MIN(pool_size(pool), call->fitted->count), 1));
         pool_deal(pool, (uint32_t)call->fitted->count);
         pool_run(pool, fit_all, call);
     }

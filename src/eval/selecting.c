@@ -4,6 +4,9 @@
 #include "base/error.h"
 #include "eval/lexicase.h"
 
+/* Picks times the programs that each starts from: some tens of microseconds. */
+enum { PROGRAMS_FOR_A_WORKER = 1 << 13 };
+
 typedef struct {
     Lexicase *lexicase;
     const float *errors;
@@ -54,7 +57,9 @@ lineal_status lineal_lexicase(lineal_evaluator *evaluator, const float *errors, 
     if (call.lexicase && drawn)
         draw_cases(random_branch(call.stream, UINT64_MAX), cases, used, drawn);
     if (call.lexicase) {
-        pool_set_active(engine->pool, pool_size(engine->pool));
+        pool_set_active(engine->pool,
+                        (uint32_t)MIN(pool_size(engine->pool),
+                                      howmany(count * programs, PROGRAMS_FOR_A_WORKER)));
         pool_deal(engine->pool, (uint32_t)count);
         pool_run(engine->pool, pick_all, &call);
     }

@@ -155,6 +155,7 @@ lineal_status lineal_evaluate(lineal_evaluator *evaluator, const lineal_instruct
     Engine *engine = evaluator->engine;
     engine->outputs = outputs;
     engine->errors = errors;
+    engine_expect(engine, offsets[count] - offsets[0] + count);
     call.began_at = monotonic_now();
     engine_run(engine, evaluate, &call, 0, NULL);
     if (!call.status && losses)

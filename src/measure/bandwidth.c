@@ -34,6 +34,20 @@ bool add_memory_traffic(double bytes[PHASE_COUNT], lineal_run *run, const lineal
     return true;
 }
 
+/* Under a readout a product reads a term, and a round of screening all the parent's. */
+double column_traffic(lineal_run *run, uint64_t generations) {
+    double reads, columns;
+    if (!engine_column_reads(run_engine(run), &reads, &columns))
+        return NAN;
+    const lineal_work *work = lineal_run_work(run);
+    const double terms =
+        (double)work->products_computed +
+        (double)work->screened * (1 + (double)lineal_run_settings(run)->readout / SCREEN_WIDTH);
+    return (reads * (double)generations + terms) * sizeof(float) *
+               (double)engine_columns(run_engine(run), 0)->rows +
+           (double)work->snapshot_bytes_restored + (double)work->snapshot_bytes_saved * WRITE_COST;
+}
+
 void read_words(const void *block, size_t bytes, size_t stride) {
     enum { AT_ONCE = 4 };
     const volatile uint64_t *words = block;
@@ -72,10 +86,10 @@ double stream_rate(Pool *pool) {
     const lineal_machine *machine = &pool_topology(pool)->machine;
     Region region = {.topology = pool_topology(pool)};
     size_t bytes =
-        MIN(MAX(4 * last_cache_bytes(pool), 16 * MIB * pool_size(pool)), machine->memory / 8);
-    Stream stream = {.bytes_each = roundup(bytes / pool_size(pool), LINE_BYTES),
+        MIN(MAX(4 * last_cache_bytes(pool), 16 * MIB * pool_active(pool)), machine->memory / 8);
+    Stream stream = {.bytes_each = roundup(bytes / pool_active(pool), LINE_BYTES),
                      .least = UINT64_MAX};
-    stream.block = region_take(&region, ANY_NODE, pool_size(pool), stream.bytes_each);
+    stream.block = region_take(&region, ANY_NODE, pool_active(pool), stream.bytes_each);
     if (!stream.block)
         return NAN;
     pool_run(pool, stream_through, &stream);

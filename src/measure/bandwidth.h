@@ -10,6 +10,10 @@
 bool add_memory_traffic(double bytes[PHASE_COUNT], lineal_run *run, const lineal_work *before,
                         uint64_t generations);
 
+/* About how many bytes of columns the run has read and written so far, whichever cache held them.
+ * NaN without memory. */
+double column_traffic(lineal_run *run, uint64_t generations);
+
 /* Bytes a second that all workers together read from main memory; NaN without memory. */
 double stream_rate(Pool *pool);
 

@@ -39,7 +39,7 @@ typedef struct {
 /* Thread by thread, since the process's clock lags for threads that are running. */
 static double cpu_seconds(Pool *pool) {
     double seconds = 0;
-    for (uint32_t index = 0; index < pool_size(pool); index++) {
+    for (uint32_t index = 0; index < pool_active(pool); index++) {
         clockid_t clock;
         struct timespec used;
         if (!pthread_getcpuclockid(index ? pool_worker(pool, index)->thread : pthread_self(),
@@ -83,7 +83,7 @@ static bool gauge(Profiling *profiling, size_t index) {
     profiling->worked += trial.other;
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
         profiling->worked += trial.worked[phase];
-        profiling->phase_seconds[phase] += trial.worked[phase] / pool_size(run_pool(run));
+        profiling->phase_seconds[phase] += trial.worked[phase] / pool_active(run_pool(run));
     }
     return add_memory_traffic(profiling->traffic, run, &before, trial.units);
 }

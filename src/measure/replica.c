@@ -21,6 +21,7 @@ void replica_drop(Replica *replica) {
 static lineal_status start(const Replicas *replicas, Replica *replica, lineal_error *error) {
     lineal_settings settings = settings_or_defaults(replicas->settings);
     lineal_status status = settings_apply(&settings, replica->changes.text, error);
+    settings.forecast = replica->forecast;
     if (replicas->new_seeds)
         settings.seed = (int64_t)(((uint64_t)settings.seed + replicas->passes) & INT64_MAX);
     if (!status)
@@ -117,6 +118,16 @@ lineal_status replicas_agree(lineal_run *a, lineal_run *b, lineal_error *error) 
                     "a fault in Lineal or in the machine",
                     lineal_run_digest(a), lineal_run_digest(b));
     return LINEAL_OK;
+}
+
+static double surplus(double seconds, uint64_t done, uint64_t needed) {
+    return done ? seconds * (1 - (double)needed / (double)done) : 0;
+}
+
+double seconds_of_extra_work(const lineal_work *work, const lineal_work *alone) {
+    return surplus(work->execute, work->executed + work->rolled_back,
+                   alone->executed + alone->rolled_back) +
+           surplus(work->readout, work->products_computed, alone->products_computed);
 }
 
 static lineal_status set_pairs(lineal_settings *settings, const char *pairs, bool overrule,

@@ -16,7 +16,8 @@ typedef struct {
     Phrase changes;  /* to the common settings, as settings_apply takes them */
     bool own_result; /* they change the result, so its digest is not compared */
     bool optional;   /* if they do not fit the other settings, it is dropped and nothing fails */
-    size_t leader;   /* under a profiler: the replica whose choice of cache it follows */
+    Forecasting forecast; /* for workers in virtual time */
+    size_t leader;        /* under a profiler: the replica whose choice of cache it follows */
     int replaced_phase;
     PhaseStep step; /* takes the place of that phase's, unless its function is NULL */
 
@@ -90,6 +91,9 @@ lineal_status replicas_eliminate(Replicas *replicas, lineal_error *error);
 
 /* Fails unless both have reached the same population. */
 lineal_status replicas_agree(lineal_run *a, lineal_run *b, lineal_error *error);
+
+/* The seconds of `work` that went on instructions and inner products that `alone` did without. */
+double seconds_of_extra_work(const lineal_work *work, const lineal_work *alone);
 
 /* Sets the settings in "name value name value ...". */
 lineal_status settings_apply(lineal_settings *settings, const char *pairs, lineal_error *error);

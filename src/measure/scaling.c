@@ -32,20 +32,13 @@ static lineal_status show_progress(const Scaling *scaling, int part, double done
     return suite_progress(scaling->suite, (part + fmin(done, 1)) / 3);
 }
 
-/* The share of `seconds` that went on doing more than the `needed` units. */
-static double surplus(double seconds, uint64_t done, uint64_t needed) {
-    return done ? seconds * (1 - (double)needed / (double)done) : 0;
-}
-
 /* The loss comes from the wall clock, and its causes from the workers' own clocks and counts. What
  * those do not cover is unexplained. */
 static void record_losses(Datum *row, const Replica *one, const Replica *many, double threads) {
     const lineal_work *alone = &one->work, *work = &many->work;
     const double whole = threads * *many->seconds, serial = (threads - 1) * work->serial;
     const double longer = accounts_total(work) - work->wait - (accounts_total(alone) - alone->wait);
-    const double extra = surplus(work->execute, work->executed + work->rolled_back,
-                                 alone->executed + alone->rolled_back) +
-                         surplus(work->readout, work->products_computed, alone->products_computed);
+    const double extra = seconds_of_extra_work(work, alone);
     const double lost = whole - *one->seconds, waiting = work->wait - alone->wait;
     /* A worker without a CPU seems slow by its own clock, and can hold up all the others. */
     const double idle = fmax(waiting - serial, 0), slow = fmax(longer - extra, 0);
@@ -247,9 +240,14 @@ static lineal_status limits(const Scaling *scaling, lineal_error *error) {
     return status;
 }
 
+lineal_settings scaling_settings(const lineal_settings *given) {
+    lineal_settings settings = settings_or_defaults(given);
+    settings_prefer(&settings, "generations 40");
+    return settings;
+}
+
 static lineal_status plan(Scaling *scaling, lineal_error *error) {
     const Suite *suite = scaling->suite;
-    settings_prefer(&scaling->settings, "generations 40");
     if (scaling->settings.generations == UNLIMITED)
         return FAIL(error, LINEAL_BAD_SETTING, "--generations: this suite needs a number");
     scaling->settings.threads = AUTO;
@@ -265,7 +263,7 @@ lineal_status bench_scaling(Suite *suite, lineal_error *error) {
     if (!scaling)
         return OUT_OF_MEMORY(error);
     scaling->suite = suite;
-    scaling->settings = settings_or_defaults(suite->settings);
+    scaling->settings = scaling_settings(suite->settings);
     scaling->repeats = suite->repeats ? suite->repeats : USUAL_REPEATS;
     lineal_status status = plan(scaling, error);
     status = status ? status : strong(scaling, error);

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include <causal.h>
 #include <lineal/lineal.h>
+#include <math.h>
 
 enum { MOST_GROUPS = 5 };
 
@@ -31,6 +32,12 @@ double geometric_mean(const double *samples, size_t count);
  * number of degrees of freedom. It is NaN unless both have several. */
 lineal_estimate ratio_of_means(const double *before, size_t before_count, const double *after,
                                size_t after_count);
+
+/* Whether `ratio` times the threads earn their cost: each doubling must save a quarter of the time.
+ */
+static inline bool are_worth_more(double speedup, double ratio) {
+    return speedup >= pow(4.0 / 3, log2(ratio));
+}
 
 /* Fills `order` with 0 to count - 1, shuffled. */
 void shuffle(size_t *order, size_t count, Random *random);

@@ -8,6 +8,13 @@ enum { MOST_WARNINGS = PHASE_COUNT + PHASE_AND_PART_COUNT + 3 };
 enum { LEAST_GENERATIONS = 6 };
 enum { MOST_ADVICE = 7, MOST_VERIFICATIONS = PHASE_COUNT + 2 };
 
+/* A forecast, with the room for what it points to. */
+typedef struct {
+    lineal_forecast forecast;
+    lineal_phase phases[PHASE_AND_PART_COUNT];
+    const lineal_phase *phase_list[PHASE_AND_PART_COUNT];
+} StoredForecast;
+
 struct lineal_study {
     const lineal_table *table;
     lineal_settings settings, resolved;
@@ -37,9 +44,14 @@ struct lineal_study {
     const lineal_verification *verification_list[MOST_VERIFICATIONS];
     const lineal_advice *advice_list[MOST_ADVICE];
 
+    lineal_forecasts forecasts;
+    StoredForecast stored_forecasts[LINEAL_MOST_FORECASTS];
+    const lineal_forecast *forecast_list[LINEAL_MOST_FORECASTS];
+
     /* Under the given settings: the mean of the first generations, and the whole run. Both are 0
      * until a tuning has timed them. */
     double early_generation_seconds, run_seconds;
+    double cache_bytes; /* likewise */
     lineal_tuning tuning;
     lineal_settings tuned;
     lineal_trial trials[MOST_TRIALS];

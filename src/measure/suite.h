@@ -113,6 +113,9 @@ lineal_status suite_profile(Suite *suite, const lineal_table *table,
 Figure *suite_figure(Suite *suite, const char *x_label, const char *y_label,
                      const Heading *headings, const char *title);
 
+/* Those that the scaling suite runs under. */
+lineal_settings scaling_settings(const lineal_settings *given);
+
 lineal_status bench_standard(Suite *suite, lineal_error *error);
 lineal_status bench_scaling(Suite *suite, lineal_error *error);
 lineal_status bench_kernels(Suite *suite, lineal_error *error);

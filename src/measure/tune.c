@@ -20,7 +20,7 @@ static const double forecast_margin = 2;
 static const double least_saving = 0.01;
 
 /* Tuning is worth so many times the run's length, and usually takes that within these bounds. */
-static const double runs_worth = 20, least_seconds = 2, most_usual_seconds = 30;
+static const double runs_worth = 20, least_seconds = 0.2, most_usual_seconds = 30;
 
 typedef struct {
     lineal_study *study;
@@ -99,6 +99,8 @@ static lineal_status time_run(lineal_study *study, double seconds, lineal_error 
         played += seconds_since(start);
         generations = (double)(progress->generation + 1 - study->first_generation + !whole);
         finished = progress->finished;
+        const lineal_work *work = lineal_run_work(replicas->at->run);
+        study->cache_bytes = (double)(work->arena_bytes + work->memo_bytes);
         if (early)
             study->early_generation_seconds = played / generations;
         if (!whole || (!early && runs_worth * played > most_usual_seconds))
@@ -148,7 +150,7 @@ static lineal_status play_round(Search *search, size_t first, double slowness,
 static lineal_status search_grid(Search *search, lineal_error *error) {
     const lineal_settings *given = &search->study->settings;
     lineal_tuning *tuning = &search->study->tuning;
-    int64_t rows[MOST_THREAD_ROWS] = {0}, threads = (int64_t)search->study->machine.worker_count;
+    int64_t rows[MOST_THREAD_ROWS] = {0}, threads = search->study->resolved.threads;
     do {
         rows[tuning->rows++] = threads;
         threads =
@@ -172,6 +174,24 @@ static lineal_status search_grid(Search *search, lineal_error *error) {
         status = play_round(search, 1, (double)rows[0] / (double)rows[row], error);
     }
     return status;
+}
+
+/* The rows have fewer and fewer threads, and the first two columns are the automatic cache and
+ * none.
+ */
+static void find_worth(lineal_study *study) {
+    lineal_tuning *tuning = &study->tuning;
+    const lineal_trial *worth = NULL;
+    for (size_t row = tuning->rows; row-- > 0;) {
+        const lineal_trial *trial = &study->trials[row * tuning->columns];
+        if (worth ? are_worth_more(trial->speed / worth->speed,
+                                   (double)trial->threads / (double)worth->threads)
+                  : trial->threads == 1 && trial->speed > 0)
+            worth = trial;
+    }
+    tuning->threads_worth = worth ? (unsigned)worth->threads : 0;
+    tuning->cache_bytes = study->cache_bytes;
+    tuning->cache_speed = tuning->columns > 1 ? 1 / study->trials[1].speed : NAN;
 }
 
 /* Each change is a name and a value, with a NULL name where it does not apply. */
@@ -250,6 +270,7 @@ lineal_status lineal_study_tune(lineal_study *study, double seconds, const linea
     study->tuning.run_seconds = study->run_seconds;
     study->tuning.seconds_worth = seconds_worth(study);
     TRY(search_grid(&search, error));
+    find_worth(study);
     TRY(search_others(&search, error));
     TRY(confirm(&search, error));
     *tuning = &study->tuning;

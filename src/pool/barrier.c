@@ -1,5 +1,5 @@
-/* A centralised barrier with a round counter that spins, then sleeps, and tells the profiler about
- * both. */
+/* A barrier of two levels with a round counter that spins, then sleeps, and tells the profiler
+ * about both. */
 #include "pool/barrier.h"
 
 #include <limits.h>
@@ -37,13 +37,23 @@ void futex_wake_all(_Atomic uint32_t *word) {
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 
+/* The last one leaves the counter ready for the next round. */
+static bool is_last(Arrivals *arrivals, uint32_t expected) {
+    if (++arrivals->arrived < expected)
+        return false;
+    atomic_store_explicit(&arrivals->arrived, 0, memory_order_relaxed);
+    return true;
+}
+
 /* The releaser changes `round` and then reads `sleepers`; a sleeper does the reverse. Both are
  * sequentially consistent, so no wake-up is lost. */
-bool barrier_arrive(Barrier *barrier, causal_thread *clock) {
+bool barrier_arrive(Barrier *barrier, uint32_t party, causal_thread *clock) {
     /* Read first: once this thread has arrived, the last one may change `parties`. */
     uint32_t round = barrier->round, parties = barrier->parties;
     uint64_t arrived_at = causal_wait(clock);
-    if (++barrier->arrived == parties) {
+    const uint32_t group = party / BARRIER_GROUP;
+    if (is_last(&barrier->groups[group], MIN(parties - group * BARRIER_GROUP, BARRIER_GROUP)) &&
+        (parties <= BARRIER_GROUP || is_last(&barrier->whole_groups, barrier_groups(parties)))) {
         causal_resume(clock, arrived_at);
         return true;
     }
@@ -58,7 +68,6 @@ bool barrier_arrive(Barrier *barrier, causal_thread *clock) {
 
 void barrier_release(Barrier *barrier, causal_thread *clock) {
     causal_settle(clock);
-    atomic_store_explicit(&barrier->arrived, 0, memory_order_relaxed);
     atomic_store_explicit(&barrier->released_at, clock ? causal_now() : 0, memory_order_relaxed);
     barrier->round++;
     if (barrier->sleepers)

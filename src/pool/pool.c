@@ -23,7 +23,8 @@ struct Pool {
     uint32_t wanted;        /* active workers, during pool_set_active */
     _Atomic uint32_t awake; /* workers from this number on sleep */
     causal_profiler *own_profiler, *profiler;
-    PoolJob *job; /* NULL tells the workers to exit */
+    VirtualTime *virtual_time; /* then there are no threads */
+    PoolJob *job;              /* NULL tells the workers to exit */
     void *context;
     uint32_t forks; /* as counted in the process that has the threads */
     bool running;
@@ -49,9 +50,22 @@ static bool binds(const Pool *pool) {
     return pool->topology.machine.pinned || pool->topology.keeps_to_nodes;
 }
 
-static void wait_for_all(Pool *pool) {
-    if (barrier_arrive(&pool->barrier, NULL))
-        barrier_release(&pool->barrier, NULL);
+static bool arrive(const Worker *worker, causal_thread *clock) {
+    Pool *pool = worker->pool;
+    return pool->virtual_time ? virtual_meet(pool->virtual_time, clock)
+                              : barrier_arrive(&pool->barrier, worker->index, clock);
+}
+
+static void release(Pool *pool, causal_thread *clock) {
+    if (pool->virtual_time)
+        virtual_release(pool->virtual_time, clock);
+    else
+        barrier_release(&pool->barrier, clock);
+}
+
+static void wait_for_all(const Worker *worker) {
+    if (arrive(worker, NULL))
+        release(worker->pool, NULL);
 }
 
 static void set_awake(Pool *pool, uint32_t workers) {
@@ -69,7 +83,7 @@ static void sleep_until_wanted(const Worker *worker) {
 static void resize(Worker *worker, void *context) {
     Pool *pool = context;
     uint32_t wanted = pool->wanted;
-    if (barrier_arrive(&pool->barrier, NULL)) {
+    if (arrive(worker, NULL)) {
         set_awake(pool, MIN(wanted, pool->barrier.parties));
         pool->barrier.parties = wanted;
         barrier_release(&pool->barrier, NULL);
@@ -83,10 +97,16 @@ static void do_job(Worker *worker) {
     Pool *pool = worker->pool;
     FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
     worker->clock = causal_join(pool->profiler, (int)worker->index);
+    if (pool->virtual_time)
+        virtual_resume(pool->virtual_time, worker->clock);
     pool->job(worker, pool->context);
     causal_leave(worker->clock);
     float_mode_swap(mode);
-    wait_for_all(pool);
+    wait_for_all(worker);
+}
+
+static void do_virtual_job(uint32_t index, void *pool) {
+    do_job(pool_worker(pool, index));
 }
 
 static void *worker_main(void *argument) {
@@ -94,7 +114,7 @@ static void *worker_main(void *argument) {
     if (binds(worker->pool))
         bind_to(topology_binding(&worker->pool->topology, worker->index));
     sleep_until_wanted(worker);
-    for (wait_for_all(worker->pool); worker->pool->job; wait_for_all(worker->pool))
+    for (wait_for_all(worker); worker->pool->job; wait_for_all(worker))
         if (worker->pool->job == resize)
             resize(worker, worker->pool);
         else
@@ -102,21 +122,18 @@ static void *worker_main(void *argument) {
     return NULL;
 }
 
-/* Workers block signals, so that the program's handlers run on its own threads. */
-static lineal_status start_threads(Pool *pool, lineal_error *error) {
-    pool->caller_binding = topology_binding(&pool->topology, 0);
+/* They start asleep. They block signals, so that the program's handlers run on its own threads. */
+static lineal_status start_threads(Pool *pool, uint32_t count, lineal_error *error) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int failure = 0;
-    while (!failure && pool->started < pool->size) {
+    while (!failure && pool->started < count) {
         Worker *worker = &pool->workers[pool->started];
         failure = pthread_create(&worker->thread, NULL, worker_main, worker);
         pool->started += !failure;
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pool->barrier.parties = pool->started;
-    set_awake(pool, pool->started);
     if (failure)
         return FAIL(error, LINEAL_SYSTEM, "cannot start thread %u of %u: %s; lower --threads",
                     pool->started + 1, pool->size, strerror(failure));
@@ -130,14 +147,6 @@ static void forget_threads(Pool *pool) {
     pool->forks = forks;
 }
 
-/* If threads are refused, the child makes do with fewer, which changes no result. */
-static void restart_after_fork(Pool *pool) {
-    if (pool->forks == forks)
-        return;
-    forget_threads(pool);
-    start_threads(pool, NULL);
-}
-
 lineal_status pool_check(const Pool *pool, lineal_error *error) {
     if (pool->forks != forks && pool->running)
         return FAIL(error, LINEAL_SYSTEM,
@@ -146,20 +155,25 @@ lineal_status pool_check(const Pool *pool, lineal_error *error) {
     return LINEAL_OK;
 }
 
+/* If threads are refused, it makes do with fewer, which changes no result. */
 void pool_set_active(Pool *pool, uint32_t workers) {
     assert(workers);
-    restart_after_fork(pool);
+    if (pool->virtual_time)
+        return;
+    if (pool->forks != forks)
+        forget_threads(pool);
+    if (pool->started < MIN(workers, pool->size))
+        start_threads(pool, MIN(workers, pool->size), NULL);
     workers = MIN(workers, pool->started);
     if (workers == pool_active(pool))
         return;
     pool->wanted = workers;
     pool->job = resize;
-    wait_for_all(pool);
-    resize(&pool->workers[0], pool);
+    wait_for_all(pool->workers);
+    resize(pool->workers, pool);
 }
 
-void pool_run(Pool *pool, PoolJob *job, void *context) {
-    restart_after_fork(pool);
+static void run_on_threads(Pool *pool) {
     CpuMask before; /* a caller whose helpers all sleep is spared the system calls */
     bool pinning = binds(pool) && (pool_active(pool) > 1 || pool->size == 1) &&
                    !sched_getaffinity(0, sizeof before, before.sets);
@@ -167,14 +181,22 @@ void pool_run(Pool *pool, PoolJob *job, void *context) {
         bind_to(pool->caller_binding);
     /* A spinner on a shared CPU would hold up the very worker that it waits for. */
     pool->barrier.spin_nanoseconds = pool->topology.machine.oversubscribed ? 0 : SPIN_NANOSECONDS;
+    wait_for_all(pool->workers);
+    do_job(pool->workers);
+    if (pinning)
+        bind_to(before);
+}
+
+void pool_run(Pool *pool, PoolJob *job, void *context) {
+    pool_set_active(pool, pool_active(pool)); /* a forked child has yet to start them */
     pool->job = job;
     pool->context = context;
     pool->running = true;
-    wait_for_all(pool);
-    do_job(&pool->workers[0]);
+    if (pool->virtual_time)
+        virtual_run(pool->virtual_time, pool->profiler, do_virtual_job, pool);
+    else
+        run_on_threads(pool);
     pool->running = false;
-    if (pinning)
-        bind_to(before);
 }
 
 void pool_rest(Pool *pool) {
@@ -182,9 +204,8 @@ void pool_rest(Pool *pool) {
 }
 
 void pool_sync(Worker *worker, PoolJob *action, void *context) {
-    Barrier *barrier = &worker->pool->barrier;
-    bool alone = barrier->parties == 1;
-    if (!alone && !barrier_arrive(barrier, worker->clock))
+    const bool alone = pool_active(worker->pool) == 1;
+    if (!alone && !arrive(worker, worker->clock))
         return;
     causal_advance(worker->clock, 1);
     if (action) {
@@ -194,7 +215,7 @@ void pool_sync(Worker *worker, PoolJob *action, void *context) {
         causal_advance(worker->clock, 1);
     }
     if (!alone)
-        barrier_release(barrier, worker->clock);
+        release(worker->pool, worker->clock);
 }
 
 Range pool_share(const Worker *worker, uint32_t count) {
@@ -207,23 +228,39 @@ void pool_deal(Pool *pool, uint32_t count) {
         worker->slice.left = pool_share(worker, count);
 }
 
-static bool take_or_steal(Worker *worker, uint32_t grain, Range *claimed, uint64_t *steals) {
+/* Returns the slice's owner, or NULL if all are empty. */
+static const Worker *take_or_steal(Worker *worker, uint32_t grain, Range *claimed) {
     if (slice_take(&worker->slice, grain, false, claimed))
-        return true;
+        return worker;
     Pool *pool = worker->pool;
-    for (uint32_t i = 0; i + 1 < pool->size; i++)
+    for (uint32_t i = 0; i + 1 < pool->size; i++) {
+        Worker *victim = &pool->workers[worker->victims[i]];
         if (worker->victims[i] < pool_active(pool) &&
-            slice_take(&pool->workers[worker->victims[i]].slice, grain, true, claimed)) {
-            ++*steals;
-            return true;
-        }
-    return false;
+            slice_take(&victim->slice, grain, true, claimed))
+            return victim;
+    }
+    return NULL;
+}
+
+static const Worker *claim_in_turn(Worker *worker, uint32_t grain, Range *claimed) {
+    VirtualTime *time = worker->pool->virtual_time;
+    virtual_take_turn(time, worker->clock);
+    const Worker *owner = take_or_steal(worker, grain, claimed);
+    virtual_resume(time, worker->clock);
+    if (owner)
+        virtual_claimed(time, owner->index);
+    else
+        virtual_found_none(time);
+    return owner;
 }
 
 bool pool_claim(Worker *worker, uint32_t grain, Range *claimed, uint64_t *steals) {
     causal_settle(worker->clock);
-    if (!take_or_steal(worker, grain, claimed, steals))
+    const Worker *owner =
+        (worker->pool->virtual_time ? claim_in_turn : take_or_steal)(worker, grain, claimed);
+    if (!owner)
         return false;
+    *steals += owner != worker;
     causal_advance(worker->clock, claimed->end - claimed->begin);
     return true;
 }
@@ -264,6 +301,21 @@ static lineal_status make_workers(Pool *pool, const lineal_settings *settings,
     return LINEAL_OK;
 }
 
+/* A number of threads that was asked for is had at once, or is an error. */
+static lineal_status start_workers(Pool *pool, const lineal_settings *settings,
+                                   lineal_error *error) {
+    pool->caller_binding = topology_binding(&pool->topology, 0);
+    if (settings->forecast.transfer_seconds > 0) {
+        pool->virtual_time = virtual_open(&pool->topology, settings->forecast.transfer_seconds);
+        return pool->virtual_time ? LINEAL_OK : OUT_OF_MEMORY(error);
+    }
+    if (settings->threads == AUTO)
+        return LINEAL_OK;
+    TRY(start_threads(pool, pool->size, error));
+    pool_set_active(pool, pool->size);
+    return LINEAL_OK;
+}
+
 lineal_status pool_create(const lineal_settings *settings, Pool **result, lineal_error *error) {
     Pool *pool = *result = aligned_alloc(_Alignof(Pool), sizeof *pool);
     if (!pool)
@@ -272,7 +324,7 @@ lineal_status pool_create(const lineal_settings *settings, Pool **result, lineal
     forget_threads(pool);
     lineal_status status = make_workers(pool, settings, error);
     if (!status)
-        status = start_threads(pool, error);
+        status = start_workers(pool, settings, error);
     return KEEP_OR_DESTROY(status, result, pool_destroy);
 }
 
@@ -281,11 +333,14 @@ void pool_destroy(Pool *pool) {
         return;
     if (pool->forks != forks)
         forget_threads(pool);
-    pool_set_active(pool, pool->started);
-    pool->job = NULL;
-    wait_for_all(pool);
+    if (pool->started > 1) {
+        pool_set_active(pool, pool->started);
+        pool->job = NULL;
+        wait_for_all(pool->workers);
+    }
     for (uint32_t index = 1; index < pool->started; index++)
         pthread_join(pool->workers[index].thread, NULL);
+    virtual_close(pool->virtual_time);
     causal_destroy(pool->own_profiler);
     region_release(&pool->region);
     topology_close(&pool->topology);
@@ -301,7 +356,11 @@ uint32_t pool_size(const Pool *pool) {
 }
 
 uint32_t pool_active(const Pool *pool) {
-    return pool->barrier.parties;
+    return pool->virtual_time ? pool->size : pool->barrier.parties;
+}
+
+VirtualTime *pool_virtual_time(const Pool *pool) {
+    return pool->virtual_time;
 }
 
 Worker *pool_worker(Pool *pool, uint32_t index) {

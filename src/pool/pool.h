@@ -3,7 +3,7 @@
 
 #include "pool/phases.h"
 #include "pool/slice.h"
-#include "pool/topology.h"
+#include "pool/virtual.h"
 #include <causal.h>
 #include <pthread.h>
 
@@ -31,7 +31,8 @@ lineal_status pool_check(const Pool *pool, lineal_error *error);
 const Topology *pool_topology(const Pool *pool);
 uint32_t pool_size(const Pool *pool);
 
-/* Jobs run on the first so many workers: all, until pool_set_active sends the others to sleep. */
+/* Jobs run on the first so many workers, while the others sleep. At first that is all of them, but
+ * under --threads auto only the caller, and threads are started when they are first wanted. */
 uint32_t pool_active(const Pool *pool);
 void pool_set_active(Pool *pool, uint32_t workers);
 
@@ -56,6 +57,9 @@ void pool_rest(Pool *pool);
 /* Inside a job: waits for all workers. The last to arrive runs `action`, unless that is NULL,
  * before any goes on. */
 void pool_sync(Worker *worker, PoolJob *action, void *context);
+
+/* NULL unless the workers are those of a forecast. */
+VirtualTime *pool_virtual_time(const Pool *pool);
 
 /* Spent in those actions while there was a profiler. */
 double pool_serial_seconds(const Pool *pool);

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct {
     lineal_worker_place place;
@@ -172,14 +173,30 @@ static lineal_status place_workers(Topology *topology, const lineal_settings *se
     return machine->workers ? LINEAL_OK : OUT_OF_MEMORY(error);
 }
 
+/* Whatever names no file is taken for a description. */
+static lineal_status set_source(hwloc_topology_t hwloc, const char *source, lineal_error *error) {
+    const bool is_file = !access(source, F_OK);
+    if ((is_file ? hwloc_topology_set_xml : hwloc_topology_set_synthetic)(hwloc, source) ||
+        hwloc_topology_load(hwloc))
+        return FAIL(error, LINEAL_BAD_SETTING,
+                    "--topology: '%s' is %s; it takes the file of 'lstopo machine.xml', or a "
+                    "description such as 'pack:2 numa:2 core:16 pu:1'",
+                    source, is_file ? "not a file that hwloc can read" : "no file");
+    return LINEAL_OK;
+}
+
 lineal_status topology_open(Topology *topology, const lineal_settings *settings,
                             CgroupLimits limits, lineal_error *error) {
     *topology = (Topology){0};
+    const char *source = settings->forecast.topology;
     if (hwloc_topology_init(&topology->hwloc) ||
         hwloc_topology_set_flags(topology->hwloc, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING) ||
-        hwloc_topology_load(topology->hwloc))
+        (!source && hwloc_topology_load(topology->hwloc)))
         return FAIL(error, LINEAL_SYSTEM, "hwloc cannot read the machine: %s", strerror(errno));
-    topology->machine.simulated = !hwloc_topology_is_thissystem(topology->hwloc);
+    if (source)
+        TRY(set_source(topology->hwloc, source, error));
+    topology->machine.simulated =
+        settings->forecast.transfer_seconds > 0 || !hwloc_topology_is_thissystem(topology->hwloc);
     topology->machine.memory = memory_available(limits);
     topology->machine.cpu_quota = limits.cpus;
 

@@ -19,7 +19,8 @@ typedef struct {
     lineal_machine machine; /* all but its `isa` */
 } Topology;
 
-/* Uses the settings threads, placement and pin. Call topology_close after a failure too. */
+/* Uses the settings threads, placement, pin and forecast. Call topology_close after a failure
+ * too. */
 lineal_status topology_open(Topology *topology, const lineal_settings *settings,
                             CgroupLimits limits, lineal_error *error);
 void topology_close(Topology *topology);

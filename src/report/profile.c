@@ -33,7 +33,7 @@ static void write_curves(Document *document, const lineal_profile *profile) {
     document_heading(document,
                      "If this phase or part took less time, how much sooner would the run end?");
     if (document->html)
-        chart_curves(document->stream, profile);
+        chart_curves(document->stream, profile->phases);
     table_open(document, widths, CURVE_HEADINGS);
     for (int index = 0; index >= 0; index = phase_after(index)) {
         const lineal_phase *phase = profile->phases[index];

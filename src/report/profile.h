@@ -55,16 +55,19 @@ void write_curve_row(const Document *document, const char *name, double share,
 
 /* The pictures in a page. */
 void chart_add_curve(Chart *chart, const char *name, const lineal_estimate *curve);
-void chart_curves(FILE *page, const lineal_profile *profile);
+void chart_curves(FILE *page, const lineal_phase *const *phases);
 void chart_timeline(FILE *page, const lineal_profile *profile);
 void chart_by_threads(FILE *page, const Finding *findings, size_t count);
 
 typedef struct {
     const lineal_tuning *tuning;
-    double time_limit, share; /* the command's, and how much of it the tuning had */
-    Finding after;            /* the profile under its settings */
+    double time_limit, share;          /* the command's, and how much of it the tuning had */
+    Finding after;                     /* the profile under its settings */
+    const lineal_forecasts *forecasts; /* likewise; may be NULL */
 } TuningResult;
 
 Phrase describe_tuning(const TuningResult *result);
 void write_tuning(Document *document, const TuningResult *result);
+/* How many threads are worth paying for, and how much cache. */
+void write_worth(const Document *document, const TuningResult *result);
 json_t *json_of_tuning(const TuningResult *result);

@@ -16,21 +16,20 @@ void chart_add_curve(Chart *chart, const char *name, const lineal_estimate *curv
         series_add(series, point_in_percent(100.0 * step / LINEAL_SPEEDUPS, curve[step]));
 }
 
-static void chart_some_curves(FILE *page, const lineal_profile *profile, int first, int end,
+static void chart_some_curves(FILE *page, const lineal_phase *const *phases, int first, int end,
                               const char *x_label) {
     Chart chart = {x_label, "The run takes less time by (%)"};
-    for (const lineal_phase *const *phase = profile->phases + first; phase < profile->phases + end;
-         phase++)
+    for (const lineal_phase *const *phase = phases + first; phase < phases + end; phase++)
         if ((*phase)->cpu_share > 0)
             chart_add_curve(&chart, (*phase)->name, (*phase)->curve);
     chart_write(page, &chart);
 }
 
-void chart_curves(FILE *page, const lineal_profile *profile) {
+void chart_curves(FILE *page, const lineal_phase *const *phases) {
     _Static_assert((int)PART_COUNT <= (int)MOST_SERIES, "one chart holds all the parts");
-    chart_some_curves(page, profile, PHASE_COUNT, PHASE_AND_PART_COUNT,
+    chart_some_curves(page, phases, PHASE_COUNT, PHASE_AND_PART_COUNT,
                       "The part takes less time by (%)");
-    chart_some_curves(page, profile, 0, PHASE_COUNT, "The phase takes less time by (%)");
+    chart_some_curves(page, phases, 0, PHASE_COUNT, "The phase takes less time by (%)");
 }
 
 void chart_by_threads(FILE *page, const Finding *findings, size_t count) {

@@ -1,7 +1,7 @@
 /* A tuning, and the profile under its winner, as text, JSON and HTML. */
 #include "report/profile.h"
 
-#include <math.h>
+#include "measure/statistics.h"
 
 static Phrase describe_trial(const lineal_trial *trial) {
     return PHRASE("%s %s", trial->name, trial->value);
@@ -40,6 +40,54 @@ static Phrase winning_flags(const lineal_tuning *tuning) {
     return flags;
 }
 
+/* Its counts are in rising order. 0 without one. */
+static unsigned workers_worth_by(const lineal_forecasts *forecasts) {
+    double speedup = 1, threads = 1;
+    for (size_t i = 0; forecasts && i < forecasts->count; i++) {
+        const lineal_forecast *next = forecasts->at[i];
+        if (are_worth_more(next->speedup.value / speedup, next->threads / threads)) {
+            speedup = next->speedup.value;
+            threads = next->threads;
+        }
+    }
+    return forecasts ? (unsigned)threads : 0;
+}
+
+static Phrase describe_worth(const TuningResult *result) {
+    const lineal_tuning *tuning = result->tuning;
+    const unsigned measured = tuning->threads_worth, forecast = workers_worth_by(result->forecasts);
+    Phrase said = {""};
+    if (measured)
+        phrase_add(&said, "Of the %d thread%s that were timed, %u %s worth paying for. ",
+                   (int)tuning->trials[0]->threads, plural((size_t)tuning->trials[0]->threads),
+                   measured, measured == 1 ? "is" : "are");
+    if (forecast)
+        phrase_add(&said, "By the forecast, %u of up to %u workers would be worth paying for. ",
+                   forecast, result->forecasts->at[result->forecasts->count - 1]->threads);
+    if (measured || forecast)
+        phrase_add(&said, "Each doubling must save a quarter of the time. ");
+    phrase_add(&said, "The cache needs %s", phrase_bytes(tuning->cache_bytes).text);
+    if (tuning->cache_speed > 0)
+        phrase_add(&said, ", and with it the run is %.2f times as fast as with none",
+                   tuning->cache_speed);
+    return *phrase_add(&said, ".");
+}
+
+void write_worth(const Document *document, const TuningResult *result) {
+    fputc('\n', document->stream);
+    document_paragraph(document, VERDICT, describe_worth(result).text);
+}
+
+static json_t *json_of_worth(const TuningResult *result) {
+    const lineal_tuning *tuning = result->tuning;
+    const unsigned forecast = workers_worth_by(result->forecasts);
+    return json_pack("{so? so? so so}", "threads",
+                     tuning->threads_worth ? json_integer(tuning->threads_worth) : NULL,
+                     "forecast_threads", forecast ? json_integer(forecast) : NULL, "cache_bytes",
+                     json_finite(tuning->cache_bytes), "cache_speed",
+                     json_finite(tuning->cache_speed));
+}
+
 json_t *json_of_tuning(const TuningResult *result) {
     const lineal_tuning *tuning = result->tuning;
     json_t *cells = json_array(), *others = json_array();
@@ -54,13 +102,13 @@ json_t *json_of_tuning(const TuningResult *result) {
         json_array_append_new(trial->threads ? cells : others, entry);
     }
     json_t *profile = json_of_profiles(&result->after, 1);
-    return json_pack("{sb ss so so so so so sf sO so}", "better", tuning->better, "verdict",
+    return json_pack("{sb ss so so so so so sf sO so so}", "better", tuning->better, "verdict",
                      describe_tuning(result).text, "settings",
                      json_of_settings(tuning->settings, LINEAL_GROUP_SPEED), "confirmation",
                      json_of_saving(tuning->confirmation), "heat_map", cells, "other_trials",
                      others, "run_seconds", json_finite(tuning->run_seconds), "time_limit",
                      result->time_limit, "warnings", json_object_get(profile, "warnings"),
-                     "profile", profile);
+                     "profile", profile, "worth", json_of_worth(result));
 }
 
 /* On a page, orange is for slower, in full at a factor of two. Only a confirmed win is blue, since

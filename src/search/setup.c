@@ -71,6 +71,8 @@ static lineal_status set_up(lineal_run *run, const lineal_table *table, lineal_s
     if (settings.elitism > 0 && !run->elites.count && settings.population > 1)
         run->elites.count = 1;
     TRY(take_memory(run, error));
+    engine_expect(run->search.engine,
+                  (uint64_t)run->offspring.count * (run->search.language.longest + 1));
     run->selector =
         settings.selection == SELECTION_LEXICASE ? &lexicase_selector : &tournament_selector;
     if (run->selector->open)

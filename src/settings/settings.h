@@ -51,6 +51,12 @@ typedef struct {
     void *context;
 } Ranks;
 
+/* A forecast's workers run in virtual time (pool/virtual.h). */
+typedef struct {
+    double transfer_seconds; /* 0 for real workers */
+    const char *topology;    /* as lineal_study_forecast takes it */
+} Forecasting;
+
 struct lineal_settings {
     char target[SETTING_TEXT_SIZE], ignore[SETTING_TEXT_SIZE], categorical[SETTING_TEXT_SIZE];
     char keep[SETTING_TEXT_SIZE];
@@ -79,6 +85,7 @@ struct lineal_settings {
 
     Extensions own;
     Ranks ranks;
+    Forecasting forecast;
 
     uint64_t given; /* a bit for each row of the table that the user set */
 };

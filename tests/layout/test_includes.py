@@ -14,8 +14,9 @@ ROOT = Path(__file__).resolve().parents[2]
 # and one that is not listed is private to its folder.
 FOLDERS = {
     "cli": "",
-    "report": "compare.h html.h json.h overlay.h profile.h run.h study.h suite.h terminal.h",
-    "measure": "commands.h suite.h timings.h",
+    "report": "compare.h forecast.h html.h json.h overlay.h profile.h run.h study.h suite.h "
+    "terminal.h",
+    "measure": "commands.h statistics.h suite.h timings.h",
     "search": "experiment.h +language.h +population.h +representation.h +tunables.h",
     "search/checkpoint": "+checkpoint.h",
     "search/choice": "+choice.h",
@@ -38,7 +39,7 @@ FOLDERS = {
     "exec/scalar": "kernels.h math.h scalar.h",
     "exec/vector": "",
     "data": "cell.h columns.h table.h unicode.h",
-    "pool": "cgroup.h hardware.h phases.h pool.h region.h slice.h",
+    "pool": "cgroup.h hardware.h ledger.h phases.h pool.h region.h slice.h virtual.h",
     "settings": "notices.h settings.h table.h",
     "program": "instruction.h liveness.h tree.h",
     "operators": "functions.h kernels.h shortcuts.h table.h values.h",
