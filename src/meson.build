@@ -14,7 +14,7 @@ vector_sources = []
 tools_sources = []
 foreach folder : [
   'base', 'operators', 'program', 'settings', 'pool', 'data', 'exec', 'cache', 'expression', 'fit', 'eval', 'model', 'search',
-  'measure', 'report', 'cli',
+  'regression', 'measure', 'report', 'cli',
 ]
   subdir(folder)
 endforeach

@@ -11,6 +11,7 @@
 #include "checkpoint.h"
 #include "evaluator.h"
 #include "extend.h"
+#include "fit.h"
 #include "machine.h"
 #include "measure.h"
 #include "model.h"

@@ -100,6 +100,15 @@ LINEAL_API lineal_status lineal_model_predict(const lineal_model *model, const l
                                               double *predictions, float *outputs,
                                               lineal_score *score, lineal_error *error);
 
+/* Writes the ends of an interval for each row, which holds the formula's true value with the
+ * probability `level`, or `with_noise` a new measurement. That has the row's error bar or weight if
+ * the table has them, and otherwise a usual one. Fails with LINEAL_BAD_SETTING for a model that
+ * lacks the errors of its constants, and otherwise as lineal_model_predict does. */
+LINEAL_API lineal_status lineal_model_intervals(const lineal_model *model,
+                                                const lineal_table *table, double level,
+                                                bool with_noise, double *lows, double *highs,
+                                                lineal_error *error);
+
 /* The rows on which a feature that the model reads lies outside its range in training. */
 LINEAL_API size_t lineal_model_rows_outside(const lineal_model *model, const lineal_table *table);
 
@@ -111,8 +120,9 @@ typedef struct lineal_constant {
 enum { LINEAL_MAX_CONSTANTS = 64 };
 
 /* Writes up to LINEAL_MAX_CONSTANTS, with the errors that least squares on the training table gives
- * if the formula's shape is right. There are none for classes, or for a formula that has more.
- * Fails as lineal_model_predict does. */
+ * if the formula's shape is right. They allow for exponents that may have been rounded. There are
+ * none for classes or groups, or for a formula that has more. Fails as lineal_model_predict does.
+ */
 LINEAL_API lineal_status lineal_model_constants(const lineal_model *model,
                                                 const lineal_table *table,
                                                 lineal_constant *constants, size_t *count,

@@ -71,6 +71,16 @@ LINEAL_API lineal_status lineal_table_set_label(lineal_table *table, size_t clas
 LINEAL_API lineal_status lineal_table_set_weights(lineal_table *table, const float *weights,
                                                   lineal_error *error);
 
+/* The same for the targets' error bars, as --sigma gives them. */
+LINEAL_API lineal_status lineal_table_set_error_bars(lineal_table *table, const double *sigmas,
+                                                     lineal_error *error);
+
+/* Puts the rows into groups, as --by does. The feature holds each row's group, counted from 0, and
+ * `labels` are their different names, in UTF-8. Rows to predict must give that column as texts. */
+LINEAL_API lineal_status lineal_table_set_groups(lineal_table *table, size_t feature,
+                                                 const char *const *labels, size_t count,
+                                                 lineal_error *error);
+
 /* Replaces the targets of a table without classes by `outputs` for each row, one row after another.
  * An evaluator then compares each with an output register of its own, and a row's loss is the mean
  * over them. Nothing else takes a table with more than one. */

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ._evaluator import Evaluator, Fitted
+from ._fit import Fit, Prediction, fit
 from ._library import C, LinealWarning
 from ._population import INSTRUCTION, OPERATORS, Population
 from ._profile import Profile, profile
@@ -17,14 +18,17 @@ __all__ = [
     "INSTRUCTION",
     "OPERATORS",
     "Evaluator",
+    "Fit",
     "Fitted",
     "LinealClassifier",
     "LinealRegressor",
     "LinealWarning",
     "Population",
+    "Prediction",
     "Profile",
     "Profiler",
     "Tuning",
+    "fit",
     "profile",
     "tune",
 ]

@@ -5,12 +5,14 @@ import operator
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _models, _runs, _tables
+from . import _constraints, _models, _runs, _tables
+from ._fit import Prediction, predict_within
 from ._library import (
     CHOSEN,
     C,
@@ -33,6 +35,7 @@ try:
         column_or_1d,
         estimator_html_repr,
     )
+    from sklearn.utils.class_weight import compute_class_weight
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
@@ -80,45 +83,25 @@ def _rows_and_weights(weights: Any, count: int) -> tuple[Any, Any]:
     return np.flatnonzero(weights), weights[weights > 0]
 
 
+# scikit-learn reads the parameters from __init__, and compares estimators by identity. A pickle
+# that lacks a parameter finds its default in the class.
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Estimator(BaseEstimator):
-    def __init__(
-        self,
-        *,
-        generations: int | None = None,
-        time_limit: float | None = None,
-        population: int | None = None,
-        ops: str | Sequence[str] | None = None,
-        loss: str | None = None,
-        length: int | str | None = None,
-        parsimony: float | None = None,
-        settings: dict[str, Any] | None = None,
-        n_jobs: int | None = -1,
-        random_state: int | np.random.RandomState | None = None,
-        max_size: int | None = None,
-        guess: str | Sequence[str] | None = None,
-        stop_at: float | str | None = None,
-        warm_start: bool = False,
-        verbose: bool = False,
-    ) -> None:
-        self.generations = generations
-        self.time_limit = time_limit
-        self.population = population
-        self.ops = ops
-        self.loss = loss
-        self.length = length
-        self.parsimony = parsimony
-        self.settings = settings
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.max_size = max_size
-        self.guess = guess
-        self.stop_at = stop_at
-        self.warm_start = warm_start
-        self.verbose = verbose
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle from an earlier release lacks the later parameters."""
-        super().__setstate__(vars(_Estimator()) | state)
+    generations: int | None = None
+    time_limit: float | None = None
+    population: int | None = None
+    ops: str | Sequence[str] | None = None
+    loss: str | None = None
+    length: int | str | None = None
+    parsimony: float | None = None
+    settings: dict[str, Any] | None = None
+    n_jobs: int | None = -1
+    random_state: int | np.random.RandomState | None = None
+    max_size: int | None = None
+    guess: str | Sequence[str] | None = None
+    stop_at: float | str | None = None
+    warm_start: bool = False
+    verbose: bool = False
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -134,8 +117,8 @@ class _Estimator(BaseEstimator):
     def _settings(self, earlier: _Search | None) -> Handle:
         values = self.get_params()
         jobs, seed = values.pop("n_jobs"), values.pop("random_state")
-        for name in ("settings", "warm_start", "verbose"):
-            del values[name]
+        for name in ("settings", "warm_start", "verbose", "monotonic_cst", "units", "class_weight"):
+            values.pop(name, None)
         if isinstance(self.guess, list | tuple):
             values["guess"] = ";".join(map(str, self.guess))
         if earlier:
@@ -190,6 +173,14 @@ class _Estimator(BaseEstimator):
         """The targets of these rows as numbers, and the labels of their classes."""
         raise NotImplementedError
 
+    def _class_weights(self, y: Any, rows: Any, weights: Any) -> Any:
+        """The weights of these rows once their classes have had a say."""
+        del y, rows
+        return weights
+
+    def _constrain(self, names: Sequence[str], settings: Handle) -> None:
+        """Adds the settings that name columns. The target's name is the last."""
+
     def _table(self, X: Any, y: Any, sample_weight: Any, settings: Handle) -> Handle:
         if y is None:
             raise ValueError(
@@ -202,10 +193,16 @@ class _Estimator(BaseEstimator):
             raise ValueError("y has missing values")
         check_consistent_length(range(len(X)), y)
         rows, weights = _rows_and_weights(sample_weight, len(y))
+        weights = self._class_weights(y, rows, weights)
+        if weights is not None and not weights.all():
+            rows, weights = np.arange(len(y))[rows][weights > 0], weights[weights > 0]
         targets, labels = self._encode(y, rows)
         columns = _tables.typed_columns(X, rows)
         names = getattr(self, "feature_names_in_", [None] * len(columns))
         table = _tables.for_training([*columns, targets], [*names, target], len(labels), settings)
+        self._constrain(
+            [*(each or f"f{i + 1}" for i, each in enumerate(names)), target or "y"], settings
+        )
         for number, label in enumerate(labels):
             call("table_set_label", table, number, label)
         if weights is not None:
@@ -321,12 +318,15 @@ class _Estimator(BaseEstimator):
                 columns[place] = _tables.typed_series(X[:, given], was_text=place in known.texts)
         return columns
 
+    def _rows_for(self, model: Handle, X: Any) -> Handle:
+        settings = make_settings({"dates": self._other_settings().get("dates")})
+        return _tables.for_predicting(model, self._columns(X), settings)
+
     def _apply(
         self, X: Any, classes: int, index: int | None
     ) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
         model = self._model(index)
-        settings = make_settings({"dates": self._other_settings().get("dates")})
-        table = _tables.for_predicting(model, self._columns(X), settings)
+        table = self._rows_for(model, X)
         rows = C.lineal_table_rows(table)
         predictions, outputs = np.empty(rows), np.empty((rows, max(classes, 1)), np.float32)
         call("model_predict", model, table, predictions, outputs, None)
@@ -378,8 +378,20 @@ _PARAMETERS = """
     """
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LinealRegressor(RegressorMixin, _Estimator):
-    __doc__ = "Finds a formula that predicts a number." + _PARAMETERS
+    __doc__ = f"""Finds a formula that predicts a number.{_PARAMETERS}
+    `monotonic_cst` has 1, -1 or 0 for each feature, or by name in a dict: whether the model must
+    never fall, or never rise, with it. `units` has the unit of each feature and then the target, or
+    by name in a dict.
+    """
+
+    monotonic_cst: Sequence[int] | Mapping[str, int] | None = None
+    units: str | Sequence[str] | Mapping[str, str] | None = None
+
+    def _constrain(self, names: Sequence[str], settings: Handle) -> None:
+        for name, value in _constraints.settings_for(self.monotonic_cst, self.units, names).items():
+            call("settings_set", settings, name, value)
 
     def _encode(self, y: Any, rows: Any) -> tuple[_tables.Typed, list[str]]:
         y = y[rows]
@@ -387,15 +399,39 @@ class LinealRegressor(RegressorMixin, _Estimator):
             y = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
         return _tables.typed_array(y), []
 
-    def predict(self, X: Any, index: int | None = None) -> NDArray[np.float64]:
-        return self._apply(X, 0, index)[0]
+    def predict(
+        self, X: Any, index: int | None = None, *, interval: float | None = None
+    ) -> NDArray[np.float64] | Prediction:
+        """With `interval`, also the ends within which a new measurement falls so surely."""
+        if interval is None:
+            return self._apply(X, 0, index)[0]
+        model = self._model(index)
+        return predict_within(model, self._rows_for(model, X), interval)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LinealClassifier(ClassifierMixin, _Estimator):
-    __doc__ = "Finds a formula for each class, of which the highest wins." + _PARAMETERS
+    __doc__ = f"""Finds a formula for each class, of which the highest wins.{_PARAMETERS}
+    `class_weight` is "balanced" or a dict of each class's weight, as in scikit-learn.
+    """
+
+    class_weight: str | Mapping[Any, float] | None = None
 
     # The places in `classes_` of those that the model scores. One without weight has no score.
-    _scored: NDArray[np.intp] | slice = slice(None)
+    _scored = cast("NDArray[np.intp] | slice", slice(None))
+
+    def _class_weights(self, y: Any, rows: Any, weights: Any) -> Any:
+        if self.class_weight is None:
+            return weights
+        check_classification_targets(y)
+        classes, places = np.unique(y, return_inverse=True)
+        shares = compute_class_weight(self.class_weight, classes=classes, y=y)
+        if isinstance(self.class_weight, str):  # balanced, by the weights that the rows have
+            totals = np.bincount(places[rows], weights, len(classes))
+            shares = np.divide(1, totals, np.zeros(len(classes)), where=totals > 0)
+        if not np.isfinite(shares).all() or shares.min() < 0 or not shares[places[rows]].any():
+            raise ValueError("class weights must be finite and not negative, nor all zero")
+        return shares[places[rows]] * (1 if weights is None else weights)
 
     def _encode(self, y: Any, rows: Any) -> tuple[_tables.Typed, list[str]]:
         check_classification_targets(y)

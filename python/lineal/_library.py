@@ -64,6 +64,11 @@ _FALLIBLE: dict[str, list[Any]] = {
     "table_from_columns": [_P, _N, _N, _N, _P, _P],
     "table_set_label": [_P, _N, _S],
     "table_set_weights": [_P, _P],
+    "table_set_error_bars": [_P, _P],
+    "table_set_groups": [_P, _N, _P, _N],
+    "fit_create": [_P, _P, _P, _P],
+    "model_intervals": [_P, _P, c_double, c_bool, _P, _P],
+    "study_forecast": [_P, c_double, _P, _N, _S, _P],
     "table_read": [_S, _P, _P, _P],
     "study_create": [_P, _P, _P, _P],
     "study_tuning_seconds": [_P, _P],
@@ -103,9 +108,9 @@ _FALLIBLE: dict[str, list[Any]] = {
     "study_profile": [_P, c_double, _S, _P],
     "study_advise": [_P, c_double],
     "study_verify": [_P, c_double],
-    "report_profiles": [_P, _N, _P, _S, _S, _P],
+    "report_profiles": [_P, _N, _P, _P, _S, _S, _P],
     "report_study": [_S, _S, _P],
-    "json_of_profiles": [_P, _N, _P, _P],
+    "json_of_profiles": [_P, _N, _P, _P, _P],
     "json_of_study": [_P, _P],
     "json_of_work": [_P, _P],
     "coz_of_profile": [_P, _P],
@@ -146,6 +151,7 @@ _OTHERS: dict[str, tuple[Any, list[Any]]] = {
             "evaluator",
             "study",
             "checkpoint",
+            "fit",
         )
     },
 }
@@ -252,6 +258,6 @@ def text_of(function: str, *arguments: Any) -> bytes:
         C.free(text)
 
 
-def export(model: Handle, form: str) -> str:
+def export(model: Handle | int, form: str) -> str:
     warn(text_of("model_export_warning", model, form))
     return text_of("model_export", model, form).decode()

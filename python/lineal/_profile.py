@@ -96,7 +96,7 @@ def profile(X: Any = None, y: Any = None, *, seconds: float = 10, **settings: An
     )
     flags = {
         name: settings.pop(name, None)
-        for name in ("config", "coz", "events", "resume", "verify", "test")
+        for name in ("config", "coz", "events", "resume", "verify", "test", "forecast", "topology")
     }
     sources = {"data": X} | {name: settings.pop(name, None) for name in ("random", "holdout")}
     stored = json.loads(Path(flags["config"]).read_bytes())["settings"] if flags["config"] else {}
@@ -107,6 +107,18 @@ def profile(X: Any = None, y: Any = None, *, seconds: float = 10, **settings: An
     start = _resumed(flags["resume"], given, sources) if flags["resume"] else None
     table = _training_table(sources, y, given, values)
 
+    forecasts = c_void_p()
+    if flags["forecast"]:
+        limit /= 2
+        unlimited = make_settings(
+            {name: each for name, each in values.items() if name != "time_limit"}
+        )
+        forecasting = create("study", "study_create", table, unlimited, start)
+        workers = sorted(map(int, setting_text(flags["forecast"]).split(",")))
+        packed = (ctypes.c_uint * len(workers))(*workers)
+        machine = flags["topology"] and os.fsencode(flags["topology"])
+        arguments = (limit, packed, len(workers), machine, ctypes.byref(forecasts))
+        _studies.run(forecasting, "study_forecast", *arguments)
     studies, findings = [], (_Finding * len(counts))()
     for finding, threads in zip(findings, counts, strict=True):
         call("settings_set", given, "threads", threads)
@@ -115,10 +127,12 @@ def profile(X: Any = None, y: Any = None, *, seconds: float = 10, **settings: An
         finding.profile = _measure(
             studies[-1], share, flags["events"], verify=bool(flags["verify"])
         )
-        finding.time_limit = limit
+        finding.time_limit = float(values["time_limit"])
     if flags["coz"]:
         Path(flags["coz"]).write_bytes(text_of("coz_of_profile", findings[-1].profile))
     name = "Built-in problem" if sources["data"] is None else "X"
-    data = json.loads(text_of("json_of_profiles", findings, len(counts), table))
-    report = text_of("report_profiles", findings, len(counts), table, name, call_text).decode()
+    data = json.loads(text_of("json_of_profiles", findings, len(counts), forecasts, table))
+    report = text_of(
+        "report_profiles", findings, len(counts), forecasts, table, name, call_text
+    ).decode()
     return Profile(data["verdict"], data["limiting_phase"], data | {"command": call_text}, report)

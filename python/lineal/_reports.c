@@ -1,7 +1,7 @@
 /* The command's JSON and reports, for the package. Each function gives text that the caller frees.
  */
 #include "base/error.h"
-#include "report/profile.h"
+#include "report/forecast.h"
 #include "report/study.h"
 #include <stdlib.h>
 
@@ -19,7 +19,8 @@ static lineal_status text_close(Text *text, lineal_status status, lineal_error *
     return status || written ? status : OUT_OF_MEMORY(error);
 }
 
-static lineal_status write_page(const Finding *findings, size_t count, const json_t *study,
+static lineal_status write_page(const Finding *findings, size_t count,
+                                const lineal_forecasts *forecasts, const json_t *study,
                                 Provenance provenance, char **html, lineal_error *error) {
     lineal_machine *machine;
     TRY(lineal_machine_describe(NULL, &machine, error));
@@ -31,6 +32,7 @@ static lineal_status write_page(const Finding *findings, size_t count, const jso
             write_study(&(Document){text.stream, true}, study);
         else
             write_profiles(&(Document){text.stream, true}, findings, count);
+        write_forecasts(&(Document){text.stream, true}, forecasts);
         html_close(text.stream, &provenance);
     }
     lineal_machine_destroy(machine);
@@ -38,26 +40,30 @@ static lineal_status write_page(const Finding *findings, size_t count, const jso
 }
 
 EXPORTED(lineal_status lineal_report_profiles(const Finding *findings, size_t count,
+                                              const lineal_forecasts *forecasts,
                                               const lineal_table *table, const char *name,
                                               const char *call, char **html, lineal_error *error)) {
-    return write_page(findings, count, NULL, (Provenance){call, name, table}, html, error);
+    return write_page(findings, count, forecasts, NULL, (Provenance){call, name, table}, html,
+                      error);
 }
 
 EXPORTED(lineal_status lineal_report_study(const char *json, const char *call, char **html,
                                            lineal_error *error)) {
     json_t *study = json_loads(json, 0, NULL);
     const lineal_status status =
-        study ? write_page(NULL, 0, study, (Provenance){call}, html, error) : OUT_OF_MEMORY(error);
+        study ? write_page(NULL, 0, NULL, study, (Provenance){call}, html, error)
+              : OUT_OF_MEMORY(error);
     json_decref(study);
     return status;
 }
 
 EXPORTED(lineal_status lineal_json_of_profiles(const Finding *findings, size_t count,
+                                               const lineal_forecasts *forecasts,
                                                const lineal_table *table, char **json,
                                                lineal_error *error)) {
     lineal_machine *machine;
     TRY(lineal_machine_describe(NULL, &machine, error));
-    json_t *whole = json_of_profiles(findings, count);
+    json_t *whole = json_with_forecasts(json_of_profiles(findings, count), forecasts);
     const int failed = json_object_update_new(
         whole, json_pack("{si ss so so}", "version", 1, "release", lineal_version(), "machine",
                          json_of_machine(machine), "data", json_of_table(table)));

@@ -22,6 +22,7 @@ _PLAIN = (np.ndarray, list, tuple, numbers.Number, type(None))
 _FILE_SETTINGS = (
     "weights",
     "sigma",
+    "by",
     "target",
     "task",
     "ignore",
@@ -88,9 +89,9 @@ def _seconds(values: NDArray[Any]) -> Typed:
     return Typed(TIMES if is_date else DURATIONS, seconds)
 
 
-def _texts(kind: int, cells: NDArray[Any]) -> Typed:
-    texts = [None if cell is None else encode(str(cell)) for cell in cells]
-    return Typed(kind, (ctypes.c_char_p * len(texts))(*texts))
+def texts(kind: int, cells: NDArray[Any]) -> Typed:
+    encoded = [None if cell is None else encode(str(cell)) for cell in cells]
+    return Typed(kind, (ctypes.c_char_p * len(encoded))(*encoded))
 
 
 def typed_array(values: NDArray[Any]) -> Typed:
@@ -103,12 +104,12 @@ def typed_series(series: "Series", rows: Any = ALL_ROWS, *, was_text: bool = Fal
 
     kind = CATEGORIES if _frames.is_categorical(series) else TEXTS
     if was_text:
-        return _texts(kind, _frames.cells_of(series)[rows])
+        return texts(kind, _frames.cells_of(series)[rows])
     cells = _frames.values_of(series)[rows]
     values = _frames.narrowed(cells, series.name)
     if holds_times(values) or (values.dtype.kind != "O" and kind == TEXTS):
         return typed_array(values)
-    return _texts(kind, cells)
+    return texts(kind, cells)
 
 
 def typed_columns(X: "Frame | NDArray[Any]", rows: Any = ALL_ROWS) -> list[Typed]:
@@ -152,17 +153,21 @@ def from_arrays(X: Any, y: Any, classes: int) -> Handle:
     return table
 
 
-def for_training(
+def quietly_for_training(
     columns: Sequence[Typed], names: Sequence[str | None], classes: int, settings: Handle
 ) -> Handle:
     """The last column is the target."""
     shape = (len(columns), len(columns[-1].values), classes)
-    return _with_warnings(
-        create("table", "table_from_columns", _packed(columns, names), *shape, settings)
-    )
+    return create("table", "table_from_columns", _packed(columns, names), *shape, settings)
 
 
-def for_predicting(model: Handle, columns: Sequence[Typed], settings: Handle) -> Handle:
+def for_training(
+    columns: Sequence[Typed], names: Sequence[str | None], classes: int, settings: Handle
+) -> Handle:
+    return _with_warnings(quietly_for_training(columns, names, classes, settings))
+
+
+def for_predicting(model: Handle | int, columns: Sequence[Typed], settings: Handle) -> Handle:
     packed = _packed(columns, [None] * len(columns))
     shape = (len(columns), len(columns[0].values))
     return _with_warnings(

@@ -1,6 +1,6 @@
 modules = [
-  '__init__.py', '__main__.py', '_estimators.py', '_evaluator.py', '_extensions.py', '_frames.py',
-  '_library.py', '_matching.py', '_models.py', '_population.py', '_primitives.py', '_profile.py',
+  '__init__.py', '__main__.py', '_constraints.py', '_estimators.py', '_evaluator.py', '_extensions.py', '_fit.py',
+  '_frames.py', '_library.py', '_matching.py', '_models.py', '_population.py', '_primitives.py', '_profile.py',
   '_profiler.py', '_runs.py', '_studies.py', '_tables.py', '_tree_names.py', '_trees.py', '_tune.py',
   'py.typed',
 ]

@@ -1,6 +1,7 @@
 /* Numbers to and from text, the same in every locale. */
 #include "base/number.h"
 
+#include "base/random.h"
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>
@@ -85,6 +86,29 @@ void number_sort(void *records, size_t count, size_t size) {
             for (size_t i = 0; i < width; i++)
                 numbers[at * width + i] = held[i];
         }
+    }
+}
+
+/* Hoare's method. Numbers that equal the pivot are counted only if it is the least. */
+double number_select(double *numbers, size_t count, size_t place) {
+    assert(place < count);
+    for (Random random = {count};;) {
+        const double pivot = numbers[random_below(&random, (uint32_t)count)];
+        size_t below = 0;
+        for (int pass = 0; pass < 2 && !below; pass++) {
+            const double bar = pass ? nextafter(pivot, INFINITY) : pivot;
+            for (size_t i = 0; i < count; i++) {
+                const double own = numbers[i];
+                numbers[i] = numbers[below];
+                numbers[below] = own;
+                below += own < bar;
+            }
+            if (pass && (place < below || !below))
+                return pivot;
+        }
+        count = place < below ? below : count - below;
+        numbers += place < below ? 0 : below;
+        place -= place < below ? 0 : below;
     }
 }
 

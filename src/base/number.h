@@ -30,6 +30,9 @@ int number_compare(const void *a, const void *b);
  * generation may call it. */
 void number_sort(void *records, size_t count, size_t size);
 
+/* The number that sorting would put in this place. It reorders them, and none may be NaN. */
+double number_select(double *numbers, size_t count, size_t place);
+
 /* above / below times pi to a power. */
 typedef struct {
     double above, below;

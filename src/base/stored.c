@@ -43,3 +43,8 @@ lineal_status stored_check(const json_t *object, const char *kind, int newest, c
 json_t *json_finite(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
+
+double json_number_or(const json_t *object, const char *key, double otherwise) {
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : otherwise;
+}

@@ -17,3 +17,5 @@ lineal_status stored_check(const json_t *object, const char *kind, int newest, c
 
 /* null if it is not finite. */
 json_t *json_finite(double value);
+
+double json_number_or(const json_t *object, const char *key, double otherwise);

@@ -32,3 +32,23 @@ void make_utf8(char *text) {
         *text = (unsigned char)*text < 0x80 ? *text : '?';
     json_decref(valid);
 }
+
+static char *trimmed(char *text) {
+    for (size_t end = strlen(text); end && text[end - 1] == ' ';)
+        text[--end] = 0;
+    return text + strspn(text, " ");
+}
+
+bool next_pair(char **rest, char **name, char **value) {
+    do
+        *name = strsep(rest, ",");
+    while (*name && !*trimmed(*name));
+    if (!*name)
+        return false;
+    if ((*value = strrchr(*name, '='))) {
+        **value = 0;
+        *value = trimmed(*value + 1);
+    }
+    *name = trimmed(*name);
+    return true;
+}

@@ -1,6 +1,7 @@
 /* Showing users' text. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdio.h>
 
 /* With control characters as '?', so that it can neither end a comment nor drive a terminal. */
@@ -22,6 +23,10 @@ static inline const char *plural(size_t count) {
 /* A cell of CSV, quoted if it must be. Text that a spreadsheet would run as a formula gets a
  * leading apostrophe; a number is left as it is. */
 void write_cell(FILE *stream, const char *text);
+
+/* Cuts the next item off a list such as "a=1, b=2", without the spaces around its parts. `value` is
+ * NULL for an item with no '='. False once none is left. */
+bool next_pair(char **rest, char **name, char **value);
 
 /* For JSON and pages: text that is not UTF-8, as a path may be, keeps only its ASCII. */
 void make_utf8(char *text);

@@ -14,6 +14,12 @@ typedef enum {
     FLAG_TEST,
     FLAG_HOLDOUT,
     FLAG_RESUME,
+    FLAG_FORMULA,
+    FLAG_FROM,
+    FLAG_START,
+    FLAG_FIX,
+    FLAG_BOUND,
+    FLAG_SHARED,
     FLAG_ROW,
     FLAG_THREAD_LIST, /* takes the place of the setting */
     FLAG_FORECAST,
@@ -40,6 +46,7 @@ typedef enum {
     FLAG_CHECKPOINT,
     FLAG_TO,
     FLAG_PROBABILITIES,
+    FLAG_INTERVAL,
     FLAG_VERBOSE,
     FLAG_JSON,
     FLAG_QUIET,
@@ -92,9 +99,9 @@ struct Invocation {
     lineal_machine *machine; /* NULL unless the command or one of its flags needs it */
 };
 
-extern const Command run_command, predict_command, export_command, eval_command, trace_command,
-    profile_command, whatif_command, render_command, tune_command, compare_command, bench_command,
-    topology_command;
+extern const Command run_command, fit_command, predict_command, export_command, eval_command,
+    trace_command, profile_command, whatif_command, render_command, tune_command, compare_command,
+    bench_command, topology_command;
 
 /* argv[0] is the command's name. Exits after --help, and on bad usage. */
 void invocation_parse(Invocation *invocation, const Command *command, int argc, char **argv);

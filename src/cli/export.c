@@ -7,7 +7,7 @@ static lineal_status command(Invocation *invocation, lineal_error *error) {
     const char *form = invocation->flags[FLAG_TO] ? invocation->flags[FLAG_TO] : "text";
     lineal_model *model;
     char *text = NULL, *warning = NULL;
-    lineal_status status = model_load(invocation, &model, error);
+    lineal_status status = model_load(invocation, invocation->arguments[0], &model, error);
     if (!status)
         status = lineal_model_export(model, form, &text, error);
     if (!status)

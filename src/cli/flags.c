@@ -8,7 +8,7 @@
 
 /* Sections of --help, in order. A setting's section follows from its group. */
 enum { SECTION_DATA = 1, SECTION_SCORING, SECTION_SEARCH, SECTION_SPEED, SECTION_OUTPUT };
-enum { FIRST_FLAG_KEY = 0x100, FIRST_SETTING_KEY = 0x200, MOST_OPTIONS = 96, HELP_SIZE = 256 };
+enum { FIRST_FLAG_KEY = 0x100, FIRST_SETTING_KEY = 0x200, MOST_OPTIONS = 128, HELP_SIZE = 256 };
 enum { HELP_KEY = '?', HELP_ALL_KEY = 0x80, USAGE_KEY };
 
 static const char *const section_titles[] = {[SECTION_DATA] = "Data:",
@@ -30,6 +30,17 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
            "Keep this share of the rows from the search, to test on (default 0)"),
     OPTION(FLAG_RESUME, "resume", "FILE", SECTION_SEARCH,
            "Go on from a checkpoint with its data and settings, or with new limits"),
+    OPTION(FLAG_FORMULA, "formula", "TEXT", SECTION_SEARCH,
+           "Any name in it that is no column is a parameter"),
+    OPTION(FLAG_FROM, "from", "FILE", SECTION_SEARCH,
+           "Take this model's formula, with its constants as a, b, c"),
+    OPTION(FLAG_START, "start", "k=0.1,...", SECTION_SEARCH,
+           "Values to start from; none is needed"),
+    OPTION(FLAG_FIX, "fix", "k=0.1,...", SECTION_SEARCH, "Hold parameters at these values"),
+    OPTION(FLAG_BOUND, "bound", "k=0:1,...", SECTION_SEARCH,
+           "Keep parameters within these; one end will do"),
+    OPTION(FLAG_SHARED, "shared", "k,...", SECTION_SEARCH,
+           "Parameters with one value for all groups"),
     OPTION(FLAG_ROW, "row", "N", SECTION_DATA, "The row to trace, counted from 1 (default 1)"),
     OPTION(FLAG_THREAD_LIST, "threads", "auto|N,...", SECTION_SPEED,
            "Workers; a list such as 1,2,4 is studied count by count"),
@@ -75,8 +86,10 @@ static const struct argp_option flag_options[FLAG_COUNT] = {
            "program, c, python, sympy, latex, mathml, dot, text, line or json (default text)"),
     OPTION(FLAG_PROBABILITIES, "probabilities", NULL, SECTION_OUTPUT,
            "Give a column for each class, with its probability"),
+    OPTION(FLAG_INTERVAL, "interval", "LEVEL", SECTION_OUTPUT,
+           "Add the ends of an interval that holds a new measurement so surely, such as 0.95"),
     OPTION(FLAG_VERBOSE, "verbose", NULL, SECTION_OUTPUT,
-           "Also print the whole front, the program, and where the time went"),
+           "Also print the whole front, the program and where the time went, or every group"),
     OPTION(FLAG_JSON, "json", NULL, SECTION_OUTPUT, "Print one JSON object"),
     OPTION(FLAG_QUIET, "quiet", NULL, SECTION_OUTPUT, "Show no progress"),
 };

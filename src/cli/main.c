@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const Command *const commands[] = {&run_command,     &predict_command, &export_command,
-                                          &eval_command,    &trace_command,   &profile_command,
-                                          &whatif_command,  &render_command,  &tune_command,
-                                          &compare_command, &bench_command,   &topology_command};
+static const Command *const commands[] = {
+    &run_command,     &fit_command,     &predict_command, &export_command, &eval_command,
+    &trace_command,   &profile_command, &whatif_command,  &render_command, &tune_command,
+    &compare_command, &bench_command,   &topology_command};
 
 static void print_usage(FILE *stream) {
     fputs("Usage: lineal COMMAND [OPTION...]\n"
@@ -24,6 +24,8 @@ static void print_usage(FILE *stream) {
     fputs("\nExamples:\n"
           "  lineal run                           evolve a built-in problem\n"
           "  lineal run data.csv --holdout 0.25   fit the last column, and test\n"
+          "  lineal fit data.csv --formula 'a*x^b'\n"
+          "                                       fit your own formula, with its errors\n"
           "  lineal profile data.csv              find which phase limits that run\n"
           "  lineal run --help                    a command's options\n",
           stream);

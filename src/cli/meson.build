@@ -2,7 +2,7 @@ command_sources = files(
   'bench.c', 'compare.c', 'config.c', 'eval.c', 'evolving.c', 'export.c', 'files.c', 'flags.c',
   'forecast.c', 'history.c', 'launch.c', 'model.c', 'output.c', 'predict.c', 'profile.c', 'progress.c',
   'render.c', 'replay.c', 'run.c', 'topology.c', 'trace.c', 'tune.c', 'warnings.c', 'whatif.c',
-  'workload.c',
+  'fit.c', 'workload.c',
 )
 
 build_flags = ['-O' + get_option('optimization')] + arithmetic_flags + get_option('c_args')

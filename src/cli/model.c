@@ -9,11 +9,12 @@ void warn_if_irregular(const lineal_front *front, size_t candidate) {
         warn("this formula may have a pole or overflow between the training rows");
 }
 
-lineal_status model_load(const Invocation *invocation, lineal_model **model, lineal_error *error) {
+lineal_status model_load(const Invocation *invocation, const char *path, lineal_model **model,
+                         lineal_error *error) {
     size_t pick = 0;
     *model = NULL;
     TRY(flag_count(invocation, FLAG_PICK, &pick, error));
-    TRY(lineal_model_read(invocation->arguments[0], NULL, model, error));
+    TRY(lineal_model_read(path, NULL, model, error));
     if (!pick)
         return LINEAL_OK;
     lineal_model *saved = *model;

@@ -1,6 +1,7 @@
 /* lineal run: evolve a model, keep it, and report its scores and where the time went. */
 #include "report/run.h"
 #include "cli/evolving.h"
+#include "cli/fit.h"
 #include "cli/model.h"
 #include "cli/output.h"
 #include "cli/warnings.h"
@@ -9,14 +10,13 @@
 
 /* `pick` counts from 1, and 0 leaves the choice to the run. */
 static lineal_status make_model(RunResult *result, size_t pick, lineal_error *error) {
-    lineal_model *chosen;
-    TRY(lineal_run_model(result->run, LINEAL_CHOSEN, &chosen, error));
-    const lineal_front *front = lineal_model_front(chosen);
+    TRY(lineal_run_model(result->run, LINEAL_CHOSEN, &result->model, error));
+    const lineal_front *front = lineal_model_front(result->model);
     result->candidate = pick ? MIN(pick, front->count) - 1 : front->chosen;
-    const lineal_status status =
-        lineal_model_pick(chosen, result->candidate, &result->model, error);
-    lineal_model_destroy(chosen);
-    TRY(status);
+    if (result->candidate != front->chosen) {
+        lineal_model_destroy(result->model);
+        TRY(lineal_run_model(result->run, result->candidate, &result->model, error));
+    }
     front = lineal_model_front(result->model);
     if (pick > front->count)
         warn("--pick: the front has fewer candidates; taking its last");
@@ -29,13 +29,13 @@ static lineal_status make_model(RunResult *result, size_t pick, lineal_error *er
 static lineal_status report(const Evolving *evolving, RunResult *result, lineal_error *error) {
     const Invocation *invocation = evolving->invocation;
     const int64_t generation = MAX(lineal_run_progress(result->run)->generation, 0);
-    if (invocation->flags[FLAG_REPORT])
-        TRY(run_result_illustrate(result, error));
     for (Document document = {0}; next_document(invocation, "Lineal run", generation, &document);)
-        if (document.html)
-            html_of_run(document.stream, result);
-        else
+        if (!document.html) {
             print_run(result, invocation->flags[FLAG_VERBOSE]);
+        } else if (!html_of_run(document.stream, result)) {
+            output_abandon(FLAG_REPORT);
+            return OUT_OF_MEMORY(error);
+        }
     return invocation->flags[FLAG_JSON]
                ? print_json(invocation, generation, json_of_run(result), error)
                : LINEAL_OK;
@@ -71,7 +71,24 @@ static lineal_status evolve_and_report(Evolving *evolving, size_t pick, lineal_e
                                  generation);
 }
 
+/* Several runs propose the formula, so there is no one run to save or to pick from. */
+static lineal_status run_by_groups(Invocation *invocation, lineal_error *error) {
+    const Flag refused[] = {FLAG_RESUME,  FLAG_CHECKPOINT, FLAG_HISTORY,
+                            FLAG_REPEATS, FLAG_PICK,       FLAG_RANDOM};
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        if (invocation->flags[refused[i]])
+            return FAIL(error, LINEAL_BAD_SETTING, "--by: it does not go with --%s",
+                        flag_name(refused[i]));
+    if (!invocation->arguments[0] || invocation->settings->ranks.count > 1)
+        return FAIL(error, LINEAL_BAD_SETTING, "--by: it needs a DATA file, and one process");
+    settings_suggest(invocation->settings, "task", "regress");
+    TRY(workload_load(invocation, invocation->arguments[0], BUILT_IN_SHAPE, error));
+    return fit_and_report(invocation, &(lineal_fit_request){0}, error);
+}
+
 static lineal_status command(Invocation *invocation, lineal_error *error) {
+    if (*invocation->settings->by)
+        return run_by_groups(invocation, error);
     Evolving evolving = {invocation};
     size_t pick = 0;
     TRY(flag_count(invocation, FLAG_PICK, &pick, error));
@@ -97,6 +114,6 @@ const Command run_command = {
     .flags = WORKLOAD_FLAGS | TAKES(FLAG_HISTORY) | TAKES(FLAG_REPEATS) | TAKES(FLAG_MODEL) |
              TAKES(FLAG_PICK) | TAKES(FLAG_CHECKPOINT) | TAKES(FLAG_REPORT) | TAKES(FLAG_VERBOSE),
     .common = (const char *const[]){"target", "ignore", "holdout", "test", "time-limit", "max-size",
-                                    "guess", "model", "pick", "checkpoint", "resume", "report",
-                                    "json", NULL},
+                                    "guess", "by", "units", "model", "pick", "checkpoint", "resume",
+                                    "report", "json", NULL},
     .run = command};

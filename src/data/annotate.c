@@ -31,5 +31,27 @@ lineal_status lineal_table_set_weights(lineal_table *table, const float *weights
         copy[row] = fmaxf(weights[row], FLT_MIN); /* a denormal would count as 0 */
     free(table->weights);
     table->weights = copy;
+    table->weight_unit = 1;
+    table->has_error_bars = false;
+    return LINEAL_OK;
+}
+
+/* In proportion to the first, so that any unit fits float32. */
+lineal_status lineal_table_set_error_bars(lineal_table *table, const double *sigmas,
+                                          lineal_error *error) {
+    REQUIRE(table, error);
+    REQUIRE(sigmas, error);
+    for (size_t row = 0; row < table->rows; row++)
+        if (!(sigmas[row] > 0 && isnormal(sigmas[row] * sigmas[row])))
+            return FAIL(error, LINEAL_BAD_DATA, "sigma[%zu] is not positive and finite", row);
+    float *weights = calloc(table->rows + 1, sizeof *weights);
+    if (!weights)
+        return OUT_OF_MEMORY(error);
+    for (size_t row = 0; row < table->rows; row++)
+        weights[row] = (float)fmin(fmax(pow(*sigmas / sigmas[row], 2), FLT_MIN), FLT_MAX);
+    free(table->weights);
+    table->weights = weights;
+    table->weight_unit = table->rows ? pow(*sigmas, -2) : 1;
+    table->has_error_bars = true;
     return LINEAL_OK;
 }

@@ -183,9 +183,10 @@ lineal_status builder_add_cell(Builder *builder, size_t column, size_t row, cons
     if (role->holds == HOLDS_UNKNOWN && !builder_lacks(builder, column, cell) &&
         !settle_kind(builder, column, row, cell))
         return OUT_OF_MEMORY(error);
-    if (role->holds == HOLDS_TEXT && !builder_lacks(builder, column, cell)) {
+    if (role->groups || (role->holds == HOLDS_TEXT && !builder_lacks(builder, column, cell))) {
         size_t code = 0;
-        status = categories_code(builder, column, cell, &code, error);
+        status =
+            (role->groups ? groups_code : categories_code)(builder, column, cell, &code, error);
         store(builder, column, row, (double)code);
     } else if (role->holds == HOLDS_TEXT ||
                !add_value(builder, column, row, cell, &status, error)) {

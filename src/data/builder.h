@@ -68,6 +68,9 @@ lineal_status builder_finish(Builder *builder, const char *first_notes, lineal_e
 
 enum { MOST_CATEGORIES = 32 }; /* features from one column */
 
+/* A column with more different texts holds identifiers. */
+enum { MOST_TEXTS = 100000 };
+
 /* Gives the first codes of each column to the categories of `like`. False without memory. */
 bool categories_expect(Builder *builder);
 
@@ -79,6 +82,16 @@ lineal_status categories_code(Builder *builder, size_t input, const char *cell, 
  * commonest texts of each column. It leaves out columns that are empty or hold identifiers, and
  * says so on a line of `notes`. */
 lineal_status categories_encode(Builder *builder, FILE *notes, lineal_error *error);
+
+/* ---- groups.c ---- */
+
+/* As categories_code, for a column in which each cell must name a group: one of `like`, if any. */
+lineal_status groups_code(Builder *builder, size_t input, const char *cell, size_t *code,
+                          lineal_error *error);
+
+/* Numbers the groups in the order of their names, for the column at this position in the file.
+ * False without memory. */
+bool groups_finish(lineal_table *table, json_t *codes, size_t position);
 
 /* ---- numbering.c ---- */
 

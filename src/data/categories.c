@@ -10,9 +10,6 @@
 /* Up to this many rows, a different text on each may be a toy example. */
 enum { FEW_ROWS = 4 };
 
-/* A column with more different texts holds identifiers. */
-enum { MOST_TEXTS = 100000 };
-
 static bool add_code(Seen *seen, const char *text) {
     if (!seen->codes && !(seen->codes = json_object()))
         return false;
@@ -28,6 +25,12 @@ bool categories_expect(Builder *builder) {
             continue;
         Seen *seen = &builder->seen[table_input_of(like, feature)];
         if (!add_code(seen, like->info[feature].category))
+            return false;
+        seen->known = json_object_size(seen->codes);
+    }
+    for (size_t group = 0; group < like->group_count; group++) {
+        Seen *seen = &builder->seen[like->group_feature];
+        if (!add_code(seen, like->groups[group]))
             return false;
         seen->known = json_object_size(seen->codes);
     }
@@ -111,6 +114,8 @@ static bool choose_categories(const lineal_table *raw, size_t input, json_t *cod
 static bool plan(const Builder *builder, size_t input, Encoding *encoding, FILE *notes) {
     const lineal_table *raw = builder->table;
     const Seen *seen = &builder->seen[input];
+    if ((encoding->features = builder->roles->list[input].groups))
+        return true;
     size_t present = raw->rows - raw->info[input].missing, texts = json_object_size(seen->codes);
     bool identifiers = seen->too_many || (texts == present && present > FEW_ROWS) ||
                        (texts > MOST_CATEGORIES && 2 * texts > present);
@@ -161,7 +166,7 @@ static lineal_table *plan_table(const Builder *builder, FILE *notes) {
         planned = plan(builder, input, &encodings[input], notes);
     size_t inputs = 0;
     for (size_t input = 0; planned && input < builder->table->features; input++)
-        inputs += encodings[input].features > 0;
+        inputs += encodings[input].features > 0 && !builder->roles->list[input].groups;
     for (size_t input = 0; planned && input < builder->table->features; input++) {
         bool left_out = false;
         planned = numbering_judge(builder, input, inputs == 1, &left_out, notes);
@@ -220,6 +225,8 @@ static bool fill(lineal_table *table, Builder *builder) {
         while (filled && further < table->features &&
                table->info[further].position == info->position)
             filled = fill_feature(table, further++, builder, input, &others);
+        if (filled && builder->roles->list[input].groups && !builder->like)
+            filled = groups_finish(table, builder->seen[input].codes, info->position);
         if (!filled)
             return false;
         if (builder->roles->list[input].column != NO_COLUMN) {
@@ -280,6 +287,8 @@ lineal_status categories_encode(Builder *builder, FILE *notes, lineal_error *err
     table->gaps = raw->gaps;
     table->weights = raw->weights;
     raw->weights = NULL;
+    table->weight_unit = raw->weight_unit;
+    table->has_error_bars = raw->has_error_bars;
     table->lines = raw->lines;
     raw->lines = NULL;
     move_column(table, table->features, raw, raw->features);

@@ -193,6 +193,23 @@ lineal_status table_first_classes(const lineal_table *table, size_t classes, lin
     return LINEAL_OK;
 }
 
+lineal_status table_of_group(const lineal_table *table, size_t group, lineal_table **part,
+                             lineal_error *error) {
+    size_t rows = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        rows += group == SIZE_MAX || table_group(table, row) == group;
+    TRY(make_part(table, rows, part, error));
+    for (size_t row = 0; row < table->rows; row++)
+        if (group == SIZE_MAX || table_group(table, row) == group)
+            append_row(*part, table, row);
+    ColumnInfo *info = &(*part)->info[table->group_feature];
+    free(info->exact);
+    info->exact = NULL;
+    memset((*part)->columns[table->group_feature], 0, rows * sizeof(float));
+    table_drop_groups(*part);
+    return finish(part, error);
+}
+
 lineal_status lineal_table_split(const lineal_table *table, double fraction, uint64_t seed,
                                  lineal_table **kept, lineal_table **held_out,
                                  lineal_error *error) {

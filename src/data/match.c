@@ -130,10 +130,13 @@ lineal_status roles_match(Roles *roles, const Record *header, size_t width,
         if (column == NO_COLUMN && !info->optional && (!is_target || (needs_target && has_target)))
             return FAIL(error, LINEAL_BAD_DATA, "it lacks the training table's column '%s'",
                         info->source);
-        bool text = is_target ? like->classes > 0 : info->category != NULL;
-        roles->list[role] = (Role){column, text              ? HOLDS_TEXT
-                                           : info->time.kind ? HOLDS_TIMES
-                                                             : HOLDS_NUMBERS};
+        const bool groups = like->groups && role == like->group_feature,
+                   text = is_target ? like->classes > 0 : info->category || groups;
+        roles->list[role] = (Role){column,
+                                   text              ? HOLDS_TEXT
+                                   : info->time.kind ? HOLDS_TIMES
+                                                     : HOLDS_NUMBERS,
+                                   .groups = groups};
     }
     return LINEAL_OK;
 }

@@ -49,7 +49,7 @@ static lineal_status begin_table(Reading *reading, lineal_error *error) {
     TRY(builder->like ? roles_match(&reading->roles, layout->header, layout->sample.width,
                                     builder->like, !builder->all_rows, error)
                       : roles_assign(&reading->roles, layout, &reading->settings, error));
-    if (builder->like && builder->like->weights) /* a table to test on may do without */
+    if (builder->like && builder->like->weight_unit > 0) /* another table may do without */
         roles_find_weights(&reading->roles, layout, &reading->settings, NULL);
     builder->decimal_mark = layout->decimal_mark;
     if (!builder_begin(builder) || !body_begin(&reading->body))
@@ -64,6 +64,10 @@ static lineal_status begin_table(Reading *reading, lineal_error *error) {
 
 static bool describe(Reading *reading) {
     const Layout *layout = &reading->layout;
+    if (reading->roles.weighing && layout->header &&
+        !table_print(&reading->builder.table->weighing, "%s",
+                     record_cell(layout->header, reading->roles.weights)))
+        return false;
     char delimiter[16], skipped[64] = "";
     reading->settings.delimiter = layout->sample.delimiter;
     lineal_settings_get(&reading->settings, "delimiter", delimiter, sizeof delimiter);

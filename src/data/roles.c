@@ -119,7 +119,10 @@ static lineal_status assign(Roles *roles, const Layout *layout, const lineal_set
     TRY(roles_find_weights(roles, layout, settings, error));
     if (roles->weighing)
         ignored[roles->weights] = true;
-    while (target > 0 && ignored[target])
+    size_t by = NO_COLUMN;
+    if (*settings->by)
+        TRY(find_column(layout, "--by", settings->by, &by, error));
+    while (target > 0 && (ignored[target] || target == by))
         target--;
     if (!strcmp(settings->target, "none") && !count_named(layout, "none", &target))
         target = NO_COLUMN;
@@ -129,12 +132,18 @@ static lineal_status assign(Roles *roles, const Layout *layout, const lineal_set
         return FAIL(error, LINEAL_BAD_SETTING, "%s names the target, '%s'",
                     roles->weighing && roles->weights == target ? roles->weighing : "--ignore",
                     settings->target);
+    if (by != NO_COLUMN && (ignored[by] || by == target))
+        return FAIL(error, LINEAL_BAD_SETTING, "--by: '%s' is %s", settings->by,
+                    by == target ? "the target" : "ignored, or holds the weights");
+    if (by != NO_COLUMN)
+        categorical[by] = kept[by] = true;
     /* pandas and R write their row numbers under an empty name. */
     roles->skipped_index =
         layout->header && !*layout->header->cells[0] && !ignored[0] && !kept[0] && target;
     for (size_t column = roles->skipped_index; column < width; column++)
         if (!ignored[column] && column != target) {
             roles->list[roles->inputs] = role_of(layout, column, categorical[column]);
+            roles->list[roles->inputs].groups = column == by;
             roles->list[roles->inputs++].kept = keeps_all || kept[column] || categorical[column];
         }
     if (target != NO_COLUMN && layout->dated[target] && settings->task == TASK_CLASSIFY)

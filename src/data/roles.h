@@ -12,7 +12,8 @@ typedef enum { HOLDS_UNKNOWN, HOLDS_NUMBERS, HOLDS_TEXT, HOLDS_TIMES } Holds;
 typedef struct {
     size_t column; /* in the file, or NO_COLUMN */
     Holds holds;
-    bool kept; /* by --keep or --categorical */
+    bool kept;   /* by --keep or --categorical */
+    bool groups; /* it is the column of --by */
 } Role;
 
 typedef struct {

@@ -145,6 +145,7 @@ lineal_status rows_add(Rows *rows, const Row *row, lineal_error *error) {
     float weight = 1;
     if (builder->roles->weighing)
         TRY(read_weight(rows, record, &weight, error));
+    weight = builder->all_rows ? fmaxf(weight, FLT_MIN) : weight;
     rows->weightless += weight == 0;
     if (weight == 0)
         return LINEAL_OK;
@@ -234,6 +235,8 @@ lineal_status rows_finish(Rows *rows, Phrase notes, lineal_error *error) {
         if (!rows->builder->like)
             labels_sort(table);
     }
+    table->has_error_bars = table->weights && *rows->builder->settings->sigma;
+    table->weight_unit = table->has_error_bars ? pow(rows->first_weight, -2) : rows->first_weight;
     if (rows->weightless)
         phrase_add(&notes, "Left out %zu row%s of weight 0.\n", rows->weightless,
                    plural(rows->weightless));

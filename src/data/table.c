@@ -3,6 +3,8 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "base/number.h"
+#include "base/phrase.h"
 #include "pool/cgroup.h"
 #include <lineal/program.h>
 #include <stdarg.h>
@@ -32,10 +34,16 @@ static bool copy_text(char **copy, const char *text) {
 
 lineal_table *table_new_like(const lineal_table *table, size_t features) {
     lineal_table *copy = table_new(features);
-    bool made =
-        copy && copy_text(&copy->origin, table->origin) && copy_text(&copy->notes, table->notes);
+    bool made = copy && copy_text(&copy->origin, table->origin) &&
+                copy_text(&copy->notes, table->notes) &&
+                copy_text(&copy->weighing, table->weighing) &&
+                (!table->groups ||
+                 table_add_groups(copy, table->group_feature, (const char *const *)table->groups,
+                                  table->group_count));
     for (size_t column = 0; made && column <= features; column++) {
         size_t from = column < features ? column : table->features;
+        if (column < features && column >= table->features)
+            continue;
         const ColumnInfo *info = &table->info[from];
         copy->info[column] = *info;
         copy->info[column].source = copy->info[column].category = NULL;
@@ -56,7 +64,13 @@ lineal_table *table_new_like(const lineal_table *table, size_t features) {
     copy->named = table->named;
     copy->verbatim = table->verbatim;
     copy->gaps = table->gaps;
+    copy->weight_unit = table->weight_unit;
+    copy->has_error_bars = table->has_error_bars;
     return copy;
+}
+
+lineal_table *table_new_wider(const lineal_table *table, size_t more) {
+    return table_new_like(table, table->features + more);
 }
 
 /* The first of the features from `low` to before `high` whose column is at `position` or later.
@@ -92,6 +106,31 @@ bool table_has_category(const lineal_table *table, size_t input, const char *tex
 size_t table_input_of(const lineal_table *table, size_t feature) {
     assert(feature < table->features);
     return first_from(table, 0, table->inputs, table->info[feature].position);
+}
+
+lineal_status table_find_column(const lineal_table *table, const char *flag, const char *name,
+                                size_t *column, lineal_error *error) {
+    size_t alike = 0;
+    Phrase names = {""};
+    for (size_t own = 0; own <= table->features; own++) {
+        if (!strcasecmp(table->names[own], name)) {
+            *column = own;
+            alike++;
+        }
+        if (!strcmp(table->names[own], name))
+            return LINEAL_OK;
+        phrase_add(&names, "%s%s", own ? ", " : "", table->names[own]);
+    }
+    int64_t number = 0;
+    for (size_t own = 0; !alike && number_parse_count(name, &number) && own <= table->features;
+         own++)
+        if (table->info[own].position + 1 == (size_t)number && !table->info[own].category) {
+            *column = own;
+            return LINEAL_OK;
+        }
+    return alike == 1 ? LINEAL_OK
+                      : FAIL(error, LINEAL_BAD_SETTING,
+                             "%s: there is no column '%.80s' among %.399s", flag, name, names.text);
 }
 
 lineal_status table_check_trainable(const lineal_table *table, lineal_error *error) {
@@ -183,6 +222,13 @@ lineal_status table_deliver(lineal_table *table, lineal_status status, lineal_ta
     return status;
 }
 
+void table_drop_groups(lineal_table *table) {
+    while (table->group_count)
+        free(table->groups[--table->group_count]);
+    free((void *)table->groups);
+    table->groups = NULL;
+}
+
 void lineal_table_destroy(lineal_table *table) {
     if (!table)
         return;
@@ -196,6 +242,8 @@ void lineal_table_destroy(lineal_table *table) {
     }
     for (size_t label = 0; table->labels && label < LINEAL_MAX_REGISTERS; label++)
         free(table->labels[label]);
+    table_drop_groups(table);
+    free(table->weighing);
     free(table->columns);
     free(table->names);
     free(table->labels);

@@ -34,7 +34,12 @@ struct lineal_table {
     ColumnInfo *info; /* likewise */
     char **labels;    /* room for LINEAL_MAX_REGISTERS */
     float *weights;   /* positive; NULL for equal ones */
-    uint32_t *lines;  /* by row, where it is in its file; NULL if there is none */
+    double weight_unit; /* times those: the weights as given, or 1 over the error bars' squares */
+    bool has_error_bars;
+    char *weighing; /* the name of their column, or NULL */
+    char **groups;  /* of --by; NULL if the rows are in none */
+    size_t group_count, group_feature;
+    uint32_t *lines;     /* by row, where it is in its file; NULL if there is none */
     size_t more_targets; /* after the first, for an evaluator with several outputs */
     float *more_columns; /* theirs, one after another */
     char *origin, *notes;
@@ -69,6 +74,30 @@ static inline float table_weight(const lineal_table *table, size_t row) {
     return table->weights ? table->weights[row] : 1;
 }
 
+/* As the user gave it, or 1 over the square of the row's error bar. */
+static inline double table_given_weight(const lineal_table *table, size_t row) {
+    return table->weights ? table->weights[row] * table->weight_unit : 1;
+}
+
+static inline size_t table_group(const lineal_table *table, size_t row) {
+    return table->groups ? (size_t)table->columns[table->group_feature][row] : 0;
+}
+
+/* Says that a feature holds the numbers of these groups (groups.c). False without memory. */
+bool table_add_groups(lineal_table *table, size_t feature, const char *const *labels, size_t count);
+void table_drop_groups(lineal_table *table);
+
+/* A new table of a group's rows, or with SIZE_MAX of all rows. Its rows are in no groups, and the
+ * feature that held them is 0 throughout (make.c). */
+lineal_status table_of_group(const lineal_table *table, size_t group, lineal_table **part,
+                             lineal_error *error);
+
+/* The feature with this name, or else the only one that differs in case, or that of the column with
+ * this number. The target is feature number `features`. Fails with a message that starts with
+ * `flag`. */
+lineal_status table_find_column(const lineal_table *table, const char *flag, const char *name,
+                                size_t *column, lineal_error *error);
+
 /* Errors beyond this count less than their squares in Huber's loss. */
 static inline float huber_threshold(const lineal_table *table) {
     return fmaxf((float)(table->info[table->features].spread / 10), 1e-18F);
@@ -102,6 +131,9 @@ lineal_table *table_new(size_t features);
 /* A table without rows that is described as `table` is, as far as its first `features` features
  * and its target go; NULL without memory. */
 lineal_table *table_new_like(const lineal_table *table, size_t features);
+
+/* The same with all its features, and so many more that are yet to be described. */
+lineal_table *table_new_wider(const lineal_table *table, size_t more);
 
 /* Fails if a table of this size passes a limit, or the memory that the process may use. */
 lineal_status table_check_size(size_t rows, size_t features, lineal_error *error);

@@ -172,6 +172,12 @@ static Readout *fit_program(Engine *engine, const Worker *worker, Program progra
     }
     gram_multiply(own->fitter, gram, relative ? readout_fit(relative) : NULL, &local->work);
     gram_score(own->fitter, gram);
+    if (engine->policy.admits) {
+        double weights[MOST_TERMS];
+        gram_weights(own->fitter, gram, weights);
+        if (!engine->policy.admits(engine->policy.context, worker->index, program, weights))
+            gram->loss = INFINITY;
+    }
     readout->place = new.stored ? place : NULL;
     local->work.fitted++;
     local->work.arena_bytes =

@@ -47,6 +47,9 @@ void expression_factors(Expression *expression, NodeId id, Parts *product);
  * bracket or a function that could stand outside it. */
 NodeId expression_simplify(Expression *expression, NodeId id);
 
+/* The same for its outermost sum, with what is inside its factors left as it is. */
+NodeId expression_simplify_outside(Expression *expression, NodeId id);
+
 /* The same with all brackets and functions left as they are. */
 NodeId expression_collect(Expression *expression, NodeId id);
 

@@ -39,6 +39,21 @@ bool domain_is_regular(const Domain *domain);
 bool domain_holds_near_rows(const Domain *domain, const double *const *columns, size_t rows,
                             Interval *seen);
 
+/* That the formula, the last node of the order, never falls (`sign` 1) or never rises (-1) as one
+ * feature rises. `slopes` is scratch by node. */
+typedef struct {
+    uint32_t feature;
+    double sign;
+    Interval *slopes;
+} Monotony;
+
+/* Whether about so many passes over the nodes prove that (monotone.c). */
+bool domain_is_monotone(const Domain *domain, const Monotony *claim, int passes);
+
+/* Of a built-in operator by one operand, from the bounds of both operands and of its value
+ * (derive.c). */
+Interval interval_of_slope(unsigned op, int operand, const Interval *bounds);
+
 /* The sum, over its waves, of the logarithm of 1 more than the turns that each makes. One that
  * makes many can be tuned to pass through almost any rows. */
 double domain_waves(const Domain *domain);

@@ -1,5 +1,5 @@
 /* Derivatives by reverse accumulation, from the slopes in the operator table. */
-#include "expression/expression.h"
+#include "expression/bounds.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -8,6 +8,8 @@
 enum { MOST_SLOPE_NODES = 512 };
 static Expression slope_graph;
 static NodeId slope_roots[OPERATOR_COUNT][4];
+
+static pthread_once_t slopes_parsed = PTHREAD_ONCE_INIT;
 
 static void parse_slopes(void) {
     static _Alignas(Node) char memory[EXPRESSION_BYTES(MOST_SLOPE_NODES)];
@@ -20,6 +22,20 @@ static void parse_slopes(void) {
                 expression_parse(&slope_graph, text, strlen(text), &vocabulary, &slope_roots[op][i],
                                  NULL);
         }
+}
+
+static void bound_slope(NodeId id, const Interval *bounds, Interval *values) {
+    const Node *node = &slope_graph.nodes[id];
+    for (int i = node_arity(node->op); i--;)
+        bound_slope(node->operands[i], bounds, values);
+    values[id] = interval_of_node(node, values, bounds);
+}
+
+Interval interval_of_slope(unsigned op, int operand, const Interval *bounds) {
+    Interval values[MOST_SLOPE_NODES];
+    pthread_once(&slopes_parsed, parse_slopes);
+    bound_slope(slope_roots[op][operand], bounds, values);
+    return values[slope_roots[op][operand]];
 }
 
 static NodeId instantiate(Expression *expression, NodeId slope, const NodeId *names) {
@@ -58,8 +74,7 @@ static NodeId difference(Expression *expression, Node node, int which) {
 
 void expression_derive(Expression *expression, NodeId root, NodeId factor, NodeId *derivatives,
                        uint32_t count) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, parse_slopes);
+    pthread_once(&slopes_parsed, parse_slopes);
     const NodeList order = expression_order(expression, &root, 1);
     uint32_t *varies = expression->uses;
     NodeId *adjoints = expression->images;

@@ -79,6 +79,13 @@ NodeId expression_power(Expression *expression, NodeId base, double exponent) {
                             expression_constant(expression, exponent));
 }
 
+NodeId expression_settle(Expression *expression, Node node) {
+    return node.op == LINEAL_POW && is_constant(expression, node.operands[1])
+               ? expression_power(expression, *node.operands,
+                                  expression->nodes[node.operands[1]].value)
+               : expression_make(expression, node);
+}
+
 /* `pending` is the word of marks that is being worked off, which stays in a register. */
 ALWAYS_INLINE void use(Expression *expression, NodeId id, uint32_t word, uint64_t *pending) {
     const uint64_t bit = (uint64_t)1 << id % 64, marks = expression->marks[id / 64];

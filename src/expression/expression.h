@@ -81,6 +81,9 @@ static inline NodeId expression_times(Expression *expression, double factor, Nod
 /* An odd whole exponent keeps the sign of its base. Any other raises the magnitude, as pow does. */
 NodeId expression_power(Expression *expression, NodeId base, double exponent);
 
+/* As expression_make, but a power whose exponent is a constant is made as that one makes it. */
+NodeId expression_settle(Expression *expression, Node node);
+
 /* ---- Passes over nodes (expression.c) ---- */
 
 typedef struct {
@@ -121,13 +124,24 @@ void expression_derive(Expression *expression, NodeId root, NodeId factor, NodeI
 
 /* ---- Text (parse.c) ---- */
 
+enum { MOST_NAMED_PARAMETERS = 64, PARAMETER_NAME_SIZE = 32 };
+
+typedef struct {
+    uint32_t count;
+    char at[MOST_NAMED_PARAMETERS][PARAMETER_NAME_SIZE];
+} ParameterNames;
+
 typedef struct {
     const char *const *names; /* of the features */
     size_t count;
     const Extensions *own;
+    ParameterNames *parameters; /* collects all other names; if it is NULL, they are errors */
 } Vocabulary;
 
 /* Reads `length` bytes as a formula, as the text export writes one. Fails with LINEAL_BAD_SETTING.
  */
 lineal_status expression_parse(Expression *expression, const char *text, size_t length,
                                const Vocabulary *vocabulary, NodeId *root, lineal_error *error);
+
+/* A formula may be copied from a report with the target's name and = before it: so many bytes. */
+size_t length_of_target(const char *text, size_t length, const char *target);

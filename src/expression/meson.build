@@ -1,4 +1,4 @@
 library_sources += files(
   'arrange.c', 'bounds.c', 'derive.c', 'evaluation.c', 'expression.c', 'fold.c', 'parse.c', 'parts.c', 'places.c',
-  'program.c', 'simplify.c',
+  'monotone.c', 'program.c', 'simplify.c', 'unit_names.c', 'units.c',
 )

@@ -16,6 +16,7 @@ typedef struct {
     int nesting;
     lineal_status status;
     lineal_error *error;
+    const NodeId *argument; /* within a definition, what its one name stands for */
 } Parser;
 
 static NodeId expected(Parser *parser, const char *what) {
@@ -48,6 +49,7 @@ static bool is_name_part(char character) {
 }
 
 static NodeId read_formula(Parser *parser);
+static NodeId read_factor(Parser *parser);
 
 /* The longest column name that stands here, bare or in square brackets. */
 static NodeId read_column(Parser *parser) {
@@ -69,7 +71,8 @@ static NodeId read_column(Parser *parser) {
     if (!longest)
         return 0;
     parser->at = start + longest + bracketed;
-    return expression_leaf(parser->expression, NODE_FEATURE, found);
+    return parser->argument ? *parser->argument
+                            : expression_leaf(parser->expression, NODE_FEATURE, found);
 }
 
 static NodeId read_number(Parser *parser) {
@@ -84,19 +87,59 @@ static NodeId read_number(Parser *parser) {
     return expression_constant(parser->expression, value);
 }
 
+static bool is_word(const char *name, int length, const char *word) {
+    return word && (int)strlen(word) == length && !strncmp(name, word, length);
+}
+
+static NodeId read_parameter(Parser *parser, const char *name, int length) {
+    ParameterNames *known = parser->vocabulary->parameters;
+    uint32_t index = 0;
+    while (index < known->count && !is_word(name, length, known->at[index]))
+        index++;
+    if (index == MOST_NAMED_PARAMETERS || length >= PARAMETER_NAME_SIZE) {
+        parser->status = FAIL(parser->error, LINEAL_BAD_SETTING,
+                              "at '%.*s': it may have %d parameters, with names of %d bytes",
+                              length, name, MOST_NAMED_PARAMETERS, PARAMETER_NAME_SIZE - 1);
+        return expected(parser, "");
+    }
+    snprintf(known->at[index], PARAMETER_NAME_SIZE, "%.*s", length, name);
+    known->count = MAX(known->count, index + 1);
+    return expression_leaf(parser->expression, NODE_PARAMETER, index);
+}
+
+/* Functions that are written with the operators. */
+static const char *const definitions[][2] = {
+    {"ln", "log(a)"},           {"log10", "log(a)/log(10)"},      {"log2", "log(a)/log(2)"},
+    {"tan", "sin(a)/cos(a)"},   {"sinh", "(exp(a) - exp(-a))/2"}, {"cosh", "(exp(a) + exp(-a))/2"},
+    {"acos", "pi/2 - asin(a)"}, {"arccos", "pi/2 - asin(a)"},     {"arcsin", "asin(a)"},
+    {"arctan", "atan(a)"}};
+
+static NodeId read_defined(Parser *parser, const char *definition) {
+    const NodeId argument = close_with(parser, ")", read_formula(parser));
+    Parser inner = {parser->expression, &(Vocabulary){(const char *const[]){"a"}, 1}, definition,
+                    definition + strlen(definition), .argument = &argument};
+    return read_formula(&inner);
+}
+
 static NodeId read_call(Parser *parser) {
     const char *name = parser->at;
     while (parser->at < parser->end && is_name_part(*parser->at))
         parser->at++;
     const int length = (int)(parser->at - name);
     if (!length)
-        return expected(parser, "a column, a number or a function");
+        return expected(parser, *name == '[' ? "a column's name in the brackets"
+                                             : "a column, a number or a function");
     const bool called = accept(parser, "(");
-    if (!called && length == 2 && !strncmp(name, "pi", 2))
+    if (!called && is_word(name, length, "pi"))
         return expression_constant(parser->expression, M_PI);
-    const int op = length == 2 && !strncmp(name, "ln", 2)
-                       ? LINEAL_LOG
-                       : operator_named(name, length, parser->vocabulary->own);
+    if (!called && is_word(name, length, "e") && (accept(parser, "^") || accept(parser, "**")))
+        return expression_apply(parser->expression, LINEAL_EXP, read_factor(parser), 0);
+    if (!called && parser->vocabulary->parameters)
+        return read_parameter(parser, name, length);
+    const int op = operator_named(name, length, parser->vocabulary->own);
+    for (size_t i = 0; called && op < 0 && i < COUNT_OF(definitions); i++)
+        if (is_word(name, length, definitions[i][0]))
+            return read_defined(parser, definitions[i][1]);
     if (!called || op < 0 || is_condition(op) || operator_has(op, OPERATOR_LOGICAL)) {
         parser->status = FAIL(parser->error, LINEAL_BAD_SETTING,
                               called ? "there is no function called '%.*s'"
@@ -122,15 +165,9 @@ static NodeId read_atom(Parser *parser) {
         return expected(parser, "a column, a number or a function");
     if (isdigit((unsigned char)*parser->at) || *parser->at == '.')
         return read_number(parser);
+    const char *start = parser->at;
     const NodeId column = read_column(parser);
-    return column ? column : read_call(parser);
-}
-
-/* Unlike pow, an odd exponent keeps the sign. */
-static NodeId raise_to(Expression *expression, NodeId base, NodeId exponent) {
-    return is_constant(expression, exponent)
-               ? expression_power(expression, base, expression->nodes[exponent].value)
-               : expression_apply(expression, LINEAL_POW, base, exponent);
+    return parser->at > start ? column : read_call(parser);
 }
 
 static NodeId read_factor(Parser *parser) {
@@ -144,7 +181,8 @@ static NodeId read_factor(Parser *parser) {
     } else {
         sum = read_atom(parser);
         if (accept(parser, "^") || accept(parser, "**"))
-            sum = raise_to(parser->expression, sum, read_factor(parser));
+            sum = expression_settle(parser->expression,
+                                    (Node){LINEAL_POW, .operands = {sum, read_factor(parser)}});
     }
     parser->nesting--;
     return sum;
@@ -187,4 +225,13 @@ lineal_status expression_parse(Expression *expression, const char *text, size_t 
     if (parser.at != parser.end)
         expected(&parser, "an operator");
     return expression->full ? FAIL(error, LINEAL_BAD_SETTING, "it is too long") : parser.status;
+}
+
+size_t length_of_target(const char *text, size_t length, const char *target) {
+    size_t at = strspn(text, " [");
+    if (strncmp(text + at, target, strlen(target)) != 0)
+        return 0;
+    at += strlen(target);
+    at += strspn(text + at, " ]");
+    return at < length && text[at] == '=' ? at + 1 : 0;
 }

@@ -269,6 +269,10 @@ NodeId expression_simplify(Expression *expression, NodeId id) {
     return rewrite(expression, id, NORMAL);
 }
 
+NodeId expression_simplify_outside(Expression *expression, NodeId id) {
+    return rewrite(expression, id, AS_WRITTEN);
+}
+
 NodeId expression_collect(Expression *expression, NodeId id) {
     return rewrite(expression, id, COLLECTED);
 }

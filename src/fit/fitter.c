@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const double first_damping = 1e-4, least_damping = 1e-15, damping_step = 10;
-enum { MOST_REJECTIONS = 6 };
+enum { FEW_REJECTIONS = 6 };
 
 /* As if each exponent were known to within about ten, on the scale of the present errors. */
 static const double exponent_caution = 0.01;
@@ -86,6 +86,7 @@ static const double *column_of_sample(const void *context, uint32_t feature) {
 void fitter_bind_columns(Fitter *fitter, const Sample *sample, const NodeId *roots,
                          uint32_t count) {
     fitter->sample = *sample;
+    fitter->first_row = 0;
     fitter->is_current = false;
     evaluation_prepare(&fitter->evaluation, &fitter->expression, roots, count, MOST_PARAMETERS,
                        column_of_sample, sample, fitter->columns);
@@ -120,6 +121,21 @@ bool fitter_bind(Fitter *fitter, const Sample *sample, NodeId root) {
     return true;
 }
 
+void fitter_focus(Fitter *fitter, size_t first, size_t rows) {
+    fitter->first_row = first;
+    fitter->sample.rows = rows;
+    fitter->is_current = false;
+}
+
+void fitter_move(Fitter *fitter, const double *step) {
+    for (uint32_t i = 0; i < fitter->count; i++) {
+        double *value = &fitter->parameters[i].value;
+        *value += step[i];
+        if (fitter->bounds)
+            *value = fmin(fmax(*value, fitter->bounds[i].least), fitter->bounds[i].most);
+    }
+}
+
 /* On a sample of one block, the derivatives go on from the errors of the step that was taken. */
 static double pass_over_rows(Fitter *fitter, bool derive) {
     const Evaluation *evaluation = &fitter->evaluation;
@@ -140,7 +156,8 @@ static double pass_over_rows(Fitter *fitter, bool derive) {
     for (size_t first = 0; first < fitter->sample.rows; first += evaluation->block_rows) {
         const size_t rows = MIN(fitter->sample.rows - first, evaluation->block_rows);
         evaluation_run(evaluation, resumes ? evaluation->first_count : 0,
-                       derive ? evaluation->count : evaluation->first_count, first, rows);
+                       derive ? evaluation->count : evaluation->first_count,
+                       fitter->first_row + first, rows);
         evaluation->kernels->dots(*fitter->columns, fitter->columns, 1, rows, &squares);
         if (derive)
             least_squares_add(&fitter->system, evaluation->kernels, columns, rows);
@@ -152,6 +169,17 @@ static double pass_over_rows(Fitter *fitter, bool derive) {
 
 double fitter_linearise(Fitter *fitter) {
     return pass_over_rows(fitter, true);
+}
+
+void fitter_errors(Fitter *fitter, double *errors) {
+    const Evaluation *evaluation = &fitter->evaluation;
+    for (uint32_t i = 0; i < fitter->count; i++)
+        evaluation_set_parameter(evaluation, i, fitter->parameters[i].value);
+    for (size_t first = 0; first < fitter->sample.rows; first += evaluation->block_rows) {
+        const size_t rows = MIN(fitter->sample.rows - first, evaluation->block_rows);
+        evaluation_run(evaluation, 0, evaluation->first_count, fitter->first_row + first, rows);
+        memcpy(errors + first, *fitter->columns, rows * sizeof *errors);
+    }
 }
 
 /* Returns the fall in the loss that the steps promise. The caution keeps the exponents of faint
@@ -181,14 +209,15 @@ double fitter_promise(Fitter *fitter) {
 }
 
 /* Raises the damping until a step lowers the loss. Returns the loss, changed or not. */
-static double take_step(Fitter *fitter, double loss, double *damping) {
+static double take_step(Fitter *fitter, double loss, double *damping, int most_rejections) {
     Parameter before[MOST_PARAMETERS];
     double steps[MOST_PARAMETERS];
     memcpy(before, fitter->parameters, fitter->count * sizeof *before);
-    for (int rejections = 0; rejections < MOST_REJECTIONS; rejections++) {
+    for (int rejections = 0; rejections < most_rejections; rejections++) {
         find_steps(fitter, *damping, steps);
-        for (uint32_t i = 0, k = 0; i < fitter->count; i++)
-            fitter->parameters[i].value += before[i].held ? 0 : steps[k++];
+        for (uint32_t i = fitter->count, k = fitter->system.count; i--;)
+            steps[i] = before[i].held ? 0 : steps[--k];
+        fitter_move(fitter, steps);
         const double after = pass_over_rows(fitter, false);
         if (after < loss) {
             *damping = fmax(*damping / damping_step, least_damping);
@@ -206,13 +235,15 @@ double fitter_fit(Fitter *fitter, Stopping stopping) {
            damping = first_damping;
     for (uint32_t iteration = 0, slow = 0; iteration < stopping.iterations; iteration++) {
         const double before = fitter_linearise(fitter);
-        loss =
-            isinf(before) || !fitter->system.count ? before : take_step(fitter, before, &damping);
+        loss = isinf(before) || !fitter->system.count
+                   ? before
+                   : take_step(fitter, before, &damping, MAX(stopping.rejections, FEW_REJECTIONS));
         const double ratio = loss / before, squared = ratio * ratio;
         slow = ratio > 1 - stopping.least_gain ? slow + 1 : 0;
         const bool hopeless =
             stopping.bar > 0 && iteration >= 2 && loss * squared * squared * squared > stopping.bar;
-        if (!(ratio < 1) || slow == 2 || hopeless || loss < stopping.floor * 1e-4)
+        if (!(ratio < 1) || slow == 2 || hopeless || loss < stopping.floor * 1e-4 ||
+            fitter_is_spent(fitter))
             break;
     }
     fitter->is_current = false;

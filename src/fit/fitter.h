@@ -1,6 +1,7 @@
 /* Fitting the parameters of an expression by least squares, in double precision. */
 #pragma once
 
+#include "expression/bounds.h"
 #include "expression/evaluation.h"
 #include "fit/least_squares.h"
 
@@ -43,13 +44,21 @@ typedef struct {
     LeastSquares system; /* over the parameters that are not held */
     double *inverse;     /* room for that of the system */
     double work;         /* additions so far: a measure of time that is the same on every machine */
+    double
+        most_work; /* unless it is 0, fits and snapping end with what they have once it is passed */
 
     Sample sample;
+    size_t first_row;       /* of the sample's; see fitter_focus */
+    const Interval *bounds; /* by parameter; NULL for none */
     uint32_t count;
     Parameter parameters[MOST_PARAMETERS];
     const double *columns[1 + MOST_PARAMETERS]; /* a block of each root that is bound */
     bool is_current; /* the evaluation holds all the errors at the present parameters */
 } Fitter;
+
+static inline bool fitter_is_spent(const Fitter *fitter) {
+    return fitter->most_work > 0 && fitter->work > fitter->most_work;
+}
 
 /* As evaluation_open. NULL if region->failed. */
 Fitter *fitter_open(const lineal_settings *resolved, const Extensions *own, uint32_t capacity,
@@ -63,9 +72,19 @@ NodeId fitter_parameter(Fitter *fitter, double value, bool is_exponent);
 /* Takes up a formula in the parameters. False if the graph is full. */
 bool fitter_bind(Fitter *fitter, const Sample *sample, NodeId root);
 
+/* From now on fits take only so many rows of the sample that was bound, whole grains from `first`.
+ */
+void fitter_focus(Fitter *fitter, size_t first, size_t rows);
+
+/* Adds a step to each parameter, as far as its bounds allow. */
+void fitter_move(Fitter *fitter, const double *step);
+
 /* Fills in the system for a step from the present parameters. Returns the loss, which is the
  * weighted mean of the squared errors, or infinity. */
 double fitter_linearise(Fitter *fitter);
+
+/* Writes the weighted errors at the present parameters, from the first row in focus. */
+void fitter_errors(Fitter *fitter, double *errors);
 
 /* The loss that one step would reach, were the formula linear in its parameters. */
 double fitter_promise(Fitter *fitter);
@@ -75,6 +94,7 @@ typedef struct {
     double least_gain; /* it ends once two steps each lower the loss by less than this share */
     double floor;      /* or once the loss is far below this */
     double bar;        /* or, unless 0, once it is too slow to get below this */
+    int rejections;    /* or once so many steps in a row have failed; 0 for a few */
 } Stopping;
 
 /* The method of Levenberg and Marquardt. Returns the loss. */
@@ -104,6 +124,10 @@ NodeId fitter_relax(Fitter *fitter, const Sample *sample, NodeId root, Freedom f
  * shape: a 1, and a whole or half exponent. */
 NodeId fitter_free_constants(Fitter *fitter, const Sample *sample, NodeId root);
 
+/* Gives a parameter each to those of a freed formula's shape that may be rounded values: half
+ * exponents, and in a lone product its coefficient of 1 and its whole exponents. */
+NodeId fitter_free_rounded(Fitter *fitter, const Sample *sample, NodeId root);
+
 /* The formula with the parameters' values in their place. It needs simplifying. */
 NodeId fitter_settle(Fitter *fitter, NodeId root);
 
@@ -116,5 +140,6 @@ typedef struct {
     double tolerance, floor;
     bool all;
     double for_savings; /* a larger tolerance for a value that saves an operation */
+    bool only_terms;    /* it only drops terms */
 } Snapping;
 double fitter_snap(Fitter *fitter, double loss, Snapping snapping);

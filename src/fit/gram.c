@@ -116,3 +116,10 @@ void gram_screen(const GramFitter *fitter, const Gram *gram, const float *const 
     assert(count <= SCREEN_WIDTH);
     fitter->algebra->screen(fitter, gram, columns, spreads, count, losses);
 }
+
+void gram_weights(const GramFitter *fitter, const Gram *gram, double *weights) {
+    const GramArrays arrays = gram_arrays(fitter, gram);
+    memset(weights, 0, arrays.width * sizeof *weights);
+    for (uint32_t k = 0; k < gram->count; k++)
+        weights[gram->kept[k]] = arrays.weights[k];
+}

@@ -6,13 +6,20 @@
 #pragma once
 
 #include "exec/backend.h"
+#include "program/instruction.h"
 
 enum { MOST_TERMS = 64, MOST_READOUT_CLASSES = 128 };
 
+/* Whether a program may have a loss, given the weight of each of its terms by their registers. */
+typedef bool ReadoutTest(const void *context, uint32_t worker, Program program,
+                         const double *weights);
+
 /* How a search wants its readouts judged. */
 typedef struct {
-    double ridge;   /* added to the variance within classes, as a share of the total */
-    double caution; /* raises the loss of terms that hang on few rows; see Algebra.fragility */
+    double ridge;        /* added to the variance within classes, as a share of the total */
+    double caution;      /* raises the loss of terms that hang on few rows; see Algebra.fragility */
+    ReadoutTest *admits; /* NULL for all */
+    const void *context;
 } FitPolicy;
 
 /* One program's readout, in gram_bytes of memory. Terms go by their registers. */
@@ -49,6 +56,9 @@ void gram_multiply(const GramFitter *fitter, Gram *gram, const Gram *parent, lin
 /* Fits the readout. Its loss is that of predicting each row by a fit without it, from real
  * residuals, raised if terms hang on few rows. */
 void gram_score(const GramFitter *fitter, Gram *gram);
+
+/* Of a regression that has been scored, by register. */
+void gram_weights(const GramFitter *fitter, const Gram *gram, double *weights);
 
 enum { SCREEN_WIDTH = 8 };
 

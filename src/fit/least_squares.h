@@ -30,6 +30,10 @@ void least_squares_add(const LeastSquares *system, const Doubles *kernels,
 uint32_t least_squares_factor(const LeastSquares *system, const double *added,
                               double least_novelty);
 
+static inline bool least_squares_kept(const LeastSquares *system, uint32_t index) {
+    return system->factor[(size_t)index * (index + 3) / 2] != 0;
+}
+
 /* Solves the factored equations for this right-hand side, in place. */
 void least_squares_solve(const LeastSquares *system, double *vector);
 

@@ -148,11 +148,15 @@ Noise noise_choose(const Residuals *residuals) {
     return best;
 }
 
+bool noise_leaves_out(const Residuals *residuals, Noise noise, size_t row) {
+    return noise.outliers && error_of(residuals, noise.level, row) >= noise.cut;
+}
+
 void noise_weigh(const Residuals *residuals, Noise noise, double *roots) {
     const Sample *sample = residuals->sample;
     double total = 0;
     for (size_t row = 0; row < sample->rows; row++) {
-        roots[row] = error_of(residuals, noise.level, row) >= noise.cut && noise.outliers
+        roots[row] = noise_leaves_out(residuals, noise, row)
                          ? 0
                          : sample->roots[row] / unit_of(residuals, noise.level, row);
         total += roots[row] * roots[row];

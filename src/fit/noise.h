@@ -23,6 +23,8 @@ typedef struct {
 
 Noise noise_choose(const Residuals *residuals);
 
+bool noise_leaves_out(const Residuals *residuals, Noise noise, size_t row);
+
 /* Gives the roots of the weights that suit the noise: 0 for an outlier, and squares that add up to
  * the sample's total. */
 void noise_weigh(const Residuals *residuals, Noise noise, double *roots);

@@ -154,15 +154,57 @@ NodeId fitter_free_constants(Fitter *fitter, const Sample *sample, NodeId root) 
     return fitter_bind(fitter, sample, root) ? root : 0;
 }
 
+/* In a lone product, a whole power of a feature that keeps its sign may have been rounded too. */
+static NodeId free_rounded(Fitter *fitter, NodeId id, bool is_factor) {
+    Expression *expression = &fitter->expression;
+    Node node = expression->nodes[id];
+    if (!node_arity(node.op))
+        return id;
+    const bool multiplies = node.op == LINEAL_MUL || node.op == LINEAL_DIV || node.op == LINEAL_NEG;
+    Parts power;
+    if (is_factor && (node.op == LINEAL_SQUARE || node.op == LINEAL_MUL)) {
+        expression_factors(expression, id, &power);
+        if (power.count == 1 && power.constant == 1 && power.parts->number > 1 &&
+            expression->nodes[power.parts->node].op == NODE_FEATURE &&
+            expression_keeps_sign(expression, power.parts->node))
+            return expression_apply(expression, LINEAL_POW, power.parts->node,
+                                    fitter_parameter(fitter, power.parts->number, true));
+    }
+    for (int i = 0; i < node_arity(node.op); i++)
+        node.operands[i] = free_rounded(fitter, node.operands[i], is_factor && multiplies);
+    if (node.op != LINEAL_SQRT &&
+        !(node.op == LINEAL_POW && is_constant(expression, node.operands[1])))
+        return expression_make(expression, node);
+    const double exponent =
+        node.op == LINEAL_SQRT ? 0.5 : expression->nodes[node.operands[1]].value;
+    return expression_apply(expression, LINEAL_POW, *node.operands,
+                            fitter_parameter(fitter, exponent, true));
+}
+
+static bool has_coefficient(const Expression *expression, NodeId id) {
+    const Node *node = &expression->nodes[id];
+    if (node->op == LINEAL_MUL || node->op == LINEAL_DIV)
+        return has_coefficient(expression, node->operands[0]) ||
+               has_coefficient(expression, node->operands[1]);
+    return node->op == LINEAL_NEG ? has_coefficient(expression, *node->operands)
+                                  : node->op == NODE_PARAMETER;
+}
+
+NodeId fitter_free_rounded(Fitter *fitter, const Sample *sample, NodeId root) {
+    Expression *expression = &fitter->expression;
+    if (!has_coefficient(expression, root) &&
+        !operator_has(expression->nodes[root].op, OPERATOR_ADDITIVE | OPERATOR_COMPARES) && root)
+        root = expression_apply(expression, LINEAL_MUL, fitter_parameter(fitter, 1, false), root);
+    root = free_rounded(fitter, root, true);
+    return fitter_bind(fitter, sample, root) ? root : 0;
+}
+
 static NodeId settle(Expression *expression, Node node, const void *context) {
     const Fitter *fitter = context;
     if (node.op == NODE_PARAMETER)
         return expression_constant(expression, fitter->parameters[node.index].value);
-    if (node.op == LINEAL_POW && is_constant(expression, node.operands[1]))
-        return expression_power(expression, *node.operands,
-                                expression->nodes[node.operands[1]].value);
     if (node.op != NODE_FEATURE || node.index < FEATURE_LOG)
-        return expression_make(expression, node);
+        return expression_settle(expression, node);
     const uint32_t feature = node.index - FEATURE_LOG;
     return expression_apply(expression, LINEAL_SUB,
                             expression_apply(expression, LINEAL_LOG,

@@ -111,7 +111,8 @@ static double snap_tier(Snapper *snapper, double loss) {
         snapping.tolerance = fmax(snapping.tolerance, snapping.for_savings);
     Parameter before[MOST_PARAMETERS];
     memset(snapper->refused, 0, fitter->count * sizeof *snapper->refused);
-    for (uint32_t most = MOST_PARAMETERS, failures = 0; failures < MOST_FAILURES;) {
+    for (uint32_t most = MOST_PARAMETERS, failures = 0;
+         failures < MOST_FAILURES && !fitter_is_spent(fitter);) {
         if (!snapper->inverted)
             invert(snapper);
         memcpy(before, fitter->parameters, fitter->count * sizeof *before);
@@ -141,7 +142,9 @@ static double snap_tier(Snapper *snapper, double loss) {
 
 double fitter_snap(Fitter *fitter, double loss, Snapping snapping) {
     Snapper snapper = {fitter, snapping};
-    for (; loss < INFINITY && snapper.tier < (snapping.all ? TIER_COUNT : UNIT_COEFFICIENT);
+    for (; loss < INFINITY && snapper.tier < (snapping.only_terms ? NO_FACTOR
+                                              : snapping.all      ? TIER_COUNT
+                                                                  : UNIT_COEFFICIENT);
          snapper.tier++)
         loss = snap_tier(&snapper, loss);
     return loss;

@@ -63,7 +63,7 @@ static bool read_operand(Expression *expression, const char *word, size_t lines,
 }
 
 static lineal_status read_line(Expression *expression, const char *text, size_t index,
-                               const lineal_model *model, lineal_error *error) {
+                               const lineal_model *model, size_t features, lineal_error *error) {
     Phrase line = PHRASE("%s", text ? text : "");
     char *rest = line.text;
     const char *name = strsep(&rest, " ");
@@ -75,8 +75,7 @@ static lineal_status read_line(Expression *expression, const char *text, size_t 
         return FAIL(error, LINEAL_BAD_DATA, "line %zu: unknown operator '%.40s'", index + 1, name);
     bool valid = true;
     for (int i = 0; i < node_arity(node.op); i++)
-        valid &= read_operand(expression, strsep(&rest, " "), index, model->columns->features,
-                              &node.operands[i]);
+        valid &= read_operand(expression, strsep(&rest, " "), index, features, &node.operands[i]);
     if (!valid || rest)
         return FAIL(error, LINEAL_BAD_DATA,
                     "line %zu: '%s' takes %d of numbers, features and earlier lines", index + 1,
@@ -85,8 +84,8 @@ static lineal_status read_line(Expression *expression, const char *text, size_t 
     return LINEAL_OK;
 }
 
-static lineal_status read_expression(const json_t *object, const lineal_model *model,
-                                     Equation *equation, lineal_error *error) {
+lineal_status equation_from_lines(const json_t *object, const lineal_model *model, size_t features,
+                                  Equation *equation, lineal_error *error) {
     const json_t *lines = json_object_get(object, "expression"),
                  *outputs = json_object_get(object, "outputs");
     const size_t count = json_array_size(lines);
@@ -98,10 +97,10 @@ static lineal_status read_expression(const json_t *object, const lineal_model *m
         return OUT_OF_MEMORY(error);
     for (size_t index = 0; index < count; index++)
         TRY(read_line(&equation->expression, json_string_value(json_array_get(lines, index)), index,
-                      model, error));
+                      model, features, error));
     for (uint32_t output = 0; output < width; output++)
         if (!read_operand(&equation->expression, json_string_value(json_array_get(outputs, output)),
-                          count, model->columns->features, &equation->outputs[output]))
+                          count, features, &equation->outputs[output]))
             return FAIL(error, LINEAL_BAD_DATA, "output %u is no number, feature or line",
                         output + 1);
     return LINEAL_OK;
@@ -152,5 +151,8 @@ static lineal_status migrate_program(const json_t *object, const lineal_model *m
 lineal_status equation_from_json(const json_t *object, int version, const lineal_model *model,
                                  Equation *equation, lineal_error *error) {
     equation->expression.nodes = NULL;
-    return (version < 3 ? migrate_program : read_expression)(object, model, equation, error);
+    const size_t constants = model->columns->groups ? model->estimates.names.count : 0;
+    return version < 3 ? migrate_program(object, model, equation, error)
+                       : equation_from_lines(object, model, model->columns->features + constants,
+                                             equation, error);
 }

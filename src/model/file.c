@@ -71,6 +71,8 @@ bool model_write_json(const lineal_model *model, FILE *stream) {
                                       json_real(columns->info[columns->features].spread));
     if (model_has_class_shares(model))
         failed |= json_object_set_new(whole, "class_shares", json_of_class_shares(model));
+    if (model->estimates.groups)
+        failed |= json_object_set_new(whole, "estimates", json_of_estimates(model));
     if (model->front.count)
         failed |= json_object_set_new(whole, "front", json_of_model_front(model));
     failed = failed || json_dumpf(whole, stream, JSON_INDENT(2)) || fputc('\n', stream) == EOF;
@@ -193,6 +195,11 @@ static lineal_status read_contents(json_t *whole, lineal_model *model, lineal_er
     model->noise = !noise                          ? NOISE_OF_LOSS
                    : strcmp(noise, "growing") != 0 ? NOISE_CONSTANT
                                                    : NOISE_GROWING;
+    const json_t *estimates = json_object_get(whole, "estimates");
+    if (estimates)
+        TRY_WITHIN(estimates_from_json(estimates, model, error), error, "estimates: ");
+    if (front && model->columns->groups)
+        return FAIL(error, LINEAL_BAD_DATA, "a model with groups has no front");
     Equation equation;
     lineal_status status = equation_from_json(whole, version, model, &equation, error);
     if (!status)

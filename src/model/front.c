@@ -50,6 +50,16 @@ lineal_status model_export_member(const lineal_model *model, size_t index, const
     return status;
 }
 
+static bool are_equal(const Equation *a, const Equation *b) {
+    bool equal = a->expression.count == b->expression.count && *a->outputs == *b->outputs;
+    for (NodeId id = 0; equal && id < a->expression.count; id++) {
+        const Node *own = &a->expression.nodes[id], *other = &b->expression.nodes[id];
+        equal =
+            own->op == other->op && !memcmp(own->operands, other->operands, sizeof own->operands);
+    }
+    return equal;
+}
+
 lineal_status lineal_model_pick(const lineal_model *model, size_t candidate, lineal_model **picked,
                                 lineal_error *error) {
     REQUIRE(picked, error);
@@ -65,8 +75,11 @@ lineal_status lineal_model_pick(const lineal_model *model, size_t candidate, lin
                     "the front has %zu candidates, so there is no number %zu", front->count,
                     candidate + 1);
     TRY(model_of_member(model, candidate, picked, error));
-    const lineal_status status =
+    lineal_status status =
         model_set_front(*picked, model->members, front->count, front->chosen, error);
+    if (!status && are_equal(&model->equation, &(*picked)->equation) &&
+        !estimates_copy(&(*picked)->estimates, &model->estimates))
+        status = OUT_OF_MEMORY(error);
     (*picked)->front.search_rows = front->search_rows;
     (*picked)->front.validation_rows = front->validation_rows;
     (*picked)->notes = model->notes;

@@ -49,11 +49,6 @@ json_t *json_of_model_front(const lineal_model *model) {
     return failed ? NULL : front;
 }
 
-static double number_or(const json_t *object, const char *key, double otherwise) {
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : otherwise;
-}
-
 static size_t count_of(const json_t *object, const char *key) {
     return (size_t)MAX(json_integer_value(json_object_get(object, key)), 0);
 }
@@ -61,11 +56,11 @@ static size_t count_of(const json_t *object, const char *key) {
 /* Under the balanced loss the score follows from that, and some files hold the plain accuracy. */
 static lineal_score score_from_json(const json_t *object, const lineal_model *model) {
     const size_t rows = count_of(object, "rows");
-    const double loss = number_or(object, "loss", rows ? INFINITY : NAN);
+    const double loss = json_number_or(object, "loss", rows ? INFINITY : NAN);
     return (lineal_score){rows, loss,
                           model->loss == LOSS_BALANCED
                               ? 1 - loss
-                              : number_or(object, "score", rows ? -INFINITY : NAN),
+                              : json_number_or(object, "score", rows ? -INFINITY : NAN),
                           count_of(object, "not_finite")};
 }
 
@@ -77,7 +72,7 @@ static lineal_status member_from_json(const json_t *object, int version, const l
     member->candidate =
         (lineal_candidate){0,
                            (int64_t)count_of(object, "generation"),
-                           number_or(object, "search_loss", INFINITY),
+                           json_number_or(object, "search_loss", INFINITY),
                            score_from_json(json_object_get(object, "validation"), model),
                            score_from_json(json_object_get(object, "train"), model),
                            .regular = json_is_true(json_object_get(object, "regular"))};

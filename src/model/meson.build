@@ -1,5 +1,6 @@
 library_sources += files(
-  'constants.c', 'equation.c', 'equation_file.c', 'file.c', 'front.c', 'front_file.c', 'model.c', 'predict.c', 'scorer.c',
+  'classes.c', 'constants.c', 'equation.c', 'equation_file.c', 'estimates.c', 'estimates_file.c', 'file.c',
+  'front.c', 'front_file.c', 'intervals.c', 'model.c', 'predict.c', 'scorer.c', 'units.c', 'export/groups.c',
   'export/c.c', 'export/dot.c', 'export/export.c', 'export/latex.c', 'export/mathml.c', 'export/notation.c',
   'export/printer.c', 'export/program.c', 'export/python.c', 'export/python_input.c', 'export/rounding.c',
   'export/sympy.c', 'export/text.c',

@@ -12,16 +12,17 @@ lineal_status model_set_equation(lineal_model *model, const Equation *equation,
     if (!equation_copy(own, equation, 0))
         return OUT_OF_MEMORY(error);
     model->size = expression_size(&own->expression, own->outputs, own->width);
-    memset(model->used, 0, columns->features * sizeof *model->used);
+    memset(model->used, 0, (columns->features + MOST_NAMED_PARAMETERS) * sizeof *model->used);
     for (size_t input = 0; input < columns->inputs; input++)
-        columns->info[input].optional = true;
+        columns->info[input].optional = !columns->groups || input != columns->group_feature;
     const NodeList order = expression_order(&own->expression, own->outputs, own->width);
     EACH_NODE (id, order) {
         const Node *node = &own->expression.nodes[id];
-        if (node->op == NODE_FEATURE) {
-            model->used[node->index] = true;
+        if (node->op != NODE_FEATURE)
+            continue;
+        model->used[node->index] = true;
+        if (node->index < columns->features)
             columns->info[table_input_of(columns, node->index)].optional = false;
-        }
     }
     return LINEAL_OK;
 }
@@ -33,7 +34,8 @@ lineal_status model_create(lineal_table *columns, int64_t loss, const Extensions
         lineal_table_destroy(columns);
         return OUT_OF_MEMORY(error);
     }
-    *model = (lineal_model){columns, .loss = loss, .used = calloc(columns->features, sizeof(bool)),
+    *model = (lineal_model){columns, .loss = loss,
+                            .used = calloc(columns->features + MOST_NAMED_PARAMETERS, sizeof(bool)),
                             .own = own ? *own : (Extensions){.loss = NULL}, .front.notes = ""};
     if (loss == LOSS_OWN || loss == LOSS_HAMMING)
         model->loss = columns->classes ? LOSS_ERROR_RATE : LOSS_SQUARED;
@@ -63,6 +65,7 @@ void lineal_model_destroy(lineal_model *model) {
     free(model->members);
     free((void *)model->front.candidates);
     equation_clear(&model->equation);
+    estimates_clear(&model->estimates);
     free(model->used);
     free(model);
 }

@@ -5,25 +5,11 @@
 #include "base/stored.h"
 #include "data/table.h"
 #include "expression/bounds.h"
+#include "model/estimates.h"
 #include "program/instruction.h"
 #include "settings/settings.h"
 #include <lineal/model.h>
 #include <stdio.h>
-
-/* An expression in memory of its own, with an output for the target or for each class. It reads the
- * features as they are in the table. */
-typedef struct {
-    Expression expression;
-    uint32_t width;
-    NodeId outputs[LINEAL_MAX_REGISTERS];
-} Equation;
-
-/* Each is false without memory. Call equation_clear in either case. A copy has room for `spare`
- * more nodes, and is what a reader of a model works on. */
-bool equation_open(Equation *equation, uint32_t width, size_t capacity);
-bool equation_extract(Equation *equation, Expression *from, const NodeId *outputs, uint32_t width);
-bool equation_copy(Equation *equation, const Equation *from, size_t spare);
-void equation_clear(Equation *equation);
 
 /* Of the first `width` registers of a program that reads each feature less its offset, if there are
  * `offsets`. */
@@ -48,11 +34,15 @@ struct lineal_model {
     size_t size;
     int64_t loss;
     NoiseKind noise;
-    bool *used; /* by feature */
+    /* With groups, the equation reads each group's constants as the estimates' formula does. */
+    Estimates estimates;
+    bool *used;             /* by feature, and then by such constant */
+    size_t group_constants; /* in a view: so many of its last features */
     Extensions own;
     lineal_front front;
     Member *members; /* of the front */
     Phrase notes;
+    uint64_t undetermined; /* as model_estimate gave it, in a run's own model */
 
     /* Of the training rows, if the outputs were fitted as if all classes were equally common.
      * Otherwise all are 0. */
@@ -92,6 +82,24 @@ lineal_status model_set_equation(lineal_model *model, const Equation *equation,
 lineal_status model_set_front(lineal_model *model, const Member *members, size_t count,
                               size_t chosen, lineal_error *error);
 
+/* Fills in a model that shares all with `model` but its columns, which have the estimates'
+ * parameters as further features. The caller destroys only those. False without memory. */
+bool model_open_view(lineal_model *view, const lineal_model *model);
+
+/* Estimates for the constants of a found formula, from its training table; none where
+ * lineal_model_constants has none. `undetermined` gets a bit for each that others can stand in for.
+ */
+lineal_status model_estimate(const lineal_model *model, const lineal_table *table,
+                             Estimates *estimates, uint64_t *undetermined, lineal_error *error);
+size_t list_constants(const Estimates *estimates, uint64_t undetermined,
+                      lineal_constant *constants);
+
+/* Gives `deliver` the outputs of an equation over the model's features, on each row in turn. False
+ * without memory. */
+typedef void RowDelivery(const void *context, size_t row, const double *outputs);
+bool model_apply(const lineal_model *model, const Equation *equation, const lineal_table *table,
+                 RowDelivery *deliver, const void *context);
+
 /* A model of one member of its front, with no front of its own. */
 lineal_status model_of_member(const lineal_model *model, size_t index, lineal_model **picked,
                               lineal_error *error);
@@ -104,14 +112,19 @@ lineal_status model_export_member(const lineal_model *model, size_t index, const
 lineal_status model_check_table(const lineal_model *model, const lineal_table *table, bool scored,
                                 lineal_error *error);
 
-/* Predicts `count` even steps across one feature's training range, with the others at their fill.
- */
-lineal_status model_sweep(const lineal_model *model, size_t feature, size_t count, double *values,
-                          double *predictions, lineal_error *error);
+/* A table of `count` even steps across a range of one feature, in one group, with the other
+ * features at their fill. NULL without memory. */
+lineal_table *model_sweep(const lineal_model *model, size_t feature, Interval range, size_t group,
+                          size_t count);
 
-/* With a missing number filled in. */
+/* With a missing number filled in. Past the table's features come the parameters of the row's
+ * group.
+ */
 static inline double model_value(const lineal_model *model, const lineal_table *table,
                                  size_t feature, size_t row) {
+    const Estimates *own = &model->estimates;
+    if (feature >= table->features)
+        return own->values[table_group(table, row) * own->names.count + feature - table->features];
     const double value = table_exact(table, feature, row);
     return isnan(value) ? model->columns->info[feature].fill : value;
 }

@@ -19,7 +19,8 @@ static const double *block_of(const void *blocks, uint32_t feature) {
     return (const double *)blocks + (size_t)feature * MOST_BLOCK_ROWS;
 }
 
-static void deliver_row(const Request *request, size_t row, const double *outputs) {
+static void deliver_row(const void *context, size_t row, const double *outputs) {
+    const Request *request = context;
     const lineal_table *table = request->table;
     const uint32_t width = model_width(request->model);
     if (request->predictions)
@@ -32,46 +33,46 @@ static void deliver_row(const Request *request, size_t row, const double *output
                    table_weight(table, row));
 }
 
-static void apply_blocks(const Request *request, const Evaluation *evaluation, double *blocks,
-                         const double *const *results) {
-    const lineal_model *model = request->model;
-    const lineal_table *table = request->table;
-    double outputs[LINEAL_MAX_REGISTERS] = {0};
-    for (size_t first = 0; first < table->rows; first += evaluation->block_rows) {
-        const size_t rows = MIN(evaluation->block_rows, table->rows - first);
-        for (size_t feature = 0; feature < table->features; feature++)
-            for (size_t i = 0; model->used[feature] && i < rows; i++)
-                blocks[feature * MOST_BLOCK_ROWS + i] =
-                    model_value(model, table, feature, first + i);
-        evaluation_run(evaluation, 0, evaluation->count, 0, rows);
-        for (size_t i = 0; i < rows; i++) {
-            for (uint32_t output = 0; output < model->equation.width; output++)
-                outputs[output] = isnan(results[output][i]) ? NAN : results[output][i];
-            deliver_row(request, first + i, outputs);
-        }
-    }
+static void fill_blocks(const lineal_model *model, const lineal_table *table, size_t first,
+                        size_t rows, double *blocks, NodeList order, const Node *nodes) {
+    EACH_NODE (id, order)
+        for (size_t i = 0; nodes[id].op == NODE_FEATURE && i < rows; i++)
+            blocks[(size_t)nodes[id].index * MOST_BLOCK_ROWS + i] =
+                model_value(model, table, nodes[id].index, first + i);
 }
 
-static lineal_status apply(const Request *request, lineal_error *error) {
-    const lineal_model *model = request->model;
+bool model_apply(const lineal_model *model, const Equation *given, const lineal_table *table,
+                 RowDelivery *deliver, const void *context) {
     Region region = {0};
     Equation equation;
-    Evaluation evaluation =
-        evaluation_open(NULL, &model->own, model->equation.expression.count, &region, ANY_NODE);
-    double *blocks =
-        region_take(&region, ANY_NODE, model->columns->features, MOST_BLOCK_ROWS * sizeof *blocks);
-    const bool made = equation_copy(&equation, &model->equation, 0) && !region.failed;
+    Evaluation evaluation = evaluation_open(
+        NULL, &model->own, given->expression.count + given->width, &region, ANY_NODE);
+    double *blocks = region_take(&region, ANY_NODE, table->features + MOST_NAMED_PARAMETERS,
+                                 MOST_BLOCK_ROWS * sizeof *blocks),
+           outputs[LINEAL_MAX_REGISTERS] = {0};
+    const double *results[LINEAL_MAX_REGISTERS];
+    const bool made = equation_copy(&equation, given, 0) && !region.failed;
+    const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
+    NodeList order = {0};
     if (made) {
-        const double *results[LINEAL_MAX_REGISTERS];
-        const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
         evaluation_prepare(&evaluation, &equation.expression, equation.outputs, equation.width, 0,
                            block_of, blocks, results);
-        apply_blocks(request, &evaluation, blocks, results);
-        float_mode_swap(mode);
+        order = expression_order(&equation.expression, equation.outputs, equation.width);
     }
+    for (size_t first = 0; made && first < table->rows; first += evaluation.block_rows) {
+        const size_t rows = MIN(evaluation.block_rows, table->rows - first);
+        fill_blocks(model, table, first, rows, blocks, order, equation.expression.nodes);
+        evaluation_run(&evaluation, 0, evaluation.count, 0, rows);
+        for (size_t i = 0; i < rows; i++) {
+            for (uint32_t output = 0; output < equation.width; output++)
+                outputs[output] = isnan(results[output][i]) ? NAN : results[output][i];
+            deliver(context, first + i, outputs);
+        }
+    }
+    float_mode_swap(mode);
     equation_clear(&equation);
     region_release(&region);
-    return made ? LINEAL_OK : OUT_OF_MEMORY(error);
+    return made;
 }
 
 /* A softmax, with Bayes's rule for the classes' shares. An output that is not a number has no
@@ -91,23 +92,21 @@ void model_probabilities(const lineal_model *model, float *outputs) {
         outputs[k] = flush_denormal((float)(odds[k] / sum));
 }
 
-lineal_status model_sweep(const lineal_model *model, size_t feature, size_t count, double *values,
-                          double *predictions, lineal_error *error) {
+lineal_table *model_sweep(const lineal_model *model, size_t feature, Interval range, size_t group,
+                          size_t count) {
     lineal_table *table = table_new_like(model->columns, model->columns->features);
-    const ColumnInfo *info = &model->columns->info[feature];
-    lineal_status status = table && table_keep_exact(table, feature) && table_reserve(table, count)
-                               ? LINEAL_OK
-                               : OUT_OF_MEMORY(error);
-    for (size_t row = 0; !status && row < count; row++) {
-        for (size_t column = 0; column <= table->features; column++)
-            table->columns[column][row] = NAN;
-        table->info[feature].exact[table->rows++] = values[row] =
-            info->least + (info->most - info->least) * (double)row / (double)(count - 1);
+    if (!table || !table_keep_exact(table, feature) || !table_reserve(table, count)) {
+        lineal_table_destroy(table);
+        return NULL;
     }
-    if (!status)
-        status = apply(&(Request){model, table, predictions}, error);
-    lineal_table_destroy(table);
-    return status;
+    for (size_t row = 0; row < count; row++) {
+        for (size_t column = 0; column <= table->features; column++)
+            table->columns[column][row] =
+                table->groups && column == table->group_feature ? (float)group : NAN;
+        table->info[feature].exact[table->rows++] =
+            range.least + (range.most - range.least) * (double)row / (double)(count - 1);
+    }
+    return table;
 }
 
 lineal_status model_check_table(const lineal_model *model, const lineal_table *table, bool scored,
@@ -117,7 +116,11 @@ lineal_status model_check_table(const lineal_model *model, const lineal_table *t
         return FAIL(error, LINEAL_BAD_DATA,
                     "the table has %zu features and %zu classes, and the model %zu and %zu",
                     table->features, table->classes, columns->features, columns->classes);
-    return LINEAL_OK;
+    bool same = table->group_count == columns->group_count;
+    for (size_t group = 0; same && group < table->group_count; group++)
+        same = !strcmp(table->groups[group], columns->groups[group]);
+    return same ? LINEAL_OK
+                : FAIL(error, LINEAL_BAD_DATA, "the table and the model have other groups");
 }
 
 static bool lies_outside(const lineal_model *model, const lineal_table *table, size_t feature,
@@ -152,9 +155,10 @@ lineal_status lineal_model_predict(const lineal_model *model, const lineal_table
     TRY(model_check_table(model, table, score, error));
     const lineal_table *columns = model->columns;
     Scorer scorer = scorer_for(model->loss, columns);
-    lineal_status status =
-        apply(&(Request){model, table, predictions, outputs, score ? &scorer : NULL}, error);
+    const bool made =
+        model_apply(model, &model->equation, table, deliver_row,
+                    &(Request){model, table, predictions, outputs, score ? &scorer : NULL});
     if (score)
         *score = scorer_result(&scorer);
-    return status;
+    return made ? LINEAL_OK : OUT_OF_MEMORY(error);
 }

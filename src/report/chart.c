@@ -125,6 +125,10 @@ static void write_series(const Canvas *canvas, const Series *series, const char 
         write_line(canvas, series, colour);
     for (const ChartPoint *point = series->points;
          markers[series->style] && point < series->points + series->count; point++) {
+        if (series->style == DOTS && point->low < point->high)
+            fprintf(canvas->page, "<path d='M%.1f %.1fV%.1f' stroke='%s' opacity='.5'/>\n",
+                    across(canvas, point->x), down(canvas, point->low), down(canvas, point->high),
+                    colour);
         if (point->number)
             fprintf(canvas->page, "<text x='%.1f' y='%.1f' text-anchor='middle'>%zu</text>\n",
                     across(canvas, point->x), fmax(down(canvas, point->y) - GAP - 2, TOP),

@@ -6,7 +6,7 @@
 #include "data/unicode.h"
 #include "model/model.h"
 #include "model/scorer.h"
-#include "report/chart.h"
+#include "model/units.h"
 
 static const double least_notable_gain = 0.03;
 
@@ -60,9 +60,14 @@ lineal_status run_result_complete(RunResult *result, lineal_error *error) {
         TRY(lineal_model_predict(model, result->test_table, NULL, NULL, &result->test, error));
     if (result->table->classes)
         find_baseline(result);
-    if (lineal_run_settings(result->run)->readout) /* plain LGP does not fit its constants */
-        TRY(lineal_model_constants(model, result->table, result->constants, &result->constant_count,
-                                   error));
+    TRY(model_score_classes(model, result->table, &result->train_classes, error));
+    if (result->test_table)
+        TRY(model_score_classes(model, result->test_table, &result->test_classes, error));
+    result->constant_count =
+        list_constants(&model->estimates, model->undetermined, result->constants);
+    result->written_count = result->constant_count - model->estimates.rounded;
+    TRY(model_parameter_units(model, lineal_run_settings(result->run)->units, result->units,
+                              error));
     lineal_error refusal;
     if (lineal_model_export(model, "program", &result->program, &refusal) &&
         (refusal.status != LINEAL_BAD_DATA ||
@@ -76,32 +81,6 @@ lineal_status run_result_complete(RunResult *result, lineal_error *error) {
     return score_front(result, error);
 }
 
-static lineal_status trace_curve(RunResult *result, lineal_error *error) {
-    const lineal_table *columns = result->model->columns;
-    size_t used = 0;
-    for (size_t feature = 0; feature < columns->features; feature++) {
-        used += result->model->used[feature];
-        result->only_feature = result->model->used[feature] ? feature : result->only_feature;
-    }
-    if (columns->classes || (used != 1 && columns->features != 1) ||
-        columns->info[result->only_feature].category)
-        return LINEAL_OK;
-    if (!(result->curve = calloc(MOST_POINTS, 2 * sizeof *result->curve)))
-        return OUT_OF_MEMORY(error);
-    result->curve_points = MOST_POINTS;
-    return model_sweep(result->model, result->only_feature, MOST_POINTS, result->curve,
-                       result->curve + MOST_POINTS, error);
-}
-
-lineal_status run_result_illustrate(RunResult *result, lineal_error *error) {
-    const lineal_table *table = result->test_table ? result->test_table : result->table;
-    if (!(result->predictions = calloc(table->rows, sizeof *result->predictions)))
-        return OUT_OF_MEMORY(error);
-    TRY(lineal_model_predict(result->model, table, result->predictions, NULL, NULL, error));
-    TRY(lineal_model_export(result->model, "mathml", &result->mathml, error));
-    return trace_curve(result, error);
-}
-
 void run_result_clear(RunResult *result) {
     for (size_t index = 0; result->lines && index < result->front->count; index++)
         free(result->lines[index]);
@@ -110,9 +89,8 @@ void run_result_clear(RunResult *result) {
     free(result->tests);
     free(result->program);
     free(result->formula);
-    free(result->mathml);
-    free(result->predictions);
-    free(result->curve);
+    class_scores_clear(&result->train_classes);
+    class_scores_clear(&result->test_classes);
 }
 
 size_t run_score_lines(const RunResult *result, ScoreLine *lines) {
@@ -125,6 +103,25 @@ size_t run_score_lines(const RunResult *result, ScoreLine *lines) {
     if (result->test_table)
         lines[count++] = (ScoreLine){"test", &result->test, {"never seen"}};
     return count;
+}
+
+double run_chi_squared(const RunResult *result, size_t *freedom) {
+    const lineal_table *table = result->table;
+    double total = 0;
+    for (size_t row = 0; table->has_error_bars && row < table->rows; row++)
+        total += table_given_weight(table, row);
+    *freedom = table->rows - MIN(result->written_count, table->rows);
+    return table->has_error_bars && result->model->loss == LOSS_SQUARED ? result->train.loss * total
+                                                                        : NAN;
+}
+
+Phrase describe_chi_squared(const RunResult *result) {
+    size_t freedom;
+    const double chi_squared = run_chi_squared(result, &freedom);
+    return isnan(chi_squared) ? (Phrase){""}
+                              : PHRASE("The errors rest on the error bars. Chi-squared is %.6g for "
+                                       "%zu degrees of freedom.",
+                                       chi_squared, freedom);
 }
 
 Phrase run_baseline(const RunResult *result) {
@@ -186,11 +183,28 @@ Phrase run_outlook(const RunResult *result) {
                : PHRASE("More time is unlikely to help: the second half of the run gained little.");
 }
 
-Phrase phrase_constant(lineal_constant constant, const char *sign) {
-    const NumberText value = number_format_real(constant.value);
-    return isnan(constant.standard_error)
-               ? PHRASE("%s %s ?", value.text, sign)
-               : PHRASE("%s %s %.2g", value.text, sign, constant.standard_error);
+static bool is_exponent(const lineal_model *model, size_t index) {
+    const Expression *formula = &model->estimates.formula.expression;
+    bool found = false;
+    for (const Node *node = formula->nodes; node < formula->nodes + formula->count; node++)
+        found |= node->op == LINEAL_POW && formula->nodes[node->operands[1]].op == NODE_FEATURE &&
+                 formula->nodes[node->operands[1]].index == model->columns->features + index;
+    return found;
+}
+
+const char *kind_of_plain_value(const RunResult *result, size_t index) {
+    return is_exponent(result->model, index) ? "exponent" : "factor";
+}
+
+Phrase phrase_constant(const RunResult *result, size_t index, const char *sign) {
+    const lineal_constant constant = result->constants[index];
+    const char *unit = result->units[index].text;
+    Phrase said = {""};
+    if (index >= result->written_count)
+        phrase_add(&said, "the %s ", kind_of_plain_value(result, index));
+    phrase_add(&said, isnan(constant.standard_error) ? "%s %s ?" : "%s %s %.2g",
+               number_format_real(constant.value).text, sign, constant.standard_error);
+    return *phrase_add(&said, "%s%s", *unit ? " " : "", unit);
 }
 
 /* In the plane of the logarithms of size and loss. */

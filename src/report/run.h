@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/phrase.h"
+#include "model/classes.h"
 #include "report/compare.h"
 #include "report/html.h"
 
@@ -18,20 +19,16 @@ typedef struct {
     size_t commonest;                     /* class of the training rows */
     double train_baseline, test_baseline; /* the score of always naming that */
     lineal_constant constants[LINEAL_MAX_CONSTANTS];
+    Phrase units[LINEAL_MAX_CONSTANTS];
     size_t constant_count;
+    size_t written_count; /* the others stand for plain values in the formula */
+    ClassScores train_classes, test_classes;
     char *program, *formula;
     char **lines;        /* each candidate's formula in one line */
     lineal_score *tests; /* and its score on the test rows, if there are any */
-
-    /* And these by run_result_illustrate, for the page. */
-    char *mathml;
-    double *predictions;               /* on the test rows, or else the training rows */
-    size_t only_feature, curve_points; /* a curve needs a regression on one number */
-    double *curve;                     /* values of that feature, and then the predictions there */
 } RunResult;
 
 lineal_status run_result_complete(RunResult *result, lineal_error *error);
-lineal_status run_result_illustrate(RunResult *result, lineal_error *error);
 void run_result_clear(RunResult *result);
 
 /* A score, and the rows that it was measured on. */
@@ -44,6 +41,10 @@ typedef struct {
 /* Fills in up to three, and returns how many. */
 size_t run_score_lines(const RunResult *result, ScoreLine *lines);
 
+/* Under --sigma, its chi-squared and degrees of freedom; otherwise NaN. */
+double run_chi_squared(const RunResult *result, size_t *freedom);
+Phrase describe_chi_squared(const RunResult *result);
+
 /* For classes, a sentence on how well the commonest would do; otherwise empty. */
 Phrase run_baseline(const RunResult *result);
 
@@ -53,8 +54,11 @@ Phrase run_short_model(const RunResult *result, size_t *index);
 /* Why the run ended if it did so by itself, or else whether more time is likely to help. */
 Phrase run_outlook(const RunResult *result);
 
-/* "3.02 +- 0.11", with `sign` between. */
-Phrase phrase_constant(lineal_constant constant, const char *sign);
+/* "exponent" or "factor", for a constant from `written_count` on. */
+const char *kind_of_plain_value(const RunResult *result, size_t index);
+
+/* "3.02 +- 0.11 m/s", with `sign` between. */
+Phrase phrase_constant(const RunResult *result, size_t index, const char *sign);
 
 /* Marks up to `most` candidates: the model, the ends, and those that gain most on the way. */
 void run_thin_front(const RunResult *result, size_t most, bool *shown);
@@ -71,4 +75,5 @@ void print_score(FILE *stream, const char *name, const lineal_score *score, cons
 /* To standard output. With `verbose` it adds the whole front, the program and the work. */
 void print_run(const RunResult *result, bool verbose);
 json_t *json_of_run(const RunResult *result);
-void html_of_run(FILE *page, const RunResult *result);
+/* False without memory. */
+bool html_of_run(FILE *page, const RunResult *result);

@@ -5,6 +5,8 @@
 #include "data/table.h"
 #include "model/model.h"
 #include "report/chart.h"
+#include "report/classes.h"
+#include "report/plots.h"
 #include "report/terminal.h"
 
 enum { MOST_TYPESET = 48, MOST_LABELS = 8, LISTED_FORMULA_WIDTH = 140 };
@@ -31,17 +33,18 @@ static void write_scores(FILE *page, const RunResult *result) {
         html_element(page, "p", run_baseline(result).text);
 }
 
-static void write_formula(FILE *page, const RunResult *result) {
+static void write_formula(FILE *page, const RunResult *result, const char *mathml) {
     const bool typeset = lineal_model_size(result->model) <= MOST_TYPESET;
     if (typeset)
-        fprintf(page, "<div class='formula'>%s</div>\n<details><summary>As text</summary>",
-                result->mathml);
+        fprintf(page, "<div class='formula'>%s</div>\n<details><summary>As text</summary>", mathml);
     html_element(page, "pre style='max-height:16em;overflow-y:auto'", result->formula);
     fputs(typeset ? "</details>\n" : "", page);
     for (size_t i = 0; i < result->constant_count; i++)
         fprintf(page, "%s %s%s", i ? "," : "<p class='note'>Constants, with their standard errors:",
-                phrase_constant(result->constants[i], "&plusmn;").text,
+                phrase_constant(result, i, "&plusmn;").text,
                 i + 1 < result->constant_count ? "" : ".</p>\n");
+    if (*describe_chi_squared(result).text)
+        html_element(page, "p", describe_chi_squared(result).text);
     if (*result->front->notes && result->candidate == result->front->chosen)
         html_element(page, "p class='warning' style='white-space:pre-line'", result->front->notes);
     size_t index;
@@ -120,78 +123,10 @@ static void write_front(FILE *page, const RunResult *result) {
         write_candidates(page, result);
 }
 
-static Series *series_of_rows(Chart *chart, size_t spacing) {
-    return chart_series(chart, DOTS, PHRASE(spacing > 1 ? "one row in %zu" : "rows", spacing).text);
-}
-
-static void write_curve(FILE *page, const lineal_table *table, const RunResult *result) {
-    Chart chart = {table->names[result->only_feature], lineal_table_target_name(table), SCALE_TIGHT,
-                   SCALE_TIGHT};
-    const size_t spacing = howmany(table->rows, MOST_POINTS);
-    Series *rows = series_of_rows(&chart, spacing),
-           *curve = chart_series(&chart, CURVE, "the formula");
-    for (size_t row = 0; row < table->rows; row += spacing)
-        series_add(rows, point(table_exact(table, result->only_feature, row),
-                               table_exact(table, table->features, row)));
-    for (size_t i = 0; i < result->curve_points; i++)
-        series_add(curve, point(result->curve[i], result->curve[result->curve_points + i]));
-    chart_write(page, &chart);
-}
-
-static void write_residuals(FILE *page, const lineal_table *table, const double *predictions) {
-    Chart chart = {"predicted", "actual less predicted", SCALE_TIGHT, SCALE_PLAIN};
-    const size_t spacing = howmany(table->rows, MOST_POINTS);
-    Series *rows = series_of_rows(&chart, spacing);
-    for (size_t row = 0; row < table->rows; row += spacing)
-        series_add(rows, point(predictions[row],
-                               table_exact(table, table->features, row) - predictions[row]));
-    chart_write(page, &chart);
-}
-
-static void write_scatter(FILE *page, const lineal_table *table, const double *predictions) {
-    Chart chart = {"actual", "predicted", .x_scale = SCALE_TIGHT, .y_scale = SCALE_TIGHT};
-    const size_t spacing = howmany(table->rows, MOST_POINTS);
-    Series *rows = series_of_rows(&chart, spacing);
-    double least = INFINITY, most = -INFINITY;
-    for (size_t row = 0; row < table->rows; row += spacing) {
-        double actual = table_exact(table, table->features, row);
-        series_add(rows, point(actual, predictions[row]));
-        least = fmin(least, actual);
-        most = fmax(most, actual);
-    }
-    Series *ideal = chart_series(&chart, DASHES, "exact");
-    series_add(ideal, point(least, least));
-    series_add(ideal, point(most, most));
-    chart_write(page, &chart);
-}
-
-static void write_confusion(FILE *page, const lineal_table *table, const double *predictions) {
-    fputs("<div style='overflow-x:auto'><table class='confusion'><tr><th>actual \\ predicted",
-          page);
-    for (size_t label = 0; label < table->classes; label++)
-        html_element(page, "th", table->labels[label]);
-    for (size_t actual = 0; actual <= table->classes; actual++) {
-        size_t counts[LINEAL_MAX_REGISTERS] = {0}, total = 0;
-        for (size_t row = 0; row < table->rows; row++)
-            if (table_targets(table)[row] == (actual < table->classes ? (float)actual : NO_CLASS)) {
-                counts[(size_t)predictions[row]]++;
-                total++;
-            }
-        if (!total)
-            continue;
-        fputs("</tr>\n<tr>", page);
-        html_element(page, "th",
-                     actual < table->classes ? table->labels[actual] : "(not in training)");
-        for (size_t label = 0; label < table->classes; label++)
-            fprintf(page, "<td style='background:rgba(%s,%.2f)'>%zu</td>",
-                    label == actual ? "0,114,178" : "213,94,0",
-                    counts[label] ? 0.1 + 0.4 * (double)counts[label] / (double)total : 0,
-                    counts[label]);
-    }
-    fputs("</tr></table></div>\n", page);
-}
-
-void html_of_run(FILE *page, const RunResult *result) {
+bool html_of_run(FILE *page, const RunResult *result) {
+    char *mathml;
+    if (lineal_model_export(result->model, "mathml", &mathml, NULL))
+        return false;
     const lineal_table *shown = result->test_table ? result->test_table : result->table;
     const size_t size = lineal_model_size(result->model);
     fputs("<p class='verdict'>A model of ", page);
@@ -200,27 +135,22 @@ void html_of_run(FILE *page, const RunResult *result) {
             plural(size), result->model->loss == LOSS_BALANCED ? "a" : "an",
             html_score_name(result), (result->test_table ? result->test : result->train).score,
             result->test_table ? "test" : "training");
-    write_formula(page, result);
+    write_formula(page, result, mathml);
+    free(mathml);
     write_scores(page, result);
     html_element(page, "p class='note' style='white-space:pre-line'",
                  lineal_table_notes(result->table));
     const char *which = result->test_table ? "test" : "training";
-    if (result->curve_points) {
-        fprintf(page, "<h2>The formula over the %s rows</h2>\n", which);
-        write_curve(page, shown, result);
-    }
+    write_class_scores(&(Document){page, true}, shown,
+                       result->test_table ? &result->test_classes : &result->train_classes, which);
+    if (!shown->classes && !plot_model(page, result->model, shown, which))
+        return false;
     write_front(page, result);
-    fprintf(page, "<h2>%s, on the %s rows</h2>\n",
-            shown->classes ? "Confusion matrix" : "Predicted against actual", which);
-    (shown->classes ? write_confusion : write_scatter)(page, shown, result->predictions);
-    if (!shown->classes) {
-        fprintf(page, "<h2>Residuals, on the %s rows</h2>\n", which);
-        write_residuals(page, shown, result->predictions);
-    }
     write_convergence(page, result);
     fputs("<h2>Time, summed over workers</h2>\n", page);
     write_accounts(&(Document){page, true}, lineal_run_work(result->run));
     fputs("<details><summary>Program</summary>", page);
     html_element(page, "pre", result->program);
     fputs("</details>\n", page);
+    return true;
 }

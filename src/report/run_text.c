@@ -3,6 +3,8 @@
 
 #include "base/common.h"
 #include "model/model.h"
+#include "report/classes.h"
+#include "report/fit.h"
 #include "report/terminal.h"
 #include "settings/settings.h"
 #include <inttypes.h>
@@ -48,14 +50,16 @@ static void print_excerpt(const char *text, size_t most_lines, int width, const 
 }
 
 static void print_constants(const RunResult *result, bool verbose) {
-    if (!result->constant_count || (result->constant_count > MOST_CONSTANTS_SHOWN && !verbose))
+    const bool is_exact = result->train.score > 1 - 1e-9;
+    const size_t count = is_exact ? result->written_count : result->constant_count;
+    if (!count || (count > MOST_CONSTANTS_SHOWN && !verbose))
         return;
     int column = printf("  Standard errors:");
-    for (size_t i = 0; i < result->constant_count; i++) {
-        const Phrase constant = phrase_constant(result->constants[i], "+-");
+    for (size_t i = 0; i < count; i++) {
+        const Phrase constant = phrase_constant(result, i, "+-");
         if (column + (int)strlen(constant.text) + 2 > LINE_WIDTH)
             column = printf("\n   ") - 1;
-        column += printf(" %s%s", constant.text, i + 1 < result->constant_count ? "," : "\n");
+        column += printf(" %s%s", constant.text, i + 1 < count ? "," : "\n");
     }
 }
 
@@ -64,9 +68,10 @@ static void print_formula(const RunResult *result, bool verbose) {
     print_excerpt(result->formula, verbose ? VERBOSE_LINES : MOST_FORMULA_LINES, LINE_WIDTH - 6,
                   "text");
     print_constants(result, verbose);
-    for (const char *line = result->front->notes; *line; line = strchr(line, '\n') + 1)
-        if (result->candidate == result->front->chosen)
-            print_paragraph(stdout, "", PHRASE("%.*s", (int)strcspn(line, "\n"), line).text);
+    if (*describe_chi_squared(result).text)
+        printf("  %s\n", describe_chi_squared(result).text);
+    if (result->candidate == result->front->chosen)
+        write_notes_of(&(Document){stdout}, result->front->notes);
 }
 
 static void print_short_model(const RunResult *result) {
@@ -170,6 +175,9 @@ void print_run(const RunResult *result, bool verbose) {
         print_table(stdout, "Test", result->test_table);
     print_formula(result, verbose);
     print_scores(result);
+    write_class_scores(&(Document){stdout}, result->table,
+                       result->test_table ? &result->test_classes : &result->train_classes,
+                       result->test_table ? "test" : "training");
     print_short_model(result);
     if (result->front->count > 1)
         print_front(result, verbose);

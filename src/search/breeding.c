@@ -53,7 +53,8 @@ static double breed(const lineal_run *run, const Worker *worker, uint32_t island
                      parent,
                      program_at(&run->parents, plan->mate),
                      parent_number(run, island, plan),
-                     plan->from_front ? &run->islands.fronts[island] : NULL};
+                     plan->from_front ? &run->islands.fronts[island] : NULL,
+                     &run->islands.fronts[island]};
     run->offspring.lengths[slot] = run->representation->vary(&run->search, worker, &mating, child);
     return mating.estimate;
 }

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "data/table.h"
 #include "expression/bounds.h"
+#include "expression/units.h"
 #include "program/instruction.h"
 #include "settings/settings.h"
 
@@ -21,6 +22,8 @@ typedef struct {
     const lineal_table *table;
     uint32_t rows;
     Interval *ranges;              /* by feature: a new term must be regular throughout them */
+    const UnitSystem *unit_system; /* with --units, and then `units` has each feature's */
+    const Unit *units;
     uint32_t most_size, term_size; /* with a readout: see is_small_enough */
 } Language;
 

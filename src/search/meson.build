@@ -4,7 +4,7 @@ library_sources += files(
   'formulas/proposals.c', 'formulas/refinement.c', 'formulas/steps.c', 'formulas/walk.c', 'generation.c', 'islands/islands.c',
   'islands/migration.c', 'islands/ranks.c', 'language.c', 'linear/boolean.c', 'linear/linear.c', 'linear/variation.c',
   'parameters.c', 'problem/conversion.c', 'problem/problem.c', 'problem/rows.c', 'problem/samples.c',
-  'problem/weights.c', 'choice/notes.c', 'terms/convergence.c',
+  'problem/constraints.c', 'problem/weights.c', 'choice/notes.c', 'terms/convergence.c',
   'results.c', 'select/elites.c', 'select/front.c', 'select/lexicase.c', 'select/tournament.c', 'selection.c',
   'setup.c', 'stopping.c', 'terms/growth.c', 'terms/screening.c', 'terms/terms.c', 'terms/variation.c',
 )

@@ -64,6 +64,13 @@ const Representation *representation_for(const lineal_settings *settings,
 lineal_status parameters_resolve(lineal_settings *settings, const lineal_table *table,
                                  lineal_error *error) {
     const Representation *representation = representation_for(settings, table);
+    const char *constraint = *settings->units        ? "--units"
+                             : *settings->increasing ? "--increasing"
+                             : *settings->decreasing ? "--decreasing"
+                                                     : NULL;
+    if (constraint && (table->classes || representation != &sum_of_terms))
+        return FAIL(error, LINEAL_BAD_SETTING, "%s: it is for a regression, and not for %s",
+                    constraint, table->classes ? "classes; see --task" : "plain LGP");
     suggest(settings, representation->defaults);
     suggest(settings, settings->preset == PRESET_THESIS ? thesis_preset : NULL);
     suggest(settings, settings->loss == LOSS_HAMMING ? boolean_defaults : NULL);

@@ -16,16 +16,17 @@ typedef struct {
     void *state; /* the representation's own */
 } Search;
 
-typedef enum { BY_COPY, BY_CROSSOVER, BY_MUTATION, BY_REFINEMENT, BY_MIGRATION } Breeding;
+typedef enum { BY_COPY, BY_CROSSOVER, BY_MUTATION, BY_MIGRATION } Breeding;
 
 /* What one offspring is to be made from. */
 typedef struct {
-    Breeding breeding; /* crossover, mutation or refinement */
+    Breeding breeding; /* crossover or mutation */
     Random random;
     int64_t generation;
     Program parent, mate;
     uint32_t parent_number; /* as the engine knows it */
     const Front *front;     /* the one that the parent is from, or NULL */
+    const Front *island_front;
 
     /* A representation that screens gives the fitness that it expects, or infinity if it has no
      * offspring. At 0 it is sure to be scored. */
@@ -54,7 +55,6 @@ typedef struct {
     lineal_status (*list)(const Search *search, const Front *front, lineal_model **model,
                           lineal_error *error);
     double front_share; /* of the offspring, whose parent is a member of the front */
-    bool refines;       /* some offspring are bred by refinement */
     /* If not 0, `vary` screens candidates, in a step of its own before the copy phase. Only this
      * share of the slots, those with the best estimates, then keep their offspring. */
     double scored_share;

@@ -50,7 +50,12 @@ lineal_status lineal_run_model(lineal_run *run, size_t candidate, lineal_model *
     *model = NULL;
     REQUIRE(run, error);
     TRY(update_model(run, error));
-    return lineal_model_pick(run->model, candidate, model, error);
+    TRY(lineal_model_pick(run->model, candidate, model, error));
+    const lineal_status status = /* plain LGP does not fit its constants */
+        run->settings->readout ? model_estimate(*model, run->search.table, &(*model)->estimates,
+                                                &(*model)->undetermined, error)
+                               : LINEAL_OK;
+    return KEEP_OR_DESTROY(status, model, lineal_model_destroy);
 }
 
 lineal_status lineal_run_leader(lineal_run *run, lineal_model **model, lineal_error *error) {

@@ -29,8 +29,6 @@ static BreedingPlan plan_breeding(const lineal_run *run, const Candidates *candi
     plan.breeding = draw < settings->crossover                        ? BY_CROSSOVER
                     : draw < settings->crossover + settings->mutation ? BY_MUTATION
                                                                       : BY_COPY;
-    if (representation->refines && random_unit(&plan.random) < settings->refinement)
-        plan.breeding = BY_REFINEMENT;
     plan.from_front = representation->front_share > 0 && plan.breeding != BY_COPY &&
                       random_unit(&plan.random) < representation->front_share;
     plan.parent = plan.from_front ? (uint32_t)random_bits(&plan.random)

@@ -94,6 +94,11 @@ lineal_status lineal_run_resume(const lineal_table *table, const lineal_settings
     if (table->more_targets)
         return FAIL(error, LINEAL_BAD_DATA,
                     "a search takes one target; several are for an evaluator");
+    if (table->groups)
+        return FAIL(
+            error, LINEAL_BAD_SETTING,
+            "--by: rows in groups are for 'lineal run' and 'lineal fit', which lineal_fit_create "
+            "stands for");
     *run = calloc(1, sizeof **run);
     lineal_status status =
         *run ? set_up(*run, table, settings_or_defaults(settings), checkpoint, error)

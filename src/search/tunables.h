@@ -40,9 +40,9 @@ static const double class_ridge = 1, fragility_cost = 5;
 /* ---- Sums of terms: screening ---- */
 
 /* Candidates for each slot. A generation adds one term to a line at most, so while improvements are
- * common it pays to have many short generations. As they get rare, longer ones lose nothing, and
- * give many workers enough to do. */
-static const double first_candidates = 2, candidates_growth = 1.0 / 50, most_candidates = 16;
+ * common it pays to have many short generations. That soon ends, and longer ones then lose nothing,
+ * and give many workers enough to do. */
+static const double first_candidates = 2, candidates_growth = 0.5, most_candidates = 32;
 
 static inline double candidates_in(int64_t generation) {
     return fmin(first_candidates + (double)generation * candidates_growth, most_candidates);
@@ -86,7 +86,7 @@ static const double rounding_rows = 0.25;
 
 /* Generations that a law must have stood if it is exact, and that must have passed if it is not,
  * for each unit of its size squared. */
-static const double exact_patience = 0.12, noisy_patience = 0.6;
+static const double exact_patience = 0.04, noisy_patience = 0.16;
 
 /* What a unit of size gains by luck, in a search of this breadth. */
 static const double luck_nats = 2.5;
@@ -96,13 +96,13 @@ static const double law_share = 0.1;
 
 /* ---- Walks over formulas: when ---- */
 
-/* One generation of each period is for walks. The share of the front's offspring that then walk is
- * this times what walks have lately gained over what terms have, as a round of them costs more. */
-enum { WALK_PERIOD = 8 };
+/* Walks are owed effort once in each period. Their share of it is this times what walks have lately
+ * gained over what terms have, as a round of them costs more. */
+enum { WALK_PERIOD = 4 };
 static const double walk_credit = 0.15;
 
-/* Times the root of a generation's candidates: a few dozen fits, enough to nest some functions. */
-static const double walk_work = 1.8e7;
+/* Of a full walk: a dozen fits or two. Longer ones find no more, and keep other workers waiting. */
+static const double walk_work = 1.2e7;
 
 enum {
     LARGEST_LAW = 32, /* the size of a parent, or of a model that is trusted beyond the rows */

@@ -59,7 +59,7 @@ typedef struct {
 
 struct lineal_settings {
     char target[SETTING_TEXT_SIZE], ignore[SETTING_TEXT_SIZE], categorical[SETTING_TEXT_SIZE];
-    char keep[SETTING_TEXT_SIZE];
+    char keep[SETTING_TEXT_SIZE], by[SETTING_TEXT_SIZE];
     char weights[SETTING_TEXT_SIZE], sigma[SETTING_TEXT_SIZE];
     int64_t task, delimiter, header, decimal, dates;
     bool verbatim; /* as in a table; no flag sets it, but a checkpoint may */
@@ -75,7 +75,8 @@ struct lineal_settings {
     int64_t readout, noise, sample, islands, migration, migrants;
     double validation, parsimony, refinement, formulas;
     int64_t max_size;
-    char guess[SETTING_TEXT_SIZE];
+    char guess[SETTING_TEXT_SIZE], units[SETTING_TEXT_SIZE];
+    char increasing[SETTING_TEXT_SIZE], decreasing[SETTING_TEXT_SIZE];
     double stop_at;    /* a loss, AUTO, or one of the two below */
     double time_limit; /* seconds; 0 for none */
 

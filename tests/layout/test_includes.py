@@ -14,9 +14,10 @@ ROOT = Path(__file__).resolve().parents[2]
 # and one that is not listed is private to its folder.
 FOLDERS = {
     "cli": "",
-    "report": "compare.h forecast.h html.h json.h overlay.h profile.h run.h study.h suite.h "
-    "terminal.h",
+    "report": "classes.h compare.h fit.h forecast.h html.h json.h overlay.h profile.h run.h "
+    "study.h suite.h terminal.h",
     "measure": "commands.h statistics.h suite.h timings.h",
+    "regression": "",
     "search": "experiment.h +language.h +population.h +representation.h +tunables.h",
     "search/checkpoint": "+checkpoint.h",
     "search/choice": "+choice.h",
@@ -26,12 +27,12 @@ FOLDERS = {
     "search/problem": "+problem.h",
     "search/select": "+fitness.h +front.h +selector.h",
     "search/terms": "",
-    "model": "model.h scorer.h",
+    "model": "classes.h estimates.h model.h scorer.h units.h",
     "model/export": "",
     "eval": "engine.h inspect.h lexicase.h",
     "eval/adapt": "+cache_model.h +controller.h",
-    "fit": "fitter.h gram.h linear.h noise.h terms.h thresholds.h",
-    "expression": "algebra.h bounds.h evaluation.h expression.h program.h",
+    "fit": "estimation.h fitter.h gram.h linear.h noise.h terms.h thresholds.h",
+    "expression": "algebra.h bounds.h evaluation.h expression.h program.h units.h",
     "cache": "arena.h copy_cost.h memo.h terms.h trace.h",
     "exec": "backend.h doubles.h probe.h results.h +bits.h",
     "exec/ir": "speculation.h +plan.h",
@@ -43,8 +44,8 @@ FOLDERS = {
     "settings": "notices.h settings.h table.h",
     "program": "instruction.h liveness.h tree.h",
     "operators": "functions.h kernels.h shortcuts.h table.h values.h",
-    "base": "clock.h common.h destination.h error.h float_mode.h hash.h input.h number.h phrase.h "
-    "median.h random.h replace.h stored.h text.h",
+    "base": "clock.h common.h destination.h distributions.h error.h float_mode.h hash.h input.h "
+    "median.h number.h phrase.h random.h replace.h stored.h text.h",
 }
 LAYERS = [folder for folder in FOLDERS if "/" not in folder]
 

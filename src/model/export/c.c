@@ -48,7 +48,7 @@ static void print_list(FILE *stream, const char *name, char *const *texts, size_
 
 static void print_inputs(const Printer *printer) {
     bool any = false;
-    for (size_t index = 0; index < printer->model->columns->features; index++) {
+    for (size_t index = 0; index < own_features(printer); index++) {
         if (printer->model->used[index])
             fprintf(printer->stream, "    const double f%zu = isnan(x[%zu]) ? %s : x[%zu];\n",
                     index + 1, index,
@@ -56,6 +56,24 @@ static void print_inputs(const Printer *printer) {
         any |= printer->model->used[index];
     }
     fputs(any ? "" : "    (void)x;\n", printer->stream);
+}
+
+static void print_group_constants(const Printer *printer) {
+    const lineal_table *columns = printer->model->columns;
+    FILE *stream = printer->stream;
+    size_t count = 0;
+    for (size_t feature = own_features(printer); feature < columns->features; feature++)
+        count += printer->model->used[feature];
+    if (!count)
+        return;
+    fprintf(stream, "    static const double constants[][%zu] = {\n", count);
+    print_group_table(printer, NULL, "        {", "", "},\n");
+    fprintf(stream, "    };\n    if (!(x[%zu] >= 0 && x[%zu] < %zu))\n        return NAN;\n",
+            columns->group_feature, columns->group_feature, columns->group_count);
+    for (size_t feature = own_features(printer), place = 0; feature < columns->features; feature++)
+        if (printer->model->used[feature])
+            fprintf(stream, "    const double f%zu = constants[(int)x[%zu]][%zu];\n", feature + 1,
+                    columns->group_feature, place++);
 }
 
 static void print_vote(const Printer *printer) {
@@ -76,7 +94,12 @@ void export_c(const Printer *printer) {
         "/* A model exported by Lineal. For its own rounding, compile with -ffp-contract=off. */\n"
         "#include <math.h>\n\n",
         stream);
-    print_list(stream, "features", printer->names, columns->features);
+    print_list(stream, "features", printer->names, own_features(printer));
+    if (columns->groups) {
+        fprintf(stream, "/* x[%zu] is the place of the row's group in this list. */\n",
+                columns->group_feature);
+        print_list(stream, "groups", columns->groups, columns->group_count);
+    }
     if (columns->classes)
         print_list(stream, "labels", columns->labels, columns->classes);
     if (model_has_times(printer->model)) {
@@ -95,6 +118,7 @@ void export_c(const Printer *printer) {
             columns->classes ? "\n * Returns an index into predict_labels." : "",
             columns->classes ? "int" : "double");
     print_inputs(printer);
+    print_group_constants(printer);
     print_parts(printer, "    const double ", " = ", ";\n");
     if (columns->classes) {
         print_vote(printer);

@@ -57,6 +57,9 @@ static lineal_status write_warning(const lineal_model *model, const ExportForm *
 
 static lineal_status write_form(const lineal_model *model, const ExportForm *form, FILE *stream,
                                 lineal_error *error) {
+    if (!strcmp(form->name, "program") && model->columns->groups)
+        return FAIL(error, LINEAL_BAD_DATA,
+                    "a program cannot hold constants for each group; export it as c or python");
     if (!strcmp(form->name, "program"))
         return export_program(model, stream, error);
     if (!form->dialect)
@@ -89,7 +92,12 @@ static lineal_status write_text(Writer *writer, const lineal_model *model, const
     FILE *stream = open_memstream(text, &size);
     if (!stream)
         return OUT_OF_MEMORY(error);
-    lineal_status status = writer(model, form, stream, error);
+    lineal_model view = {0};
+    const bool viewed = model->columns->groups && !model->group_constants && form->dialect;
+    lineal_status status = viewed && !model_open_view(&view, model)
+                               ? OUT_OF_MEMORY(error)
+                               : writer(viewed ? &view : model, form, stream, error);
+    lineal_table_destroy(view.columns);
     bool lost = ferror(stream);
     if ((fclose(stream) || lost || !*text) && !status)
         status = OUT_OF_MEMORY(error);

@@ -53,6 +53,11 @@ void python_print_readers(const Printer *printer) {
     fputs(PYTHON_INPUT, stream);
     fputs(times ? "\n\n" PYTHON_DATES : "", stream);
     print_columns(printer);
+    if (printer->model->group_constants) {
+        fputs("GROUPS = {\n", stream);
+        print_group_table(printer, print_quoted, "    ", ": [", "],\n");
+        fputs("}\n", stream);
+    }
     if (times)
         print_date_forms(stream);
     fputs("\n\n", stream);
@@ -91,7 +96,7 @@ static void print_number(FILE *stream, const ColumnInfo *info, size_t input) {
 
 void python_print_inputs(const Printer *printer) {
     const lineal_table *columns = printer->model->columns;
-    for (size_t feature = 0; feature < columns->features; feature++) {
+    for (size_t feature = 0; feature < own_features(printer); feature++) {
         if (!printer->model->used[feature])
             continue;
         fprintf(printer->stream, "    f%zu = ", feature + 1);
@@ -101,4 +106,10 @@ void python_print_inputs(const Printer *printer) {
             print_number(printer->stream, &columns->info[feature], feature);
         fputs(")\n", printer->stream);
     }
+    if (printer->model->group_constants)
+        fprintf(printer->stream, "    constants = _constants(column(%zu), GROUPS)\n",
+                columns->group_feature);
+    for (size_t feature = own_features(printer), place = 0; feature < columns->features; feature++)
+        if (printer->model->used[feature])
+            fprintf(printer->stream, "    f%zu = constants[:, %zu]\n", feature + 1, place++);
 }

@@ -94,3 +94,14 @@ def _category(cells: NDArray[Any], *spellings: str, verbatim: bool = False) -> N
     if not verbatim:
         texts = [unicodedata.normalize("NFC", text) for text in texts]
     return np.array([text in spellings for text in texts], float)
+
+
+def _constants(cells: NDArray[Any], groups: dict[str, list[float]]) -> NDArray[np.float64]:
+    rows = []
+    for cell in cells:
+        text = unicodedata.normalize("NFC", _text(cell))
+        known = [name for name in (text, text.removesuffix(".0"), f"{text}.0") if name in groups]
+        if not known:
+            raise ValueError(f"the model has not seen the group {text!r}")
+        rows.append(groups[known[0]])
+    return np.array(rows, float).reshape(len(cells), len(next(iter(groups.values()))))

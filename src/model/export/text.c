@@ -76,6 +76,8 @@ void export_text(const Printer *printer) {
     if (!columns->classes)
         print_output(printer, 0);
     fputc('\n', stream);
+    print_group_list(printer, "with ", "\n");
+    print_group_table(printer, print_text, "  ", ": ", "\n");
     print_guards(printer, "where ", "\n");
     print_times(printer, "where ", print_bracketed, " is in ", "\n");
 }

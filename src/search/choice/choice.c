@@ -71,7 +71,8 @@ static double class_nats(const Search *search, const Candidate *candidate, doubl
 static double description_length(const Search *search, const Candidate *candidate,
                                  const Candidate *baseline, double evidence) {
     const lineal_candidate *facts = &candidate->member.candidate;
-    if (facts->size > (size_t)engine_settings(search->engine)->max_size || facts->train.not_finite)
+    if (facts->size > (size_t)engine_settings(search->engine)->max_size ||
+        facts->train.not_finite || candidate->is_barred)
         return INFINITY;
     const double pole =
         facts->regular || fits_guesses_only(search)
@@ -83,9 +84,10 @@ static double description_length(const Search *search, const Candidate *candidat
 
 static Candidate *shortest(const Search *search, Candidate *candidates, size_t count,
                            double evidence) {
-    Candidate *chosen = candidates + fits_guesses_only(search);
+    Candidate *first = candidates + fits_guesses_only(search),
+              *chosen = first->is_barred ? candidates : first;
     double least = INFINITY;
-    for (Candidate *own = chosen; own < candidates + count; own++) {
+    for (Candidate *own = first; own < candidates + count; own++) {
         const double nats = description_length(search, own, candidates, evidence);
         chosen = nats < least ? own : chosen;
         least = fmin(least, nats);

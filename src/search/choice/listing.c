@@ -45,7 +45,7 @@ static size_t enter_candidates(const Search *search, const Front *front, Candida
 static bool outdoes(const Candidate *a, const Candidate *b, const Candidate *chosen) {
     const size_t own = a->member.candidate.size, other = b->member.candidate.size;
     const double loss = a->member.candidate.search_loss, others = b->member.candidate.search_loss;
-    if (a == b || b == chosen || own > other)
+    if (a == b || b == chosen || own > other || a->is_barred)
         return false;
     return (a == chosen && own == other) || loss < others ||
            (loss == others && (own < other || a < b));
@@ -62,9 +62,10 @@ static lineal_status list_front(const Search *search, const Candidate *candidate
     Member members[MOST_CANDIDATES];
     size_t listed = 0, place = 0;
     for (const Candidate *own = candidates; own < candidates + count; own++) {
-        bool wanted = own == chosen || ((own != candidates || !fits_guesses_only(search)) &&
-                                        own->member.candidate.size <=
-                                            (size_t)engine_settings(search->engine)->max_size);
+        bool wanted =
+            own == chosen ||
+            ((own != candidates || !fits_guesses_only(search)) && !own->is_barred &&
+             own->member.candidate.size <= (size_t)engine_settings(search->engine)->max_size);
         for (const Candidate *other = candidates; wanted && other < candidates + count; other++)
             wanted = !outdoes(other, own, chosen);
         if (wanted)

@@ -198,6 +198,7 @@ lineal_status candidate_complete(const Search *search, const Tools *tools, Candi
         is_regular(search, tools, &problem->raw, outputs,
                    fmin(1 - facts->train.score,
                         unexplained_share(search, facts->search_loss * search->loss_scale)));
+    candidate->is_barred = !keeps_constraints(problem, tools, *outputs);
     const uint32_t width = MAX(search->table->classes, 1);
     facts->size = expression_size(expression, outputs, width);
     count_parts(search, tools, model, searched, outputs, candidate);

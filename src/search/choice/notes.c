@@ -96,5 +96,8 @@ void write_notes(const Search *search, Candidate *chosen, Phrase *notes) {
         phrase_add(
             notes,
             "The errors of neighbouring rows go together, so the standard errors are too small.\n");
+    if (*problem_of(search)->units.unnamed.text)
+        phrase_add(notes, "Without a unit, and so taken as pure numbers: %.200s.\n",
+                   problem_of(search)->units.unnamed.text);
     note_rows(search, notes);
 }

@@ -29,17 +29,30 @@ static NodeId try_algebra(Expression *expression, NodeId (*algebra)(Expression *
     return root;
 }
 
-/* Fits and snaps the formula that is bound, and gives it with its new constants. */
+/* Fits and snaps the formula that is bound, and gives it with its new constants. A user's own
+ * formula keeps its fitted exponents, unless the fit is exact. */
 static NodeId refit(const Tidying *tidying, NodeId root, bool all, double *loss) {
     Fitter *fitter = tidying->tools->fitter;
     *loss = root ? fitter_fit(fitter, (Stopping){REFIT_ITERATIONS, 1e-5}) : INFINITY;
     Snapping snapping = snapping_for(&fitter->sample, *loss);
     snapping.all = all;
+    snapping.only_terms =
+        fits_guesses_only(tidying->search) && *loss > exact_error * exact_error * tidying->variance;
     *loss = fitter_snap(fitter, *loss, snapping);
     return *loss < INFINITY ? fitter_settle(fitter, root) : 0;
 }
 
-/* The new one is kept unless it has gained a pole, or algebra has lost what the fit had. */
+static NodeId with_logarithms_divided(const Tidying *tidying, NodeId root) {
+    return divide_logarithms(problem_of(tidying->search), tidying->tools, tidying->view, root);
+}
+
+static bool keeps_units_once_divided(const Tidying *tidying, NodeId root) {
+    return keeps_units(problem_of(tidying->search), tidying->tools,
+                       with_logarithms_divided(tidying, root));
+}
+
+/* The new one is kept unless it has gained a pole, has lost a constant that carried a unit, or
+ * algebra has lost what the fit had. */
 static NodeId polish(const Tidying *tidying, NodeId root) {
     Fitter *fitter = tidying->tools->fitter;
     Expression *expression = &fitter->expression;
@@ -55,7 +68,7 @@ static NodeId polish(const Tidying *tidying, NodeId root) {
     polished =
         refit(tidying, fitter_free_constants(fitter, &tidying->sample, polished), true, &last);
     polished = expression_collect(expression, polished);
-    if (!expression->full && first < INFINITY &&
+    if (!expression->full && keeps_units_once_divided(tidying, polished) && first < INFINITY &&
         last <= (2 + snapping_for(&few, first).for_savings) * first +
                     exact_error * exact_error * tidying->variance &&
         (is_regular(tidying->search, tidying->tools, tidying->view, &polished,
@@ -110,7 +123,8 @@ static int round_constants(const Tidying *tidying, NodeId *outputs) {
         NodeId rounded[MOST_READOUT_CLASSES];
         expression_rewrite(expression, memcpy(rounded, outputs, width * sizeof *outputs), width,
                            round_constant, &digits);
-        if (!expression->full && loss_of(tidying, rounded) <= allowed) {
+        if (!expression->full && loss_of(tidying, rounded) <= allowed &&
+            keeps_units(problem_of(tidying->search), tidying->tools, *rounded)) {
             memcpy(outputs, rounded, width * sizeof *outputs);
             return digits;
         }
@@ -125,6 +139,7 @@ static int shorten(const Tidying *tidying, bool refits, NodeId *root) {
     *root = try_algebra(expression, expression_simplify, *root);
     if (refits && expression_size(expression, root, 1) <= MOST_REFITTED)
         *root = polish(tidying, *root);
+    *root = with_logarithms_divided(tidying, *root);
     return round_constants(tidying, root);
 }
 

@@ -10,13 +10,46 @@ static const double largest_size = 512;
 /* The gains of so many generations count, about. */
 static const double remembered_generations = 2 * WALK_PERIOD;
 
+/* With the whole share, a period of generations with so many candidates owes each slot a full walk.
+ */
+static const double candidates_for_a_walk = 16;
+
+/* Walks wait no longer than until the run is so many times as old as at the last ones. */
+static const double longest_wait = 3;
+
 /* A smaller gain of the terms tells nothing. */
 static const double least_gain = 0.1;
 
-/* The terms go first, as they are quicker to find what is simple. */
-bool is_walk_generation(const Search *search, int64_t generation) {
-    return generation % WALK_PERIOD == WALK_PERIOD / 2 &&
-           engine_settings(search->engine)->formulas > 0;
+/* Walks gain in rare leaps, which their past does not show. So they always get some effort, and the
+ * more, the nearer the front is to an exact fit. */
+static double share_that_walks(const Search *search, const Front *front, int64_t generation) {
+    double least = 0;
+    for (uint32_t index = 0; index < front->count; index++) {
+        const FrontEntry *entry = front_member(front, index);
+        if (entry->loss <= search->loss_floor) /* all that it can lack is brevity */
+            return (double)entry->size * entry->size / (LARGEST_LAW * LARGEST_LAW);
+        least = fmin(fair_log_loss(search, entry), least);
+    }
+    const double closeness = least / precise_log(exact_error), *gains = front->payoff.gains;
+    return fmax(walk_credit * gains[true] / (gains[false] + least_gain),
+                closeness * closeness + 1 / (double)(4 * generation + WALK_PERIOD));
+}
+
+/* Walks are long, so they wait until each slot can have one and all run side by side. The terms go
+ * first, as they are quicker to find what is simple. */
+static void plan_walks(const Search *search, Front *front, int64_t generation) {
+    Payoff *payoff = &front->payoff;
+    payoff->walking = 0;
+    if (generation % WALK_PERIOD != WALK_PERIOD / 2 ||
+        engine_settings(search->engine)->formulas == 0)
+        return;
+    payoff->owed += fmin(share_that_walks(search, front, generation), 1) *
+                    sqrt(candidates_in(generation) / candidates_for_a_walk);
+    if (payoff->owed < 1 && (double)generation < longest_wait * payoff->walked_at)
+        return;
+    payoff->walking = payoff->owed;
+    payoff->owed = 0;
+    payoff->walked_at = (double)generation;
 }
 
 /* A front's worth is the area above it, on logarithmic scales of size and loss. */
@@ -31,22 +64,7 @@ void credit_offspring(const Search *search, Front *front, int64_t generation) {
     }
     for (int kind = 0; kind < 2; kind++)
         payoff->gains[kind] *= 1 - 1 / remembered_generations;
-    payoff->gains[is_walk_generation(search, generation)] +=
-        generation ? fmax(worth - payoff->worth, 0) : 0;
+    payoff->gains[payoff->walking > 0] += generation ? fmax(worth - payoff->worth, 0) : 0;
     payoff->worth = worth;
-}
-
-/* Walks gain in rare leaps, which their past does not show. So they always get some effort, and the
- * more, the nearer the front is to an exact fit. */
-double share_that_walks(const Search *search, const Front *front, int64_t generation) {
-    double least = 0;
-    for (uint32_t index = 0; index < front->count; index++) {
-        const FrontEntry *entry = front_member(front, index);
-        if (entry->loss <= search->loss_floor) /* all that it can lack is brevity */
-            return (double)entry->size * entry->size / (LARGEST_LAW * LARGEST_LAW);
-        least = fmin(fair_log_loss(search, entry), least);
-    }
-    const double closeness = least / precise_log(exact_error), *gains = front->payoff.gains;
-    return fmax(walk_credit * gains[true] / (gains[false] + least_gain),
-                closeness * closeness + 1 / (double)(generation + WALK_PERIOD));
+    plan_walks(search, front, generation + 1);
 }

@@ -15,16 +15,6 @@ static size_t length_of_guess(const char *text) {
     return length;
 }
 
-/* A formula may be copied from a report with the target's name before it. */
-static size_t length_of_target(const char *text, size_t length, const char *target) {
-    size_t at = strspn(text, " [");
-    if (strncmp(text + at, target, strlen(target)) != 0)
-        return 0;
-    at += strlen(target);
-    at += strspn(text + at, " ]");
-    return at < length && text[at] == '=' ? at + 1 : 0;
-}
-
 /* Numbers that were only written to have something there may be far off, so the fit is tried from
  * others too. They stray further as the tries go on. */
 static NodeId fit_from_many_starts(const Search *search, NodeId formula) {
@@ -97,7 +87,22 @@ static lineal_status read_guess(const Search *search, const char *text, size_t l
     return LINEAL_OK;
 }
 
+static lineal_status guess_from_units(const Search *search, lineal_error *error) {
+    Problem *problem = search->state;
+    const NodeId product = product_of_units(problem, problem->tools);
+    if (!product)
+        return LINEAL_OK;
+    lineal_instruction *code =
+        region_take(&problem->region, ANY_NODE, search->language.longest, sizeof *code);
+    if (!code)
+        return OUT_OF_MEMORY(error);
+    problem->of_units = (Program){
+        code, terms_write(search, &problem->tools->fitter->expression, product, true, code)};
+    return LINEAL_OK;
+}
+
 lineal_status terms_read_guesses(const Search *search, lineal_error *error) {
+    TRY(guess_from_units(search, error));
     const char *text = engine_settings(search->engine)->guess;
     while (*(text += strspn(text, "; "))) {
         if (problem_of(search)->guess_count == MOST_GUESSES)

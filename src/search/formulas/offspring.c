@@ -93,14 +93,19 @@ static NodeId best_of_archive(const Search *search, const Walk *walk, const Samp
     return walk->archive->full ? 0 : best;
 }
 
-/* Few rows can hide a feature's weak part in a term, so its exponents are fitted again on all. */
-static NodeId finish(const Tools *tools, const Sample *sample, NodeId formula, double *loss) {
+/* Few rows can hide a feature's weak part in a term, so its exponents are fitted again on all. That
+ * may take as long as a full walk, and longer only for an exact fit. */
+static NodeId finish(const Problem *problem, const Tools *tools, const Sample *sample,
+                     NodeId formula, double *loss) {
     Fitter *fitter = tools->fitter;
     if (!(formula =
               fitter_relax(fitter, sample, fit_thresholds(fitter, sample, formula, tools->spare),
                            (Freedom){FREE_EXPONENTS})))
         return 0;
+    fitter->most_work = walk_work;
     *loss = fitter_fit(fitter, (Stopping){FORMULA_ITERATIONS, 1e-3});
+    if (*loss < exact_error * exact_error * problem->variance)
+        fitter->most_work = 0;
     Snapping snapping = snapping_for(sample, *loss);
     *loss = fitter_snap(fitter, *loss, snapping);
     formula = expression_simplify(&fitter->expression, fitter_settle(fitter, formula));
@@ -132,11 +137,12 @@ static bool may_join(const Search *search, const Tools *tools, const Sample *sam
 uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *mating,
                        lineal_instruction *child) {
     mating->estimate = INFINITY;
-    if (!mating->front || engine_must_stop(search->engine) ||
-        random_unit(&mating->random) >= share_that_walks(search, mating->front, mating->generation))
+    mating->front = mating->island_front;
+    /* With less than a full walk for each slot, walks are both fewer and shorter. */
+    const double effort = mating->front->payoff.walking, share = fmin(sqrt(effort), 1);
+    if (engine_must_stop(search->engine) || random_unit(&mating->random) >= share)
         return 0;
-    const double work = engine_settings(search->engine)->formulas * walk_work *
-                        sqrt(candidates_in(mating->generation));
+    const double work = engine_settings(search->engine)->formulas * walk_work * effort / share;
     const Problem *problem = problem_of(search);
     Tools *tools = &problem->tools[worker->index];
     Expression *expression = tools_begin(tools, &problem->centred);
@@ -153,7 +159,9 @@ uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *matin
                       : best_of_archive(search, &walk, &sample, mating->front);
     double loss = INFINITY;
     expression_import(tools_begin(tools, &problem->centred), walk.archive, &best, 1);
-    if (!best || !(best = finish(tools, &sample, best, &loss)))
+    if (!best || !(best = finish(problem, tools, &sample, best, &loss)))
+        return 0;
+    if (!keeps_units(problem, tools, divide_logarithms(problem, tools, &problem->centred, best)))
         return 0;
     const uint32_t length = terms_write(search, expression, best, true, child);
     if (length &&

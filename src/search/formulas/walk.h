@@ -39,7 +39,7 @@ typedef struct {
 } Walk;
 
 /* Fills the archive, starting from `start` or, if that is 0, from a product of powers. It takes
- * about so much of the fitter's work. */
+ * about so much of the fitter's work, and leaves it a little more for judging the results. */
 void walk_formulas(Walk *walk, const Sample *sample, NodeId start, double work);
 
 /* Empties the fitter's graph, and gives it the formula of this level for the target itself. */

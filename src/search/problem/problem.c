@@ -132,6 +132,7 @@ lineal_status problem_prepare(Problem *problem, const lineal_table *table,
         return OUT_OF_MEMORY(error);
     scaled->rows = count;
     scaled->classes = table->classes;
+    TRY(problem_read_constraints(problem, table, settings, error));
     problem_open_views(problem, table);
     const Tools tools = tools_open(
         problem, &(lineal_settings){.backend = BACKEND_VECTOR, .isa = widest_isa()}, ANY_NODE);
@@ -152,6 +153,7 @@ lineal_status problem_prepare(Problem *problem, const lineal_table *table,
 
 void problem_clear(Problem *problem) {
     region_release(&problem->region);
+    free(problem->units.columns);
     lineal_table_destroy(problem->scaled);
 }
 

@@ -7,6 +7,7 @@
 #include "fit/linear.h"
 #include "fit/noise.h"
 #include "fit/thresholds.h"
+#include "model/units.h"
 #include "search/representation.h"
 
 /* Walks take their rows from the first so many, and models are tidied on so many. */
@@ -30,6 +31,7 @@ typedef struct {
     double *roots, *values; /* by row of a View */
     double *spare;          /* THRESHOLD_SCRATCH for each such row */
     double *weights;        /* of a linear model, for each output */
+    Measure *measures;      /* by node; NULL without --units */
 } Tools;
 
 typedef struct {
@@ -56,10 +58,15 @@ typedef struct {
 
     uint16_t neighbours[MOST_WALK_ROWS]; /* of the first rows: the nearest other one */
 
+    ColumnUnits units;
+    int8_t *trends; /* by feature: 1 for --increasing, -1 for --decreasing, and otherwise 0 */
+    bool has_trends;
+
     Region region;
     Tools *tools; /* by worker */
     Program guesses[MOST_GUESSES];
     uint32_t guess_count;
+    Program of_units; /* product_of_units, if there is one */
 } Problem;
 
 static inline const Problem *problem_of(const Search *search) {
@@ -97,7 +104,7 @@ void problem_weigh_views(Problem *problem, bool balanced);
 /* Test region.failed afterwards. */
 Tools tools_open(Problem *problem, const lineal_settings *resolved, int node);
 
-/* Empties the worker's graph, for formulas over this view. */
+/* Empties the worker's graph, for formulas over this view, and lifts any limit on its work. */
 Expression *tools_begin(const Tools *tools, const View *view);
 
 /* For a formula in the worker's graph. */
@@ -108,6 +115,27 @@ double take_logs(const double *values, size_t rows, double *logs);
 
 /* What a simple value may cost a formula with this loss on that sample. */
 Snapping snapping_for(const Sample *sample, double loss);
+
+/* ---- constraints.c. Formulas are in the worker's graph. ---- */
+
+lineal_status problem_read_constraints(Problem *problem, const lineal_table *table,
+                                       const lineal_settings *settings, lineal_error *error);
+
+/* Whether a formula has the target's unit, and agrees within itself. The second is for a model,
+ * over the raw view, and also proves its trends. */
+bool keeps_units(const Problem *problem, const Tools *tools, NodeId root);
+bool keeps_constraints(const Problem *problem, const Tools *tools, NodeId root);
+
+/* The engine's `admits`, with the Search as its context. */
+ReadoutTest readout_keeps_trends;
+
+/* Simplifying takes the constant out of a logarithm, which may leave it a unit. This puts one back.
+ */
+NodeId divide_logarithms(const Problem *problem, const Tools *tools, const View *view, NodeId root);
+
+/* A product of powers of the features that has the target's dimension; 0 if there is none. It
+ * empties the graph. */
+NodeId product_of_units(const Problem *problem, const Tools *tools);
 
 /* ---- weights.c ---- */
 

@@ -122,13 +122,15 @@ Tools tools_open(Problem *problem, const lineal_settings *resolved, int node) {
         region_take(region, node, rows, sizeof(double)),
         region_take(region, node, rows, sizeof(double)),
         region_take(region, node, rows, THRESHOLD_SCRATCH * sizeof(double)),
-        region_take(region, node, outputs * MOST_PARAMETERS, sizeof(double))};
+        region_take(region, node, outputs * MOST_PARAMETERS, sizeof(double)),
+        problem->units.columns ? region_take(region, node, capacity, sizeof(Measure)) : NULL};
 }
 
 Expression *tools_begin(const Tools *tools, const View *view) {
     Expression *expression = &tools->fitter->expression;
     expression_truncate(expression, 1);
     expression->not_negative = view->not_negative;
+    tools->fitter->work = tools->fitter->most_work = 0;
     return expression;
 }
 

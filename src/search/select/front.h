@@ -22,10 +22,13 @@ typedef struct {
     uint32_t island;
 } FrontEntry;
 
-/* What two kinds of offspring have lately added to a front's worth. Checkpoints hold these bytes.
- */
+/* What two kinds of offspring have lately added to a front's worth, and the effort that follows.
+ * Checkpoints hold these bytes. */
 typedef struct {
     double worth, gains[2];
+    double owed;      /* full walks for each slot, since the last generation of them */
+    double walking;   /* their effort in the next generation; 0 if it is one of terms */
+    double walked_at; /* that last generation */
 } Payoff;
 
 typedef struct {

@@ -92,6 +92,8 @@ static Language language_of_terms(const lineal_settings *settings, const Problem
                      usual & ~settings->ops ? 0 : 1U << LINEAL_POW | 1U << LINEAL_ASIN);
     language.table = problem->scaled;
     language.ranges = problem->wide_ranges;
+    language.unit_system = &problem->units.system;
+    language.units = problem->units.columns;
     language.rows = (uint32_t)MIN(problem->search_rows, UINT32_MAX);
     language.most_size = settings->max_size == UNLIMITED ? UINT32_MAX
                          : classes                       ? settings->max_size
@@ -107,7 +109,9 @@ static lineal_status set_up(Search *search, lineal_settings resolved, lineal_err
     lineal_table searched = *problem->scaled;
     const double rows = (double)(searched.rows = problem->search_rows);
     TRY(engine_create(&searched, &resolved, resolved.readout,
-                      (FitPolicy){class_ridge, fragility_cost}, &search->engine, error));
+                      (FitPolicy){class_ridge, fragility_cost,
+                                  problem->has_trends ? readout_keeps_trends : NULL, search},
+                      &search->engine, error));
     const lineal_settings *settings = engine_settings(search->engine);
     search->language = language_of_terms(settings, problem);
     search->target_scale = problem->scales[table->features];
@@ -142,16 +146,28 @@ static void close_search(Search *search) {
     free(search->state);
 }
 
+static uint32_t vary_as_part(Variation *variation, int part, const Search *search,
+                             const Worker *worker, Mating *mating, lineal_instruction *child) {
+    causal_phase(worker->clock, part);
+    const uint32_t length = variation(search, worker, mating, child);
+    causal_phase(worker->clock, PART_BREED);
+    return length;
+}
+
+/* Offspring that are fitted in double take many times as long as the rest. So that they run side by
+ * side, they all come in one generation of a period. */
+static bool is_due(Mating *mating, double share) {
+    const int64_t period = (int64_t)fmin(WALK_PERIOD, 1 / share);
+    return mating->generation % period == 1 % period &&
+           random_unit(&mating->random) < share * (double)period;
+}
+
 /* Candidates come SCREEN_WIDTH at a time, so while there are few, many slots get none. */
 static uint32_t vary(const Search *search, const Worker *worker, Mating *mating,
                      lineal_instruction *child) {
-    if (is_walk_generation(search, mating->generation)) {
-        causal_phase(worker->clock, PART_FORMULAS);
-        const uint32_t length = terms_by_walk(search, worker, mating, child);
-        causal_phase(worker->clock, PART_BREED);
-        return length;
-    }
-    if (mating->front && chance(&mating->random, STEP_ODDS))
+    if (mating->island_front->payoff.walking > 0)
+        return vary_as_part(terms_by_walk, PART_FORMULAS, search, worker, mating, child);
+    if (mating->front && is_due(mating, STEP_ODDS / 100.0))
         return terms_by_step(search, worker, mating, child);
     const double candidates = candidates_in(mating->generation);
     const uint32_t rounds =
@@ -161,24 +177,23 @@ static uint32_t vary(const Search *search, const Worker *worker, Mating *mating,
     mating->estimate = rounds ? 0 : INFINITY;
     if (!rounds)
         return 0;
-    if (mating->breeding != BY_REFINEMENT)
-        return terms_by_screening(search, worker, mating, rounds, child);
-    causal_phase(worker->clock, PART_REFINE);
-    const uint32_t length = terms_by_refinement(search, worker, mating, child);
-    causal_phase(worker->clock, PART_BREED);
-    return length;
+    return is_due(mating, engine_settings(search->engine)->refinement)
+               ? vary_as_part(terms_by_refinement, PART_REFINE, search, worker, mating, child)
+               : terms_by_screening(search, worker, mating, rounds, child);
 }
 
-/* Guesses fill generation 0. Under --max-size the last slot is the constant, which always fits. */
+/* Guesses fill generation 0, or else its first slot has what the units suggest. Under --max-size or
+ * a trend the last slot is the constant, which always fits. */
 static uint32_t start(const Search *search, uint32_t place, lineal_instruction *child) {
     const Problem *problem = problem_of(search);
     const lineal_settings *settings = engine_settings(search->engine);
-    if (settings->max_size != UNLIMITED && place + 1 == settings->population &&
-        place >= problem->guess_count)
+    if ((settings->max_size != UNLIMITED || problem->has_trends) &&
+        place + 1 == settings->population && place >= problem->guess_count)
         return terms_join(&search->language, &(Terms){0}, child);
-    if (!problem->guess_count)
+    if (!problem->guess_count && (place || !problem->of_units.length))
         return 0;
-    const Program guess = problem->guesses[place % problem->guess_count];
+    const Program guess =
+        problem->guess_count ? problem->guesses[place % problem->guess_count] : problem->of_units;
     memcpy(child, guess.code, guess.length * sizeof *child);
     return guess.length;
 }
@@ -194,7 +209,6 @@ const Representation sum_of_terms = {resolve,
                                      terms_sketch,
                                      terms_list,
                                      FRONT_SHARE,
-                                     .refines = true,
                                      .scored_share = SCORED_SHARE,
                                      .has_converged = terms_have_converged,
                                      .credit = credit_offspring,

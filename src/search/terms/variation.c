@@ -8,7 +8,8 @@
 /* Room for two terms, and for what a mutation adds. */
 enum { CAPACITY = 320 };
 
-/* Writes a term, unless it is irregular or has an operator that is never drawn. */
+/* Writes a term, unless it is irregular, its units do not agree, or it has an operator that is
+ * never drawn. */
 static uint32_t write_if_sound(Grower *grower, NodeId root, uint32_t term,
                                lineal_instruction *code) {
     const Language *language = grower->language;
@@ -20,7 +21,10 @@ static uint32_t write_if_sound(Grower *grower, NodeId root, uint32_t term,
         if (domain.nodes[id].op < BUILT_IN_OPERATORS &&
             language->undrawn >> domain.nodes[id].op & 1)
             return 0;
-    return domain_is_plainly_regular(&domain)
+    Measure measures[CAPACITY];
+    const UnitCheck check = {language->unit_system, language->units, domain.nodes, measures};
+    return (!language->units || units_agree(&check, domain.order, NULL)) &&
+                   domain_is_plainly_regular(&domain)
                ? term_write(language, expression, domain.order, term, code)
                : 0;
 }
