@@ -9,7 +9,7 @@
 
 static lineal_status report(const Invocation *invocation, FitResult *result, lineal_error *error) {
     const char *path = invocation->flags[FLAG_MODEL];
-    warn_of_lines(result->fit->notes, "Warning: ");
+    warn_of_notes(invocation, result->fit->notes);
     if (path && lineal_model_save(result->fit->model, path, error))
         output_failed(error);
     TRY(fit_result_complete(result, invocation->settings->units, error));

@@ -9,7 +9,7 @@
 #include <inttypes.h>
 
 /* `pick` counts from 1, and 0 leaves the choice to the run. */
-static lineal_status make_model(RunResult *result, size_t pick, lineal_error *error) {
+static lineal_status make_model(const Invocation *invocation, RunResult *result, size_t pick, lineal_error *error) {
     TRY(lineal_run_model(result->run, LINEAL_CHOSEN, &result->model, error));
     const lineal_front *front = lineal_model_front(result->model);
     result->candidate = pick ? MIN(pick, front->count) - 1 : front->chosen;
@@ -21,7 +21,7 @@ static lineal_status make_model(RunResult *result, size_t pick, lineal_error *er
     if (pick > front->count)
         warn("--pick: the front has fewer candidates; taking its last");
     if (result->candidate == front->chosen)
-        warn_of_lines(front->notes, "Warning: ");
+        warn_of_notes(invocation, front->notes);
     warn_if_irregular(front, result->candidate);
     return LINEAL_OK;
 }
@@ -47,7 +47,7 @@ static lineal_status conclude(const Evolving *evolving, size_t pick, lineal_erro
     RunResult result = {workload->train, workload->test, evolving->run, evolving->timings};
     if (evolving_save(evolving, error))
         output_failed(error);
-    lineal_status status = make_model(&result, pick, error);
+    lineal_status status = make_model(evolving->invocation, &result, pick, error);
     if (!status && model_path && lineal_model_save(result.model, model_path, error))
         output_failed(error);
     if (!status)
@@ -107,8 +107,7 @@ const Command run_command = {
     .summary = "Evolve a model that predicts a column of a table",
     .examples = "  lineal run data.csv --target price --holdout 0.25 --model model.json\n"
                 "  lineal run data.csv --time-limit 3600 --checkpoint run.ckpt\n"
-                "  lineal run --resume run.ckpt --time-limit 600 --report run.html\n"
-                "  lineal run --random 4096x10 --preset thesis --backend scalar --cache 6",
+                "  lineal run --resume run.ckpt --time-limit 600 --report run.html",
     .most_arguments = 1,
     .groups = ALL_GROUPS,
     .flags = WORKLOAD_FLAGS | TAKES(FLAG_HISTORY) | TAKES(FLAG_REPEATS) | TAKES(FLAG_MODEL) |

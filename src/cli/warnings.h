@@ -12,6 +12,9 @@ void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* A warning for each line of `text` that starts with `mark`, which is left out. */
 void warn_of_lines(const char *text, const char *mark);
 
+/* Of the warnings among notes that the report prints too. A terminal gets them only there. */
+void warn_of_notes(const Invocation *invocation, const char *notes);
+
 /* A new list of all so far. */
 json_t *json_of_warnings(void);
 void warnings_clear(void);

@@ -13,6 +13,13 @@ static const double usual_level = 0.95;
 /* Of a normal variable: rarer than about one in 400 by chance. */
 static const double surprising_deviations = 3;
 
+/* The spread of a few rows is often far too small by chance. */
+static const double outlier_spreads = 7, rows_that_show_an_outlier = 12;
+
+static bool is_robust(int64_t loss) {
+    return loss == LOSS_HUBER || loss == LOSS_ABSOLUTE;
+}
+
 static double error_at(const Regression *regression, size_t row) {
     const Sample *sample = &regression->rows.sample;
     return sample->roots[row] * (sample->targets[row] - regression->values[row]);
@@ -20,13 +27,12 @@ static double error_at(const Regression *regression, size_t row) {
 
 /* Sets the variance of the errors, and returns by what the covariances are to be multiplied. Under
  * Huber's loss that is his formula. For absolute errors it takes the middle of the errors as
- * normal.
- */
+ * normal. */
 static double find_variance(const Regression *regression, const lineal_fit *fit, size_t rank,
                             Estimates *estimates) {
     const Rows *rows = &regression->rows;
     const int64_t loss = regression->settings->loss;
-    const bool robust = loss == LOSS_HUBER || loss == LOSS_ABSOLUTE,
+    const bool robust = is_robust(loss),
                known = regression->table->has_error_bars && !robust;
     const double spread = robust ? regression_robust_spread(regression) : NAN,
                  most = loss == LOSS_HUBER ? huber_spreads * spread : INFINITY,
@@ -183,14 +189,38 @@ static double serial_correlation(const Regression *regression, double *by_row, d
     return squares > 1e6 * fitter_rounding(regression->groups.fitter) ? products / squares : 0;
 }
 
-static void note_errors(FILE *notes, const lineal_fit *fit, double correlation) {
+/* An error within the digits that tables are written to is no outlier. */
+static void note_outlier(FILE *notes, const Regression *regression) {
+    const lineal_table *table = regression->table;
+    const Sample *sample = &regression->rows.sample;
+    size_t worst = 0;
+    double largest = 0;
+    for (size_t row = 0; row < sample->rows; row++) {
+        worst = fabs(error_at(regression, row)) > fabs(error_at(regression, worst)) ? row : worst;
+        largest = fmax(sample->roots[row] * fabs(sample->targets[row]), largest);
+    }
+    const double error = fabs(error_at(regression, worst)),
+                 spreads = error / regression_robust_spread(regression);
+    const size_t source = regression->rows.sources[worst];
+    if (spreads > outlier_spreads && isfinite(spreads) && error > 1e-5 * largest)
+        fprintf(notes,
+                "%s %zu lies far from the fit, by %.0f times the usual error. --loss huber gives "
+                "such rows less weight.\n",
+                table->lines ? "Line" : "Row", table->lines ? table->lines[source] : source + 1,
+                spreads);
+}
+
+/* Chi-squared counts an outlier in full, so under a robust loss it tells nothing of the bars. */
+static void note_errors(FILE *notes, const Regression *regression, const lineal_fit *fit,
+                        double correlation) {
+    const bool robust = is_robust(regression->settings->loss);
     const double freedom = (double)fit->degrees_of_freedom,
                  deviations = chi_squared_deviations(fit->chi_squared, freedom);
     if (!fit->degrees_of_freedom && isnan(fit->chi_squared))
         fputs("Warning: there are no more rows than parameters, so none is left to show the "
               "errors.\n",
               notes);
-    if (fabs(deviations) > surprising_deviations)
+    if (!robust && fabs(deviations) > surprising_deviations)
         fprintf(
             notes,
             "Warning: chi-squared is %.3g for each degree of freedom, where 1 is usual. %s The "
@@ -206,6 +236,8 @@ static void note_errors(FILE *notes, const lineal_fit *fit, double correlation) 
             "misses something, or the noise drifts; the standard errors may be too small by a "
             "factor of %.2g.\n",
             correlation, sqrt((1 + correlation) / (1 - correlation)));
+    if (!robust && freedom >= rows_that_show_an_outlier)
+        note_outlier(notes, regression);
 }
 
 static bool write_notes(const Regression *regression, Findings *findings) {
@@ -219,7 +251,7 @@ static bool write_notes(const Regression *regression, Findings *findings) {
         name_those(notes, fit, LINEAL_UNDETERMINED, "Warning: the data cannot determine ",
                    ": other values fit just as well. Fix one, or write the formula with fewer.\n");
         name_those(notes, fit, LINEAL_AT_BOUND, "At a bound, and so without an error: ", ".\n");
-        note_errors(notes, fit, serial_correlation(regression, memory, memory + rows));
+        note_errors(notes, regression, fit, serial_correlation(regression, memory, memory + rows));
         if (left_out)
             fprintf(notes, "Left out %zu row%s with a missing number that the formula reads.\n",
                     left_out, plural(left_out));

@@ -122,8 +122,9 @@ static void write_groups(Document *document, const FitResult *result) {
 
 static double correlation_of(const lineal_fit *fit, size_t group, size_t i, size_t j) {
     const lineal_parameter *parameters = fit->parameters + group * fit->count;
-    return fit->covariances[(group * fit->count + i) * fit->count + j] /
-           parameters[i].standard_error / parameters[j].standard_error;
+    const double own = fit->covariances[(group * fit->count + i) * fit->count + j] /
+                       parameters[i].standard_error / parameters[j].standard_error;
+    return isfinite(own) && (i == j || fabs(own) > 1) ? copysign(1, own) : own;
 }
 
 static void write_correlations(const Document *document, const lineal_fit *fit) {

@@ -76,7 +76,7 @@ class InstallTest(CommandTest):
             ).split()
 
         commands = completions("''")
-        self.assertEqual(len(commands), 12)
+        self.assertEqual(len(commands), 13)
         self.assertEqual(completions("run", "--cache-"), ["--cache-memory"])
         self.assertEqual(completions("run", "--placement", "''"), ["spread", "compact"])
         self.assertEqual(completions("bench", "k"), ["kernels"])

@@ -54,7 +54,7 @@ def programs_in(checkpoint):
     programs = []
     while rest:
         is_payoff = payoffs and (len(programs) + 1) % each == 0
-        end = 24 + (0 if is_payoff else 12 * int.from_bytes(rest[:4], "little"))
+        end = 24 + (24 if is_payoff else 12 * int.from_bytes(rest[:4], "little"))
         programs.append(rest[24:end])
         rest = rest[end:]
     return [code for i, code in enumerate(programs) if not payoffs or (i + 1) % each]

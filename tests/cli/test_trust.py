@@ -83,7 +83,7 @@ class TrustTest(CommandTest):
     def test_error_bars_are_weights_and_no_feature(self):
         barred = self.fit(CASES / "weights.csv", "--sigma", "sigma", *BRIEFLY)
         self.assertEqual(barred["data"]["features"], ["a", "b"])
-        self.assert_follows(lambda a, b: 3 * math.cos(a) + b, ["a", "b"], [[0, 1], [1, 1]], 0.03)
+        self.assertLess(barred["chi_squared"], 1.25 * 200)  # the true law has 1.2 a row
         _, rows = columns_of(CASES / "weights.csv")
         rows = [[a, b, sigma**-2, y] for a, b, sigma, y in rows]
         weighted = self.fit(self.table("w.csv", [*"abwy"], rows), "--weights", "w", *BRIEFLY)

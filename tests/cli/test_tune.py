@@ -32,7 +32,7 @@ class TuneTest(CommandTest):
     def test_the_usual_time_follows_the_run_and_only_a_confirmed_trial_wins(self):
         flags = ["--formulas", 0, "--report", "tuning.html"]
         result = self.json("tune", *SMALL, *flags, **self.cpu_clock())
-        self.assertAlmostEqual(result["time_limit"], min(max(20 * result["run_seconds"], 2), 30))
+        self.assertAlmostEqual(result["time_limit"], min(max(20 * result["run_seconds"], 0.2), 30))
         own, *others = result["heat_map"] + result["other_trials"]
         self.assertEqual(
             (own["cache"], own["speed"], own["default"], own["won"]), ("auto", 1, True, False)

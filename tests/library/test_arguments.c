@@ -104,6 +104,13 @@ static void settings_calls(void) {
     VOID(lineal_machine_destroy, NULL);
 }
 
+static const char *const labels[] = {"first", "second"};
+
+static lineal_table *in_groups(void) {
+    assert_ok(lineal_table_create((float[]){0, 1, 0, 1}, floats, ROWS, 1, 0, &new_table, &test_error));
+    return new_table;
+}
+
 static void table_calls(void) {
     STATUS(lineal_table_read, NEEDED(FIXTURES "/table-1.csv"), OPTIONAL(settings), NULL,
            NEEDED(&new_table));
@@ -116,6 +123,8 @@ static void table_calls(void) {
     STATUS(lineal_table_generate, COUNT(ROWS), COUNT(FEATURES), NEEDED(&new_table));
     STATUS(lineal_table_set_label, NEEDED(classes), INDEX(1), NEEDED("label"));
     STATUS(lineal_table_set_weights, NEEDED(table), NEEDED(floats));
+    STATUS(lineal_table_set_error_bars, NEEDED(table), NEEDED(doubles));
+    STATUS(lineal_table_set_groups, NEEDED(in_groups()), INDEX(0), NEEDED(labels), COUNT(2));
     STATUS(lineal_table_set_targets, NEEDED(table), NEEDED(floats), COUNT(2));
     STATUS(lineal_table_split, WITH_ROWS(table), REAL(0.5, MUST_FAIL), ANY_SIZE(1),
            NEEDED(&new_table), NEEDED(&other_table));
@@ -175,6 +184,21 @@ static void model_calls(void) {
     STATUS(lineal_model_predict, NEEDED(model), ANY_TABLE(without_target), OPTIONAL(double_room),
            OPTIONAL(float_room), OPTIONAL(&(lineal_score){0}));
     STATUS(lineal_model_export, NEEDED(model), NEEDED("c"), NEEDED(&new_text));
+}
+
+static lineal_fit *new_fit;
+static const lineal_fit_request line = {"a*f1 + b"};
+
+static lineal_fit *fit(void) {
+    assert_ok(lineal_fit_create(table, NULL, &line, &new_fit, &test_error));
+    return new_fit;
+}
+
+static void fit_calls(void) {
+    STATUS(lineal_fit_create, TRAINING(table), OPTIONAL(settings), NEEDED(&line), NEEDED(&new_fit));
+    VOID(lineal_fit_destroy, OPTIONAL(fit()));
+    STATUS(lineal_model_intervals, NEEDED(fit()->model), WITH_ROWS(table), REAL(0.95, MUST_FAIL),
+           true, NEEDED(double_room), NEEDED(double_room + ROWS));
 }
 
 static void evaluator_calls(void) {
@@ -247,6 +271,9 @@ static void measure_calls(void) {
     STATUS(lineal_study_verify, NEEDED(profiled()), REAL(0.001, MUST_FAIL));
     STATUS(lineal_study_advise, NEEDED(profiled()), REAL(0.001, MUST_FAIL));
     STATUS(lineal_study_tune, NEEDED(run_study()), REAL(0.001, MUST_FAIL), NEEDED(&tuning));
+    static const lineal_forecasts *forecasts;
+    STATUS(lineal_study_forecast, NEEDED(run_study()), REAL(0.001, MUST_FAIL),
+           NEEDED(&(unsigned){4}), COUNT(1), OPTIONAL("core:4 pu:1"), NEEDED(&forecasts));
     STATUS(lineal_study_tuning_seconds, NEEDED(run_study()), NEEDED(&(double){0}));
 }
 
@@ -353,6 +380,7 @@ static void all_calls(void) {
     table_calls();
     program_calls();
     model_calls();
+    fit_calls();
     evaluator_calls();
     run_calls();
     measure_calls();

@@ -4,6 +4,7 @@
 #include "base/float_mode.h"
 #include "exec/results.h"
 #include "program/instruction.h"
+#include "search/formulas/offspring.h"
 #include "search/terms/variation.h"
 
 static lineal_run *run_on(const lineal_table *table, const char *settings) {
@@ -103,11 +104,11 @@ TEST(refinement_finds_a_constant_inside_a_function) {
     FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
     for (int step = 0; step < 20; step++) {
         lineal_instruction parent[3];
-        Mating mating = {BY_REFINEMENT,
+        Mating mating = {BY_MUTATION,
                          {random_bits(&random)},
                          1000,
                          {memcpy(parent, program->instructions, sizeof parent), 3}};
-        sum_of_terms.vary(&run->search, pool_worker(run_pool(run), 0), &mating,
+        terms_by_refinement(&run->search, pool_worker(run_pool(run), 0), &mating,
                           program->instructions);
     }
     float_mode_swap(mode);

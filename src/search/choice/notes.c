@@ -88,6 +88,17 @@ static void note_noise(const Search *search, Candidate *chosen, Phrase *notes) {
         1 - sample_loss(&sample, tools->values) / (sample_variance(&sample) + 1e-300));
 }
 
+static void note_trends(const Search *search, int8_t sign, Phrase *notes) {
+    Phrase names = {0};
+    for (size_t feature = 0; feature < search->table->features; feature++)
+        if (problem_of(search)->trends[feature] == sign)
+            phrase_add(&names, "%s%s", *names.text ? ", " : "",
+                       excerpt_of(search->table->names[feature]).text);
+    if (*names.text)
+        phrase_add(notes, "Within the columns' ranges it is proved never to %s with %.200s.\n",
+                   sign > 0 ? "fall" : "rise", names.text);
+}
+
 void write_notes(const Search *search, Candidate *chosen, Phrase *notes) {
     note_rivals(search, &chosen->member.candidate, notes);
     if (engine_settings(search->engine)->noise == ON)
@@ -99,5 +110,7 @@ void write_notes(const Search *search, Candidate *chosen, Phrase *notes) {
     if (*problem_of(search)->units.unnamed.text)
         phrase_add(notes, "Without a unit, and so taken as pure numbers: %.200s.\n",
                    problem_of(search)->units.unnamed.text);
+    note_trends(search, 1, notes);
+    note_trends(search, -1, notes);
     note_rows(search, notes);
 }

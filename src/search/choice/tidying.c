@@ -113,6 +113,39 @@ static double allowed_loss(const Tidying *tidying, double loss) {
                : loss * (loss < floor ? 2 : 1 + rounding_rows / rows) + 1e-8 * floor;
 }
 
+/* An exact fit can hide in a function or a comparison that does nothing on the rows, as in
+ * tanh(x/1000). One of its operands then does as well. */
+static NodeId without_idle_operations(const Tidying *tidying, NodeId root) {
+    Expression *expression = &tidying->tools->fitter->expression;
+    const double loss = loss_of(tidying, &root);
+    if (!(loss < exact_error * exact_error * tidying->variance))
+        return root;
+    NodeId suspects[MOST_REFITTED], operands[MOST_REFITTED];
+    uint32_t count = 0;
+    const NodeList order = expression_order(expression, &root, 1);
+    EACH_NODE (id, order) {
+        const Node *node = &expression->nodes[id];
+        const int arity = node_arity(node->op);
+        if (arity != 1 && !operator_has(node->op, OPERATOR_COMPARES))
+            continue;
+        for (int i = MAX(arity - 2, 0); i < arity && count < MOST_REFITTED; i++) {
+            suspects[count] = id;
+            operands[count++] = node->operands[i];
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t mark = expression->count;
+        NodeId bare = expression_replace(expression, root, suspects[i], operands[i]);
+        bare = polish(tidying, expression_simplify(expression, bare));
+        if (!expression->full && keeps_units_once_divided(tidying, bare) &&
+            expression_size(expression, &bare, 1) < expression_size(expression, &root, 1) &&
+            loss_of(tidying, &bare) <= allowed_loss(tidying, loss))
+            return without_idle_operations(tidying, bare);
+        expression_truncate(expression, mark);
+    }
+    return root;
+}
+
 /* Returns the digits. */
 static int round_constants(const Tidying *tidying, NodeId *outputs) {
     Expression *expression = &tidying->tools->fitter->expression;
@@ -138,7 +171,7 @@ static int shorten(const Tidying *tidying, bool refits, NodeId *root) {
     expression->not_negative = tidying->view->not_negative;
     *root = try_algebra(expression, expression_simplify, *root);
     if (refits && expression_size(expression, root, 1) <= MOST_REFITTED)
-        *root = polish(tidying, *root);
+        *root = without_idle_operations(tidying, polish(tidying, *root));
     *root = with_logarithms_divided(tidying, *root);
     return round_constants(tidying, root);
 }

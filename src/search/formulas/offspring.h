@@ -17,6 +17,5 @@ Variation terms_by_refinement;
 Variation terms_by_step;
 
 /* Reads and fits the formulas of --guess, and keeps their programs in the problem, with the one
- * that
- * --units suggests. */
+ * that --units suggests. */
 lineal_status terms_read_guesses(const Search *search, lineal_error *error);
