@@ -92,7 +92,9 @@ class RunTest(CommandTest):
 
     def test_it_works_where_binding_is_refused_and_on_a_synthetic_machine(self):
         expected = self.json("run", *SMALL)["digest"]
-        synthetic = self.json("run", *SMALL, "--threads", 8, HWLOC_SYNTHETIC="pack:2 [numa] core:2 pu:2")
+        synthetic = self.json(
+            "run", *SMALL, "--threads", 8, HWLOC_SYNTHETIC="pack:2 [numa] core:2 pu:2"
+        )
         self.assertEqual((synthetic["settings"]["threads"], synthetic["digest"]), (8, expected))
         done = self.lineal(
             "run", *SMALL, "--pin", "on", LD_PRELOAD=self.interposer("refuse_binding")

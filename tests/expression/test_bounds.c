@@ -74,6 +74,29 @@ TEST(a_sum_may_keep_the_range_that_it_has_on_the_rows) {
     assert_false(domain_holds_near_rows(&domain, columns, 3, seen));
 }
 
-RUN_TESTS(CASE(every_operator_stays_within_its_interval),
+static bool is_monotone(const char *text, double sign) {
+    const Domain domain = domain_of(text, DBL_MAX);
+    return domain_is_monotone(&domain, &(Monotony){0, sign, (Interval[64]){{0}}}, 2000);
+}
+
+TEST(only_true_trends_are_proved) {
+    const char *const rising[] = {"a^3 + a",
+                                  "2*a + sin(a)",
+                                  "a*(b + 2)",
+                                  "(a + 2)/(a + 3)",
+                                  "max(a, b) + tanh(a)",
+                                  "exp(2*a) - exp(a)/9",
+                                  "b"};
+    const char *const neither[] = {"a*b", "a + sin(9*a)/8", "1/(0.3 - a)", "abs(a)",
+                                   "a^2 + 1.99*a"};
+    for (size_t i = 0; i < COUNT_OF(rising); i++) {
+        assert_true(is_monotone(rising[i], 1));
+        assert_int_equal(is_monotone(rising[i], -1), !strchr(rising[i], 'a'));
+    }
+    for (size_t i = 0; i < COUNT_OF(neither); i++)
+        assert_false(is_monotone(neither[i], 1) || is_monotone(neither[i], -1));
+}
+
+RUN_TESTS(CASE(only_true_trends_are_proved), CASE(every_operator_stays_within_its_interval),
           CASE(poles_guards_and_overflows_are_found),
           CASE(a_sum_may_keep_the_range_that_it_has_on_the_rows))
