@@ -164,7 +164,7 @@ static void fit_all(Worker *worker, void *context) {
     const Call *call = context;
     uint64_t steals = 0;
     causal_phase(worker->clock, PART_REFINE);
-    for (Range claimed; pool_claim(worker, 1, &claimed, &steals);)
+    for (Range claimed; pool_claim(worker, ONE_AT_A_TIME, &claimed, &steals);)
         for (uint32_t program = claimed.begin; program < claimed.end; program++)
             fit_program(&call->fittings[worker->index], program);
 }

@@ -207,7 +207,7 @@ static void score_program(Engine *engine, const Worker *worker, uint32_t slot) {
 void readouts_score(Engine *engine, Worker *worker) {
     const Schedule *schedule = &engine->schedule;
     uint64_t *steals = &engine->locals[worker->index].work.steals;
-    for (Range claimed; !engine->abandoned && pool_claim(worker, 1, &claimed, steals);)
+    for (Range claimed; !engine->abandoned && pool_claim(worker, ONE_AT_A_TIME, &claimed, steals);)
         for (uint32_t i = claimed.begin; i < claimed.end && !engine_abandons(engine); i++)
             score_program(engine, worker, schedule->order[i]);
 }

@@ -89,6 +89,7 @@ double stream_rate(Pool *pool) {
         MIN(MAX(4 * last_cache_bytes(pool), 16 * MIB * pool_active(pool)), machine->memory / 8);
     Stream stream = {.bytes_each = roundup(bytes / pool_active(pool), LINE_BYTES),
                      .least = UINT64_MAX};
+    region.huge_pages = true;
     stream.block = region_take(&region, ANY_NODE, pool_active(pool), stream.bytes_each);
     if (!stream.block)
         return NAN;

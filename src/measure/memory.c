@@ -121,7 +121,7 @@ lineal_status bench_memory(Suite *suite, lineal_error *error) {
     size_t largest = MAX(MIN(suite->full ? 4 * LARGEST_BYTES : LARGEST_BYTES,
                              memory_available(cgroup_limits("")) / 4),
                          SMALLEST_BYTES);
-    Region region = {.topology = &(Topology){0}};
+    Region region = {.topology = &(Topology){0}, .huge_pages = true};
     float *block = region_take(&region, ANY_NODE, largest, 1);
     if (!block)
         return OUT_OF_MEMORY(error);

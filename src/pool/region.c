@@ -11,7 +11,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(at, size) ((void)0)
 #endif
 
-enum { HUGE_PAGE = 2 * MIB, RED_ZONE = 1024 };
+enum { RED_ZONE = 1024 };
 
 /* At the start of each block, before what the caller gets. */
 struct Mapping {
@@ -44,7 +44,7 @@ void *region_take(Region *region, int node, size_t count, size_t size) {
     }
     bind(region->topology, mapping, bytes, node);
     *mapping = (Mapping){region->mappings, bytes};
-    if (bytes >= HUGE_PAGE)
+    if (region->huge_pages)
         madvise(mapping, bytes, MADV_HUGEPAGE);
     region->mappings = mapping;
     ASAN_POISON_MEMORY_REGION((char *)mapping + bytes - RED_ZONE, RED_ZONE);

@@ -11,6 +11,7 @@ typedef struct Mapping Mapping;
 typedef struct {
     const Topology *topology;
     Mapping *mappings;
+    bool huge_pages; /* for large blocks that are used whole; of others they only waste time */
     bool failed; /* some region_take returned NULL, so one test can follow many calls */
 } Region;
 

@@ -15,6 +15,9 @@ typedef struct {
     _Alignas(CACHE_LINE_PAIR) _Atomic Range left;
 } Slice;
 
+/* A grain for items that each take long, and not equally so. */
+enum { ONE_AT_A_TIME = 0 };
+
 /* Guided self-scheduling: takes half of what is left, but at least `grain` items. Large early
  * claims keep relatives together, and small late ones let all workers finish at once. */
 static inline bool slice_take(Slice *slice, uint32_t grain, bool from_back, Range *taken) {
@@ -23,7 +26,7 @@ static inline bool slice_take(Slice *slice, uint32_t grain, bool from_back, Rang
         uint32_t count = left.end - left.begin;
         if (!count)
             return false;
-        count = MIN(count, MAX(grain, count / 2));
+        count = grain == ONE_AT_A_TIME ? 1 : MIN(count, MAX(grain, count / 2));
         *taken = rest = left;
         if (from_back)
             taken->begin = rest.end = left.end - count;

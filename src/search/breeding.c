@@ -63,7 +63,7 @@ static double breed(const lineal_run *run, const Worker *worker, uint32_t island
 void screen_phase(lineal_run *run, Worker *worker) {
     uint64_t steals = 0;
     causal_phase(worker->clock, PART_BREED);
-    for (Range claimed; pool_claim(worker, 1, &claimed, &steals);)
+    for (Range claimed; pool_claim(worker, ONE_AT_A_TIME, &claimed, &steals);)
         for (Piece piece; next_piece(&run->islands, &claimed, &piece);)
             for (uint32_t place = piece.slots.begin; place < piece.slots.end; place++) {
                 const BreedingPlan plan = plan_for(run, &piece, place);
