@@ -53,6 +53,9 @@ NodeId expression_simplify_outside(Expression *expression, NodeId id);
 /* The same with all brackets and functions left as they are. */
 NodeId expression_collect(Expression *expression, NodeId id);
 
+/* Multiplies out a bracket of a term, if it has one. */
+NodeId expression_expand(Expression *expression, NodeId term);
+
 /* ---- Places (places.c) ---- */
 
 /* One occurrence of a node, by the way to it from the root. */

@@ -30,6 +30,8 @@ typedef struct {
     uint32_t cost;
     double value;    /* on the row */
     bool reciprocal; /* it is a constant over something, or has such a term */
+    /* A bit for each feature that has both signs: if it is a factor, and if it divides. */
+    uint64_t factors, divisors;
 } Reading;
 
 static Reading reading_of(const Expression *expression, NodeId id, const double *row) {
@@ -38,12 +40,17 @@ static Reading reading_of(const Expression *expression, NodeId id, const double 
         return (Reading){cost_of_number(node->value) + (node->value < 0) * BRACKET_COST,
                          node->value};
     if (node->op == NODE_FEATURE)
-        return (Reading){LEAF_COST, row[node->index]};
+        return (Reading){LEAF_COST, row[node->index],
+                         .factors = (uint64_t)!expression_keeps_sign(expression, id)
+                                    << node->index % 64};
     const bool adds = operator_has(node->op, OPERATOR_ADDITIVE);
     Reading own = {node->op == LINEAL_SUB || node->op == LINEAL_DIV}, operands[4] = {0};
     for (int i = 0; i < node_arity(node->op); i++) {
         operands[i] = reading_of(expression, node->operands[i], row);
         own.cost += operands[i].cost;
+        const bool divides = i && node->op == LINEAL_DIV;
+        own.factors |= adds || divides ? 0 : operands[i].factors;
+        own.divisors |= operands[i].divisors | (divides ? operands[i].factors : 0);
         if (!adds && operator_has(expression->nodes[node->operands[i]].op, OPERATOR_ADDITIVE))
             own.cost += BRACKET_COST;
     }
@@ -61,6 +68,7 @@ static Reading reading_of(const Expression *expression, NodeId id, const double 
 typedef struct {
     Expression *expression;
     const double *row;
+    uint64_t divisors; /* no move may add one, as it would bring a pole */
     NodeId best;
     uint32_t cost;
 } Arranging;
@@ -68,12 +76,14 @@ typedef struct {
 static void offer(Arranging *arranging, const Place *place, NodeId node, uint32_t mark) {
     Expression *expression = arranging->expression;
     const NodeId root = expression_collect(expression, place_fill(expression, place, node));
-    const uint32_t cost = OPERATION_COST * expression_size(expression, &root, 1) +
-                          reading_of(expression, root, arranging->row).cost;
-    if (cost < arranging->cost && !expression->full)
-        *arranging = (Arranging){expression, arranging->row, root, cost};
-    else
+    const Reading reading = reading_of(expression, root, arranging->row);
+    const uint32_t cost = OPERATION_COST * expression_size(expression, &root, 1) + reading.cost;
+    if (cost < arranging->cost && !(reading.divisors & ~arranging->divisors) && !expression->full) {
+        arranging->best = root;
+        arranging->cost = cost;
+    } else {
         expression_truncate(expression, mark);
+    }
 }
 
 /* Writes a sum as a divisor times the sum of its terms over that divisor. */
@@ -149,6 +159,49 @@ static void try_sum(Arranging *arranging, const Place *place) {
     }
 }
 
+/* The root of a term without its coefficient; 0 unless it is a square. */
+static NodeId root_of(Expression *expression, NodeId term) {
+    Parts product;
+    expression_factors(expression, term, &product);
+    for (Part *factor = product.parts; factor < product.parts + product.count; factor++)
+        if (!is_whole(factor->number /= 2))
+            return 0;
+    return parts_write_product(expression, &product);
+}
+
+/* Writes two squares and their double product as one square. */
+static void try_square(Arranging *arranging, const Place *place, const Parts *sum, Part first,
+                       Part second) {
+    Expression *expression = arranging->expression;
+    const uint32_t mark = expression->count;
+    const NodeId a = root_of(expression, first.node), b = root_of(expression, second.node);
+    const NodeId both =
+        expression_collect(expression, expression_apply(expression, LINEAL_MUL, a, b));
+    Parts rest = {sum->constant};
+    double ratio = 0;
+    for (const Part *term = sum->parts; both && term < sum->parts + sum->count; term++)
+        if (term->node == both)
+            ratio = term->number / (2 * first.number);
+        else if (term->node != first.node && term->node != second.node)
+            rest.parts[rest.count++] = *term;
+    if (!(fabs(ratio * ratio * first.number / second.number - 1) < 1e-6)) {
+        expression_truncate(expression, mark);
+        return;
+    }
+    const NodeId bracket =
+        expression_apply(expression, LINEAL_ADD, a, expression_times(expression, ratio, b));
+    rest.parts[rest.count++] = (Part){expression_power(expression, bracket, 2), 0, first.number};
+    offer(arranging, place, parts_write_sum(expression, &rest, 1), mark);
+}
+
+static void try_squares(Arranging *arranging, const Place *place) {
+    Parts sum;
+    expression_terms(arranging->expression, place->node, &sum);
+    for (uint32_t i = 0; sum.count > 2 && i < sum.count; i++)
+        for (uint32_t j = i + 1; j < sum.count; j++)
+            try_square(arranging, place, &sum, sum.parts[i], sum.parts[j]);
+}
+
 /* The sign of an odd or even function's operand can move out of it, as can a logarithm's exponent.
  */
 static void try_function(Arranging *arranging, const Place *place) {
@@ -183,15 +236,18 @@ static void try_condition(Arranging *arranging, const Place *place, NodeId root)
 NodeId expression_arrange(Expression *expression, NodeId root, const double *row) {
     if (expression->full || expression_size(expression, &root, 1) > MOST_ARRANGED)
         return root;
-    Arranging arranging = {expression, row, root, UINT32_MAX};
+    Arranging arranging = {expression, row, reading_of(expression, root, row).divisors, root,
+                           UINT32_MAX};
     Place place = {root};
     offer(&arranging, &place, root, expression->count);
     for (uint32_t move = 0, before = UINT32_MAX; move < MOST_MOVES && arranging.cost < before;
          move++) {
         before = arranging.cost;
         root = arranging.best;
-        for (uint32_t i = 0; i < expression_place(expression, root, PLACE_SUM, i, &place); i++)
+        for (uint32_t i = 0; i < expression_place(expression, root, PLACE_SUM, i, &place); i++) {
             try_sum(&arranging, &place);
+            try_squares(&arranging, &place);
+        }
         for (uint32_t i = 0; i < expression_place(expression, root, PLACE_FUNCTION, i, &place); i++)
             if (is_condition(expression->nodes[place.node].op))
                 try_condition(&arranging, &place, root);

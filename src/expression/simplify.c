@@ -99,6 +99,8 @@ static NodeId rewrite_call(Expression *expression, Node node, Form form) {
         return sinusoid(expression, node.op, &a);
     if (form == NORMAL && operator_has(node.op, OPERATOR_COMPARES))
         return comparison(expression, node, &a);
+    if (node.op == LINEAL_AQ && !a.count && a.constant == 0)
+        return 0;
     const double factor = form != NORMAL                        ? 1
                           : node.op == LINEAL_AQ                ? lead_of(&a)
                           : operator_has(node.op, OPERATOR_ODD) ? copysign(1, lead_of(&a))
@@ -275,4 +277,25 @@ NodeId expression_simplify_outside(Expression *expression, NodeId id) {
 
 NodeId expression_collect(Expression *expression, NodeId id) {
     return rewrite(expression, id, COLLECTED);
+}
+
+NodeId expression_expand(Expression *expression, NodeId term) {
+    Parts product, sum;
+    expression_factors(expression, term, &product);
+    for (uint32_t i = 0; i < product.count; i++) {
+        const Part factor = product.parts[i];
+        if (!operator_has(expression->nodes[factor.node].op, OPERATOR_ADDITIVE) ||
+            factor.number != 1)
+            continue;
+        parts_remove(&product, i);
+        const NodeId rest = parts_write_product(expression, &product);
+        expression_terms(expression, factor.node, &sum);
+        for (Part *part = sum.parts; part < sum.parts + sum.count; part++)
+            part->node = expression_apply(expression, LINEAL_MUL, rest, part->node);
+        const NodeId last =
+            sum.constant != 0 ? expression_times(expression, sum.constant, rest) : 0;
+        sum.constant = 0;
+        return expression_apply(expression, LINEAL_ADD, parts_write_sum(expression, &sum, 1), last);
+    }
+    return term;
 }

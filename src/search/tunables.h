@@ -51,6 +51,9 @@ static inline double candidates_in(int64_t generation) {
 /* Of the slots. Offspring with worse estimates would seldom win a tournament. */
 #define SCORED_SHARE 0.08
 
+/* Offspring that are refined all come in one of so many generations. */
+enum { REFINEMENT_PERIOD = 16 };
+
 /* Of a round's candidates, those that crossover takes whole from the mate. */
 enum { MOST_BORROWED = 4 };
 
@@ -99,7 +102,7 @@ static const double law_share = 0.1;
 /* Walks are owed effort once in each period. Their share of it is this times what walks have lately
  * gained over what terms have, as a round of them costs more. */
 enum { WALK_PERIOD = 4 };
-static const double walk_credit = 0.15;
+static const double walk_credit = 0.03;
 
 /* Of a full walk: a dozen fits or two. Longer ones find no more, and keep other workers waiting. */
 static const double walk_work = 1.2e7;

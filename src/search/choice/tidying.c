@@ -146,6 +146,24 @@ static NodeId without_idle_operations(const Tidying *tidying, NodeId root) {
     return root;
 }
 
+/* A pole may be only in how it is written, as in x^2*(x + 1/x). */
+static NodeId without_needless_poles(const Tidying *tidying, NodeId root) {
+    Expression *expression = &tidying->tools->fitter->expression;
+    if (is_regular(tidying->search, tidying->tools, tidying->view, &root, 0))
+        return root;
+    const uint32_t mark = expression->count;
+    Parts sum;
+    expression_terms(expression, root, &sum);
+    for (Part *term = sum.parts; term < sum.parts + sum.count; term++)
+        term->node = expression_expand(expression, term->node);
+    const NodeId expanded = expression_simplify(expression, parts_write_sum(expression, &sum, 1));
+    if (!expression->full &&
+        is_regular(tidying->search, tidying->tools, tidying->view, &expanded, 1))
+        return expanded;
+    expression_truncate(expression, mark);
+    return root;
+}
+
 /* Returns the digits. */
 static int round_constants(const Tidying *tidying, NodeId *outputs) {
     Expression *expression = &tidying->tools->fitter->expression;
@@ -171,7 +189,8 @@ static int shorten(const Tidying *tidying, bool refits, NodeId *root) {
     expression->not_negative = tidying->view->not_negative;
     *root = try_algebra(expression, expression_simplify, *root);
     if (refits && expression_size(expression, root, 1) <= MOST_REFITTED)
-        *root = without_idle_operations(tidying, polish(tidying, *root));
+        *root = without_idle_operations(tidying,
+                                        polish(tidying, without_needless_poles(tidying, *root)));
     *root = with_logarithms_divided(tidying, *root);
     return round_constants(tidying, root);
 }

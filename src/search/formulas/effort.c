@@ -17,6 +17,9 @@ static const double candidates_for_a_walk = 16;
 /* Walks wait no longer than until the run is so many times as old as at the last ones. */
 static const double longest_wait = 3;
 
+/* The share that walks get in any case, times the run's age. */
+static const double least_walks = 0.075;
+
 /* A smaller gain of the terms tells nothing. */
 static const double least_gain = 0.1;
 
@@ -32,7 +35,7 @@ static double share_that_walks(const Search *search, const Front *front, int64_t
     }
     const double closeness = least / precise_log(exact_error), *gains = front->payoff.gains;
     return fmax(walk_credit * gains[true] / (gains[false] + least_gain),
-                closeness * closeness + 1 / (double)(4 * generation + WALK_PERIOD));
+                closeness * closeness + least_walks / (double)(generation + 1));
 }
 
 /* Walks are long, so they wait until each slot can have one and all run side by side. The terms go

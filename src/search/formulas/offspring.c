@@ -117,7 +117,8 @@ static NodeId finish(const Problem *problem, const Tools *tools, const Sample *s
 }
 
 /* A formula that may be a law needs no margin around the ranges, and may count on the rows. One
- * with a pole must be far better than its rival, unless that may have one too. */
+ * with a pole must be far better than its rival, unless that may have one too. Brevity alone is no
+ * reason for one. */
 static bool may_join(const Search *search, const Tools *tools, const Sample *sample,
                      const Front *front, NodeId formula, Program program, double loss) {
     const Problem *problem = problem_of(search);
@@ -125,8 +126,13 @@ static bool may_join(const Search *search, const Tools *tools, const Sample *sam
     const FrontEntry *rival = rival_of(front, size);
     const Domain domain = tools_domain(tools, &problem->centred, &formula, 1);
     const double share = loss / problem->variance;
-    return terms_are_regular(&search->language, program) ||
-           share * pole_gain < bar_for(search, front, size) ||
+    if (terms_are_regular(&search->language, program))
+        return true;
+    const FrontEntry *best = front_member(front, front->count - 1);
+    if (best->loss <= search->loss_floor &&
+        terms_are_regular(&search->language, (Program){best->code, best->length}))
+        return false;
+    return share * pole_gain < bar_for(search, front, size) ||
            !terms_are_regular(&search->language, (Program){rival->code, rival->length}) ||
            (share < law_share &&
             (domain_is_plainly_regular(&domain) ||
@@ -138,8 +144,8 @@ uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *matin
                        lineal_instruction *child) {
     mating->estimate = INFINITY;
     mating->front = mating->island_front;
-    /* With less than a full walk for each slot, walks are both fewer and shorter. */
-    const double effort = mating->front->payoff.walking, share = fmin(sqrt(effort), 1);
+    /* With little effort to spend, walks are both fewer and shorter. */
+    const double effort = mating->front->payoff.walking, share = fmin(2 * sqrt(effort), 1);
     if (engine_must_stop(search->engine) || random_unit(&mating->random) >= share)
         return 0;
     const double work = engine_settings(search->engine)->formulas * walk_work * effort / share;

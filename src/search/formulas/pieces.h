@@ -35,3 +35,7 @@ NodeId scaled_call(const Walk *walk, unsigned op, NodeId argument);
 
 /* A few features multiplied, a function, or what one might take. */
 NodeId draw_piece(const Walk *walk, NodeId formula);
+
+/* `base` times a polynomial in the variables, or a quotient of two, that comes near to these
+ * values; 0 if the rows are too few for one (quotients.c). */
+NodeId times_quotient(const Walk *walk, NodeId base, NodeList variables, const double *wanted);

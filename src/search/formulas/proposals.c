@@ -32,11 +32,7 @@ static NodeId match_coefficient(Walk *walk, NodeId term, const double *wanted) {
                : 0;
 }
 
-enum { NO_SET = 1 << MOST_WALK_FEATURES };
-
-/* The set of the walk's features, a bit each, whose product best gives the term the signs that are
- * wanted; NO_SET unless it does so on three rows in four. */
-static uint32_t find_odd_features(const Walk *walk, NodeId term, const double *wanted) {
+uint32_t find_odd_features(const Walk *walk, NodeId term, const double *wanted) {
     const Sample few = sample_part(&walk->sample, 0, LEAST_WALK_ROWS, NULL), *sample = &few;
     uint64_t negative[MOST_WALK_FEATURES] = {0}, wrong = 0; /* a bit for each row */
     uint32_t with_signs = 0, best = NO_SET;
@@ -337,33 +333,54 @@ static NodeId drop_function(Walk *walk, NodeId formula) {
                : 0;
 }
 
-NodeId expand_term(Expression *expression, NodeId term) {
-    Parts product, sum;
-    expression_factors(expression, term, &product);
-    for (uint32_t i = 0; i < product.count; i++) {
-        const Part factor = product.parts[i];
-        if (!operator_has(expression->nodes[factor.node].op, OPERATOR_ADDITIVE) ||
-            factor.number != 1)
-            continue;
-        parts_remove(&product, i);
-        const NodeId rest = parts_write_product(expression, &product);
-        expression_terms(expression, factor.node, &sum);
-        for (Part *part = sum.parts; part < sum.parts + sum.count; part++)
-            part->node = expression_apply(expression, LINEAL_MUL, rest, part->node);
-        const NodeId last =
-            sum.constant != 0 ? expression_times(expression, sum.constant, rest) : 0;
-        sum.constant = 0;
-        return expression_apply(expression, LINEAL_ADD, parts_write_sum(expression, &sum, 1), last);
-    }
-    return term;
-}
-
 /* So that a bracket's terms can go their own ways. */
 static NodeId expand_bracket(Walk *walk, NodeId formula) {
     Place place;
     draw_place(walk, formula, PLACE_TERM, &place);
-    const NodeId sum = expand_term(walk->expression, place.node);
+    const NodeId sum = expression_expand(walk->expression, place.node);
     return sum == place.node ? 0 : place_fill(walk->expression, &place, sum);
+}
+
+/* Those that a node reads, or if there are none all the walk's. */
+static NodeList features_of(const Walk *walk, NodeId id, NodeId *features) {
+    const NodeList order = expression_order(walk->expression, &id, 1);
+    uint32_t count = 0;
+    EACH_NODE (own, order)
+        if (walk->expression->nodes[own].op == NODE_FEATURE && count < MOST_WALK_FEATURES)
+            features[count++] = own;
+    for (uint32_t i = 0, all = count ? 0 : walk->feature_count; i < all; i++)
+        features[count++] = expression_leaf(walk->expression, NODE_FEATURE, walk->features[i]);
+    return (NodeList){features, features + count};
+}
+
+static NodeId start_from_quotient(Walk *walk, NodeId formula) {
+    NodeId features[MOST_WALK_FEATURES];
+    return times_quotient(walk, expression_constant(walk->expression, 1),
+                          features_of(walk, chance(walk->random, 70) ? formula : 0, features),
+                          walk->sample.targets);
+}
+
+/* In place of one of a term's factors, or beside them all. */
+static NodeId add_quotient(Walk *walk, NodeId formula) {
+    _Alignas(64) double wanted[WALK_ROWS];
+    NodeId rest = 0, variables[MOST_WALK_FEATURES];
+    Place place;
+    const NodeId factor = take_factor(walk, formula, false, &place, &rest).node;
+    NodeList list = {variables, variables + 1};
+    if (factor && chance(walk->random, 50)) {
+        list = features_of(walk, factor, variables);
+    } else {
+        draw_place(walk, formula, PLACE_TERM, &place);
+        rest = place.node;
+        *variables = chance(walk->random, 50) ? draw_feature(walk) : draw_piece(walk, formula);
+    }
+    if (place.sign == 0)
+        return 0;
+    fitter_values(walk->fitter, &walk->sample, place.node, wanted);
+    for (size_t row = 0; row < walk->sample.rows; row++)
+        wanted[row] += place.sign * walk->residuals[row];
+    const NodeId term = times_quotient(walk, rest, list, wanted);
+    return term ? place_fill(walk->expression, &place, term) : 0;
 }
 
 /* Those that bring in something new have many ways to do so, of which few are any good. */
@@ -379,10 +396,15 @@ static const Proposal proposals[] = {{add_term, 22, 4},
                                      {expand_bracket, 3, 1},
                                      {add_matched_term, 5, 1},
                                      {add_wave, 4, 1},
-                                     {add_condition, 3, 2}};
+                                     {add_condition, 3, 2},
+                                     {add_quotient, 9, 1},
+                                     {start_from_quotient, 4, 1, true}};
 
 const Proposal *draw_proposal(Random *random) {
-    uint32_t draw = random_below(random, 100);
+    uint32_t total = 0;
+    for (size_t i = 0; i < COUNT_OF(proposals); i++)
+        total += proposals[i].odds;
+    uint32_t draw = random_below(random, total);
     const Proposal *proposal = proposals;
     while (draw >= proposal->odds)
         draw -= proposal++->odds;

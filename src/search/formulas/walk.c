@@ -34,23 +34,37 @@ static void choose_rows(Walk *walk, const Sample *all) {
     walk->floor = exact_error * exact_error / 25 * squares / walk->sample.total;
 }
 
+static NodeId odd_product(const Walk *walk) {
+    NodeId product = expression_constant(walk->expression, 1);
+    for (uint32_t bits = walk->odd; bits; bits &= bits - 1)
+        product = expression_apply(
+            walk->expression, LINEAL_MUL, product,
+            expression_leaf(walk->expression, NODE_FEATURE, walk->features[__builtin_ctz(bits)]));
+    return product;
+}
+
 /* A sum under a root or in a denominator is a plain sum for a power of the target, where a fit sees
  * each new term's worth at once. The weights keep errors as they would be in the target itself. */
 static void raise_targets(Walk *walk) {
     const double power = walk->power;
     for (size_t row = 0; row < walk->sample.rows; row++) {
-        const double target = walk->sample.targets[row], raised = precise_pow(fabs(target), power);
+        const double target = walk->sample.targets[row],
+                     raised = precise_pow(fabs(walk->targets[row]), power);
         walk->targets[row] = target == 0 ? 0 : is_odd(power) ? copysign(raised, target) : raised;
         walk->roots[row] = target == 0 ? 0 : walk->roots[row] * fabs(target / (power * raised));
     }
     walk->sample.targets = walk->targets;
 }
 
-/* Half a percent or so of noisy rows may have the other sign. NaN if more do. */
-static double sign_of_targets(const Sample *sample) {
+/* Leaves the targets over the odd product, and returns their sign. Half a percent or so of noisy
+ * rows may have the other one. NaN if more do. */
+static double divide_targets(Walk *walk) {
+    const Sample *sample = &walk->sample;
     double sum = 0, magnitudes = 0;
+    fitter_values(walk->fitter, sample, odd_product(walk), walk->targets);
     for (size_t row = 0; row < sample->rows; row++) {
-        sum += sample->targets[row];
+        walk->targets[row] = sample->targets[row] / walk->targets[row];
+        sum += copysign(sample->targets[row], walk->targets[row]);
         magnitudes += fabs(sample->targets[row]);
     }
     return fabs(sum) > 0.99 * magnitudes ? copysign(1, sum) : NAN;
@@ -68,7 +82,7 @@ static double choose_power(const Walk *walk, const Parts *start) {
         if (operator_has(walk->expression->nodes[factor->node].op, OPERATOR_ADDITIVE) &&
             (fabs(factor->number) == 0.5 || factor->number == -1))
             power = 1 / factor->number;
-    return is_odd(power) || !isnan(sign_of_targets(&walk->sample)) ? power : 1;
+    return power;
 }
 
 /* The parts that a formula has, whatever the features and exponents in its terms. */
@@ -193,11 +207,21 @@ static void begin(Walk *walk, NodeId start) {
     Parts sum;
     expression_terms(expression, start, &sum);
     walk->power = choose_power(walk, &sum);
-    walk->sign = is_odd(walk->power) ? 1 : sign_of_targets(&walk->sample);
+    walk->odd = is_odd(walk->power) ? 0
+                                    : find_odd_features(walk, expression_constant(expression, 1),
+                                                        walk->sample.targets) %
+                                          NO_SET;
+    const double sign = divide_targets(walk);
+    walk->power = is_odd(walk->power) || !isnan(sign) ? walk->power : 1;
+    walk->odd = walk->power == 1 ? 0 : walk->odd;
+    walk->sign = is_odd(walk->power) ? 1 : sign;
     if (walk->power != 1) {
         sum.constant = 0;
-        start = expression_power(expression, parts_write_sum(expression, &sum, 1), walk->power);
-        start = sum.count ? expand_term(expression, expression_simplify(expression, start)) : 0;
+        start = expression_apply(expression, LINEAL_DIV, parts_write_sum(expression, &sum, 1),
+                                 odd_product(walk));
+        start = expression_power(expression, start, walk->power);
+        start =
+            sum.count ? expression_expand(expression, expression_simplify(expression, start)) : 0;
         raise_targets(walk);
     }
     if (start)
@@ -225,6 +249,8 @@ void walk_formulas(Walk *walk, const Sample *sample, NodeId start, double work) 
 
 NodeId walk_result(const Walk *walk, uint32_t level) {
     const NodeId root = expression_power(walk->expression, take_out(walk, level), 1 / walk->power);
-    return expression_simplify(walk->expression,
-                               expression_times(walk->expression, walk->sign, root));
+    return expression_simplify(
+        walk->expression,
+        expression_times(walk->expression, walk->sign,
+                         expression_apply(walk->expression, LINEAL_MUL, odd_product(walk), root)));
 }

@@ -36,6 +36,7 @@ typedef struct {
     NodeId formulas[FORMULA_LEVELS];
     double losses[FORMULA_LEVELS];
     double power, sign; /* they fit the target to this power, and lose its sign */
+    uint32_t odd;       /* and the features that gave it that, a bit each */
 } Walk;
 
 /* Fills the archive, starting from `start` or, if that is 0, from a product of powers. It takes

@@ -155,7 +155,7 @@ Snapping snapping_for(const Sample *sample, double loss) {
     const double unnoticed = fmax(negligible_share * variance / loss, rounding_rows / rows);
     return (Snapping){
         loss < floor ? 1 : fmin(fmin(snapping_rows / rows, unnoticed), 1), floor * 1e-8,
-        .for_savings = loss < floor ? 0
+        .for_savings = loss < floor ? fmin(floor / loss - 1, 100)
                                     : fmax(fmin(snapping_rows / 2 / rows, 1),
                                            precise_pow(variance / loss, 1 / rows) - 1)};
 }

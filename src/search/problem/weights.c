@@ -72,11 +72,12 @@ static LinearModel smooth_model(const Problem *problem, const Tools *tools, bool
 /* Lowers the weights of rows that the values miss by over half, and that would have more than their
  * part in the sum of squares. Where the others are fitted exactly, they still count for more than
  * an exact fit may leave. */
-static void cap_errors(const Sample *sample, const double *values, double *roots) {
+static void cap_errors(const Sample *sample, const double *values, double rows_worth,
+                       double *roots) {
     double cap = INFINITY, rows = 0;
     for (size_t row = 0; row < sample->rows; row++)
         rows += sample->roots[row] > 0;
-    const double share = fmin(most_rows_worth / fmin(rows, MOST_WALK_ROWS), 0.25);
+    const double share = fmin(rows_worth / fmin(rows, MOST_WALK_ROWS), 0.25);
     for (double last = 0; cap != last && cap > 0;) {
         double squares = 0, capped = 0;
         for (size_t row = 0; row < sample->rows; row++) {
@@ -105,7 +106,7 @@ static void fit_smoothly(const Problem *problem, const Tools *tools, const Sampl
     const LinearModel model = smooth_model(problem, tools, of_logarithms, terms);
     const Sample few = sample_part(sample, 0, MOST_WALK_ROWS, NULL);
     for (int round = 0; round < SMOOTH_FITS; round++) {
-        cap_errors(&few, values, tools->roots);
+        cap_errors(&few, values, most_rows_worth, tools->roots);
         const Sample capped = sample_part(&few, 0, few.rows, tools->roots);
         linear_fit(tools->fitter, &capped, model, tools->weights);
         fitter_values(tools->fitter, round + 1 < SMOOTH_FITS ? &few : sample,
@@ -144,6 +145,20 @@ void weigh_as_huber(const Problem *problem, const Tools *tools) {
     take_roots(problem, sample.roots);
 }
 
+/* The search scores each row by a fit of the others. That cannot be had in float32 for a row that
+ * holds nearly all of the target's variance, however right the formula is. */
+static void cap_extremes(const Sample *sample, const Tools *tools) {
+    size_t count = 0;
+    for (size_t row = 0; row < sample->rows; row++) {
+        tools->values[count] = sample->targets[row];
+        count += sample->roots[row] > 0;
+    }
+    const double median = number_select(tools->values, count, count / 2);
+    for (size_t row = 0; row < sample->rows; row++)
+        tools->values[row] = median;
+    cap_errors(sample, tools->values, INFINITY, tools->roots);
+}
+
 /* Rows that stand out are only held back, since a law may yet explain them. */
 double weigh_by_noise(const Problem *problem, const Tools *tools, double origin) {
     const Sample *given = &problem->given;
@@ -160,7 +175,8 @@ double weigh_by_noise(const Problem *problem, const Tools *tools, double origin)
         return INFINITY;
     noise_weigh(residuals, (Noise){level}, tools->roots);
     const Sample weighed = sample_part(given, 0, given->rows, tools->roots);
-    cap_errors(&weighed, residuals->values, tools->roots);
+    cap_errors(&weighed, residuals->values, most_rows_worth, tools->roots);
+    cap_extremes(&weighed, tools);
     take_roots(problem, tools->roots);
     return level;
 }

@@ -156,8 +156,8 @@ static uint32_t vary_as_part(Variation *variation, int part, const Search *searc
 
 /* Offspring that are fitted in double take many times as long as the rest. So that they run side by
  * side, they all come in one generation of a period. */
-static bool is_due(Mating *mating, double share) {
-    const int64_t period = (int64_t)fmin(WALK_PERIOD, 1 / share);
+static bool is_due(Mating *mating, double share, double longest_period) {
+    const int64_t period = (int64_t)fmin(longest_period, 1 / share);
     return mating->generation % period == 1 % period &&
            random_unit(&mating->random) < share * (double)period;
 }
@@ -167,7 +167,7 @@ static uint32_t vary(const Search *search, const Worker *worker, Mating *mating,
                      lineal_instruction *child) {
     if (mating->island_front->payoff.walking > 0)
         return vary_as_part(terms_by_walk, PART_FORMULAS, search, worker, mating, child);
-    if (mating->front && is_due(mating, STEP_ODDS / 100.0))
+    if (mating->front && is_due(mating, STEP_ODDS / 100.0, WALK_PERIOD))
         return terms_by_step(search, worker, mating, child);
     const double candidates = candidates_in(mating->generation);
     const uint32_t rounds =
@@ -177,7 +177,7 @@ static uint32_t vary(const Search *search, const Worker *worker, Mating *mating,
     mating->estimate = rounds ? 0 : INFINITY;
     if (!rounds)
         return 0;
-    return is_due(mating, engine_settings(search->engine)->refinement)
+    return is_due(mating, engine_settings(search->engine)->refinement, REFINEMENT_PERIOD)
                ? vary_as_part(terms_by_refinement, PART_REFINE, search, worker, mating, child)
                : terms_by_screening(search, worker, mating, rounds, child);
 }
