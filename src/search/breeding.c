@@ -54,23 +54,37 @@ static double breed(const lineal_run *run, const Worker *worker, uint32_t island
                      program_at(&run->parents, plan->mate),
                      parent_number(run, island, plan),
                      plan->from_front ? &run->islands.fronts[island] : NULL,
-                     &run->islands.fronts[island]};
+                     &run->islands.fronts[island],
+                     .place = (slot % run->islands.size + 0.5) / run->islands.size};
     run->offspring.lengths[slot] = run->representation->vary(&run->search, worker, &mating, child);
     return mating.estimate;
 }
 
-/* Slots differ widely in cost here, so workers claim them as they go. */
+static uint32_t slots_for_each(lineal_run *run) {
+    return howmany(run->offspring.count, pool_active(run_pool(run)));
+}
+
+void deal_for_screening(lineal_run *run) {
+    pool_deal(run_pool(run), slots_for_each(run) * pool_active(run_pool(run)));
+}
+
+/* An island's first slots take longest. So slots are dealt as cards are, there and back: each
+ * worker begins with long ones, and those that are left to steal at the end are brief. */
 void screen_phase(lineal_run *run, Worker *worker) {
+    const uint32_t each = slots_for_each(run), workers = pool_active(worker->pool);
     uint64_t steals = 0;
     causal_phase(worker->clock, PART_BREED);
-    for (Range claimed; pool_claim(worker, ONE_AT_A_TIME, &claimed, &steals);)
-        for (Piece piece; next_piece(&run->islands, &claimed, &piece);)
-            for (uint32_t place = piece.slots.begin; place < piece.slots.end; place++) {
-                const BreedingPlan plan = plan_for(run, &piece, place);
-                run->estimates[piece.base + place] =
-                    varies(&plan) ? breed(run, worker, piece.island, piece.base + place, &plan)
-                                  : INFINITY;
-            }
+    for (Range claimed; pool_claim(worker, ONE_AT_A_TIME, &claimed, &steals);) {
+        const uint32_t round = claimed.begin % each, owner = claimed.begin / each,
+                       slot = round * workers + (round % 2 ? workers - 1 - owner : owner);
+        Piece piece;
+        if (slot >= run->offspring.count)
+            continue;
+        next_piece(&run->islands, &(Range){slot, slot + 1}, &piece);
+        const BreedingPlan plan = plan_for(run, &piece, piece.slots.begin);
+        run->estimates[slot] =
+            varies(&plan) ? breed(run, worker, piece.island, slot, &plan) : INFINITY;
+    }
 }
 
 void find_cutoffs(Worker *worker, void *context) {

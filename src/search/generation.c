@@ -4,7 +4,7 @@
 static void begin_generation(lineal_run *run) {
     run->offspring.fitness.losses = engine_begin(run->search.engine, run->offspring.count);
     if (screens(run))
-        pool_deal(run_pool(run), run->offspring.count);
+        deal_for_screening(run);
 }
 
 static void begin_first(Worker *worker, void *context) {

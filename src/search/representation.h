@@ -31,6 +31,7 @@ typedef struct {
     /* A representation that screens gives the fitness that it expects, or infinity if it has no
      * offspring. At 0 it is sure to be scored. */
     double estimate;
+    double place; /* of its slot in the island, from 0 to 1; longer work belongs nearer to 0 */
 } Mating;
 
 /* Each writes canonical code to `child`, which has room for the longest program, and returns its

@@ -109,6 +109,7 @@ static inline bool screens(const lineal_run *run) {
 
 /* The steps of a generation. Under a representation that screens, the first one does the breeding.
  */
+void deal_for_screening(lineal_run *run);
 void screen_phase(lineal_run *run, Worker *worker);
 void find_cutoffs(Worker *worker, void *run); /* one worker, after that */
 void copy_phase(lineal_run *run, const Worker *worker, void *unused);

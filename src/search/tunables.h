@@ -48,6 +48,12 @@ static inline double candidates_in(int64_t generation) {
     return fmin(first_candidates + (double)generation * candidates_growth, most_candidates);
 }
 
+/* Of the mean, for a slot at this place from 0 to 1. Slots of many lengths fill the workers' time
+ * better than equal ones. */
+static inline double effort_at(double place) {
+    return 1.7 - 1.4 * place;
+}
+
 /* Of the slots. Offspring with worse estimates would seldom win a tournament. */
 #define SCORED_SHARE 0.08
 

@@ -49,7 +49,7 @@ static const SettingRow rows[] = {
         "unless other flags differ"),
     ROW(SEARCH, population, "population", COUNT, "N", "200", 1, MAX_POPULATION,
         "Programs in a generation"),
-    ROW(SEARCH, generations, "generations", COUNT, "unlimited|N", "100", 0, INT64_MAX - 1,
+    ROW(SEARCH, generations, "generations", COUNT, "unlimited|N", "80", 0, INT64_MAX - 1,
         "Generations to breed after the random one"),
     ROW(SEARCH, time_limit, "time-limit", REAL, "SECONDS", "0", 0, INT32_MAX,
         "Stop after this long; alone, it lifts --generations; 0 is never"),

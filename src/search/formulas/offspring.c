@@ -94,15 +94,15 @@ static NodeId best_of_archive(const Search *search, const Walk *walk, const Samp
 }
 
 /* Few rows can hide a feature's weak part in a term, so its exponents are fitted again on all. That
- * may take as long as a full walk, and longer only for an exact fit. */
+ * may take about as long as the walk, and longer only for an exact fit. */
 static NodeId finish(const Problem *problem, const Tools *tools, const Sample *sample,
-                     NodeId formula, double *loss) {
+                     NodeId formula, double work, double *loss) {
     Fitter *fitter = tools->fitter;
     if (!(formula =
               fitter_relax(fitter, sample, fit_thresholds(fitter, sample, formula, tools->spare),
                            (Freedom){FREE_EXPONENTS})))
         return 0;
-    fitter->most_work = walk_work;
+    fitter->most_work = work + walk_work / 4;
     *loss = fitter_fit(fitter, (Stopping){FORMULA_ITERATIONS, 1e-3});
     if (*loss < exact_error * exact_error * problem->variance)
         fitter->most_work = 0;
@@ -146,9 +146,10 @@ uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *matin
     mating->front = mating->island_front;
     /* With little effort to spend, walks are both fewer and shorter. */
     const double effort = mating->front->payoff.walking, share = fmin(2 * sqrt(effort), 1);
-    if (engine_must_stop(search->engine) || random_unit(&mating->random) >= share)
+    if (engine_must_stop(search->engine) || mating->place >= share)
         return 0;
-    const double work = engine_settings(search->engine)->formulas * walk_work * effort / share;
+    const double work = engine_settings(search->engine)->formulas * walk_work * effort / share *
+                        effort_at(mating->place / share);
     const Problem *problem = problem_of(search);
     Tools *tools = &problem->tools[worker->index];
     Expression *expression = tools_begin(tools, &problem->centred);
@@ -165,7 +166,7 @@ uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *matin
                       : best_of_archive(search, &walk, &sample, mating->front);
     double loss = INFINITY;
     expression_import(tools_begin(tools, &problem->centred), walk.archive, &best, 1);
-    if (!best || !(best = finish(problem, tools, &sample, best, &loss)))
+    if (!best || !(best = finish(problem, tools, &sample, best, work, &loss)))
         return 0;
     if (!keeps_units(problem, tools, divide_logarithms(problem, tools, &problem->centred, best)))
         return 0;

@@ -233,7 +233,7 @@ static void begin(Walk *walk, NodeId start) {
 
 void walk_formulas(Walk *walk, const Sample *sample, NodeId start, double work) {
     walk->fitter->work = 0;
-    walk->fitter->most_work = work + walk_work / 2; /* for the last step */
+    walk->fitter->most_work = 1.25 * work + walk_work / 8; /* for the last step */
     expression_truncate(walk->archive, 1);
     choose_rows(walk, sample);
     for (uint32_t level = 0; level < FORMULA_LEVELS; level++)
@@ -244,7 +244,7 @@ void walk_formulas(Walk *walk, const Sample *sample, NodeId start, double work) 
          !engine_must_stop(walk->engine);
          walk->fitter->work += least_step_work)
         step_from(walk, level);
-    walk->fitter->most_work = walk->fitter->work + walk_work / 2;
+    walk->fitter->most_work = walk->fitter->work + work / 2 + walk_work / 8;
 }
 
 NodeId walk_result(const Walk *walk, uint32_t level) {

@@ -155,11 +155,10 @@ static uint32_t vary_as_part(Variation *variation, int part, const Search *searc
 }
 
 /* Offspring that are fitted in double take many times as long as the rest. So that they run side by
- * side, they all come in one generation of a period. */
-static bool is_due(Mating *mating, double share, double longest_period) {
+ * side, they all come in one generation of a period. Gives their share of this one. */
+static double share_due(const Mating *mating, double share, double longest_period) {
     const int64_t period = (int64_t)fmin(longest_period, 1 / share);
-    return mating->generation % period == 1 % period &&
-           random_unit(&mating->random) < share * (double)period;
+    return mating->generation % period == 1 % period ? share * (double)period : 0;
 }
 
 /* Candidates come SCREEN_WIDTH at a time, so while there are few, many slots get none. */
@@ -167,19 +166,18 @@ static uint32_t vary(const Search *search, const Worker *worker, Mating *mating,
                      lineal_instruction *child) {
     if (mating->island_front->payoff.walking > 0)
         return vary_as_part(terms_by_walk, PART_FORMULAS, search, worker, mating, child);
-    if (mating->front && is_due(mating, STEP_ODDS / 100.0, WALK_PERIOD))
+    if (mating->front &&
+        random_unit(&mating->random) < share_due(mating, STEP_ODDS / 100.0, WALK_PERIOD))
         return terms_by_step(search, worker, mating, child);
-    const double candidates = candidates_in(mating->generation);
-    const uint32_t rounds =
-        engine_must_stop(search->engine)
-            ? 0
-            : (uint32_t)(candidates / SCREEN_WIDTH + random_unit(&mating->random));
-    mating->estimate = rounds ? 0 : INFINITY;
-    if (!rounds)
+    mating->estimate = INFINITY;
+    if (engine_must_stop(search->engine))
         return 0;
-    return is_due(mating, engine_settings(search->engine)->refinement, REFINEMENT_PERIOD)
-               ? vary_as_part(terms_by_refinement, PART_REFINE, search, worker, mating, child)
-               : terms_by_screening(search, worker, mating, rounds, child);
+    if (mating->place <
+        share_due(mating, engine_settings(search->engine)->refinement, REFINEMENT_PERIOD))
+        return vary_as_part(terms_by_refinement, PART_REFINE, search, worker, mating, child);
+    const double candidates = candidates_in(mating->generation) * effort_at(mating->place);
+    const uint32_t rounds = (uint32_t)(candidates / SCREEN_WIDTH + random_unit(&mating->random));
+    return rounds ? terms_by_screening(search, worker, mating, rounds, child) : 0;
 }
 
 /* Guesses fill generation 0, or else its first slot has what the units suggest. Under --max-size or
