@@ -10,9 +10,9 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from lineal import LinealRegressor
 
 from laws import Law, attempt
+from lineal import LinealRegressor
 
 # The powers of m, kg, s and A.
 UNITS = {
@@ -123,14 +123,14 @@ def with_units(options: argparse.Namespace, folder: Path) -> None:
         given = dict(pair.split("=") for pair in pairs) | {"target": target}
         law = Law(formula, formula, " ".join(f"{name}:0.5:3" for name in [*given][:-1]))
         units = {name: np.array(UNITS[unit], float) for name, unit in given.items()}
-        for uses in results:
+        for uses, found in results.items():
             flags = ["--units", ",".join(map("=".join, given.items()))] if uses else []
             for seed in (1, 2, 3):
                 trial = argparse.Namespace(
                     lineal=options.lineal, seed=seed, rows=300, noise=0, operon=False, flags=flags
                 )
                 recovered, _, seconds, _ = attempt(trial, law)
-                results[uses].append((recovered, seconds))
+                found.append((recovered, seconds))
             random = np.random.default_rng(1)
             X, y = law.rows(300, False, random)
             rows = np.column_stack([X, y * random.normal(1, 0.05, len(y))])

@@ -143,6 +143,7 @@ enum {
     LONGER_ARGUMENT_ODDS = 15, /* a function's argument is multiplied by such a product */
     PLAIN_ANGLE_ODDS = 65,     /* an angle is taken to be in radians as it is */
     BARE_ARGUMENT_ODDS = 25,   /* a piece is such an argument, without the function */
+    PURE_PRODUCT_ODDS = 60,    /* under --units, a product or an argument has no unit */
     GATHERED_ODDS = 30,        /* a new factor goes on several terms at once */
 };
 

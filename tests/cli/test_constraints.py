@@ -15,9 +15,10 @@ class UnitsTest(CommandTest):
         return self.table("pendulum.csv", ["length", "gravity", "period"], rows)
 
     def test_the_units_alone_give_a_product(self):
-        flags = ["--units", "length=m,gravity=m/s^2,period=s", "--generations", 0]
-        best = self.json("run", self.pendulum(), *flags)["best"]
-        self.assertEqual(best["formula"], "period = 2*pi*sqrt(length/gravity)\n")
+        flags = ["--units", "length=m,gravity=m/s^2,period=s"]
+        result = self.json("run", self.pendulum(), *flags)
+        self.assertEqual(result["generations"], 0)
+        self.assertEqual(result["best"]["formula"], "period = 2*pi*sqrt(length/gravity)\n")
 
     def test_each_constant_gets_its_unit(self):
         rows = [[t, 3 * math.exp(-0.4 * t)] for (t,) in uniform_rows(60, (0, 9))]

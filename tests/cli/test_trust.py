@@ -66,6 +66,32 @@ class TrustTest(CommandTest):
         result = self.fit(self.table("gap.csv", ["a", "b", "y"], rows))
         self.assertEqual(result["best"]["formula"].splitlines()[0], "y = 1/(a - b)")
 
+    def test_a_law_is_kept_although_one_row_holds_nearly_all_its_variance(self):
+        rows = [*uniform_rows(300, (1, 9), (1, 9)), [5, 0.01]]
+        data = self.table("steep.csv", [*"aby"], [[a, b, (a / b) ** 4] for a, b in rows])
+        self.assertEqual(self.fit(data)["best"]["formula"], "y = (a/b)^4\n")
+
+    def test_a_quotient_is_found_with_its_pole_among_the_rows(self):
+        def law(x):
+            return (x**3 + 2) / (x * x - 5)
+
+        self.fit(self.table("q.csv", [*"xy"], [[x, law(x)] for (x,) in uniform_rows(200, (-4, 4))]))
+        self.assert_follows(law, ["x"], [[-9], [2.23], [2.24], [30]], 1e-6)
+
+    def test_an_exact_formula_is_written_as_a_person_would(self):
+        rows = uniform_rows(200, *[(-3, 3)] * 4)
+        rows = [[a, b, c, d, math.hypot(a - b, c - d)] for a, b, c, d in rows]
+        guess = "sqrt(a^2 - 2*a*b + b^2 + c^2 - 2*c*d + d^2)"
+        found = self.fit(
+            self.table("d.csv", [*"abcdy"], rows), "--guess", guess, "--generations", 0
+        )
+        self.assertRegex(found["best"]["formula"], r"^y = sqrt\(\(. - .\)\^2 \+ \(. - .\)\^2\)\n")
+        rows = [[a, b, 1 / (a - b)] for a, b in uniform_rows(200, (5, 9), (1, 4))]
+        guess = "0.0001/tanh(0.0001*(a - b))"
+        rows = [[f"{cell:.7g}" for cell in row] for row in rows]
+        found = self.fit(self.table("g.csv", [*"aby"], rows), "--guess", guess, "--generations", 0)
+        self.assertEqual(found["best"]["formula"].splitlines()[0], "y = 1/(a - b)")
+
     def test_targets_that_span_decades_are_right_at_the_small_end(self):
         for name, law in [
             ("allometry.csv", lambda mass: 3.4 * mass**0.72),

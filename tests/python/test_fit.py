@@ -8,11 +8,12 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import lineal
 import numpy as np
 import pandas as pd
-from lineal import LinealClassifier, LinealRegressor
 from sklearn import metrics
+
+import lineal
+from lineal import LinealClassifier, LinealRegressor
 
 T = np.linspace(0, 10, 30)
 

@@ -89,7 +89,15 @@ static lineal_status read_guess(const Search *search, const char *text, size_t l
 
 static lineal_status guess_from_units(const Search *search, lineal_error *error) {
     Problem *problem = search->state;
-    const NodeId product = product_of_units(problem, problem->tools);
+    uint32_t features[MOST_WALK_FEATURES];
+    const uint32_t count = search->language.features;
+    if (!problem->units.columns || count > MOST_WALK_FEATURES)
+        return LINEAL_OK;
+    for (uint32_t i = 0; i < count; i++)
+        features[i] = i;
+    tools_begin(problem->tools, &problem->centred);
+    const NodeId product =
+        product_of_units(problem, problem->tools->fitter, features, count, count);
     if (!product)
         return LINEAL_OK;
     lineal_instruction *code =

@@ -156,8 +156,8 @@ uint32_t terms_by_walk(const Search *search, const Worker *worker, Mating *matin
     const Sample sample = sample_part(&problem->centred.sample, 0,
                                       MIN(problem->first_validation, MOST_WALK_ROWS), NULL);
     Walk walk = {
-        tools->fitter,  expression,  &tools->archive, &mating->random, search->language.allowed,
-        search->engine, tools->spare};
+        tools->fitter,  expression,   &tools->archive, &mating->random, search->language.allowed,
+        search->engine, tools->spare, problem};
     const NodeId parent = draw_parent(search, tools, &sample, mating);
     choose_features(search, &walk, parent);
     walk_formulas(&walk, &sample, parent, work);

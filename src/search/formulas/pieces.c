@@ -51,8 +51,35 @@ static NodeId times_product(const Walk *walk, NodeId id) {
     return id;
 }
 
+/* A power of one feature over the others that cancel its unit; 0 if they cannot. By Buckingham's
+ * theorem, such products are all that a law's functions take. */
+static NodeId draw_pure_product(const Walk *walk) {
+    static const double exponents[] = {1, 1, 1, -1, -1, 2, -2, 0.5};
+    uint32_t features[MOST_WALK_FEATURES] = {0};
+    for (uint32_t i = 0; i < walk->feature_count; i++) {
+        const uint32_t place = random_below(walk->random, i + 1);
+        features[i] = features[place];
+        features[place] = walk->features[i];
+    }
+    const NodeId others = product_of_units(walk->problem, walk->fitter, features + 1,
+                                           walk->feature_count - 1, *features);
+    const NodeId pure =
+        expression_apply(walk->expression, LINEAL_DIV,
+                         expression_leaf(walk->expression, NODE_FEATURE, *features), others);
+    return others ? expression_power(walk->expression, pure,
+                                     exponents[random_below(walk->random, COUNT_OF(exponents))])
+                  : 0;
+}
+
+static NodeId maybe_pure_product(const Walk *walk) {
+    return walk->problem->units.columns && chance(walk->random, PURE_PRODUCT_ODDS)
+               ? draw_pure_product(walk)
+               : 0;
+}
+
 static NodeId draw_product(const Walk *walk) {
-    return times_product(walk, expression_constant(walk->expression, 1));
+    const NodeId pure = maybe_pure_product(walk);
+    return pure ? pure : times_product(walk, expression_constant(walk->expression, 1));
 }
 
 NodeId draw_value(const Walk *walk, NodeId feature) {
@@ -92,6 +119,9 @@ unsigned draw_function(const Walk *walk) {
 }
 
 NodeId draw_argument(const Walk *walk, NodeId formula) {
+    const NodeId pure = maybe_pure_product(walk);
+    if (pure)
+        return pure;
     const uint32_t draw = random_below(walk->random, 5);
     const NodeId argument =
         draw == 0   ? draw_feature(walk)

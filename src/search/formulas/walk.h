@@ -22,6 +22,7 @@ typedef struct {
     uint32_t allowed;     /* operators, a bit each */
     const Engine *engine; /* whose deadline ends the walk */
     double *scratch;      /* for fit_thresholds */
+    const Problem *problem;
     uint32_t features[MOST_WALK_FEATURES], feature_count;
     uint32_t positives[MOST_WALK_FEATURES], positive_count; /* those of them that are */
 

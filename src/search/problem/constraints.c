@@ -113,32 +113,31 @@ NodeId divide_logarithms(const Problem *problem, const Tools *tools, const View 
     return expression_simplify_outside(expression, expression->images[root]);
 }
 
-/* Finds the exponents by least squares, with a row for each dimension. A feature that others could
- * stand in for gets none. */
-NodeId product_of_units(const Problem *problem, const Tools *tools) {
-    const size_t features = problem->scaled->features;
+/* Finds the exponents by least squares, with a row for each dimension. A feature that earlier ones
+ * could stand in for gets none. */
+NodeId product_of_units(const Problem *problem, Fitter *fitter, const uint32_t *features,
+                        uint32_t count, size_t column) {
     const ColumnUnits *units = &problem->units;
-    if (!units->columns || features > MOST_WALK_FEATURES)
-        return 0;
     float dimensions[MOST_WALK_FEATURES + 1][DIMENSIONS];
-    LeastSquares *system = &tools->fitter->system;
-    least_squares_begin(system, features);
-    for (uint32_t i = 0; i <= features; i++) {
-        unit_dimensions(&units->system, &units->columns[i], dimensions[i]);
+    LeastSquares *system = &fitter->system;
+    least_squares_begin(system, count);
+    for (uint32_t i = 0; i <= count; i++) {
+        unit_dimensions(&units->system, &units->columns[i < count ? features[i] : column],
+                        dimensions[i]);
         for (uint32_t j = 0; j <= i; j++)
             for (size_t k = 0; k + 1 < DIMENSIONS; k++) /* the coefficient makes up for scales */
                 normal_row(system, i)[j] += dimensions[i][k] * dimensions[j][k];
     }
     double exponents[MOST_WALK_FEATURES];
     least_squares_factor(system, NULL, 1e-6);
-    if (least_squares_solution(system, exponents) < normal_row(system, features)[features] - 1e-6)
+    if (least_squares_solution(system, exponents) < normal_row(system, count)[count] - 1e-6)
         return 0;
-    Expression *expression = tools_begin(tools, &problem->centred);
+    Expression *expression = &fitter->expression;
     NodeId product = expression_constant(expression, 1);
-    for (uint32_t i = 0; i < features; i++)
-        product = expression_apply(expression, LINEAL_MUL, product,
-                                   expression_power(expression,
-                                                    expression_leaf(expression, NODE_FEATURE, i),
-                                                    rint(12 * exponents[i]) / 12));
+    for (uint32_t i = 0; i < count; i++)
+        product = expression_apply(
+            expression, LINEAL_MUL, product,
+            expression_power(expression, expression_leaf(expression, NODE_FEATURE, features[i]),
+                             rint(12 * exponents[i]) / 12));
     return product;
 }

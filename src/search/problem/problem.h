@@ -133,9 +133,10 @@ ReadoutTest readout_keeps_trends;
  */
 NodeId divide_logarithms(const Problem *problem, const Tools *tools, const View *view, NodeId root);
 
-/* A product of powers of the features that has the target's dimension; 0 if there is none. It
- * empties the graph. */
-NodeId product_of_units(const Problem *problem, const Tools *tools);
+/* A product of powers of these features, at most MOST_WALK_FEATURES, that has a column's dimension;
+ * 0 if there is none. It takes --units. */
+NodeId product_of_units(const Problem *problem, Fitter *fitter, const uint32_t *features,
+                        uint32_t count, size_t column);
 
 /* ---- weights.c ---- */
 

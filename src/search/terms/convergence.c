@@ -57,9 +57,12 @@ static bool leaves_only_noise(const Search *search, const FrontEntry *entry) {
 }
 
 /* An exact program must have stood for a while, and the longer the larger it is. An approximation
- * only just gets below the floor, so one that is not far below it waits longer still. */
+ * only just gets below the floor, so one that is not far below it waits longer still. What the
+ * units gave at the start need not wait. */
 static bool has_stood(const Search *search, const FrontEntry *entry, int64_t generation) {
     const bool doubtful = entry->loss > search->loss_floor / 100;
+    if (!doubtful && !entry->generation && problem_of(search)->of_units.length)
+        return true;
     return (double)(generation - entry->generation) >=
            exact_patience * entry->size * entry->size * (doubtful ? entry->size : 1);
 }
