@@ -167,11 +167,12 @@ static Phrase describe_goodness(const FitResult *result) {
 
 void write_notes_of(const Document *document, const char *notes) {
     static const char mark[] = "Warning: ";
-    for (const char *line = notes; *line; line += strcspn(line, "\n"), line += *line != 0) {
-        const bool warns = !strncmp(line, mark, strlen(mark));
-        line += warns ? strlen(mark) : 0;
-        document_paragraph(document, warns ? WARNING : PLAIN_TEXT,
-                           PHRASE("%.*s", (int)strcspn(line, "\n"), line).text);
+    for (size_t length; *notes; notes += length + (notes[length] != 0)) {
+        const size_t skipped = strncmp(notes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+        length = strcspn(notes, "\n");
+        Phrase line = {""};
+        memcpy(line.text, notes + skipped, MIN(length - skipped, sizeof line.text - 1));
+        document_paragraph(document, skipped ? WARNING : PLAIN_TEXT, line.text);
     }
 }
 

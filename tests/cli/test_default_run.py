@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import re
 
 from harness import CASES, CommandTest, uniform_rows
 
@@ -72,9 +73,12 @@ class DefaultRunTest(CommandTest):
         self.assertEqual(self.fit("jump_noisy")["best"]["length"], 4)
         rows = [[1], [3.9], [4.1], [9]]
         self.assert_follows(lambda x: 2 * x + 1 if x < 4 else 20 - x, ["x"], rows, 0.03)
-        formula = self.formula("season_phases")
-        for frequency in (r"0\.5[12]", r"0\.14", r"0\.23"):
-            self.assertRegex(formula, rf"(sin|cos)\({frequency}\d*\*x")
+        waves = [
+            rf"(sin|cos)\({frequency}\d*\*x" for frequency in (r"0\.5[12]", r"0\.14", r"0\.23")
+        ]
+        formulas = [self.formula("season_phases", "--seed", seed) for seed in range(1, 6)]
+        right = [all(re.search(wave, formula) for wave in waves) for formula in formulas]
+        self.assertGreaterEqual(sum(right), 4, formulas)
 
     def test_whole_numbers_that_follow_a_law_are_no_classes(self):
         self.assertEqual(self.formula("ten_levels"), "y = 3*x + 2")

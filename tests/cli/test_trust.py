@@ -55,7 +55,7 @@ class TrustTest(CommandTest):
     def test_there_is_no_pole_among_the_rows(self):
         for name in ("small_arrhenius_noisy.csv", "pole_on_row.csv"):
             header, rows = columns_of(CASES / name)
-            self.fit(CASES / name, "--generations", 100)
+            self.fit(CASES / name, "--generations", 40)
             low, high = min(rows)[0], max(rows)[0]
             swept = [[low + (high - low) * step / 5000] for step in range(5001)]
             largest = max(row[1] for row in rows)

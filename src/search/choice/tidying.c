@@ -164,6 +164,44 @@ static NodeId without_needless_poles(const Tidying *tidying, NodeId root) {
     return root;
 }
 
+/* A readout's intercept makes x/(x + c) and 1/(x + c) fit alike, so a search finds either. The one
+ * that it did not find may do without a constant. */
+static NodeId over_one_denominator(const Tidying *tidying, NodeId root) {
+    Fitter *fitter = tidying->tools->fitter;
+    Expression *expression = &fitter->expression;
+    Parts sum, product;
+    expression_terms(expression, root, &sum);
+    expression_factors(expression, sum.count == 1 ? sum.parts->node : 0, &product);
+    const Part *last = &product.parts[MAX(product.count, 1) - 1];
+    if (sum.constant == 0 || !product.count || last->number != -1 ||
+        !operator_has(expression->nodes[last->node].op, OPERATOR_ADDITIVE))
+        return root;
+    const uint32_t mark = expression->count;
+    const NodeId denominator = last->node;
+    product.count--;
+    product.constant *= sum.parts->number;
+    const NodeId numerator = expression_simplify(
+        expression,
+        expression_apply(expression, LINEAL_ADD, parts_write_product(expression, &product),
+                         expression_times(expression, sum.constant, denominator)));
+    expression_terms(expression, numerator, &sum);
+    sum.constant = 0;
+    const NodeId quotient =
+        polish(tidying, expression_simplify(expression,
+                                            expression_apply(expression, LINEAL_DIV,
+                                                             parts_write_sum(expression, &sum, 1),
+                                                             denominator)));
+    const double loss = loss_of(tidying, &root);
+    if (!expression->full && keeps_units_once_divided(tidying, quotient) &&
+        expression_size(expression, &quotient, 1) <= expression_size(expression, &root, 1) &&
+        loss_of(tidying, &quotient) <=
+            fmax(loss * (1 + snapping_for(&tidying->sample, loss).for_savings),
+                 allowed_loss(tidying, loss)))
+        return quotient;
+    expression_truncate(expression, mark);
+    return root;
+}
+
 /* Returns the digits. */
 static int round_constants(const Tidying *tidying, NodeId *outputs) {
     Expression *expression = &tidying->tools->fitter->expression;
@@ -188,9 +226,10 @@ static int shorten(const Tidying *tidying, bool refits, NodeId *root) {
     Expression *expression = &tidying->tools->fitter->expression;
     expression->not_negative = tidying->view->not_negative;
     *root = try_algebra(expression, expression_simplify, *root);
-    if (refits && expression_size(expression, root, 1) <= MOST_REFITTED)
-        *root = without_idle_operations(tidying,
-                                        polish(tidying, without_needless_poles(tidying, *root)));
+    if (refits && expression_size(expression, root, 1) <= MOST_REFITTED) {
+        *root = polish(tidying, without_needless_poles(tidying, *root));
+        *root = over_one_denominator(tidying, without_idle_operations(tidying, *root));
+    }
     *root = with_logarithms_divided(tidying, *root);
     return round_constants(tidying, root);
 }
