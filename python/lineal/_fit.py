@@ -177,7 +177,7 @@ class Fit:
         self.covariance: NDArray[np.float64] = covariances.reshape(shape).copy()
 
     def _by_key(self, field: str) -> dict[str, float]:
-        found = {}
+        found: dict[str, float] = {}
         for index, (name, values) in enumerate(zip(self.names, self._table[field].T, strict=True)):
             own = self.groups and not self._shared >> index & 1
             keys = [f"{name}[{group}]" for group in self.groups] if own else [name]

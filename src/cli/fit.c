@@ -36,14 +36,18 @@ lineal_status fit_and_report(const Invocation *invocation, const lineal_fit_requ
 }
 
 /* A list may be given in several parts. */
-static const char *joined(const Invocation *invocation, Flag flag,
-                          char list[2 * SETTING_TEXT_SIZE]) {
-    size_t length = *list = 0;
+static lineal_status join(const Invocation *invocation, Flag flag, char list[SETTING_TEXT_SIZE],
+                          lineal_error *error) {
+    size_t length = 0;
     for (const GivenFlag *own = invocation->given;
-         own < invocation->given + invocation->given_count; own++)
-        if (!strcmp(own->name, flag_name(flag)) && length < SETTING_TEXT_SIZE)
-            length += (size_t)snprintf(list + length, SETTING_TEXT_SIZE + 1, "%s,", own->value);
-    return list;
+         own < invocation->given + invocation->given_count && length < SETTING_TEXT_SIZE; own++)
+        if (!strcmp(own->name, flag_name(flag)))
+            length +=
+                (size_t)snprintf(list + length, SETTING_TEXT_SIZE - length, "%s,", own->value);
+    return length < SETTING_TEXT_SIZE
+               ? LINEAL_OK
+               : FAIL(error, LINEAL_BAD_SETTING, "--%s: it is longer than %d bytes",
+                      flag_name(flag), SETTING_TEXT_SIZE - 2);
 }
 
 /* The formula says which columns matter, so none is left out for only counting the rows. */
@@ -55,11 +59,12 @@ static lineal_status load_and_fit(Invocation *invocation, const lineal_model *fr
     if (from && from->columns->named)
         settings_suggest(settings, "target", lineal_table_target_name(from->columns));
     TRY(workload_load(invocation, invocation->arguments[0], BUILT_IN_SHAPE, error));
-    char lists[4][2 * SETTING_TEXT_SIZE];
+    static const Flag flags[] = {FLAG_START, FLAG_FIX, FLAG_BOUND, FLAG_SHARED};
+    char lists[COUNT_OF(flags)][SETTING_TEXT_SIZE] = {""};
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        TRY(join(invocation, flags[i], lists[i], error));
     const lineal_fit_request request = {
-        invocation->flags[FLAG_FORMULA],          from,
-        joined(invocation, FLAG_START, lists[0]), joined(invocation, FLAG_FIX, lists[1]),
-        joined(invocation, FLAG_BOUND, lists[2]), joined(invocation, FLAG_SHARED, lists[3])};
+        invocation->flags[FLAG_FORMULA], from, lists[0], lists[1], lists[2], lists[3]};
     return fit_and_report(invocation, &request, error);
 }
 

@@ -9,7 +9,8 @@
 #include <inttypes.h>
 
 /* `pick` counts from 1, and 0 leaves the choice to the run. */
-static lineal_status make_model(const Invocation *invocation, RunResult *result, size_t pick, lineal_error *error) {
+static lineal_status make_model(const Invocation *invocation, RunResult *result, size_t pick,
+                                lineal_error *error) {
     TRY(lineal_run_model(result->run, LINEAL_CHOSEN, &result->model, error));
     const lineal_front *front = lineal_model_front(result->model);
     result->candidate = pick ? MIN(pick, front->count) - 1 : front->chosen;

@@ -78,10 +78,10 @@ bool groups_finish(lineal_table *table, json_t *codes, size_t position) {
         feature++;
     bool made = labels && numbers;
     json_t *code;
-    json_object_foreach(made ? codes : NULL, text, code) {
-        labels[json_integer_value(code)] = text;
-    }
     if (made) {
+        json_object_foreach(codes, text, code) {
+            labels[json_integer_value(code)] = text;
+        }
         qsort((void *)labels, count, sizeof *labels, by_version);
         for (size_t group = 0; group < count; group++)
             numbers[json_integer_value(json_object_get(codes, labels[group]))] = (float)group;

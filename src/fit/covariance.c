@@ -51,7 +51,7 @@ void groups_reduce(const Groups *groups, SharedSystem *shared) {
     LeastSquares *reduced = &shared->system;
     *reduced = (LeastSquares){0, shared->memory[0], shared->memory[1]};
     least_squares_begin(reduced, count);
-    Matrix moves;
+    Matrix moves = {0};
     double squares[MOST_ESTIMATED] = {0};
     for (size_t group = 0; groups->shared && group < groups->count; group++) {
         factor_own(groups, group, moves);
@@ -99,7 +99,7 @@ static ParameterSet find_undetermined(const Groups *groups, const SharedSystem *
                                       ParameterSet free, Matrix moves) {
     const LeastSquares *own = &groups->fitter->system;
     ParameterSet set = 0;
-    double amounts[MOST_ESTIMATED], move[MOST_ESTIMATED];
+    double amounts[MOST_ESTIMATED] = {0}, move[MOST_ESTIMATED] = {0};
     for (uint32_t j = 0; j < own->count; j++) {
         if (has_parameter(free, j) && !least_squares_kept(own, j)) {
             compensate(own, j, move);
@@ -118,7 +118,7 @@ size_t groups_covariances(const Groups *groups, double *covariances, ParameterSe
     const LeastSquares *own = &groups->fitter->system;
     const uint32_t count = groups->fitter->count;
     SharedSystem shared;
-    Matrix moves;
+    Matrix moves = {0};
     groups_reduce(groups, &shared);
     size_t rank = least_squares_factor(&shared.system, shared.stopped, least_novelty);
     for (size_t group = 0; group < groups->count; group++, covariances += (size_t)count * count) {

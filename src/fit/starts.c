@@ -109,7 +109,7 @@ static double draw_value(StartSearch *search, uint32_t index) {
 /* Gives these parameters their best values. Returns the sum of squares that is then left. */
 static double solve_linear(Fitter *fitter, ParameterSet linear) {
     Parameter *parameters = fitter->parameters;
-    bool held[MOST_ESTIMATED];
+    bool held[MOST_ESTIMATED] = {0};
     double solution[MOST_ESTIMATED], step[MOST_ESTIMATED];
     for (uint32_t i = 0; i < fitter->count; i++) {
         held[i] = parameters[i].held;
@@ -209,7 +209,7 @@ Outcome fitter_search(Fitter *fitter, const Hints *hints, ParameterSet started, 
             search.drawn |= (ParameterSet)1 << i;
     save(fitter, search.starts);
     save(fitter, search.best);
-    double own[MOST_ESTIMATED];
+    double own[MOST_ESTIMATED] = {0};
     *from_start = (Outcome){INFINITY};
     if (!(search.drawn & ~started)) {
         if (hints->linear & ~started)

@@ -27,7 +27,7 @@ json_t *json_of_estimates(const lineal_model *model) {
     int failed = 0;
     for (size_t index = 0; index < count; index++)
         failed |= json_array_append_new(names, json_string(own->names.at[index]));
-    for (size_t group = 0; group < columns->group_count; group++)
+    for (size_t group = 0; columns->groups && group < columns->group_count; group++)
         failed |= json_array_append_new(groups, json_string(columns->groups[group]));
     json_t *object = json_pack(
         "{so si so* so so so so so so ss* sb}", "parameters", names, "rounded", (int)own->rounded,

@@ -70,9 +70,10 @@ lineal_status model_parameter_units(const lineal_model *model, const char *text,
     ColumnUnits units;
     memset(names, 0, estimates->names.count * sizeof *names);
     lineal_status status = column_units_read(&units, model->columns, text, error);
-    if (!status && units.columns && estimates->groups &&
+    Unit *const columns = units.columns;
+    if (!status && columns && estimates->groups &&
         !infer_units(&units, estimates, model->columns->features, names))
         status = OUT_OF_MEMORY(error);
-    free(units.columns);
+    free(columns);
     return status;
 }

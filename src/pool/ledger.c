@@ -9,7 +9,8 @@
 static double replay(const WorkPiece *pieces, size_t count, double *clocks, uint32_t workers,
                      int phase, double speedup) {
     double end = 0;
-    memset(clocks, 0, workers * sizeof *clocks);
+    for (uint32_t worker = 0; worker < workers; worker++)
+        clocks[worker] = 0;
     for (const WorkPiece *piece = pieces; piece < pieces + count; piece++) {
         double *clock = &clocks[piece->worker];
         for (uint32_t worker = 0; piece->claimed && worker < workers; worker++)

@@ -12,7 +12,7 @@ typedef struct {
     const Topology *topology;
     Mapping *mappings;
     bool huge_pages; /* for large blocks that are used whole; of others they only waste time */
-    bool failed; /* some region_take returned NULL, so one test can follow many calls */
+    bool failed;     /* some region_take returned NULL, so one test can follow many calls */
 } Region;
 
 /* Zeroed memory, aligned to CACHE_LINE_PAIR, that takes up pages only once it is touched. `node`

@@ -32,8 +32,7 @@ static double find_variance(const Regression *regression, const lineal_fit *fit,
                             Estimates *estimates) {
     const Rows *rows = &regression->rows;
     const int64_t loss = regression->settings->loss;
-    const bool robust = is_robust(loss),
-               known = regression->table->has_error_bars && !robust;
+    const bool robust = is_robust(loss), known = regression->table->has_error_bars && !robust;
     const double spread = robust ? regression_robust_spread(regression) : NAN,
                  most = loss == LOSS_HUBER ? huber_spreads * spread : INFINITY,
                  count = (double)rows->count,

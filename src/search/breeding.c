@@ -77,11 +77,11 @@ void screen_phase(lineal_run *run, Worker *worker) {
     for (Range claimed; pool_claim(worker, ONE_AT_A_TIME, &claimed, &steals);) {
         const uint32_t round = claimed.begin % each, owner = claimed.begin / each,
                        slot = round * workers + (round % 2 ? workers - 1 - owner : owner);
-        Piece piece;
         if (slot >= run->offspring.count)
             continue;
-        next_piece(&run->islands, &(Range){slot, slot + 1}, &piece);
-        const BreedingPlan plan = plan_for(run, &piece, piece.slots.begin);
+        const uint32_t island = slot / run->islands.size;
+        const Piece piece = {island, island * run->islands.size};
+        const BreedingPlan plan = plan_for(run, &piece, slot - piece.base);
         run->estimates[slot] =
             varies(&plan) ? breed(run, worker, piece.island, slot, &plan) : INFINITY;
     }

@@ -107,7 +107,8 @@ static void settings_calls(void) {
 static const char *const labels[] = {"first", "second"};
 
 static lineal_table *in_groups(void) {
-    assert_ok(lineal_table_create((float[]){0, 1, 0, 1}, floats, ROWS, 1, 0, &new_table, &test_error));
+    assert_ok(
+        lineal_table_create((float[]){0, 1, 0, 1}, floats, ROWS, 1, 0, &new_table, &test_error));
     return new_table;
 }
 
@@ -187,15 +188,16 @@ static void model_calls(void) {
 }
 
 static lineal_fit *new_fit;
-static const lineal_fit_request line = {"a*f1 + b"};
+static const lineal_fit_request request = {"a*f1 + b"};
 
 static lineal_fit *fit(void) {
-    assert_ok(lineal_fit_create(table, NULL, &line, &new_fit, &test_error));
+    assert_ok(lineal_fit_create(table, NULL, &request, &new_fit, &test_error));
     return new_fit;
 }
 
 static void fit_calls(void) {
-    STATUS(lineal_fit_create, TRAINING(table), OPTIONAL(settings), NEEDED(&line), NEEDED(&new_fit));
+    STATUS(lineal_fit_create, TRAINING(table), OPTIONAL(settings), NEEDED(&request),
+           NEEDED(&new_fit));
     VOID(lineal_fit_destroy, OPTIONAL(fit()));
     STATUS(lineal_model_intervals, NEEDED(fit()->model), WITH_ROWS(table), REAL(0.95, MUST_FAIL),
            true, NEEDED(double_room), NEEDED(double_room + ROWS));

@@ -109,7 +109,7 @@ TEST(refinement_finds_a_constant_inside_a_function) {
                          1000,
                          {memcpy(parent, program->instructions, sizeof parent), 3}};
         terms_by_refinement(&run->search, pool_worker(run_pool(run), 0), &mating,
-                          program->instructions);
+                            program->instructions);
     }
     float_mode_swap(mode);
     assert_between(program->instructions[0].operands[1].constant, 2.4999, 2.5001);

@@ -16,17 +16,15 @@ static uint32_t count_products(uint32_t variables, uint32_t degree) {
 /* The lower degrees come first, and so are kept where others would do as well. */
 static void list_products(Expression *expression, NodeList variables, uint32_t count,
                           NodeId *products) {
-    const NodeId *lasts[MOST_UNKNOWNS];
-    uint32_t listed = 0;
-    for (const NodeId *variable = variables.first; variable < variables.end; variable++) {
-        lasts[listed] = variable;
-        products[listed++] = *variable;
-    }
-    for (uint32_t lower = 0; listed < count; lower++)
-        for (const NodeId *variable = lasts[lower]; variable < variables.end; variable++) {
+    uint32_t lasts[MOST_UNKNOWNS] = {0}, listed = 0; /* each product's last variable */
+    const uint32_t width = (uint32_t)(variables.end - variables.first);
+    for (; listed < width; listed++)
+        products[listed] = variables.first[lasts[listed] = listed];
+    for (uint32_t lower = 0; lower < listed && listed < count; lower++)
+        for (uint32_t variable = lasts[lower]; variable < width; variable++) {
             lasts[listed] = variable;
-            products[listed++] =
-                expression_apply(expression, LINEAL_MUL, products[lower], *variable);
+            products[listed++] = expression_apply(expression, LINEAL_MUL, products[lower],
+                                                  variables.first[variable]);
         }
 }
 
@@ -61,7 +59,7 @@ NodeId times_quotient(const Walk *walk, NodeId base, NodeList variables, const d
     if (!degrees)
         return 0;
     const uint32_t count = count_products(width, 1 + random_below(walk->random, degrees));
-    NodeId products[MOST_UNKNOWNS], terms[MOST_UNKNOWNS];
+    NodeId products[MOST_UNKNOWNS] = {0}, terms[MOST_UNKNOWNS];
     list_products(expression, variables, count, products);
     for (uint32_t i = 0; i < sides * count; i++)
         terms[i] = i % sides
