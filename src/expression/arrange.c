@@ -177,7 +177,7 @@ static void try_square(Arranging *arranging, const Place *place, const Parts *su
     const NodeId a = root_of(expression, first.node), b = root_of(expression, second.node);
     const NodeId both =
         expression_collect(expression, expression_apply(expression, LINEAL_MUL, a, b));
-    Parts rest = {sum->constant};
+    Parts rest = {is_constant(expression, second.node) ? 0 : sum->constant};
     double ratio = 0;
     for (const Part *term = sum->parts; both && term < sum->parts + sum->count; term++)
         if (term->node == both)
@@ -197,9 +197,12 @@ static void try_square(Arranging *arranging, const Place *place, const Parts *su
 static void try_squares(Arranging *arranging, const Place *place) {
     Parts sum;
     expression_terms(arranging->expression, place->node, &sum);
-    for (uint32_t i = 0; sum.count > 2 && i < sum.count; i++)
-        for (uint32_t j = i + 1; j < sum.count; j++)
-            try_square(arranging, place, &sum, sum.parts[i], sum.parts[j]);
+    const Part constant = {expression_constant(arranging->expression, 1), 0, sum.constant};
+    const uint32_t count = sum.count + (sum.constant != 0);
+    for (uint32_t i = 0; count > 2 && i < sum.count; i++)
+        for (uint32_t j = i + 1; j < count; j++)
+            try_square(arranging, place, &sum, sum.parts[i],
+                       j < sum.count ? sum.parts[j] : constant);
 }
 
 /* The sign of an odd or even function's operand can move out of it, as can a logarithm's exponent.

@@ -66,7 +66,7 @@ static void save(const Fitter *fitter, double *values) {
 
 static void restore(Fitter *fitter, const double *values) {
     for (uint32_t i = 0; i < fitter->count; i++)
-        fitter->parameters[i].value = values[i];
+        memcpy(&fitter->parameters[i].value, &values[i], sizeof *values);
 }
 
 static double draw_factor(Random *random, double reach) {
@@ -167,7 +167,7 @@ static void try_batch(StartSearch *search, uint32_t draws, bool varies) {
     Fitter *fitter = search->fitter;
     const uint32_t count = (uint32_t)__builtin_popcountll(search->drawn),
                    surely = random_below(&search->random, count);
-    double least = INFINITY, chosen[MOST_ESTIMATED];
+    double least = INFINITY, chosen[MOST_ESTIMATED] = {0};
     while (draws--) {
         restore(fitter, search->best);
         for (uint32_t i = 0, k = 0; i < fitter->count; i++)

@@ -234,7 +234,7 @@ static int shorten(const Tidying *tidying, bool refits, NodeId *root) {
     return round_constants(tidying, root);
 }
 
-/* An offset joins a constant that is added beside it. */
+/* An offset joins a constant that is added beside it, which can make two factors equal. */
 static NodeId less_offset(Expression *expression, Node node, const void *context) {
     const lineal_table *table = context;
     const Node *first = &expression->nodes[node_arity(node.op) ? *node.operands : 0];
@@ -246,6 +246,9 @@ static NodeId less_offset(Expression *expression, Node node, const void *context
         return expression_apply(expression, LINEAL_ADD, *first->operands,
                                 expression_constant(expression, number_round(sum, DBL_DIG)));
     }
+    if (node.op == LINEAL_MUL && first->op == LINEAL_MUL && first->operands[1] == node.operands[1])
+        return expression_apply(expression, LINEAL_MUL, *first->operands,
+                                expression_power(expression, node.operands[1], 2));
     const NodeId id = expression_make(expression, node);
     return node.op == NODE_FEATURE
                ? expression_apply(expression, LINEAL_SUB, id,
