@@ -59,8 +59,13 @@ double linear_fit(Fitter *fitter, const Sample *sample, LinearModel model, doubl
         ridge = fmax(ridge * ridge_ratio, least_ridge);
     }
     const double freedom = solve(fitter, best, solution, &squares);
-    for (uint32_t i = 0; i <= model.count; i++)
-        weights[i] = solution[i < model.count ? i + 1 : 0];
+    const LeastSquares *system = &fitter->system;
+    const double rounding = least_novelty * sqrt(normal_row(system, system->count)[system->count]);
+    for (uint32_t i = 0; i <= model.count; i++) {
+        const size_t own = i < model.count ? i + 1 : 0;
+        const double part = fabs(solution[own]) * sqrt(normal_row(system, own)[own]);
+        weights[i] = model.ridge && part < rounding ? 0 : solution[own];
+    }
     return freedom;
 }
 

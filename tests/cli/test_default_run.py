@@ -103,6 +103,13 @@ class DefaultRunTest(CommandTest):
         self.assertGreater(self.fit("far_from_zero")["train"]["score"], 1 - 1e-9)
         self.refused(1, "only float32", "export", "model.json", "--to", "program")
 
+    def test_a_duration_is_read_from_two_times_in_milliseconds(self):
+        rows = uniform_rows(300, (1.7e12, 2e12), (1, 100), (1, 5))
+        rows = [[int(t), int(t) + int(d), other, int(d)] for t, d, other in rows]
+        data = self.table("times.csv", ["start", "end", "other", "y"], rows)
+        formula = self.fit(data, "--generations", 2)["best"]["formula"]
+        self.assertEqual(formula.splitlines()[0], "y = end - start")
+
     def test_a_law_with_a_pole_is_found_and_flagged(self):
         rows = [[a, b, a**5 / b**3] for a, b in uniform_rows(500, (-1, 1), (-1, 1))]
         result = self.fit(self.table("pole.csv", [*"aby"], rows))

@@ -60,6 +60,25 @@ static NodeId plain_term(Expression *expression, NodeId term) {
     return term;
 }
 
+/* Least squares cannot tell apart two columns that share nearly all their digits, as two times of
+ * one event do. It is given the first, and the difference. */
+static NodeId linear_term(Expression *expression, const Sample *sample, uint32_t feature) {
+    const NodeId own = expression_leaf(expression, NODE_FEATURE, feature);
+    const double *values = sample->values[feature];
+    for (uint32_t earlier = 0; earlier < feature; earlier++) {
+        const double *other = sample->values[earlier];
+        double spread = 0, apart = 0;
+        for (size_t row = 1; row < MIN(sample->rows, MOST_WALK_ROWS); row++) {
+            spread += fabs(values[row] - *values);
+            apart += fabs((values[row] - other[row]) - (*values - *other));
+        }
+        if (apart > 0 && apart < exact_error * spread)
+            return expression_apply(expression, LINEAL_SUB, own,
+                                    expression_leaf(expression, NODE_FEATURE, earlier));
+    }
+    return own;
+}
+
 static bool fit_outputs(const Search *search, const Tools *tools, Sample *sample, LinearModel model,
                         Candidate *candidate, NodeId *outputs) {
     const lineal_settings *settings = engine_settings(search->engine);
@@ -171,7 +190,7 @@ lineal_status candidate_complete(const Search *search, const Tools *tools, Candi
     for (uint32_t i = 0; i < searched; i++)
         terms[i] = plain_term(expression, terms[i]);
     for (uint32_t feature = 0; model.ridge && feature < search->table->features; feature++)
-        terms[model.count++] = expression_leaf(expression, NODE_FEATURE, feature);
+        terms[model.count++] = linear_term(expression, &problem->centred.sample, feature);
     const size_t rows = problem->centred.sample.rows, first = problem->first_validation;
     const bool finds_noise = engine_settings(search->engine)->noise == ON;
     Sample sample = sample_part(&problem->centred.sample, 0, first, NULL);

@@ -231,10 +231,13 @@ static int shorten(const Tidying *tidying, bool refits, NodeId *root) {
         *root = over_one_denominator(tidying, without_idle_operations(tidying, *root));
     }
     *root = with_logarithms_divided(tidying, *root);
-    return round_constants(tidying, root);
+    const int digits = round_constants(tidying, root);
+    if (refits && expression_size(expression, root, 1) <= MOST_REFITTED)
+        *root = try_algebra(expression, expression_collect, *root); /* rounding makes parts equal */
+    return digits;
 }
 
-/* An offset joins a constant that is added beside it, which can make two factors equal. */
+/* An offset joins a constant that is added beside it. */
 static NodeId less_offset(Expression *expression, Node node, const void *context) {
     const lineal_table *table = context;
     const Node *first = &expression->nodes[node_arity(node.op) ? *node.operands : 0];
@@ -246,9 +249,6 @@ static NodeId less_offset(Expression *expression, Node node, const void *context
         return expression_apply(expression, LINEAL_ADD, *first->operands,
                                 expression_constant(expression, number_round(sum, DBL_DIG)));
     }
-    if (node.op == LINEAL_MUL && first->op == LINEAL_MUL && first->operands[1] == node.operands[1])
-        return expression_apply(expression, LINEAL_MUL, *first->operands,
-                                expression_power(expression, node.operands[1], 2));
     const NodeId id = expression_make(expression, node);
     return node.op == NODE_FEATURE
                ? expression_apply(expression, LINEAL_SUB, id,
