@@ -92,6 +92,15 @@ static bool is_heavy_with_functions(const Engine *engine) {
     return functions * INSTRUCTIONS_PER_FUNCTION > length;
 }
 
+/* Functions gain nothing from native code on most processors, so it must first win a trial. */
+void engine_choose_first_backend(Engine *engine) {
+    Controller *controller = &engine->controller;
+    if (engine->stage_count || !is_heavy_with_functions(engine))
+        return;
+    controller->chosen.backend = backend_table[controller->chosen.backend].interpreter;
+    engine->now.config = engine->next.config = controller->running = controller->chosen;
+}
+
 static Timing timing_of(const Engine *engine, const Observation *seen) {
     double work =
         (seen->executed + seen->shared + seen->speculated) * (seen->rows + ROWS_PER_OVERHEAD) +

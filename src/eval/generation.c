@@ -45,6 +45,7 @@ static void schedule(Worker *worker, void *context) {
     Engine *engine = context;
     causal_phase(worker->clock, CAUSAL_OTHER);
     if (!engine_must_stop(engine)) {
+        engine_choose_first_backend(engine);
         schedule_generation(engine);
         return;
     }

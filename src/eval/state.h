@@ -139,6 +139,7 @@ uint32_t engine_tile(const Engine *engine, const Mode *mode);
 /* Steps of engine_score. */
 void schedule_generation(Engine *engine);
 void engine_open_stage(Engine *engine, const Mode *mode, const char *reason);
+void engine_choose_first_backend(Engine *engine);
 void engine_adapt(Engine *engine, const WorkerState *local);
 void interpret_claims(Engine *engine, Worker *worker);
 void engine_plan_trace(Engine *engine, WorkerState *local, uint32_t slot);

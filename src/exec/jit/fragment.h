@@ -5,7 +5,7 @@
 #include "exec/jit/stencil.h"
 #include "exec/jit/uses.h"
 
-/* In Stencil.operations. A longer loop would not fit the processor's cache of decoded instructions.
+/* In steps. A longer loop would not fit the processor's cache of decoded instructions.
  */
 enum { LONGEST_FRAGMENT = 256 };
 

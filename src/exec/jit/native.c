@@ -10,14 +10,15 @@
 
 enum { CODE_ALIGNMENT = 32 };
 
+/* A function is one long chain of results, which only the loop's next pass can overlap. With two in
+ * a loop, that pass is further ahead than the processor looks. */
 static Extent extent_from(const Compiler *compiler, uint32_t begin) {
     Extent extent = {begin, begin};
-    for (uint32_t operations = 0; operations < LONGEST_FRAGMENT; extent.end++) {
+    for (; extent.end - begin < LONGEST_FRAGMENT; extent.end++) {
         const Stencil *stencil =
             &compiler->stencils[compiler->plan->steps[extent.end].code / FORMS];
-        if (!stencil->operations)
+        if (!stencil->operations || (stencil->bytes && extent.stencil_bytes))
             break;
-        operations += stencil->operations;
         extent.stencil_bytes += stencil->bytes;
     }
     return extent;
