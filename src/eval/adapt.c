@@ -98,6 +98,7 @@ void engine_choose_first_backend(Engine *engine) {
     if (engine->stage_count || !is_heavy_with_functions(engine))
         return;
     controller->chosen.backend = backend_table[controller->chosen.backend].interpreter;
+    engine->settings.backend = controller->chosen.backend;
     engine->now.config = engine->next.config = controller->running = controller->chosen;
 }
 

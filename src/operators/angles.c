@@ -33,8 +33,6 @@ static Turn turn_of(double size) {
 /* `size` is the distance to the nearest multiple of half a turn. No double comes within 2^-62 of
  * one, so `high` is at least 2. */
 static double reduce(double angle, unsigned quarters) {
-    if (isinf(angle))
-        return NAN;
     const Turn turn = turn_of(fabs(angle)) + quarters * QUARTER;
     const Turn size = (turn << 1) ^ -(turn >> 126 & 1);
     const uint64_t high = (uint64_t)(size >> 64), low = (uint64_t)size;

@@ -81,19 +81,25 @@ ALWAYS_INLINE bool any_above(Value a, double limit) {
 
 #define RARE __attribute__((noinline, unused)) static
 
+/* Replaces the rows of `otherwise` where `a` is finite and beyond the limit. They are listed first,
+ * as a branch for each row would be mispredicted. */
 RARE Value where_beyond(Value a, double limit, double (*function)(double), Value otherwise) {
+    enum { ROWS = sizeof(Value) / sizeof(Real), LANES = ROWS / VALUE_VECTORS };
+    const Value size = bits_and(a, pattern((Word)-1 >> 1)), none = number(0);
+    const Value finite = if_less(size, number(INFINITY), pattern((Word)-1), none);
     union {
         Value value;
-        Real rows[sizeof(Value) / sizeof(Real)];
-    } from = {a}, to = {otherwise};
-    uint8_t beyond[COUNT_OF(from.rows)] = {0}; /* listed first, as a branch would be mispredicted */
-    size_t count = 0;
-    for (size_t row = 0; row < COUNT_OF(from.rows); row++) {
-        beyond[count] = (uint8_t)row;
-        count += fabs((double)from.rows[row]) > limit;
+        Real rows[ROWS];
+        Word words[ROWS];
+    } from = {a}, to = {otherwise}, chosen = {if_less(number(limit), size, finite, none)};
+    uint64_t left = 0;
+    for (size_t first = 0; first < ROWS; first += LANES) {
+        Word lanes = 0;
+        for (Word lane = 0; lane < LANES; lane++)
+            lanes |= chosen.words[first + lane] & (Word)1 << lane;
+        left |= (uint64_t)lanes << first;
     }
-    assert(count <= COUNT_OF(beyond));
-    for (size_t i = 0; i < count; i++)
-        to.rows[beyond[i]] = (Real)function(from.rows[beyond[i]]);
+    for (; left; left &= left - 1)
+        to.rows[__builtin_ctzll(left)] = (Real)function(from.rows[__builtin_ctzll(left)]);
     return to.value;
 }

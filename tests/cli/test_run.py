@@ -102,8 +102,18 @@ class RunTest(CommandTest):
         self.assertIn("binding refused", done.stderr)
         self.assertIn(expected, done.stdout)
 
+    def test_programs_of_functions_start_in_the_interpreter(self):
+        workload = ["run", *SMALL, "--random", "20000x3", "--readout", "off", "--ops"]
+        arithmetic = self.json(*workload, "add,mul")
+        if arithmetic["machine"]["isa"] == "baseline":
+            self.skipTest("this processor has no native back end")
+        self.assertEqual(arithmetic["settings"]["backend"], "native")
+        functions = self.json(*workload, "add,sin,exp")
+        self.assertEqual(functions["settings"]["backend"], "vector")
+        self.assertEqual(functions["stages"][0]["backend"], "vector")
+
     def test_without_executable_memory_the_interpreter_runs(self):
-        workload = ["run", *SMALL, "--random", "200000x3", "--readout", "off"]
+        workload = ["run", *SMALL, "--random", "200000x3", "--readout", "off", "--ops", "add,mul"]
         guard = {"LD_PRELOAD": self.interposer("guard_code_memory")}
         expected = self.json(*workload, **guard)
         if expected["machine"]["isa"] == "baseline":

@@ -230,8 +230,8 @@ TEST(a_program_becomes_one_loop_with_its_loss) {
 
 /* With AVX-512, only the four vectors of the output go to a tile. */
 TEST(functions_are_inlined_and_leave_other_values_in_their_registers) {
-    const char *const order[] = {"vmulps", "vfmadd", "vpslld", "vfmadd", "vaddps", "jg", NULL};
-    const char *text = "r[2] = f1 * f2\nr[3] = exp(f1)\nr[1] = exp(f2)\nr[1] = r[1] + r[2]\n"
+    const char *const order[] = {"vmulps", "vfmadd", "vpslld", "vaddps", "vaddps", "jg", NULL};
+    const char *text = "r[2] = f1 * f2\nr[3] = f1 * f1\nr[1] = exp(f2)\nr[1] = r[1] + r[2]\n"
                        "r[1] = r[1] + r[3]";
     assert_int_equal(assert_one_loop(text, &native_avx2, order, "call"), 0);
     assert_int_equal(assert_one_loop(text, &native_avx512, order, "call"), 0);

@@ -5,8 +5,7 @@
 #include "exec/jit/stencil.h"
 #include "exec/jit/uses.h"
 
-/* In steps. A longer loop would not fit the processor's cache of decoded instructions.
- */
+/* In steps. A longer loop would not fit the processor's cache of decoded instructions. */
 enum { LONGEST_FRAGMENT = 256 };
 
 /* Bounds on the code for one step apart from its stencil, and for the rest of a fragment. */
