@@ -123,7 +123,7 @@ NodeId parts_write_sum(Expression *expression, const Parts *sum, double divisor)
     while (first < sum->count && !(sum->parts[first].number / divisor > 0))
         first++;
     const NodeId constant = expression_constant(expression, sum->constant / divisor);
-    const bool constant_leads = first == sum->count && sum->constant / divisor > 0;
+    const bool constant_leads = first == sum->count && (!first || sum->constant / divisor > 0);
     NodeId result = constant_leads ? constant : 0;
     if (first < sum->count)
         result =

@@ -133,6 +133,18 @@ static lineal_status parse(const char *text, uint32_t capacity) {
                             &test_error);
 }
 
+/* A fit that diverges leaves such constants. */
+TEST(a_bracket_that_is_not_a_number_simplifies_to_that) {
+    Expression *expression = empty_graph(0);
+    const NodeId x = expression_leaf(expression, NODE_FEATURE, 0),
+                 bracket =
+                     expression_apply(expression, LINEAL_ADD, expression_constant(expression, 2),
+                                      expression_constant(expression, NAN)),
+                 root = expression_simplify(expression,
+                                            expression_apply(expression, LINEAL_MUL, x, bracket));
+    assert_true(isnan(expression->nodes[*expression->nodes[root].operands].value));
+}
+
 TEST(a_formula_that_cannot_be_read_names_the_place) {
     static const char *const cases[][2] = {{"x +", "at its end"},
                                            {"(x", "expected ')'"},
