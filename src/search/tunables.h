@@ -108,7 +108,7 @@ static const double law_share = 0.1;
 /* Walks are owed effort once in each period. Their share of it is this times what walks have lately
  * gained over what terms have, as a round of them costs more. */
 enum { WALK_PERIOD = 4 };
-static const double walk_credit = 0.03;
+static const double walk_credit = 0.1;
 
 /* Of a full walk: a dozen fits or two. Longer ones find no more, and keep other workers waiting. */
 static const double walk_work = 1.2e7;

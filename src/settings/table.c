@@ -85,7 +85,7 @@ static const SettingRow rows[] = {
     ROW(SEARCH, readout, "readout", COUNT, "auto|off|N", "auto", 0, 64,
         "Terms that least squares combines into the model; off is plain LGP on all rows, with 1000 "
         "programs, 500 generations and length 8:100"),
-    ROW(SEARCH, validation, "validation", REAL, "SHARE", "0.2", 0, 1,
+    ROW(SEARCH, validation, "validation", REAL, "SHARE", "0.1", 0, 1,
         "Share of the rows that picks a model from the front, and that the search does not see"),
     ROW(SEARCH, noise, "noise", CHOICE, "auto|off|on", "auto", 0, 0,
         "Find outliers, and whether noise grows with the value; auto is on unless --loss is given"),

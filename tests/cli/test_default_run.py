@@ -37,6 +37,20 @@ class DefaultRunTest(CommandTest):
             self.assertNotIn("outlier", " ".join(result["warnings"]))
             self.assertGreaterEqual(result["train"]["score"], -1e-3)
 
+    def test_a_threshold_at_one_of_the_values_splits_the_rows_as_in_the_search(self):
+        draw = random.Random(1)
+        levels = [0.0254, 0.0508, 0.1016, 0.1524, 0.2286, 0.3048]
+        rows = [[draw.choice(levels), draw.choice(levels), draw.random()] for _ in range(600)]
+        for row in rows:
+            a, b, x = (levels.index(row[0]), levels.index(row[1]), row[2])
+            row.append(x ** (a % 3) * (b % 4) + (a > b) * x + draw.gauss(0, 0.05))
+        table = self.table("levels.csv", ["a", "b", "x", "y"], rows)
+        flags = ["--validation", 0, "--noise", "off", "--formulas", 0, "--generations", 30]
+        for member in self.fit(table, *flags)["front"]:
+            self.assertLess(
+                member["train"]["loss"], 1.03 * member["search_loss"], member["formula"]
+            )
+
     def test_rare_values_beside_one_common_value_are_no_outliers(self):
         draw = random.Random(1)
         rows = [[x, (x > 0.97) * draw.gauss(50, 5)] for (x,) in uniform_rows(400, (0, 1))]

@@ -45,7 +45,7 @@ TEST(only_changes_that_bear_on_the_limit_are_tried) {
     assert_string_equal(tried_for(PART_READOUT, 100, "readout 6 tile 64").text,
                         "readout 3*; readout 4*; ");
     assert_string_equal(tried_for(PART_READOUT, 3000, "readout 2 memo off").text,
-                        "memo on; readout 1*; sample 1200*; ");
+                        "memo on; readout 1*; sample 1400*; ");
     assert_string_equal(tried_for(PART_REFINE, 100, "readout 1").text, "refinement 0*; ");
     assert_string_equal(
         tried_for(PART_EXECUTE, 100, "readout off ops add,sin tile 64 length 20").text,

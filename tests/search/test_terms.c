@@ -140,7 +140,7 @@ TEST(the_front_trades_size_for_loss_and_never_worsens) {
     const lineal_front *front = front_of(run);
     assert_in_range(front->count, 3, SIZE_BANDS);
     assert_int_equal(front->search_rows + front->validation_rows, 200);
-    assert_in_range(front->validation_rows, 39, 40);
+    assert_in_range(front->validation_rows, 19, 20);
     for (size_t i = 1; i < front->count; i++) {
         assert_true(front->candidates[i]->size > front->candidates[i - 1]->size);
         assert_true(front->candidates[i]->search_loss < front->candidates[i - 1]->search_loss);

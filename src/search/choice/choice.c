@@ -68,16 +68,21 @@ static double class_nats(const Search *search, const Candidate *candidate, doubl
            evidence * candidate->error_nats;
 }
 
+/* The fewer the rows that keep clear of a pole, the likelier it is that the next one meets it. */
+static double pole_nats(const Search *search, const Candidate *candidate) {
+    const double rows = problem_of(search)->raw.sample.total + few_rows;
+    return !candidate->member.candidate.regular ? rows / 2 * precise_log(pole_gain)
+           : candidate->relies_on_rows          ? few_rows * few_rows / rows
+                                                : 0;
+}
+
 static double description_length(const Search *search, const Candidate *candidate,
                                  const Candidate *baseline, double evidence) {
     const lineal_candidate *facts = &candidate->member.candidate;
     if (facts->size > (size_t)engine_settings(search->engine)->max_size ||
         facts->train.not_finite || candidate->is_barred)
         return INFINITY;
-    const double pole =
-        facts->regular || fits_guesses_only(search)
-            ? 0
-            : (problem_of(search)->raw.sample.total + few_rows) / 2 * precise_log(pole_gain);
+    const double pole = fits_guesses_only(search) ? 0 : pole_nats(search, candidate);
     return pole + (search->table->classes ? class_nats(search, candidate, evidence)
                                           : regression_nats(search, candidate, baseline, evidence));
 }

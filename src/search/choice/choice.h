@@ -14,6 +14,7 @@ typedef struct {
     double error_nats; /* to state its errors; for classes as logistic_fit gives them */
     Noise noise;
     double growth_price; /* as in Residuals */
+    bool relies_on_rows; /* it is regular only as far as its sums keep their ranges on the rows */
     bool is_barred;      /* by --units, --increasing or --decreasing */
     bool is_correlated;  /* it was chosen, and the errors of neighbouring rows go together */
     lineal_status status;

@@ -219,6 +219,8 @@ lineal_status candidate_complete(const Search *search, const Tools *tools, Candi
                         unexplained_share(search, facts->search_loss * search->loss_scale)));
     candidate->is_barred = !keeps_constraints(problem, tools, *outputs);
     const uint32_t width = MAX(search->table->classes, 1);
+    const Domain domain = tools_domain(tools, &problem->raw, outputs, width);
+    candidate->relies_on_rows = facts->regular && !domain_is_regular(&domain);
     facts->size = expression_size(expression, outputs, width);
     count_parts(search, tools, model, searched, outputs, candidate);
     return equation_extract(&candidate->member.equation, expression, outputs, width)

@@ -57,7 +57,23 @@ bool terms_are_regular(const Language *language, Program program) {
     return regular;
 }
 
+/* A program's threshold is often one of the table's values, rounded to float32. A tie fails the
+ * condition, and in double those rows must fail it still. */
+static void clear_ties(Expression *expression, Node *condition) {
+    for (int side = 0; side < 2; side++) {
+        if (!is_constant(expression, condition->operands[side]))
+            continue;
+        const double value = expression->nodes[condition->operands[side]].value,
+                     margin = 2 * FLT_EPSILON * fabs(value);
+        const bool rises = side == (condition->op == LINEAL_IF_GREATER);
+        condition->operands[side] =
+            expression_constant(expression, rises ? value + margin : value - margin);
+    }
+}
+
 static NodeId scale(Expression *expression, Node node, const void *scales) {
+    if (is_condition(node.op))
+        clear_ties(expression, &node);
     const NodeId id = expression_make(expression, node);
     return node.op == NODE_FEATURE
                ? expression_times(expression, ((const double *)scales)[node.index], id)
