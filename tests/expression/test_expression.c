@@ -178,4 +178,5 @@ TEST(every_slope_in_the_table_can_be_read) {
 RUN_TESTS(CASE(every_slope_in_the_table_can_be_read),
           CASE(simplifying_and_arranging_keep_the_values),
           CASE(formulas_are_written_as_a_person_would),
+          CASE(a_bracket_that_is_not_a_number_simplifies_to_that),
           CASE(a_formula_that_cannot_be_read_names_the_place))
