@@ -1,9 +1,9 @@
 """The run with no flags on tables with outliers, uneven noise, copies, regimes and rare rows."""
 
+import cmath
 import json
 import math
 import random
-import re
 
 from harness import CASES, CommandTest, uniform_rows
 
@@ -83,16 +83,20 @@ class DefaultRunTest(CommandTest):
         self.assert_follows(lambda x, y: 1.1 * x - 0.4 * x * y, ["x", "y"], [[2, 1], [5, 6]], 0.01)
         self.assertIn("neighbouring rows", self.report(*flags))
 
-    def test_a_jump_and_cycles_are_found(self):
+    def test_a_jump_is_found(self):
         self.assertEqual(self.fit("jump_noisy")["best"]["length"], 4)
         rows = [[1], [3.9], [4.1], [9]]
         self.assert_follows(lambda x: 2 * x + 1 if x < 4 else 20 - x, ["x"], rows, 0.03)
-        waves = [
-            rf"(sin|cos)\({frequency}\d*\*x" for frequency in (r"0\.5[12]", r"0\.14", r"0\.23")
-        ]
-        formulas = [self.formula("season_phases", "--seed", seed) for seed in range(1, 6)]
-        right = [all(re.search(wave, formula) for wave in waves) for formula in formulas]
-        self.assertGreaterEqual(sum(right), 4, formulas)
+
+    def test_three_cycles_in_heavy_noise_are_all_kept(self):
+        times = self.table("times.csv", ["x"], [[x] for x in range(168)])
+        for seed in range(1, 6):
+            self.assertLess(self.fit("season_phases", "--seed", seed)["best"]["length"], 16)
+            values = [float(value) - 10 for value in self.predictions("model.json", times)]
+            for period, amplitude in [(12, 3), (27, 2), (44, 1.5)]:
+                turn = cmath.exp(2j * math.pi / period)
+                found = abs(sum(value * turn**x for x, value in enumerate(values))) / 84
+                self.assertAlmostEqual(found, amplitude, delta=0.6, msg=(seed, period))
 
     def test_whole_numbers_that_follow_a_law_are_no_classes(self):
         self.assertEqual(self.formula("ten_levels"), "y = 3*x + 2")

@@ -8,6 +8,10 @@ static inline double either_sign(const Walk *walk, double value) {
     return chance(walk->random, 50) ? value : -value;
 }
 
+static inline NodeId multiply(const Walk *walk, NodeId a, NodeId b) {
+    return expression_apply(walk->expression, LINEAL_MUL, a, b);
+}
+
 /* Uniform in the logarithm. */
 double draw_between(Random *random, double least, double most);
 

@@ -3,6 +3,7 @@
 #include "search/formulas/walk.h"
 
 #include "exec/scalar/math.h"
+#include "search/formulas/matching.h"
 #include "search/formulas/proposals.h"
 
 /* What a step costs at least, in the fitter's work, so that a walk of failures ends too. */
