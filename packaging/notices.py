@@ -93,9 +93,7 @@ def system_files(paths: set[Path], build: Path) -> list[str]:
 def copy_licences(package: str, source: Source, folder: Path) -> list[str]:
     """Debian keeps the long licences apart, and a package may point to the wrong one of them. So
     this takes every version of each that is mentioned. The LGPL builds on the GPL."""
-    text = Path("/usr/share/doc", package.split(":", maxsplit=1)[0], "copyright").read_text(
-        encoding="utf-8"
-    )
+    text = Path("/usr/share/doc", package.split(":")[0], "copyright").read_text(encoding="utf-8")
     (folder / f"{source.name}.copyright").write_text(text, encoding="utf-8")
     mentioned = re.sub(r"LGPL|(Lesser|Library)\s+General", "LGPL GPL", text)
     common = [
