@@ -98,8 +98,7 @@ size_t run_score_lines(const RunResult *result, ScoreLine *lines) {
     size_t count = 0;
     lines[count++] = (ScoreLine){"train", &result->train, {"all training rows"}};
     if (validation->rows)
-        lines[count++] =
-            (ScoreLine){"validation", validation, {"unseen by the search, used to choose"}};
+        lines[count++] = (ScoreLine){"validation", validation, {"unseen by the search"}};
     if (result->test_table)
         lines[count++] = (ScoreLine){"test", &result->test, {"never seen"}};
     return count;

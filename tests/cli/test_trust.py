@@ -61,6 +61,37 @@ class TrustTest(CommandTest):
             largest = max(row[1] for row in rows)
             self.assertLess(max(map(abs, self.predict(header[:1], swept))), 1.2 * largest)
 
+    def test_a_long_formula_does_not_stray_where_two_features_part(self):
+        draw = random.Random(1)
+        rows = []
+        for _ in range(600):
+            a, c, d = draw.random(), draw.random(), draw.random()
+            large = math.exp(7 * a * a)
+            y = math.sin(9 * a * c) + abs(d - c) * math.cos(7 * d) + (a > d)
+            rows.append([large, draw.uniform(0.5, 2) / large, c, d, y + draw.gauss(0, 0.1)])
+        *ranges, (least, most) = ((min(column), max(column)) for column in zip(*rows, strict=True))
+        swept = [
+            [*row[:place], low + (high - low) * step / 200, *row[place + 1 : -1]]
+            for place, (low, high) in enumerate(ranges)
+            for row in rows[:30]
+            for step in range(201)
+        ]
+        for seed in (1, 4):
+            result = self.fit(self.table("tied.csv", [*"abcdy"], rows), "--seed", seed)
+            self.assertGreater(result["train"]["score"], 0.85)
+            values = self.predict([*"abcd"], swept)
+            self.assertLess(max(max(values) - most, least - min(values)), 2 * (most - least))
+
+    def test_a_pole_does_not_stand_in_for_one_high_cell(self):
+        draw = random.Random(1)
+        cells = [(a, b) for a in range(5) for b in range(5)] * 16
+        rows = [
+            [*at, draw.gauss(900, 250) if at == (3, 3) else draw.expovariate(0.05)] for at in cells
+        ]
+        result = self.fit(self.table("cells.csv", [*"aby"], rows))
+        self.assertGreater(result["train"]["score"], 0.9)
+        self.assertNotIn("pole", " ".join(result["warnings"]))
+
     def test_a_true_pole_beside_the_rows_is_kept(self):
         rows = [[b + gap, b, 1 / gap] for b, gap in uniform_rows(200, (1, 9), (0.5, 3))]
         result = self.fit(self.table("gap.csv", ["a", "b", "y"], rows))

@@ -71,9 +71,10 @@ static double class_nats(const Search *search, const Candidate *candidate, doubl
 /* The fewer the rows that keep clear of a pole, the likelier it is that the next one meets it. */
 static double pole_nats(const Search *search, const Candidate *candidate) {
     const double rows = problem_of(search)->raw.sample.total + few_rows;
-    return !candidate->member.candidate.regular ? rows / 2 * precise_log(pole_gain)
-           : candidate->relies_on_rows          ? few_rows * few_rows / rows
-                                                : 0;
+    return !candidate->member.candidate.regular || candidate->strays
+               ? rows / 2 * precise_log(pole_gain)
+           : candidate->relies_on_rows ? few_rows * few_rows / rows
+                                       : 0;
 }
 
 static double description_length(const Search *search, const Candidate *candidate,

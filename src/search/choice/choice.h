@@ -15,6 +15,7 @@ typedef struct {
     Noise noise;
     double growth_price; /* as in Residuals */
     bool relies_on_rows; /* it is regular only as far as its sums keep their ranges on the rows */
+    bool strays;         /* far from the targets' range, when one feature is swept */
     bool is_barred;      /* by --units, --increasing or --decreasing */
     bool is_correlated;  /* it was chosen, and the errors of neighbouring rows go together */
     lineal_status status;
@@ -50,6 +51,11 @@ lineal_score score_outputs(const Search *search, const Tools *tools, const View 
  * variance that they leave. */
 bool is_regular(const Search *search, const Tools *tools, const View *view, const NodeId *outputs,
                 double unexplained);
+
+/* Takes out a regression's terms that have a pole or that stray, and returns how many are left. If
+ * that costs the fit more than a pole would, all stay and the candidate strays (sweeps.c). */
+uint32_t drop_straying_terms(const Search *search, const Tools *tools, NodeId *terms,
+                             uint32_t count, Candidate *candidate);
 
 /* Adds them for the model that was chosen (notes.c). */
 void write_notes(const Search *search, Candidate *chosen, Phrase *notes);

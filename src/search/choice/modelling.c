@@ -185,10 +185,13 @@ lineal_status candidate_complete(const Search *search, const Tools *tools, Candi
     lineal_candidate *facts = &candidate->member.candidate;
     Expression *expression = tools_begin(tools, &problem->centred);
     NodeId terms[MOST_PARAMETERS], outputs[MOST_READOUT_CLASSES];
-    const uint32_t searched = terms_read(search, expression, candidate->program, terms, NULL, NULL);
-    LinearModel model = {terms, searched, is_linear(candidate)};
+    uint32_t searched = terms_read(search, expression, candidate->program, terms, NULL, NULL);
     for (uint32_t i = 0; i < searched; i++)
         terms[i] = plain_term(expression, terms[i]);
+    if (!search->table->classes && !fits_guesses_only(search) &&
+        terms_size(search->language.outputs, candidate->program) > SHORT_SIZE)
+        searched = drop_straying_terms(search, tools, terms, searched, candidate);
+    LinearModel model = {terms, searched, is_linear(candidate)};
     for (uint32_t feature = 0; model.ridge && feature < search->table->features; feature++)
         terms[model.count++] = linear_term(expression, &problem->centred.sample, feature);
     const size_t rows = problem->centred.sample.rows, first = problem->first_validation;
@@ -222,6 +225,7 @@ lineal_status candidate_complete(const Search *search, const Tools *tools, Candi
     const Domain domain = tools_domain(tools, &problem->raw, outputs, width);
     candidate->relies_on_rows = facts->regular && !domain_is_regular(&domain);
     facts->size = expression_size(expression, outputs, width);
+    candidate->strays &= facts->size > SHORT_SIZE;
     count_parts(search, tools, model, searched, outputs, candidate);
     return equation_extract(&candidate->member.equation, expression, outputs, width)
                ? LINEAL_OK

@@ -117,8 +117,8 @@ static NodeId finish(const Problem *problem, const Tools *tools, const Sample *s
 }
 
 /* A formula that may be a law needs no margin around the ranges, and may count on the rows. One
- * with a pole must be far better than its rival, unless that may have one too. Brevity alone is no
- * reason for one. */
+ * with a pole must fit closely and far better than its rival, unless that may have one too: in a
+ * loose fit a pole only stands in for a bump. Brevity alone is no reason for one. */
 static bool may_join(const Search *search, const Tools *tools, const Sample *sample,
                      const Front *front, NodeId formula, Program program, double loss) {
     const Problem *problem = problem_of(search);
@@ -132,7 +132,7 @@ static bool may_join(const Search *search, const Tools *tools, const Sample *sam
     if (best->loss <= search->loss_floor &&
         terms_are_regular(&search->language, (Program){best->code, best->length}))
         return false;
-    return share * pole_gain < bar_for(search, front, size) ||
+    return (share < law_share * law_share && share * pole_gain < bar_for(search, front, size)) ||
            !terms_are_regular(&search->language, (Program){rival->code, rival->length}) ||
            (share < law_share &&
             (domain_is_plainly_regular(&domain) ||
