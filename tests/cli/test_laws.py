@@ -19,6 +19,7 @@ class LawsTest(CommandTest):
             ("2.5*a^0.37", lambda a: 2.5 * a**0.37, (1, 50)),
             ("a*log(b/c)", lambda a, b, c: a * math.log(b / c), (1, 5), (1, 5), (1, 5)),
             ("exp(-0.5*a^2)", lambda a: math.exp(-a * a / 2), (-3, 3)),
+            ("sin(a^2)*cos(a) - 1", lambda a: math.sin(a * a) * math.cos(a) - 1, (-1, 1)),
             ("40000*exp(-5200/a)", lambda a: 4e4 * math.exp(-5200 / a), (280, 360)),
             ("a/sqrt(1 - b^2)", lambda a, b: a / math.sqrt(1 - b * b), (1, 5), (0.1, 0.9)),
         ]:

@@ -135,7 +135,9 @@ class ModelsTest(CommandTest):
         smallest = self.fit(rows, "--holdout", 0.25, "--pick", 1, generations=10)
         self.assertLess(smallest["best"]["length"], result["best"]["length"])
         text = self.lineal("run", "data.csv", "--generations", 1, "--holdout", 0.25).stdout
-        self.assertRegex(text, r"train +300 rows.*\n +validation .*to choose.*\n +test +100 rows")
+        self.assertRegex(
+            text, r"train +300 rows.*\n +validation .*unseen by the search.*\n +test +100 rows"
+        )
 
     def test_a_large_table_is_sampled_and_a_slow_generation_is_cut_short(self):
         large = ["run", "--random", "300000x3", "--time-limit", 0.05]

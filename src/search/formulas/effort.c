@@ -23,14 +23,20 @@ static const double least_walks = 0.075;
 /* A smaller gain of the terms tells nothing. */
 static const double least_gain = 0.1;
 
+/* A loss below this share of the floor is float32's rounding alone, and no mere approximation. */
+static const double doubtless_share = 0.001;
+
 /* Walks gain in rare leaps, which their past does not show. So they always get some effort, and the
  * more, the nearer the front is to an exact fit. */
 static double share_that_walks(const Search *search, const Front *front, int64_t generation) {
     double least = 0;
     for (uint32_t index = 0; index < front->count; index++) {
         const FrontEntry *entry = front_member(front, index);
-        if (entry->loss <= search->loss_floor) /* all that it can lack is brevity */
+        if (entry->loss <=
+            doubtless_share * search->loss_floor) /* all that it can lack is brevity */
             return (double)entry->size * entry->size / (LARGEST_LAW * LARGEST_LAW);
+        if (entry->loss <= search->loss_floor)
+            return 1;
         least = fmin(fair_log_loss(search, entry), least);
     }
     const double closeness = least / precise_log(exact_error), *gains = front->payoff.gains;

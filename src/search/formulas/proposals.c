@@ -13,13 +13,14 @@ static double draw_exponent(const Walk *walk) {
 typedef NodeId Matching(Walk *walk, NodeId term, const double *wanted);
 
 /* Puts a changed term in its place, brought near to the values of the old one. A term of the root
- * can aim at all that the others leave of the target. */
+ * can aim at all that the others leave of the target. New exponents may spoil a term that is right
+ * as it is, so half get only a coefficient. */
 static NodeId replace_term(Walk *walk, const Place *place, NodeId term, Matching *match) {
     _Alignas(64) double wanted[WALK_ROWS];
     fitter_values(walk->fitter, &walk->sample, place->node, wanted);
     for (size_t row = 0; place->sign != 0 && row < walk->sample.rows; row++)
         wanted[row] += place->sign * walk->residuals[row];
-    term = match(walk, term, wanted);
+    term = (chance(walk->random, 50) ? match : match_coefficient)(walk, term, wanted);
     return term ? place_fill(walk->expression, place, term) : 0;
 }
 
@@ -189,6 +190,28 @@ static NodeId wrap_sum(Walk *walk, NodeId formula) {
     return replace_term(walk, &place, wrapped, match_coefficient);
 }
 
+/* Likewise for a few of a factor's powers, so that x^3 may become x*sin(x^2). */
+static NodeId wrap_factor(Walk *walk, NodeId formula) {
+    Expression *expression = walk->expression;
+    Place place;
+    Parts product;
+    draw_place(walk, formula, PLACE_TERM, &place);
+    expression_factors(expression, place.node, &product);
+    if (!product.count)
+        return 0;
+    const Part factor = product.parts[random_below(walk->random, product.count)];
+    const uint32_t powers = (uint32_t)fmin(fmax(rint(fabs(factor.number)), 1), 4);
+    const NodeId argument =
+        expression_power(expression, factor.node, 1 + random_below(walk->random, powers));
+    const NodeId call = call_on(walk, argument, chance(walk->random, 70));
+    const NodeId ratio =
+        expression_power(expression, expression_apply(expression, LINEAL_DIV, call, argument),
+                         copysign(1, factor.number));
+    return replace_term(walk, &place,
+                        expression_simplify(expression, multiply(walk, place.node, ratio)),
+                        match_term);
+}
+
 static NodeId change_exponent(Walk *walk, NodeId formula) {
     Place place;
     NodeId rest = 0;
@@ -293,21 +316,14 @@ static NodeId add_quotient(Walk *walk, NodeId formula) {
 }
 
 /* Those that bring in something new have many ways to do so, of which few are any good. */
-static const Proposal proposals[] = {{add_term, 22, 4},
-                                     {add_bracket, 17, 2},
-                                     {add_function, 15, 4},
-                                     {change_function, 10, 2},
-                                     {wrap_sum, 4, 1},
-                                     {change_exponent, 5, 1},
-                                     {round_exponents, 5, 1, true},
-                                     {drop_term, 4, 1},
-                                     {drop_function, 3, 1},
-                                     {expand_bracket, 3, 1},
-                                     {add_matched_term, 5, 1},
-                                     {add_wave, 4, 1},
-                                     {add_condition, 3, 2},
-                                     {add_quotient, 9, 1},
-                                     {start_from_quotient, 4, 1, true}};
+static const Proposal proposals[] = {{add_term, 22, 4},       {add_bracket, 17, 2},
+                                     {add_function, 15, 4},   {change_function, 10, 2},
+                                     {wrap_sum, 4, 1},        {wrap_factor, 8, 4},
+                                     {change_exponent, 5, 1}, {round_exponents, 5, 1, true},
+                                     {drop_term, 4, 1},       {drop_function, 3, 1},
+                                     {expand_bracket, 3, 1},  {add_matched_term, 5, 1},
+                                     {add_wave, 4, 1},        {add_condition, 3, 2},
+                                     {add_quotient, 9, 1},    {start_from_quotient, 4, 1, true}};
 
 const Proposal *draw_proposal(Random *random) {
     uint32_t total = 0;

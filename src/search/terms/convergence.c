@@ -2,9 +2,16 @@
 #include "search/terms/convergence.h"
 
 #include "base/float_mode.h"
+#include "expression/algebra.h"
 #include "search/tunables.h"
 
 enum { MOST_COMPARED_FEATURES = 32 };
+
+/* On fewer, the errors of a close approximation change sign as often as noise does. */
+enum { ROWS_PER_OPERATION = 4 };
+
+/* Of the target's spread: an error that no short approximation reaches. */
+static const double law_error = 5e-8;
 
 void find_neighbours(Problem *problem) {
     const Sample *sample = &problem->centred.sample;
@@ -33,38 +40,51 @@ void find_neighbours(Problem *problem) {
 }
 
 /* Errors that are noise have the sign of their nearest row's as often as not. The bound is about
- * two standard deviations, as most rows are their neighbour's neighbour. */
+ * two standard deviations, as most rows are their neighbour's neighbour. Errors of rounding count
+ * `by_size`, since those of small targets are lost in the error of the fit. */
+static bool are_unrelated(const Problem *problem, const double *values, size_t rows, bool by_size) {
+    const double *targets = problem->centred.sample.targets;
+    double agreement = 0, squares = 0;
+    for (size_t row = 0; row < rows; row++) {
+        const size_t other = problem->neighbours[row];
+        const double product = (values[row] - targets[row]) / problem->variance *
+                               (values[other] - targets[other]),
+                     term = by_size ? product : copysign(1, product);
+        agreement += term;
+        squares += term * term;
+    }
+    return agreement < 2.5 * sqrt(squares);
+}
+
+/* What is exact in float32 may be an approximation, which a fit in double shows. */
 static bool leaves_only_noise(const Search *search, const FrontEntry *entry) {
     const Problem *problem = problem_of(search);
     const Tools *tools = problem->tools;
     const size_t rows = MIN(problem->search_rows, MOST_WALK_ROWS);
     const Sample sample = sample_part(&problem->centred.sample, 0, rows, NULL);
+    const bool exact = entry->loss <= search->loss_floor;
     const FloatMode mode = float_mode_swap(PROGRAM_FLOAT_MODE);
-    tools_begin(tools, &problem->centred);
-    fitter_values(tools->fitter, &sample,
-                  terms_formula(search, tools, &sample, (Program){entry->code, entry->length}),
-                  tools->values);
-    double agreement = 0;
-    for (size_t row = 0; row < rows; row++) {
-        const size_t other = problem->neighbours[row];
-        agreement += (tools->values[row] < sample.targets[row]) ==
-                             (tools->values[other] < sample.targets[other])
-                         ? 1
-                         : -1;
+    Expression *expression = tools_begin(tools, &problem->centred);
+    NodeId formula = terms_formula(search, tools, &sample, (Program){entry->code, entry->length});
+    double loss = INFINITY;
+    if (exact &&
+        (formula = fitter_relax(tools->fitter, &sample, expression_simplify(expression, formula),
+                                (Freedom){FREE_CONSTANTS}))) {
+        loss = fitter_fit(tools->fitter, (Stopping){2 * FORMULA_ITERATIONS, 1e-3});
+        formula = fitter_settle(tools->fitter, formula);
     }
+    fitter_values(tools->fitter, &sample, formula, tools->values);
     float_mode_swap(mode);
-    return agreement < 2.5 * sqrt((double)rows);
+    return loss <= law_error * law_error * problem->variance ||
+           ((!exact || rows >= (size_t)ROWS_PER_OPERATION * entry->size) &&
+            are_unrelated(problem, tools->values, rows, exact));
 }
 
-/* An exact program must have stood for a while, and the longer the larger it is. An approximation
- * only just gets below the floor, so one that is not far below it waits longer still. What the
- * units gave at the start need not wait. */
+/* An exact program must have stood for a while, and the longer the larger it is. What the units
+ * gave at the start need not wait. */
 static bool has_stood(const Search *search, const FrontEntry *entry, int64_t generation) {
-    const bool doubtful = entry->loss > search->loss_floor / 100;
-    if (!doubtful && !entry->generation && problem_of(search)->of_units.length)
-        return true;
-    return (double)(generation - entry->generation) >=
-           exact_patience * entry->size * entry->size * (doubtful ? entry->size : 1);
+    return (!entry->generation && problem_of(search)->of_units.length) ||
+           (double)(generation - entry->generation) >= exact_patience * entry->size * entry->size;
 }
 
 /* Under noise, the front's shortest description must be a short formula that leaves only noise. */
@@ -74,7 +94,7 @@ bool terms_have_converged(const Search *search, const Front *front, int64_t gene
     for (uint32_t index = 0; index < front->count; index++) {
         const FrontEntry *entry = front_member(front, index);
         if (entry->loss <= search->loss_floor)
-            return has_stood(search, entry, generation);
+            return has_stood(search, entry, generation) && leaves_only_noise(search, entry);
         const double nats = fair_log_loss(search, entry);
         leader = nats < least ? entry : leader;
         least = fmin(least, nats);
