@@ -23,14 +23,14 @@ PARTS_BY_OBJECT = [
     (r"exec_(ir|jit)_", "compile"),
     (r"exec_(vector|results)", "execute"),
     (r"fit_(?!terms)|eval_readouts", "readout"),
-    (r"search_terms_", "breed"),
+    (r"search_terms_|search_formulas_steps", "breed"),
     (r"eval_admit", "admit"),
     (r"search_breeding", "vary"),
     (r"eval_|search_(selection|generation)", "rest"),
 ]
 
 # perf cannot unwind past the large frames of walks and of the screen. Only generations call those.
-IN_GENERATIONS = r"search_generation|search_terms_formulas|fit_screen"
+IN_GENERATIONS = r"search_generation|search_formulas_|fit_screen"
 
 
 def output_of(*command: Any) -> str:
@@ -48,6 +48,7 @@ def objects_by_function() -> dict[str, str]:
     for path in (BUILD / "src").glob("lib[lv]*.p/*.o"):
         for name in re.findall(r"(?m)^\w+ [Tt] (\S+)$", output_of("nm", path)):
             found.setdefault(name, set()).add(path.name)
+    found["run"] = {"exec_vector"}  # every back end has one, and all of them execute
     return {name: files.pop() for name, files in found.items() if len(files) == 1}
 
 
@@ -56,10 +57,10 @@ def part_of(stack: list[str], objects: dict[str, str]) -> str | None:
     files = [objects.get(function, "") for function in stack]
     if not any(re.match(IN_GENERATIONS, file) for file in files):
         return None
-    if any(re.match("search_(laws|terms_formulas)", file) for file in files):
-        return "formulas"
-    if any(file.startswith("fit_fitter") for file in files):
+    if any(file.startswith("search_formulas_refinement") for file in files):
         return "refine"
+    if any(re.match("search_formulas_(?!steps|effort)", file) for file in files):
+        return "formulas"
     parts = (part for file in files for start, part in PARTS_BY_OBJECT if re.match(start, file))
     return next(parts, "wait")
 
