@@ -52,10 +52,10 @@ lineal_score score_outputs(const Search *search, const Tools *tools, const View 
 bool is_regular(const Search *search, const Tools *tools, const View *view, const NodeId *outputs,
                 double unexplained);
 
-/* Takes out a regression's terms that have a pole or that stray, and returns how many are left. If
- * that costs the fit more than a pole would, all stay and the candidate strays (sweeps.c). */
-uint32_t drop_straying_terms(const Search *search, const Tools *tools, NodeId *terms,
-                             uint32_t count, Candidate *candidate);
+/* Whether a regression over the raw view goes far outside the targets' range when one feature is
+ * swept, and the formula that is held near that range (sweeps.c). */
+bool formula_strays(const Search *search, const Tools *tools, NodeId root);
+NodeId with_bounds(const Search *search, Expression *expression, NodeId root);
 
 /* Adds them for the model that was chosen (notes.c). */
 void write_notes(const Search *search, Candidate *chosen, Phrase *notes);

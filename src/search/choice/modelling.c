@@ -179,19 +179,32 @@ static void fit_with_noise(const Search *search, const Tools *tools, LinearModel
     candidate->error_nats = noise.nats;
 }
 
+/* A short or exact formula may be a law, and is trusted wherever it leads. One that is too long for
+ * a law pays less for stating its bounds than for straying. */
+static void check_between_rows(const Search *search, const Tools *tools, Candidate *candidate,
+                               NodeId *root) {
+    Expression *expression = &tools->fitter->expression;
+    const uint32_t size = expression_size(expression, root, 1),
+                   bounds = 1U << LINEAL_MIN | 1U << LINEAL_MAX;
+    candidate->strays = size > SHORT_SIZE &&
+                        1 - candidate->member.candidate.train.score > exact_error * exact_error &&
+                        formula_strays(search, tools, *root);
+    if (!candidate->strays || size <= LARGEST_LAW || (search->language.allowed & bounds) != bounds)
+        return;
+    *root = with_bounds(search, expression, *root);
+    candidate->strays = false;
+}
+
 lineal_status candidate_complete(const Search *search, const Tools *tools, Candidate *candidate) {
     const Problem *problem = problem_of(search);
     const int64_t loss = engine_settings(search->engine)->loss;
     lineal_candidate *facts = &candidate->member.candidate;
     Expression *expression = tools_begin(tools, &problem->centred);
     NodeId terms[MOST_PARAMETERS], outputs[MOST_READOUT_CLASSES];
-    uint32_t searched = terms_read(search, expression, candidate->program, terms, NULL, NULL);
+    const uint32_t searched = terms_read(search, expression, candidate->program, terms, NULL, NULL);
+    LinearModel model = {terms, searched, is_linear(candidate)};
     for (uint32_t i = 0; i < searched; i++)
         terms[i] = plain_term(expression, terms[i]);
-    if (!search->table->classes && !fits_guesses_only(search) &&
-        terms_size(search->language.outputs, candidate->program) > SHORT_SIZE)
-        searched = drop_straying_terms(search, tools, terms, searched, candidate);
-    LinearModel model = {terms, searched, is_linear(candidate)};
     for (uint32_t feature = 0; model.ridge && feature < search->table->features; feature++)
         terms[model.count++] = linear_term(expression, &problem->centred.sample, feature);
     const size_t rows = problem->centred.sample.rows, first = problem->first_validation;
@@ -220,12 +233,14 @@ lineal_status candidate_complete(const Search *search, const Tools *tools, Candi
         is_regular(search, tools, &problem->raw, outputs,
                    fmin(1 - facts->train.score,
                         unexplained_share(search, facts->search_loss * search->loss_scale)));
+    if (facts->regular && facts->origin == LINEAL_SEARCHED && !search->table->classes &&
+        !fits_guesses_only(search))
+        check_between_rows(search, tools, candidate, outputs);
     candidate->is_barred = !keeps_constraints(problem, tools, *outputs);
     const uint32_t width = MAX(search->table->classes, 1);
     const Domain domain = tools_domain(tools, &problem->raw, outputs, width);
     candidate->relies_on_rows = facts->regular && !domain_is_regular(&domain);
     facts->size = expression_size(expression, outputs, width);
-    candidate->strays &= facts->size > SHORT_SIZE;
     count_parts(search, tools, model, searched, outputs, candidate);
     return equation_extract(&candidate->member.equation, expression, outputs, width)
                ? LINEAL_OK

@@ -2,7 +2,6 @@
 #include "search/choice/choice.h"
 
 #include "data/unicode.h"
-#include "search/tunables.h"
 
 enum { MOST_NAMED_OUTLIERS = 5 };
 
@@ -102,8 +101,7 @@ static void note_trends(const Search *search, int8_t sign, Phrase *notes) {
 
 void write_notes(const Search *search, Candidate *chosen, Phrase *notes) {
     note_rivals(search, &chosen->member.candidate, notes);
-    if (chosen->strays && chosen->member.candidate.regular &&
-        1 - chosen->member.candidate.train.score > exact_error * exact_error)
+    if (chosen->strays)
         phrase_add(notes, "Warning: between the rows, the formula goes far outside the range of "
                           "the targets.\n");
     if (engine_settings(search->engine)->noise == ON)
